@@ -1,0 +1,1 @@
+"""The aftercast command, a module per noun."""

@@ -1,0 +1,1 @@
+"""The software-defined assets, a module per domain. The rules stay in the library."""

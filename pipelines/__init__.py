@@ -1,0 +1,1 @@
+"""Jobs, schedules, sensors and the planner that decides what to run."""

@@ -1,0 +1,1 @@
+"""The outside world: price feeds, Telegram, Graphiti and Dagster's own storage."""

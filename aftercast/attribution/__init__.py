@@ -1,0 +1,1 @@
+"""What a house view's tilts earned against the same holdings untilted."""

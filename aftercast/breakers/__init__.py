@@ -1,0 +1,1 @@
+"""Holdings' theses, and the conditions that would break them."""

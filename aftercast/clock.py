@@ -1,0 +1,40 @@
+"""Reading and writing times. Every datetime in Aftercast is aware and in UTC."""
+
+from datetime import UTC, date, datetime, time
+
+from aftercast.errors import UsageError
+
+
+def real_now() -> datetime:
+    """The wall clock. Results use `Home.now()` instead, which can be pinned."""
+    return datetime.now(UTC)
+
+
+def as_utc(moment: date) -> datetime:
+    """A date is its UTC midnight, and a time without a zone is taken as UTC."""
+    if not isinstance(moment, datetime):
+        return datetime.combine(moment, time.min, UTC)
+    return moment.replace(tzinfo=UTC) if moment.tzinfo is None else moment.astimezone(UTC)
+
+
+def naive(moment: date) -> datetime:
+    """The same moment as frames and the ledger hold it: in UTC, without the zone."""
+    return as_utc(moment).replace(tzinfo=None)
+
+
+def parse_time(text: str) -> datetime:
+    try:
+        return as_utc(datetime.fromisoformat(text.strip().upper()))
+    except (ValueError, OverflowError):
+        raise UsageError(f"{text!r} is not a time. Write it like 2024-10-01T22:30Z.") from None
+
+
+def parse_date(text: str) -> date:
+    try:
+        return date.fromisoformat(text.strip())
+    except ValueError:
+        raise UsageError(f"{text!r} is not a date. Write it like 2024-10-01.") from None
+
+
+def format_time(moment: datetime) -> str:
+    return as_utc(moment).strftime("%Y-%m-%dT%H:%M:%SZ")

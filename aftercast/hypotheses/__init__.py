@@ -1,0 +1,1 @@
+"""Market hunches, from a sentence to a verdict."""

@@ -1,0 +1,1 @@
+"""Reading people's files as they really are."""

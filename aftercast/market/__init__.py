@@ -1,0 +1,1 @@
+"""Instruments, calendars and prices as traded. Nothing here knows of a grader."""

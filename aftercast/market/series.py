@@ -1,0 +1,51 @@
+"""Prices as a file or a feed hands them over, before they are checked and stored."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING, Protocol
+
+from aftercast.errors import AftercastError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class PriceSeries:
+    """One symbol's bars from one source.
+
+    Daily `bars` have `date` (the exchange's own) and `close`; hourly ones have `time` (the
+    bar's open, in UTC) and `close`. Either may have `open`, `high`, `low` and `volume`. Daily
+    ones may also have `dividend`, `split` (new shares per old; 0, 1 or NaN for none) and
+    `adj_close`. A column that the source lacks is left out, and an unknown value is NaN.
+    """
+
+    symbol: str
+    bars: "pd.DataFrame"
+    hourly: bool = False
+    currency: str | None = None
+    source: str = "file"
+    # Whether prices and dividends are restated for later splits, as Yahoo's are.
+    restated: bool = True
+    # Where it came from, for messages: a file's name.
+    origin: str = ""
+
+
+class NoSuchData(AftercastError):
+    """The source answered, and has nothing for this symbol."""
+
+
+class FeedDown(AftercastError):
+    """The source could not answer. This says nothing about the symbol."""
+
+
+class DailyFeed(Protocol):
+    name: str
+
+    def history(self, symbol: str, start: date) -> PriceSeries:
+        """Daily bars from `start` through the real today, so that every later split is listed.
+
+        A known symbol without bars in that span gives an empty series. The last bar may be
+        unfinished. Raises `NoSuchData` or `FeedDown`, and nothing else. Safe across threads.
+        """
+        ...

@@ -1,0 +1,1 @@
+"""Charts and pages. They show results and compute none."""

@@ -1,0 +1,1 @@
+"""Vega-Lite charts, a module per grader."""

@@ -1,0 +1,1 @@
+"""Setups that were passed on, and what the stock did next."""

@@ -1,0 +1,1 @@
+"""The ledger, the warehouse and the outbox. No grading rule belongs here."""
