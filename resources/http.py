@@ -1,0 +1,218 @@
+"""The one way out to an HTTP service: bounded in time and size, paced, retried, and discreet.
+
+What a reply means belongs to each service's own client.
+"""
+
+import json
+import logging
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from email.utils import parsedate_to_datetime
+from typing import Any, Self
+from urllib.parse import quote, urlsplit
+
+import httpx
+
+from aftercast.clock import as_utc, real_now
+from aftercast.market.series import FeedDown
+
+MAX_BODY_BYTES = 32 * 2**20
+# Binance answers 418 once a 429 has been ignored.
+_RATE_LIMITED = (418, 429)
+
+
+@dataclass(frozen=True)
+class Patience:
+    """How long to keep trying, in seconds, before calling a service down."""
+
+    timeout: float = 20.0
+    attempts: int = 3
+    backoff: float = 1.0
+    longest_wait: float = 60.0
+
+    def pause_after(self, attempt: int) -> float:
+        """The pause after failed attempt number `attempt`, counted from 1."""
+        return min(self.backoff * 2.0 ** (attempt - 1), self.longest_wait)
+
+
+@dataclass(frozen=True)
+class Reply:
+    service: str
+    status: int
+    headers: Mapping[str, str] = field(repr=False)
+    body: bytes = field(repr=False)
+
+    @property
+    def text(self) -> str:
+        return self.body.decode("utf-8", errors="replace")
+
+    def json(self) -> Any:
+        """The parsed body. An error page in its place is an outage, not an answer."""
+        try:
+            return json.loads(self.body)
+        except (ValueError, RecursionError):
+            raise FeedDown(
+                f"{self.service} sent something other than data (HTTP {self.status})."
+            ) from None
+
+    @property
+    def retry_after(self) -> float | None:
+        """Seconds to wait according to the Retry-After header, in either of its forms."""
+        value = self.headers.get("retry-after", "").strip()
+        if value.isdecimal():
+            return float(value)
+        try:
+            return max(0.0, (as_utc(parsedate_to_datetime(value)) - real_now()).total_seconds())
+        except ValueError:
+            return None
+
+
+class _Redactor(logging.Filter):
+    """httpx logs every URL, and some services put the secret in it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.secrets: frozenset[str] = frozenset()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        record.msg, record.args = redact(record.getMessage()), None
+        return True
+
+
+_REDACTOR = _Redactor()
+logging.getLogger("httpx").addFilter(_REDACTOR)
+
+
+def keep_secret(secret: str) -> None:
+    """Have `redact` and the httpx log hide this value from now on."""
+    if secret:
+        _REDACTOR.secrets |= {secret, quote(secret, safe=""), quote(secret, safe=":")}
+
+
+def redact(text: str) -> str:
+    for secret in sorted(_REDACTOR.secrets, key=len, reverse=True):
+        text = text.replace(secret, "[secret]")
+    return text
+
+
+def is_loopback(url: str) -> bool:
+    try:
+        return urlsplit(url).hostname in ("127.0.0.1", "::1", "localhost")
+    except ValueError:
+        return False
+
+
+class HttpClient:
+    """Requests to one service. Raises only `FeedDown`, and is safe across threads.
+
+    `interval` is the least time between two requests. `secrets` appear in no error or log.
+    """
+
+    def __init__(
+        self,
+        service: str,
+        base_url: str,
+        *,
+        headers: Mapping[str, str] | None = None,
+        secrets: Sequence[str] = (),
+        patience: Patience | None = None,
+        interval: float = 0.0,
+        max_body_bytes: int = MAX_BODY_BYTES,
+    ) -> None:
+        self.service = service
+        self.patience = patience or Patience()
+        self.interval = interval
+        self._base_url = base_url.rstrip("/")
+        self._headers = {"User-Agent": "aftercast", **(headers or {})}
+        self._max_body_bytes = max_body_bytes
+        self._lock = threading.Lock()
+        self._next_turn = 0.0
+        self._barred_until = 0.0
+        self._client: httpx.Client | None = None
+        for secret in secrets:
+            keep_secret(secret)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            client, self._client = self._client, None
+        if client:
+            client.close()
+
+    def get(self, path: str, params: Mapping[str, Any] | None = None) -> Reply:
+        """GET, retrying lost connections, 5xx and rate limits. Any other status is returned."""
+        if time.monotonic() < self._barred_until:
+            raise FeedDown(f"{self.service} is limiting requests and asked for a long pause.")
+        for attempt in range(1, self.patience.attempts + 1):
+            pause = self.patience.pause_after(attempt)
+            try:
+                reply = self.send("GET", path, params=params)
+            except FeedDown as down:
+                problem = str(down)
+            else:
+                if reply.status < 500 and reply.status not in _RATE_LIMITED:
+                    return reply
+                cause = "is limiting requests" if reply.status < 500 else "has a server error"
+                problem = f"{self.service} {cause} (HTTP {reply.status})."
+                pause = max(pause, reply.retry_after or 0.0)
+            if pause > self.patience.longest_wait:
+                self._barred_until = time.monotonic() + pause
+                break
+            if attempt < self.patience.attempts:
+                time.sleep(pause)
+        raise FeedDown(problem)
+
+    def send(
+        self, method: str, path: str, *, timeout: float | None = None, **request: Any
+    ) -> Reply:
+        """One paced attempt, whatever its status. `request` is httpx's: params, json, files..."""
+        self._wait_for_turn()
+        timeout = timeout or self.patience.timeout
+        try:
+            return self._exchange(method, path, timeout, request)
+        except httpx.TimeoutException:
+            cause = f"did not answer within {timeout:g} seconds"
+        except httpx.ConnectError:
+            cause = "could not be reached"
+        except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError, ValueError):
+            cause = "could not be asked: its address or key is malformed"
+        except (httpx.HTTPError, OSError):
+            cause = "dropped the connection"
+        # Raised out here so that httpx's exception, which holds the URL, is not chained to it.
+        raise FeedDown(f"{self.service} {cause}.")
+
+    def _exchange(self, method: str, path: str, timeout: float, request: dict[str, Any]) -> Reply:
+        # httpx's timeout is per read, so a trickle of bytes would never trip it.
+        deadline = time.monotonic() + timeout
+        url = f"{self._base_url}/{path.lstrip('/')}"
+        body = bytearray()
+        with self._connect().stream(method, url, timeout=timeout, **request) as response:
+            for chunk in response.iter_bytes():
+                body += chunk
+                if len(body) > self._max_body_bytes:
+                    raise FeedDown(f"{self.service} sent a reply too large to be real.")
+                if time.monotonic() > deadline:
+                    raise httpx.ReadTimeout("deadline passed")
+        return Reply(self.service, response.status_code, response.headers, bytes(body))
+
+    def _connect(self) -> httpx.Client:
+        with self._lock:
+            if self._client is None:
+                # A proxy in the environment is for the outside world, not for this machine.
+                self._client = httpx.Client(
+                    headers=self._headers, trust_env=not is_loopback(self._base_url)
+                )
+            return self._client
+
+    def _wait_for_turn(self) -> None:
+        with self._lock:
+            turn = max(self._next_turn, time.monotonic())
+            self._next_turn = turn + self.interval
+        time.sleep(max(0.0, turn - time.monotonic()))
