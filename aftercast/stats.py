@@ -1,0 +1,26 @@
+"""Statistics that more than one grader needs."""
+
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+def wilson_interval(
+    hits: ArrayLike, trials: ArrayLike, confidence: float = 0.95
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Wilson's score interval for a proportion, as (low, high) from 0 to 1, element by element.
+
+    Unlike the textbook normal interval it stays honest for few trials and for rates near 0
+    or 1. Both ends are NaN where there were no trials.
+    """
+    k = np.asarray(hits, dtype=np.float64)
+    n = np.asarray(trials, dtype=np.float64)
+    z = NormalDist().inv_cdf((1 + confidence) / 2)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        centre = (k + z**2 / 2) / (n + z**2)
+        half_width = z * np.sqrt(k * (n - k) / n + z**2 / 4) / (n + z**2)
+    # Rounding must not leave 0 of n, or n of n, just outside its own interval.
+    low = np.where((k == 0) & (n > 0), 0.0, centre - half_width)
+    high = np.where((k == n) & (n > 0), 1.0, centre + half_width)
+    return low, high
