@@ -1,0 +1,131 @@
+"""JSON, YAML and TOML documents, read within limits. Imports nothing heavy."""
+
+import json
+import re
+import tomllib
+from collections import Counter
+from typing import Any, Literal
+
+from aftercast.errors import InputError
+from aftercast.intake import limits
+from aftercast.intake.text import Source, decode, load, quote
+
+Syntax = Literal["json", "yaml", "toml"]
+
+_SYNTAX: dict[str, Syntax] = {".json": "json", ".yaml": "yaml", ".yml": "yaml", ".toml": "toml"}
+# An unclosed string or comment runs to its end, so that no text is ever scanned twice.
+_STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
+_COMMENT = re.compile(rf"({_STRING})|//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)")
+_LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def read_document(source: Source, syntax: Syntax | None = None, encoding: str | None = None) -> Any:
+    """A file's plain values. The syntax defaults to its extension's, else to JSON or YAML.
+
+    Keys are always text, and a key given twice is an error. YAML's `ON`, `NO`, `TRUE` and
+    `0700` stay text; its dates and times become `date` and `datetime`, as TOML's do.
+    """
+    content = load(source, limits.DOCUMENT_BYTES)
+    text, _ = decode(content, encoding)
+    guessed: Syntax = "json" if text.lstrip().startswith(("{", "[", "//", "/*")) else "yaml"
+    return parse_document(text, syntax or _SYNTAX.get(content.suffix, guessed), content.name)
+
+
+def parse_document(text: str, syntax: Syntax, origin: str) -> Any:
+    if syntax == "toml":
+        return _parse_toml(text, origin)
+    if not text.strip():
+        raise InputError(f"{origin} is empty.")
+    if syntax == "json":
+        return parse_json(text, origin)
+    from aftercast.intake.safe_yaml import parse_yaml
+
+    return parse_yaml(text, origin)
+
+
+def parse_json(text: str, origin: str) -> Any:
+    """JSON as people edit it: comments and a comma after the last item are let through."""
+    try:
+        try:
+            document = _DECODER.decode(text)
+        except json.JSONDecodeError:
+            document = _DECODER.decode(_LAST_COMMA.sub(_blank, _COMMENT.sub(_blank, text)))
+    except json.JSONDecodeError as error:
+        line = f"line {error.lineno}, " if "\n" in text else ""
+        cause = error.msg.removesuffix(" at").removesuffix(" starting")
+        raise InputError(
+            f"{origin} is not valid JSON at {line}column {error.colno}: {cause}."
+        ) from None
+    except RecursionError:
+        raise limits.too_deep(origin) from None
+    except _RepeatedKey as error:
+        raise InputError(f"{origin} gives {error} twice in one object. Keep one.") from None
+    except ValueError:
+        raise InputError(f"{origin} holds a number with thousands of digits.") from None
+    # Most texts are too short and plain to be over any limit, and need no walk.
+    if len(text) > limits.FIELD_CHARACTERS or "\\u" in text or _brackets(text) > limits.NESTING:
+        check_values(document, origin)
+    return document
+
+
+def _brackets(text: str) -> int:
+    return text.count("[") + text.count("{")
+
+
+def _blank(match: re.Match[str]) -> str:
+    return match[1] or re.sub(r"[^\n]", " ", match[0])
+
+
+class _RepeatedKey(Exception):
+    pass
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        raise _RepeatedKey(quote(Counter(key for key, _ in pairs).most_common(1)[0][0]))
+    return members
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_object)
+
+
+def _parse_toml(text: str, origin: str) -> dict[str, Any]:
+    # The parser takes quadratic time over a dotted key, so an absurd one is refused first.
+    if re.search(rf"(?m)^[ \t\[]*+(?:[\w\"' -]++\.){{{limits.NESTING}}}", text):
+        raise limits.too_deep(origin)
+    try:
+        document = tomllib.loads(text)
+    except RecursionError:
+        raise limits.too_deep(origin) from None
+    except ValueError as error:
+        raise InputError(f"{origin} is not valid TOML: {error}.") from None
+    check_values(document, origin)
+    return document
+
+
+def check_values(document: object, origin: str) -> None:
+    """Refuse what is nested too deeply, and text that is too long or cannot be stored."""
+    level = [document]
+    for _ in range(limits.NESTING + 1):
+        below: list[object] = []
+        for value in level:
+            if isinstance(value, str):
+                if len(value) > limits.FIELD_CHARACTERS or not value.isascii():
+                    _check_text(value, origin)
+            elif isinstance(value, dict):
+                below += value
+                below += value.values()
+            elif isinstance(value, list):
+                below += value
+        if not below:
+            return
+        level = below
+    raise limits.too_deep(origin)
+
+
+def _check_text(text: str, origin: str) -> None:
+    limits.check(origin, len(text), limits.FIELD_CHARACTERS, "characters in one field")
+    if _SURROGATE.search(text):
+        raise InputError(f"{origin} holds half of an escaped character in {quote(text)}.")

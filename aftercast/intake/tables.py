@@ -1,0 +1,210 @@
+"""The one way in for every table that people bring, whatever it was saved as.
+
+A problem with one row rejects that row. A problem with the file, or a column that could be read
+in two ways, raises `InputError`. Nothing here imports pandas.
+"""
+
+import re
+from collections.abc import Sequence
+from itertools import compress
+from typing import Any
+
+from aftercast.errors import InputError
+from aftercast.intake import limits
+from aftercast.intake.body import Body, check_lengths, take_body
+from aftercast.intake.cells import Undecided, Unreadable, as_text
+from aftercast.intake.dates import DateColumn
+from aftercast.intake.delimited import read_delimited
+from aftercast.intake.documents import read_document
+from aftercast.intake.fields import Field, Rejected, Row, Table
+from aftercast.intake.grid import Grid
+from aftercast.intake.header import Matcher, key, names_in
+from aftercast.intake.json_tables import from_document, looks_like_json, read_json
+from aftercast.intake.numbers import MARK_NAMES, NumberColumn
+from aftercast.intake.options import DateOrder, ReadOptions
+from aftercast.intake.text import Source, decode, load, quote
+from aftercast.intake.workbook import read_workbook
+
+__all__ = ["Field", "ReadOptions", "Rejected", "Row", "Table", "read_table"]
+
+_DOTTED_DATE = re.compile(r"\d\d?\.\d\d?\.\d{2,4}\b")
+_NOT_READ = {
+    b"\xd0\xcf\x11\xe0": "is an old or password-protected workbook. Save it as xlsx or CSV.",
+    b"\x1f\x8b": "is compressed. Unpack it first.",
+    b"%PDF": "is a PDF. Export the table as CSV or xlsx.",
+}
+
+
+def read_table(
+    source: Source, fields: Sequence[Field], options: ReadOptions | None = None
+) -> Table:
+    """Read CSV, TSV, xlsx, JSON, JSON Lines, YAML or Parquet into the given fields."""
+    options = options or ReadOptions()
+    return read_grid(load_grid(source, fields, options), fields, options)
+
+
+def load_grid(source: Source, fields: Sequence[Field], options: ReadOptions) -> Grid:
+    """A file's cells. The format goes by the content, since extensions often mislead."""
+    content = load(source)
+    score = Matcher(fields, options).score
+    for start, advice in _NOT_READ.items():
+        if content.data.startswith(start):
+            raise InputError(f"{content.name} {advice}")
+    if content.data.startswith(b"PK\x03\x04"):
+        return read_workbook(content, score, options.sheet)
+    if content.data.startswith(b"PAR1"):
+        from aftercast.intake.parquet import read_parquet
+
+        return read_parquet(content)
+    if content.suffix in (".yaml", ".yml"):
+        document = read_document(content, encoding=options.encoding)
+        return from_document(document, content.name, fields, score, "YAML")
+    text, encoding = decode(content, options.encoding)
+    if not text or text.isspace():
+        raise InputError(f"{content.name} is empty.")
+    if text[:200].lstrip().lower().startswith(("<!doctype", "<html", "<?xml")):
+        raise InputError(f"{content.name} is a web page, not a table. Export it again as CSV.")
+    by_line = content.suffix in (".jsonl", ".ndjson")
+    if by_line or looks_like_json(text):
+        grid = read_json(text, content.name, fields, score, by_line)
+    else:
+        grid = read_delimited(text, content.name, score)
+    grid.notes.append(encoding)
+    return grid
+
+
+def read_grid(
+    grid: Grid,
+    fields: Sequence[Field],
+    options: ReadOptions,
+    *,
+    whole_rows: bool = False,
+    usual_order: DateOrder | None = None,
+) -> Table:
+    """Give a grid's columns their meaning.
+
+    `whole_rows` rejects a row that is shorter than the header, as a cut-off download's last one
+    is. `usual_order` is how this layout writes its dates, for when they do not show it.
+    """
+    matcher = Matcher(fields, options)
+    if not any(grid.rows):
+        broken = [Rejected(f"{grid.unit} {n}", cause) for n, cause in sorted(grid.broken.items())]
+        return Table(grid.origin, [], {}, {}, {}, broken, grid.notes)
+    header = 0 if grid.keyed else matcher.find(grid.rows)[0]
+    header = next(at for at in range(header, len(grid.rows)) if grid.rows[at])
+    limits.check_shape(grid.origin, len(grid.rows) - 1, len(grid.rows[header]))
+    names = names_in(grid.rows[header])
+    matcher.check(names, grid.origin)
+    found = matcher.match(names)
+    wanted = [field for field in fields if field.name in found]
+    dated = [found[field.name][0] for field in wanted if field.kind in ("date", "stamp")]
+    body = take_body(grid, header, dated, whole_rows)
+    cells = [list(column) for column in zip(*body.rows, strict=True)] or [[] for _ in names]
+    for column in cells:
+        check_lengths(grid.origin, column)
+    columns = {f.name: _pick(grid, names, cells, found[f.name], f) for f in wanted}
+    headers = {name: names[candidates[0]] for name, candidates in found.items()}
+    extra = _other_columns(names, cells, {candidates[0] for candidates in found.values()})
+    notes = [*grid.notes, *_header_notes(grid, header, headers), *body.notes]
+    table = Table(grid.origin, [], columns, extra, headers, [], notes)
+    _convert(table, wanted, grid, body, options, usual_order)
+    _drop_rejected(table, wanted, grid.unit, body)
+    return table
+
+
+def _pick(
+    grid: Grid, names: list[str], cells: list[list[Any]], candidates: list[int], field: Field
+) -> list[Any]:
+    best = cells[candidates[0]]
+    for other in candidates[1:]:
+        if grid.keyed:
+            # One object may say "ticker" and the next "symbol".
+            for at, cell in enumerate(cells[other]):
+                if best[at] is None:
+                    best[at], cells[other][at] = cell, None
+        elif key(names[other]) == key(names[candidates[0]]) and cells[other] != best:
+            raise InputError(
+                f"{grid.origin} has two columns called {quote(names[other])}, with different "
+                f"values. Rename the one that is not the {field.name}."
+            )
+    return best
+
+
+def _other_columns(
+    names: list[str], cells: list[list[Any]], used: set[int]
+) -> dict[str, list[Any]]:
+    extra: dict[str, list[Any]] = {}
+    for at, (name, column) in enumerate(zip(names, cells, strict=True)):
+        # A nameless first column is a row counter.
+        if at not in used and (name or at) and column.count(None) < len(column):
+            extra[name if name and name not in extra else f"column {at + 1}"] = column
+    return extra
+
+
+def _header_notes(grid: Grid, header: int, headers: dict[str, str]) -> list[str]:
+    notes = [
+        f"{quote(name)} as {field}" for field, name in headers.items() if key(name) != key(field)
+    ]
+    if any(any(names_in(row)) for row in grid.rows[:header]):
+        notes.insert(0, f"header on {grid.unit} {grid.numbers[header]}")
+    return notes
+
+
+def _convert(
+    table: Table,
+    fields: list[Field],
+    grid: Grid,
+    body: Body,
+    options: ReadOptions,
+    usual_order: DateOrder | None,
+) -> None:
+    cells = dict(table.columns)
+    dates = {f.name: DateColumn(cells[f.name]) for f in fields if f.kind in ("date", "stamp")}
+    numbers = {
+        f.name: NumberColumn(cells[f.name], f)
+        for f in fields
+        if f.kind in ("number", "fraction", "integer")
+    }
+    continental = grid.separator == ";" or any(
+        _DOTTED_DATE.match(text) for column in dates.values() for text in column.open
+    )
+    notes = []
+    for field in fields:
+        name = field.name
+        try:
+            if name in dates:
+                order = options.date_order or dates[name].decide(dates.values(), usual_order)
+                table.columns[name] = dates[name].values(order, keep_time=field.kind == "stamp")
+                notes += [f"dates with the {order} first"] if dates[name].open else []
+            elif name in numbers:
+                column = numbers[name]
+                mark = options.decimal or column.decide(numbers.values(), continental)
+                table.columns[name] = column.values(mark)
+                table.currencies[name] = column.currencies
+                notes += [MARK_NAMES[mark]] if mark == "," or column.ambiguous else []
+            elif field.kind == "text":
+                table.columns[name] = [as_text(cell) for cell in cells[name]]
+        except Undecided as doubt:
+            number = body.numbers[cells[name].index(doubt.cell)]
+            raise InputError(
+                f"{grid.origin}, {grid.unit} {number}: {name} {quote(doubt.cell)} {doubt}"
+            ) from None
+    table.notes += dict.fromkeys(notes)
+
+
+def _drop_rejected(table: Table, fields: list[Field], unit: str, body: Body) -> None:
+    causes: dict[int, list[str]] = {}
+    for field in fields:
+        for at, value in enumerate(table.columns[field.name]):
+            if isinstance(value, Unreadable):
+                causes.setdefault(at, []).append(f"{field.name} {value.cause}")
+            elif value is None and field.required:
+                causes.setdefault(at, []).append(f"{field.name} is missing")
+    keep = [at not in causes for at in range(len(body.rows))]
+    table.places = [f"{unit} {number}" for number in compress(body.numbers, keep)]
+    for columns in (table.columns, table.extra):
+        for name, column in columns.items():
+            columns[name] = list(compress(column, keep))
+    rejected = [*body.rejected.items()]
+    rejected += [(body.numbers[at], "; ".join(each)) for at, each in causes.items()]
+    table.rejected = [Rejected(f"{unit} {number}", cause) for number, cause in sorted(rejected)]

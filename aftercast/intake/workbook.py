@@ -1,0 +1,94 @@
+"""Excel workbooks. The archive is measured first, since the reader allocates whatever it claims."""
+
+import io
+import re
+import zipfile
+import zlib
+
+from aftercast.errors import InputError
+from aftercast.intake import limits
+from aftercast.intake.delimited import Scorer
+from aftercast.intake.grid import Grid
+from aftercast.intake.text import Content, quote
+
+_COLUMN = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]+)[0-9]""")
+_ROW = re.compile(rb"""\sr\s*=\s*["'][A-Za-z]*([0-9]+)""")
+_SHARED_USE = re.compile(rb"""\st=["']s["'][^<]*+<(?:\w+:)?v>([0-9]{1,9})<""")
+_SHARED_END = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>")
+_CLAIMED_STRINGS = re.compile(rb"""uniqueCount\s*=\s*["']([0-9]+)""")
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+
+
+def read_workbook(content: Content, score: Scorer, sheet: str | None) -> Grid:
+    """The sheet that was asked for, or the only visible one with the wanted columns."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        _measure(content)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content.data))
+        names = [
+            each.name
+            for each in book.sheets_metadata
+            if (
+                each.name.casefold() == sheet.casefold()
+                if sheet
+                else each.visible == SheetVisibleEnum.Visible
+            )
+        ]
+        sheets = {
+            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names
+        }
+    except (CalamineError, *_DAMAGE) as error:
+        raise InputError(
+            f"{content.name} is a damaged workbook ({error}). Save it again."
+        ) from None
+    if not sheets:
+        have = ", ".join(map(quote, book.sheet_names))
+        raise InputError(f"{content.name} has no such sheet. Pass --sheet with one of {have}.")
+    scores = {name: score(rows) for name, rows in sheets.items()}
+    best = max(scores, key=lambda name: (scores[name], bool(sheets[name])))
+    rivals = [name for name in scores if scores[name] >= max(2, scores[best] - 1)]
+    if len(rivals) > 1:
+        raise InputError(
+            f"{content.name} has several sheets that fit ({', '.join(map(quote, rivals))}). "
+            "Pass --sheet with the one to read."
+        )
+    numbers = list(range(1, len(sheets[best]) + 1))
+    return Grid(content.name, list(sheets[best]), numbers, "row", [f"xlsx, sheet {quote(best)}"])
+
+
+def _measure(content: Content) -> None:
+    name = content.name
+    with zipfile.ZipFile(io.BytesIO(content.data)) as archive:
+        parts = archive.infolist()
+        limits.check_bytes(name, sum(part.file_size for part in parts), when="once unpacked")
+        if not any(part.filename.lower().endswith("workbook.xml") for part in parts):
+            raise InputError(
+                f"{name} is an archive, not an xlsx workbook. Unpack it, or save it as xlsx or CSV."
+            )
+        # Read with a size, so that a part which understates its own fails its checksum there.
+        xml = {part.filename: archive.open(part).read(part.file_size + 1) for part in parts}
+    shared = b"".join(data for path, data in xml.items() if "sharedstrings" in path.lower())
+    for claimed in _CLAIMED_STRINGS.findall(shared[:2000]):
+        limits.check(name, int(claimed[:18]), limits.CELLS, "cells")
+    lengths = [len(entry) for entry in _SHARED_END.split(shared)]
+    cells = text = 0
+    for data in xml.values():
+        if b"sheetData" not in data:
+            continue
+        # A sheet is held as a full rectangle, so one far-off cell costs as much as all before it.
+        rows = max((int(row[1][:18]) for row in _ROW.finditer(data)), default=0)
+        columns = max(map(_column_number, {m[1] for m in _COLUMN.finditer(data)}), default=0)
+        limits.check_shape(name, rows, columns)
+        cells += rows * columns
+        used = (int(use[1]) for use in _SHARED_USE.finditer(data))
+        text += sum(lengths[index] for index in used if index < len(lengths))
+    limits.check(name, cells, limits.CELLS, "cells")
+    limits.check_bytes(name, text, when="once unpacked")
+
+
+def _column_number(letters: bytes) -> int:
+    number = 0
+    for letter in letters[:8].upper():
+        number = number * 26 + letter - ord("A") + 1
+    return number
