@@ -16,6 +16,7 @@ from urllib.parse import quote, urlsplit
 import httpx
 
 from aftercast.clock import as_utc, real_now
+from aftercast.home import Home
 from aftercast.market.series import FeedDown
 
 MAX_BODY_BYTES = 32 * 2**20
@@ -27,10 +28,17 @@ _RATE_LIMITED = (418, 429)
 class Patience:
     """How long to keep trying, in seconds, before calling a service down."""
 
-    timeout: float = 20.0
+    timeout: float = 15.0
     attempts: int = 3
     backoff: float = 1.0
     longest_wait: float = 60.0
+
+    @classmethod
+    def of(cls, home: Home) -> Self:
+        feeds = home.settings.feeds
+        return cls(
+            feeds.timeout_seconds, feeds.attempts, feeds.backoff_seconds, feeds.longest_wait_seconds
+        )
 
     def pause_after(self, attempt: int) -> float:
         """The pause after failed attempt number `attempt`, counted from 1."""

@@ -1,0 +1,179 @@
+"""The real yfinance, over its real transport, against the stand-in."""
+
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+
+import pandas as pd
+import pytest
+
+from aftercast.market.series import FeedDown, NoSuchData
+from resources.http import Patience
+from resources.yahoo import Profile, YahooFeed
+from tests.standins.server import DROP, ENORMOUS, GARBAGE, STALL, TRICKLE, Response
+from tests.standins.yahoo import CHART, Bar, YahooStandIn
+
+MONDAY, TUESDAY, WEDNESDAY = (date(2024, 3, day) for day in (4, 5, 6))
+CHART_ERROR = {"chart": {"result": None, "error": {"code": "Internal", "description": "Oops"}}}
+BAD_CRUMB = {"finance": {"result": None, "error": {"code": "Unauthorized", "description": "Crumb"}}}
+
+
+@pytest.fixture
+def yahoo():
+    with YahooStandIn() as stand_in:
+        for symbol in ("SPY", "ACME"):
+            stand_in.add(symbol, {MONDAY: 10.0, TUESDAY: 11.0})
+        yield stand_in
+
+
+@pytest.fixture
+def connect(yahoo, tmp_path_factory):
+    cache = tmp_path_factory.getbasetemp() / "yahoo-cache"
+    return lambda timeout=30: YahooFeed(yahoo.url, cache, Patience(timeout, 2, 0.0, 5))
+
+
+@pytest.fixture
+def feed(connect):
+    return connect()
+
+
+def test_a_recorded_reply_keeps_its_split_and_dividend_and_is_not_adjusted(yahoo, feed, market):
+    yahoo.replay("AAPL", market / "replies/yahoo_chart_AAPL_split_dividend.json")
+    series = feed.history("AAPL", date(2020, 8, 31))
+    bars = series.bars.set_index("date")
+    assert (len(bars), series.currency, series.source, series.restated) == (
+        49,
+        "USD",
+        "yahoo",
+        True,
+    )
+    assert bars.loc["2020-08-31", ["close", "split"]].tolist() == pytest.approx([129.04, 4])
+    assert bars.loc["2020-11-06", "dividend"] == pytest.approx(0.205)
+    assert (bars["split"] != 1).sum() == (bars["dividend"] != 0).sum() == 1
+
+
+@pytest.mark.parametrize(
+    ("symbol", "reply", "currency", "last_day"),
+    [
+        ("OCDO.L", "yahoo_chart_OCDO.L_pence.json", "GBp", "2020-01-02"),
+        ("WSU.DE", "yahoo_chart_WSU.DE.json", "EUR", "2023-08-08"),
+        ("MSFT", "yahoo_chart_MSFT_dividends.json", "USD", "2025-10-29"),
+    ],
+)
+def test_recorded_replies(yahoo, feed, market, symbol, reply, currency, last_day):
+    yahoo.replay(symbol, market / "replies" / reply)
+    series = feed.history(symbol, date(2020, 1, 1))
+    assert (series.currency, series.bars["date"].iloc[-1]) == (currency, pd.Timestamp(last_day))
+
+
+@pytest.mark.parametrize("symbol", ["ACME", "BHP.AX", "7203.T", "GBPUSD=X", "BTC-USD", "^GSPC"])
+def test_bars_are_dated_by_their_exchange_from_the_start_asked_for(yahoo, feed, symbol):
+    yahoo.add(symbol, {date(2023, 7, day): float(day) for day in (3, 4, 5)})
+    bars = feed.history(symbol, date(2023, 7, 4)).bars
+    assert bars["date"].dt.day.tolist() == bars["close"].tolist() == [4, 5]
+    assert bars["date"].dtype == "datetime64[us]"
+    assert yahoo.count(CHART) == 1
+
+
+def test_a_split_on_a_day_without_a_bar_keeps_its_own_date(yahoo, feed):
+    yahoo.add("HALT", [Bar(MONDAY, 5.0), Bar(TUESDAY, None, split=2.0), Bar(WEDNESDAY, 5.1)])
+    bars = feed.history("HALT", MONDAY).bars
+    assert bars["split"].tolist() == [1, 2, 1]
+    assert bars["close"].isna().tolist() == [False, True, False]
+
+
+def test_a_known_symbol_without_bars_is_an_empty_series(yahoo, feed):
+    yahoo.add("NULL", [Bar(MONDAY, None), Bar(TUESDAY, None)])
+    assert feed.history("NULL", MONDAY).bars.empty
+    series = feed.history("ACME", WEDNESDAY)
+    assert series.bars.empty
+    assert series.currency == "USD"
+
+
+def test_a_delisted_symbol_is_no_such_data(yahoo, feed, market):
+    yahoo.replay("SIX", market / "replies/yahoo_chart_delisted_404.json", 404)
+    with pytest.raises(NoSuchData, match="SIX"):
+        feed.history("SIX", MONDAY)
+    assert len(feed.history("ACME", MONDAY).bars) == 2
+
+
+def test_a_yahoo_that_knows_no_symbol_at_all_is_down(yahoo, feed):
+    assert len(feed.history("ACME", MONDAY).bars) == 2
+    yahoo.delist("SPY")
+    yahoo.delist("ACME")
+    with pytest.raises(FeedDown):
+        feed.history("ACME", MONDAY)
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        429,
+        503,
+        404,
+        DROP,
+        GARBAGE,
+        ENORMOUS,
+        Response.of(CHART_ERROR, 500),
+        Response.of(CHART_ERROR, 200),
+        Response.of(BAD_CRUMB, 401),
+        Response.of("<html>Will be right back</html>"),
+        Response.of({"chart": {"result": [{"meta": {}}], "error": None}}),
+        Response.of([]),
+    ],
+)
+def test_an_outage_is_never_no_such_data_and_is_not_remembered(yahoo, connect, fault):
+    yahoo.fail(fault, match=CHART)
+    with pytest.raises(FeedDown, match="Yahoo"):
+        connect().history("ACME", MONDAY)
+    yahoo.recover()
+    assert connect().history("ACME", MONDAY).bars["close"].tolist() == [10, 11]
+
+
+@pytest.mark.parametrize("fault", [STALL, TRICKLE])
+def test_a_stall_ends(yahoo, connect, fault):
+    yahoo.fail(fault)
+    with pytest.raises(FeedDown, match="in time"):
+        connect(timeout=0.3).history("ACME", MONDAY)
+
+
+@pytest.mark.parametrize("fault", [429, 503, DROP])
+def test_a_passing_fault_is_retried(yahoo, feed, fault):
+    # yfinance itself asks twice on an error status.
+    yahoo.fail(fault, times=1 if fault == DROP else 2, match=CHART)
+    assert len(feed.history("ACME", MONDAY).bars) == 2
+
+
+def test_once_yahoo_is_down_the_rest_of_a_batch_asks_nothing(yahoo, feed):
+    yahoo.fail(503)
+    with pytest.raises(FeedDown):
+        feed.history("ACME", MONDAY)
+    asked = yahoo.count()
+    with pytest.raises(FeedDown, match="503"):
+        feed.history("SPY", MONDAY)
+    assert yahoo.count() == asked
+
+
+def test_threads_each_get_their_own_answer(yahoo, feed):
+    def outcome(number):
+        try:
+            return feed.history(f"S{number}", MONDAY).bars["close"].item()
+        except (NoSuchData, FeedDown) as error:
+            return type(error)
+
+    for number in range(3, 15):
+        yahoo.add(f"S{number}", {MONDAY: float(number)})
+    yahoo.fail(500, match="/S2")
+    with ThreadPoolExecutor(6) as pool:
+        outcomes = list(pool.map(outcome, range(15)))
+    assert outcomes == [NoSuchData, NoSuchData, FeedDown, *range(3, 15)]
+
+
+def test_profiles(yahoo, feed):
+    yahoo.profiles = {"ACME": ("Technology", "Japan"), "SPY": (None, None)}
+    assert feed.profile("ACME") == Profile("Technology", "Japan")
+    assert feed.profile("SPY") == Profile(None, None)
+    with pytest.raises(NoSuchData):
+        feed.profile("NOPE")
+    yahoo.fail(500)
+    with pytest.raises(FeedDown):
+        feed.profile("ACME")

@@ -1,0 +1,186 @@
+"""Yahoo's chart and profile endpoints, serving price files as Yahoo would have on a chosen day.
+
+with YahooStandIn(market / "daily", as_of=date(2022, 6, 1)) as yahoo:
+    monkeypatch.setenv("AFTERCAST_YAHOO_URL", yahoo.url)
+    yahoo.add("ACME", {date(2022, 5, 31): 10.0, date(2022, 6, 1): 10.5})
+"""
+
+import csv
+import math
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, time
+from functools import cache
+from zoneinfo import ZoneInfo
+
+from tests.standins.server import Response, StandIn
+
+CHART = "/v8/finance/chart/"
+PROFILE = "/v10/finance/quoteSummary/"
+_NOT_FOUND = {"code": "Not Found", "description": "No data found, symbol may be delisted"}
+# A symbol's ending, then its currency, its zone and the time of day that its bars are stamped.
+_MARKETS = [
+    (".L", "GBp", "Europe/London", time(8)),
+    (".T", "JPY", "Asia/Tokyo", time(9)),
+    (".AX", "AUD", "Australia/Sydney", time(10)),
+    (".PA", "EUR", "Europe/Paris", time(9)),
+    (".MC", "EUR", "Europe/Madrid", time(9)),
+    (".DE", "EUR", "Europe/Berlin", time(9)),
+    ("JPY=X", "JPY", "Europe/London", time(0)),
+    ("=X", "USD", "Europe/London", time(0)),
+    ("-USD", "USD", "UTC", time(0)),
+    ("", "USD", "America/New_York", time(9, 30)),
+]
+
+
+@dataclass(frozen=True)
+class Bar:
+    """Restated for every split among its symbol's bars, as in a downloaded file."""
+
+    day: date
+    close: float | None
+    open: float | None = None
+    high: float | None = None
+    low: float | None = None
+    volume: float = 1000
+    dividend: float = 0.0
+    split: float = 0.0
+    adj_close: float | None = None
+
+
+@cache
+def read_bars(path):
+    def bar(row):
+        def number(name):
+            return float(row[name]) if row.get(name) not in (None, "", "null") else None
+
+        prices = (number(name) for name in ("Close", "Open", "High", "Low"))
+        events = (number(name) or 0.0 for name in ("Volume", "Dividends", "Stock Splits"))
+        return Bar(date.fromisoformat(row["Date"][:10]), *prices, *events, number("Adj Close"))
+
+    with path.open(newline="") as file:
+        return tuple(map(bar, csv.DictReader(file)))
+
+
+class YahooStandIn(StandIn):
+    """Change `as_of` to let days pass. Set `unfinished` to serve that day's bar mid-session."""
+
+    def __init__(self, folder=None, as_of=None):
+        super().__init__()
+        self.folder = folder
+        self.as_of = as_of
+        self.unfinished = False
+        self.profiles = {}  # symbol -> (sector, country)
+        self._bars = {}
+        self._replies = {}
+
+    def add(self, symbol, bars):
+        """Serve these `Bar`s, or a mapping from day to close."""
+        if isinstance(bars, dict):
+            bars = [Bar(day, close) for day, close in bars.items()]
+        self._bars[symbol] = tuple(bars)
+
+    def delist(self, symbol):
+        """Forget its whole history, as Yahoo does."""
+        self._bars[symbol] = None
+
+    def replay(self, symbol, path, status=200):
+        """Answer every chart request for the symbol with a recorded reply."""
+        self._replies[symbol] = Response.of(path.read_bytes(), status)
+
+    def asked(self):
+        """The symbol and first UTC day of each request for a span of prices, in order."""
+        return [
+            (
+                r.path.removeprefix(CHART),
+                datetime.fromtimestamp(int(r.query["period1"]), UTC).date(),
+            )
+            for r in self.requests
+            if "period1" in r.query
+        ]
+
+    def answer(self, request):
+        if request.path.startswith(CHART):
+            return self._chart(request.path.removeprefix(CHART), request.query)
+        if request.path.startswith(PROFILE):
+            return self._profile(request.path.removeprefix(PROFILE))
+        if request.path == "/v1/test/getcrumb":
+            return Response.of("crumb")
+        if request.path == "/v7/finance/quote":
+            return Response.of({"quoteResponse": {"result": [], "error": None}})
+        return Response.of("<html></html>", 200 if request.path == "/consent" else 404)
+
+    def _all_bars(self, symbol):
+        if symbol not in self._bars and self.folder and (self.folder / f"{symbol}.csv").exists():
+            return read_bars(self.folder / f"{symbol}.csv")
+        return self._bars.get(symbol)
+
+    def _profile(self, symbol):
+        if symbol not in self.profiles:
+            return Response.of({"quoteSummary": {"result": None, "error": _NOT_FOUND}}, 404)
+        profile = dict(zip(("sector", "country"), self.profiles[symbol], strict=True))
+        return Response.of({"quoteSummary": {"result": [{"assetProfile": profile}], "error": None}})
+
+    def _chart(self, symbol, query):
+        if symbol in self._replies:
+            return self._replies[symbol]
+        bars = self._all_bars(symbol)
+        if bars is None:
+            return Response.of({"chart": {"result": None, "error": _NOT_FOUND}}, 404)
+        _, currency, zone, opening = next(m for m in _MARKETS if symbol.endswith(m[0]))
+        today = self.as_of or date.max
+        unsplit = math.prod(bar.split for bar in bars if bar.day > today and bar.split)
+        stamped = {
+            int(datetime.combine(bar.day, opening, ZoneInfo(zone)).timestamp()): bar
+            for bar in bars
+            if bar.day <= today
+        }
+        first, last = max(stamped, default=0), math.inf
+        if "period1" in query:
+            first, last = int(query["period1"]), int(query["period2"])
+        shown = {
+            stamp: _mid_session(bar) if self.unfinished and bar.day == today else bar
+            for stamp, bar in stamped.items()
+            if first <= stamp < last
+        }
+        meta = {
+            "symbol": symbol,
+            "currency": currency,
+            "instrumentType": "EQUITY",
+            "exchangeTimezoneName": zone,
+            "validRanges": ["1d", "5d", "1mo", "1y", "max"],
+        }
+        chart = {"meta": meta, **_columns(shown, unsplit)}
+        return Response.of({"chart": {"result": [chart], "error": None}})
+
+
+def _mid_session(bar):
+    price = (bar.open or bar.close) * 1.013
+    return replace(bar, close=price, high=price, low=bar.open, volume=bar.volume // 3)
+
+
+def _columns(bars, unsplit):
+    if not bars:
+        return {"indicators": {"quote": [{}], "adjclose": [{}]}}
+    quote = {
+        name: [bar.close and (getattr(bar, name) or bar.close) * unsplit for bar in bars.values()]
+        for name in ("open", "high", "low", "close", "adj_close")
+    }
+    adjusted = quote.pop("adj_close")
+    quote["volume"] = [round(bar.volume / unsplit) for bar in bars.values()]
+    events = {
+        "dividends": {
+            str(stamp): {"date": stamp, "amount": bar.dividend * unsplit}
+            for stamp, bar in bars.items()
+            if bar.dividend
+        },
+        "splits": {
+            str(stamp): {"date": stamp, "numerator": bar.split, "denominator": 1.0}
+            for stamp, bar in bars.items()
+            if bar.split
+        },
+    }
+    return {
+        "timestamp": list(bars),
+        "events": {kind: listed for kind, listed in events.items() if listed},
+        "indicators": {"quote": [quote], "adjclose": [{"adjclose": adjusted}]},
+    }
