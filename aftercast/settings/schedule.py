@@ -1,0 +1,48 @@
+"""The `[schedule]` section."""
+
+from datetime import time, timedelta
+
+from pydantic import Field, field_validator
+
+from aftercast.settings.base import Section
+
+_DAY_IS_DONE = time(22)
+
+
+class ScheduleSettings(Section):
+    evening: time = Field(
+        time(22, 30), description="When the evening run starts, in UTC: 22:00 or later."
+    )
+    check_seconds: int = Field(
+        30,
+        ge=1,
+        le=3600,
+        description="How often `aftercast up` looks for new records, inbox files and alerts.",
+    )
+    first_retry_minutes: float = Field(
+        5.0,
+        gt=0,
+        le=1440,
+        description="The wait before work that is pending or failed is tried again. It doubles.",
+    )
+    longest_retry_minutes: float = Field(
+        240.0, gt=0, le=1440, description="The most that this wait grows to."
+    )
+    inbox_quiet_seconds: float = Field(
+        10.0,
+        ge=0,
+        le=86400,
+        description="How long a file in the inbox must stay unchanged to count as whole.",
+    )
+
+    @field_validator("evening")
+    @classmethod
+    def _after_every_close(cls, evening: time) -> time:
+        if evening.utcoffset() or evening.replace(tzinfo=None) < _DAY_IS_DONE:
+            raise ValueError("must be a UTC time from 22:00 on, when every exchange has closed")
+        return evening
+
+    def retry_after(self, attempts: int) -> timedelta:
+        """The wait after this many fruitless tries in a row."""
+        minutes = self.first_retry_minutes * 2.0 ** min(max(attempts - 1, 0), 32)
+        return timedelta(minutes=min(minutes, self.longest_retry_minutes))

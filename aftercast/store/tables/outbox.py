@@ -1,0 +1,35 @@
+"""Alerts and the state of their delivery."""
+
+import sqlalchemy as sa
+
+from aftercast.store.tables.base import UtcTime, metadata
+
+outbox = sa.Table(
+    "outbox",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("key", sa.Text, nullable=False, unique=True),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("state", sa.Text, nullable=False, index=True),
+    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("raised_at", UtcTime, nullable=False),
+    # Printed by a command, because it could not be sent.
+    sa.Column("shown", sa.Boolean, nullable=False, default=False),
+    # Of a text too long for one message, so that a retry resumes instead of repeating.
+    sa.Column("parts_sent", sa.Integer, nullable=False, default=0),
+    sa.Column("attempts", sa.Integer, nullable=False, default=0),
+    sa.Column("problem", sa.Text),
+    # The times below are by the real clock.
+    sa.Column("tried_at", UtcTime),
+    # Until when Telegram asked not to be called.
+    sa.Column("barred_until", UtcTime),
+    sa.Column("sent_at", UtcTime),
+)
+
+# Groups that became supergroups, and so changed their id.
+chat_moves = sa.Table(
+    "chat_moves",
+    metadata,
+    sa.Column("old_id", sa.Text, primary_key=True),
+    sa.Column("new_id", sa.Text, nullable=False),
+)

@@ -1,0 +1,198 @@
+"""Sending the outbox to Telegram, at least once.
+
+One sender works at a time, under a lock that dies with its process. An alert is marked `sent`
+only after Telegram's `ok`, so it can arrive twice only if that `ok` is lost on its way here.
+"""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from typing import Any
+
+from aftercast.clock import real_now
+from aftercast.errors import AftercastError
+from aftercast.home import Home
+from aftercast.store import dispatch
+from aftercast.store.dispatch import Queued
+from aftercast.store.locks import Busy
+from pipelines.operations.trouble import alert_on_dead_feeds
+from resources.http import Patience
+from resources.telegram import (
+    HOW_TO_SET_UP,
+    MESSAGE_LIMIT,
+    Telegram,
+    TelegramDown,
+    TelegramRefused,
+    length,
+    split_message,
+)
+
+LOCK = "delivery"
+NOT_SET_UP = f"Telegram is not set up. {HOW_TO_SET_UP}"
+
+_DIVIDER = "\n\n———\n\n"
+_ROOM_FOR_HEADING = 100
+# Dagster gives a sensor a minute.
+_TICK_SECONDS = 25.0
+_FIRST_RETRY, _LONGEST_RETRY = timedelta(seconds=10), timedelta(minutes=10)
+_LONGEST_BAR = timedelta(days=1)
+# After this many tries the fault may be the alert's own, so the others go first.
+_TRIES_IN_FRONT = 5
+
+
+@dataclass
+class Delivery:
+    sent: int = 0
+    failed: int = 0
+    queued: int = 0
+    # Why any failed or are still queued, with the fix.
+    problem: str | None = None
+    # Alerts that are still queued and that no command has shown yet.
+    unsent_texts: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Message:
+    text: str
+    alerts: Sequence[Queued]
+    parts_sent: int = 0
+
+
+def deliver(home: Home) -> Delivery:
+    """Sends what is queued now, and hands back for showing whatever could not go."""
+    alert_on_dead_feeds(home)
+    with home.lock(LOCK):
+        delivery = _send_queue(home, Patience.of(home), deadline=float("inf"))
+        unshown = [alert for alert in _queue(home) if not alert.shown]
+        _mark(home, unshown, shown=True)
+    return replace(delivery, unsent_texts=[alert.text for alert in unshown])
+
+
+def deliver_on_tick(home: Home) -> Delivery:
+    """`deliver` for a sensor: it never waits, and backs off from tick to tick."""
+    try:
+        with home.lock(LOCK, wait=False):
+            queue = _queue(home)
+            if any(_is_resting(alert, real_now()) for alert in queue[:1]):
+                return Delivery(queued=len(queue), problem=queue[0].problem)
+            patience = replace(Patience.of(home), attempts=1, longest_wait=0.0)
+            return _send_queue(home, patience, time.monotonic() + _TICK_SECONDS)
+    except Busy:
+        return Delivery(problem="Another process is delivering.")
+
+
+def retry_failed(home: Home) -> Delivery:
+    with home.ledger.write() as conn:
+        dispatch.requeue_failed(conn)
+    return deliver(home)
+
+
+def send_test(home: Home) -> None:
+    """Sends a message that bypasses the outbox, and raises if it does not arrive."""
+    telegram = Telegram.of(home)
+    if telegram is None:
+        raise AftercastError(NOT_SET_UP)
+    with telegram:
+        telegram.send("✅ Aftercast can reach you here.")
+
+
+def compose(queue: Sequence[Queued], gather_above: int) -> list[Message]:
+    """A message for each alert or, when they are many, as few catch-up messages as hold them."""
+    if len(queue) <= gather_above:
+        return [Message(alert.text, [alert], alert.parts_sent) for alert in queue]
+    room = MESSAGE_LIMIT - _ROOM_FOR_HEADING
+    alone: list[Message] = []
+    groups: list[list[Queued]] = []
+    used = room
+    for alert in queue:
+        size = length(_DIVIDER + alert.text)
+        if size > room:
+            alone.append(Message(alert.text, [alert], alert.parts_sent))
+            continue
+        if used + size > room:
+            groups.append([])
+            used = 0
+        groups[-1].append(alert)
+        used += size
+    heading = f"📬 CATCH-UP — {len(queue) - len(alone)} alerts"
+    gathered = []
+    for number, group in enumerate(groups, 1):
+        part = f" (part {number} of {len(groups)})" if len(groups) > 1 else ""
+        gathered.append(Message(_DIVIDER.join([heading + part, *(a.text for a in group)]), group))
+    return gathered + alone
+
+
+def _queue(home: Home) -> list[Queued]:
+    """What is to be sent, in order. Alerts of muted kinds leave the queue here."""
+    with home.ledger.read() as conn:
+        queue = dispatch.queued(conn)
+    muted = home.settings.alerts.muted_kinds
+    _mark(home, [alert for alert in queue if alert.kind in muted], state="muted")
+    return sorted(
+        (alert for alert in queue if alert.kind not in muted),
+        key=lambda alert: max(alert.attempts - _TRIES_IN_FRONT + 1, 0),
+    )
+
+
+def _is_resting(alert: Queued, now: datetime) -> bool:
+    if not (alert.attempts and alert.tried_at):
+        return False
+    rest = min(_FIRST_RETRY * 2 ** min(alert.attempts - 1, 16), _LONGEST_RETRY)
+    return bool(alert.tried_at <= now < alert.tried_at + rest)
+
+
+def _seconds_barred(queue: Sequence[Queued], now: datetime) -> float:
+    # A try that is dated after now was timed by a clock that has since stepped back.
+    ends = (a.barred_until for a in queue if a.barred_until and a.tried_at and a.tried_at <= now)
+    return max((max(ends, default=now) - now).total_seconds(), 0.0)
+
+
+def _send_queue(home: Home, patience: Patience, deadline: float) -> Delivery:
+    queue = _queue(home)
+    delivery = Delivery(queued=len(queue))
+    if not queue:
+        return delivery
+    telegram = Telegram.of(home, patience)
+    if telegram is None:
+        return replace(delivery, problem=NOT_SET_UP)
+    barred = _seconds_barred(queue, real_now())
+    if barred > patience.longest_wait:
+        return replace(delivery, problem=f"Telegram asked for a pause: {barred:.0f} seconds more.")
+    time.sleep(barred)
+    with telegram:
+        for message in compose(queue, home.settings.alerts.gather_above):
+            if time.monotonic() > deadline or not _attempt(home, telegram, message, delivery):
+                break
+    return replace(delivery, queued=len(queue) - delivery.sent - delivery.failed)
+
+
+def _attempt(home: Home, telegram: Telegram, message: Message, delivery: Delivery) -> bool:
+    """Sends one message and records the outcome. False if Telegram is down."""
+    alerts = message.alerts
+    parts = split_message(message.text)
+    try:
+        for number in range(message.parts_sent, len(parts)):
+            telegram.send(parts[number])
+            if number + 1 < len(parts):
+                _mark(home, alerts, parts_sent=number + 1)
+    except TelegramRefused as refused:
+        delivery.failed += len(alerts)
+        delivery.problem = str(refused)
+        _mark(home, alerts, state="failed", problem=str(refused), tried_at=real_now())
+    except TelegramDown as down:
+        delivery.problem = str(down)
+        now, attempts = real_now(), max(alert.attempts for alert in alerts) + 1
+        until = now + timedelta(seconds=min(down.wait, _LONGEST_BAR.total_seconds()))
+        _mark(home, alerts, attempts=attempts, problem=str(down), tried_at=now, barred_until=until)
+        return False
+    else:
+        delivery.sent += len(alerts)
+        _mark(home, alerts, state="sent", problem=None, sent_at=real_now())
+    return True
+
+
+def _mark(home: Home, alerts: Sequence[Queued], **values: Any) -> None:
+    if alerts:
+        with home.ledger.write() as conn:
+            dispatch.mark(conn, alerts, **values)

@@ -1,0 +1,52 @@
+"""Alerts about Aftercast itself: a feed that stays down, and a run that failed."""
+
+import hashlib
+from datetime import timedelta
+
+from aftercast.clock import format_time
+from aftercast.home import Home
+from aftercast.store import outbox
+from aftercast.store.outbox import Alert
+from aftercast.store.tables.core import feed_health
+from resources.http import redact
+
+_LONGEST_CAUSE = 500
+
+
+def alert_on_dead_feeds(home: Home) -> list[Alert]:
+    """One alert an outage. It is timed to the last failed request, so that sleep is no outage."""
+    patience = timedelta(hours=home.settings.alerts.feed_down_hours)
+    with home.ledger.read() as conn:
+        down = conn.execute(feed_health.select().where(feed_health.c.down_since.is_not(None)))
+        alerts = [
+            Alert(
+                f"feed_down:{feed.feed}:{format_time(feed.down_since)}",
+                "feed_down",
+                f"⚠️ FEED DOWN — {feed.feed}\n"
+                f"No prices since {feed.down_since:%Y-%m-%d %H:%M} UTC. {feed.problem}\n"
+                "Results that need it are waiting, and will be worked out when it is back. "
+                "`aftercast doctor` tests it.",
+            )
+            for feed in down
+            if feed.checked_at - feed.down_since >= patience
+        ]
+        alerts = outbox.unraised(conn, alerts)
+    return _raise(home, alerts)
+
+
+def alert_on_failed_run(home: Home, what: str, cause: str) -> list[Alert]:
+    """At most one alert a day for the same thing failing, however often it is retried."""
+    cause = " ".join(redact(cause).split())[:_LONGEST_CAUSE]
+    key = f"run_failed:{home.now().date()}:{hashlib.sha256(what.encode()).hexdigest()[:12]}"
+    text = (
+        f"⚠️ RUN FAILED — {what}\n{cause}\n"
+        "Nothing is lost, and it will be tried again. `aftercast doctor` looks for the cause."
+    )
+    return _raise(home, [Alert(key, "run_failed", text)])
+
+
+def _raise(home: Home, alerts: list[Alert]) -> list[Alert]:
+    if not alerts:
+        return []
+    with home.ledger.write() as conn:
+        return outbox.enqueue(conn, alerts, home.now())

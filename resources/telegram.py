@@ -1,0 +1,195 @@
+"""A Telegram bot that writes to one chat. What to send, and when, is decided elsewhere."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import Any, Self
+
+from aftercast.errors import AftercastError
+from aftercast.home import Home
+from aftercast.market.series import FeedDown
+from aftercast.store import dispatch
+from resources.http import HttpClient, Patience, Reply, redact
+
+TOKEN_NAME = "TELEGRAM_BOT_TOKEN"
+CHAT_NAME = "TELEGRAM_CHAT_ID"
+HOW_TO_SET_UP = f"Put {TOKEN_NAME} and {CHAT_NAME} in the home's .env file."
+# Counted in UTF-16 units, which is never less than Telegram's own count.
+MESSAGE_LIMIT = 4096
+
+_URL = "https://api.telegram.org"
+# A group takes 20 messages a minute where a private chat takes 60.
+_GROUP_SLOWDOWN = 3
+
+
+class TelegramDown(AftercastError):
+    """Worth trying again, though not within `wait` seconds."""
+
+    def __init__(self, message: str, wait: float = 0.0) -> None:
+        super().__init__(message)
+        self.wait = wait
+
+
+class TelegramRefused(AftercastError):
+    """The same request would be refused again. The message says what to change."""
+
+
+class _ChatMoved(Exception):
+    def __init__(self, chat_id: str) -> None:
+        self.chat_id = chat_id
+
+
+def length(text: str) -> int:
+    return len(text.encode("utf-16-le", errors="replace")) // 2
+
+
+def split_message(text: str, limit: int = MESSAGE_LIMIT) -> list[str]:
+    """Parts that each fit, cut at a line's end if possible, else at a space. None is blank."""
+    parts = []
+    while text:
+        head = text[:limit]
+        while (excess := length(head) - limit) > 0:
+            head = head[: -((excess + 1) // 2)]
+        if len(head) < len(text):
+            cuts = (head.rfind(gap, len(head) // 2) + 1 for gap in "\n ")
+            head = head[: next((cut for cut in cuts if cut), len(head))]
+        parts.append(head)
+        text = text[len(head) :]
+    return [part for part in parts if part.strip()]
+
+
+class Telegram:
+    def __init__(
+        self,
+        token: str,
+        chat_id: str,
+        *,
+        url: str | None = None,
+        patience: Patience | None = None,
+        interval: float = 1.0,
+        on_move: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        self.chat_id = chat_id
+        self._on_move = on_move
+        self._http = HttpClient(
+            "Telegram",
+            f"{(url or _URL).rstrip('/')}/bot{token}",
+            secrets=[token],
+            patience=patience,
+            interval=interval * (_GROUP_SLOWDOWN if chat_id.startswith("-") else 1),
+        )
+
+    @classmethod
+    def of(cls, home: Home, patience: Patience | None = None) -> Self | None:
+        """The home's bot, if it has both a token and a chat."""
+        token, chat_id = ((home.secret(name) or "").strip() for name in (TOKEN_NAME, CHAT_NAME))
+        if not (token and chat_id):
+            return None
+
+        def remember(new_id: str) -> None:
+            with home.ledger.write() as conn:
+                dispatch.record_chat_move(conn, chat_id, new_id)
+
+        with home.ledger.read() as conn:
+            current_id = dispatch.current_chat(conn, chat_id)
+        return cls(
+            token,
+            current_id,
+            url=home.service_url("telegram"),
+            patience=patience or Patience.of(home),
+            interval=home.settings.alerts.seconds_between_messages,
+            on_move=remember,
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._http.close()
+
+    def send(self, text: str) -> None:
+        """Send text of any length. With no `parse_mode`, nothing in it is read as markup."""
+        for part in split_message(text):
+            self.call_chat(
+                "sendMessage", {"text": part, "link_preview_options": {"is_disabled": True}}
+            )
+
+    def call_chat(self, method: str, params: Mapping[str, Any] | None = None, **how: Any) -> Any:
+        """`call`, addressed to the bot's chat, and following a group that became a supergroup."""
+        try:
+            return self._call(method, {**(params or {}), "chat_id": self.chat_id}, **how)
+        except _ChatMoved as moved:
+            self.chat_id = moved.chat_id
+        self._on_move(self.chat_id)
+        return self.call(method, {**(params or {}), "chat_id": self.chat_id}, **how)
+
+    def call(
+        self,
+        method: str,
+        params: Mapping[str, Any] | None = None,
+        *,
+        files: Mapping[str, tuple[str, bytes]] | None = None,
+        timeout: float | None = None,
+    ) -> Any:
+        """The `result` of any Bot API method. Raises `TelegramDown` or `TelegramRefused`."""
+        try:
+            return self._call(method, params or {}, files, timeout)
+        except _ChatMoved as moved:
+            fix = f"Set {CHAT_NAME} to {moved.chat_id}."
+        raise TelegramRefused(f"The chat has moved. {fix}")
+
+    def _call(
+        self,
+        method: str,
+        params: Mapping[str, Any],
+        files: Mapping[str, tuple[str, bytes]] | None = None,
+        timeout: float | None = None,
+    ) -> Any:
+        patience = self._http.patience
+        request = {"data": params, "files": files} if files else {"json": params}
+        attempt = 0
+        while True:
+            attempt += 1
+            try:
+                return _result(self._http.send("POST", method, timeout=timeout, **request))
+            except (FeedDown, TelegramDown) as error:
+                problem, wait = str(error), getattr(error, "wait", 0.0)
+            if attempt >= patience.attempts or wait > patience.longest_wait:
+                raise TelegramDown(problem, wait)
+            time.sleep(max(wait, patience.pause_after(attempt)))
+
+
+def _result(reply: Reply) -> Any:
+    try:
+        content = reply.json()
+    except FeedDown:
+        content = None
+    content = content if isinstance(content, dict) else {}
+    if reply.status == 200 and content.get("ok") is True:
+        return content.get("result")
+    hints = content.get("parameters")
+    hints = hints if isinstance(hints, dict) else {}
+    if hints.get("migrate_to_chat_id"):
+        raise _ChatMoved(str(hints["migrate_to_chat_id"]))
+    if reply.status == 429:
+        wait = hints.get("retry_after")
+        wait = wait if isinstance(wait, int | float) else reply.retry_after or 0.0
+        raise TelegramDown("Telegram is limiting messages (HTTP 429).", wait)
+    # A proxy or a hotel's login page can answer 4xx too, but not in Telegram's own words.
+    if reply.status in (401, 404) or (400 <= reply.status < 500 and content.get("ok") is False):
+        raise TelegramRefused(_refusal(reply.status, str(content.get("description", ""))))
+    raise TelegramDown(f"Telegram did not accept the request (HTTP {reply.status}).")
+
+
+def _refusal(status: int, description: str) -> str:
+    if status in (401, 404):
+        fix = f"Check {TOKEN_NAME} against the token that @BotFather gave you."
+    elif status == 403:
+        fix = "Unblock the bot and press Start in its chat, or add it to the group again."
+    elif "chat" in description.lower():
+        fix = f"Check {CHAT_NAME}, and send the bot a message from that chat first."
+    elif status == 409:
+        fix = "Stop the other program that uses this bot, or give Aftercast a bot of its own."
+    else:
+        fix = "It will not take this message as it is; read it with `aftercast alerts`."
+    said = " ".join(redact(description).split())[:200]
+    return f"Telegram refused (HTTP {status}{': ' + said if said else ''}). {fix}"
