@@ -1,0 +1,62 @@
+"""Whether schedules and sensors are running on a home. They say so themselves, in a small file."""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from aftercast.clock import real_now
+from aftercast.home import Home
+from aftercast.store.locks import Busy
+
+# Held by `aftercast up` for as long as it lives.
+LOCK = "up"
+# How `aftercast up` tells its sensors where the UI is.
+URL_VARIABLE = "AFTERCAST_DAEMON_UI"
+_SLACK = timedelta(minutes=2)
+
+
+@dataclass(frozen=True)
+class Daemon:
+    alive: bool
+    seen_at: datetime | None = None
+    url: str | None = None
+
+
+def heartbeat_file(home_folder: Path) -> Path:
+    return home_folder / "dagster" / "heartbeat"
+
+
+def beat(home_folder: Path) -> None:
+    file = heartbeat_file(home_folder)
+    content = json.dumps({"url": os.environ.get(URL_VARIABLE)})
+    # Usually only touched, so that a reader never finds it half written.
+    with suppress(FileNotFoundError):
+        if file.read_text() == content:
+            return file.touch()
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(content)
+    return None
+
+
+def read_daemon(home: Home) -> Daemon:
+    file = heartbeat_file(home.path)
+    try:
+        seen_at = datetime.fromtimestamp(file.stat().st_mtime, UTC)
+        url = json.loads(file.read_text())["url"]
+    except (OSError, ValueError, LookupError, TypeError):
+        return Daemon(alive=False)
+    expected_within = 2 * timedelta(seconds=home.settings.schedule.check_seconds) + _SLACK
+    # A plain `dagster dev` has no URL here and takes no lock, so only its silence tells.
+    alive = real_now() - seen_at < expected_within and (url is None or _is_up(home))
+    return Daemon(alive, seen_at, url if alive else None)
+
+
+def _is_up(home: Home) -> bool:
+    try:
+        with home.lock(LOCK, wait=False):
+            return False
+    except Busy:
+        return True
