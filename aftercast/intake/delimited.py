@@ -18,7 +18,7 @@ _SAMPLE_LINES = 100
 
 
 def read_delimited(text: str, origin: str, score: Scorer) -> Grid:
-    limits.check(origin, text.count("\n"), limits.ROWS + 1, "rows")
+    limits.check(origin, text.count("\n") - 1, limits.ROWS, "rows")
     limits.check(origin, max(map(text.count, "\t;|,")), limits.CELLS, "cells")
     if hint := _HINT.match(text):
         text = text[hint.end() - 1 :]

@@ -1,6 +1,7 @@
 """What an importer asks of a table, and what it gets back."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -38,6 +39,10 @@ class Rejected:
 
     def __str__(self) -> str:
         return f"{self.place}: {self.cause}"
+
+
+def in_file_order(rejected: Iterable[Rejected]) -> list[Rejected]:
+    return sorted(rejected, key=lambda row: [int(n) for n in re.findall(r"\d+", row.place)])
 
 
 @dataclass(frozen=True)

@@ -105,7 +105,9 @@ def read_grid(
     columns = {f.name: _pick(grid, names, cells, found[f.name], f) for f in wanted}
     headers = {name: names[candidates[0]] for name, candidates in found.items()}
     extra = _other_columns(names, cells, {candidates[0] for candidates in found.values()})
-    notes = [*grid.notes, *_header_notes(grid, header, headers), *body.notes]
+    notes = [*grid.notes, *header_notes(headers), *body.notes]
+    if any(any(names_in(row)) for row in grid.rows[:header]):
+        notes.insert(len(grid.notes), f"header on {grid.unit} {grid.numbers[header]}")
     table = Table(grid.origin, [], columns, extra, headers, [], notes)
     _convert(table, wanted, grid, body, options, usual_order)
     _drop_rejected(table, wanted, grid.unit, body)
@@ -141,13 +143,13 @@ def _other_columns(
     return extra
 
 
-def _header_notes(grid: Grid, header: int, headers: dict[str, str]) -> list[str]:
-    notes = [
-        f"{quote(name)} as {field}" for field, name in headers.items() if key(name) != key(field)
+def header_notes(headers: dict[str, str]) -> list[str]:
+    """Which columns were taken for a field of another name."""
+    return [
+        f"{quote(name)} as {field}"
+        for field, name in headers.items()
+        if key(name).removesuffix("s") != key(field).removesuffix("s")
     ]
-    if any(any(names_in(row)) for row in grid.rows[:header]):
-        notes.insert(0, f"header on {grid.unit} {grid.numbers[header]}")
-    return notes
 
 
 def _convert(

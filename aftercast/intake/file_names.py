@@ -1,0 +1,55 @@
+"""The symbol that a price file's name gives away, if it plainly does."""
+
+import re
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".ndjson", ".parquet")
+
+_TICKER = re.compile(r"\^?[A-Za-z0-9&]{1,10}(?:-[A-Za-z]{1,4})?(?:\.[A-Za-z]{1,3}|=[XFxf])?")
+# The number of a second download, and the period and dates that vendors append.
+_TAIL = re.compile(r"(?: ?\(\d+\)| copy|-max|-1[hd](?:-[\d-]+)?|, ?\w+)+$")
+_STOOQ = re.compile(r"([a-z0-9-]+)[_.]us(?:_d)?")
+_CURRENCIES = "USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|RON|HKD|SGD|CNY|INR|MXN|ZAR|TRY|XAU"
+_NOT_TICKERS = frozenset(
+    "all bars book chart clean close closes coins crypto csv daily data download export file "
+    "history hourly import input klines long new ohlc ohlcv old output price prices quotes sample "
+    "sheet stdin stock stocks table temp tmp untitled binance coinbase kraken nasdaq nyse bats "
+    "amex oanda stooq yahoo yfinance usd utc".split()
+)
+
+
+def symbol_in_name(name: str, trades_on_saturdays: bool) -> str | None:
+    found = _find_ticker(name)
+    if not found:
+        return None
+    ticker, alone = found
+    if re.fullmatch(f"(?:{_CURRENCIES}){{2}}", ticker.upper()):
+        return f"{ticker}=X"
+    if pair := re.fullmatch("([A-Z0-9]{2,})USD[TC]?", ticker.upper()):
+        return f"{pair[1]}-USD"
+    # BTC is also a fund in New York. In a vendor's name for a file, Saturdays show the coin.
+    return f"{ticker}-USD" if ticker.isalnum() and trades_on_saturdays and not alone else ticker
+
+
+def _find_ticker(name: str) -> tuple[str, bool] | None:
+    """The ticker as spelled there, and whether it was the whole name."""
+    stem, _, suffix = name.rpartition(".")
+    stem = _TAIL.sub("", stem if f".{suffix.lower()}" in TABLE_SUFFIXES else name)
+    if stooq := _STOOQ.fullmatch(stem):
+        return stooq[1], True
+    short = len(re.split("[-.=]", stem)[0]) <= 6
+    if _is_ticker(stem) and (stem.isupper() or short) and not stem.isdigit():
+        return stem, True
+    # Among several words, only one in capitals counts.
+    capitals = [
+        word
+        for word in re.split("[_ ]", stem)
+        if word.isupper() and _is_ticker(word) and not re.fullmatch(r"\d+[DHM]|[DHMQ]\d+", word)
+    ]
+    return (capitals[0], False) if len(capitals) == 1 else None
+
+
+def _is_ticker(word: str) -> bool:
+    generic = word.lower().rstrip("0123456789") in _NOT_TICKERS and not (
+        word.isupper() and len(word) <= 4
+    )
+    return bool(_TICKER.fullmatch(word)) and not generic

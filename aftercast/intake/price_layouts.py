@@ -1,0 +1,167 @@
+"""What vendors call their columns, and the layouts that need reshaping into a plain table."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+from aftercast.intake import limits
+from aftercast.intake.cells import as_text, tidy
+from aftercast.intake.fields import Field
+from aftercast.intake.grid import Grid
+from aftercast.intake.header import SEARCHED_ROWS, Matcher, key, names_in
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+FIELDS = (
+    Field(
+        "date",
+        "stamp",
+        _names(
+            "datetime open_time time_open snapped_at trade_date trading_date price_date date_utc "
+            "gmt_time timestamp time day unix unix_time datum fecha data"
+        ),
+        required=True,
+    ),
+    Field(
+        "close",
+        "number",
+        _names(
+            "close/last close_price closing_price closing last last_price px_last price nav "
+            "schlusskurs schluss zuletzt dernier clôture cierre último ultimo zamkniecie"
+        ),
+    ),
+    Field("open", "number", _names("open_price px_open eröffnung erster ouv apertura otwarcie")),
+    Field("high", "number", _names("high_price px_high hoch plus_haut máximo massimo najwyzszy")),
+    Field("low", "number", _names("low_price px_low tief plus_bas mínimo najnizszy")),
+    Field("volume", "number", _names("vol total_volume px_volume volumen wolumen")),
+    Field("adj_close", "number", _names("adjusted_close close_adj adjusted")),
+    Field("dividend", "number", _names("dividends div_cash dividend_amount")),
+    Field("split", "number", _names("stock_splits splits split_factor split_coefficient")),
+    Field("symbol", "text", _names("ticker ticker_symbol ric instrument pair")),
+    Field("currency", "text", _names("ccy")),
+    Field("close_time", "stamp", _names("time_close")),
+)
+NUMBERS = tuple(field.name for field in FIELDS if field.kind == "number")
+
+# Headerless layouts, each known by how its rows begin.
+_HEADERLESS = (
+    (
+        "Binance klines",
+        r"\d{13}(\d{3})?(\|[\d.,]+){5}\|\d+999(\||$)",
+        "date open high low close volume close_time",
+    ),
+    ("MetaTrader bars", r"\d{4}\.\d\d\.\d\d\|\d\d?:\d\d", "date time open high low close tickvol"),
+    ("MetaTrader bars", r"\d{4}\.\d\d\.\d\d[ \d:]*(\|[\d.,]+){5}", "date open high low close"),
+)
+
+
+def holds_snapshots(headers: Mapping[str, str]) -> bool:
+    """CoinGecko lists the price at each moment, where others list bars that start then."""
+    return key(headers["date"]) == "snappedat"
+
+
+def is_as_traded(headers: Mapping[str, str]) -> bool:
+    """Tiingo and Alpha Vantage list splits beside closes that are not restated for them."""
+    return key(headers.get("split", "")) in ("splitfactor", "splitcoefficient")
+
+
+def is_nasdaq(grid: Grid) -> bool:
+    return any("closelast" in map(key, names_in(row)) for row in grid.rows[:10])
+
+
+def straighten(grid: Grid, matcher: Matcher) -> None:
+    """Reshape a vendor's layout, in place, into one header above one row per bar."""
+    if levels := _two_header_rows(grid, matcher):
+        _unstack_tickers(grid, *levels, matcher)
+        return
+    header, named = matcher.find(grid.rows)
+    if named < 2 and not grid.keyed:
+        _name_columns(grid)
+        header = 0
+    _join_date_and_time(grid, 0 if grid.keyed else header)
+
+
+def _name_columns(grid: Grid) -> None:
+    for at, row in enumerate(grid.rows[:SEARCHED_ROWS]):
+        cells = names_in(row)
+        for layout, pattern, names in _HEADERLESS:
+            if re.match(pattern, "|".join(cells)):
+                header = names.split()
+                header += [f"column {n + 1}" for n in range(len(header), len(cells))]
+                grid.rows[:at], grid.numbers[:at] = [header], [0]
+                grid.notes.append(f"{layout} without a header")
+                return
+
+
+def _join_date_and_time(grid: Grid, header: int) -> None:
+    keys = [key(name) for name in names_in(grid.rows[header])] if grid.rows else []
+    if "date" not in keys or "time" not in keys:
+        return
+    day, clock = keys.index("date"), keys.index("time")
+    for at in range(header + 1, len(grid.rows)):
+        row = list(grid.rows[at])
+        if len(row) <= max(day, clock) or tidy(row[day]) is None:
+            continue
+        # Stooq writes 15:30 as 153000.
+        time = re.sub(r"^(\d\d)(\d\d)(\d\d)$", r"\1:\2:\3", str(tidy(row[clock])))
+        if re.match(r"\d\d?:\d\d", time):
+            row[day] = f"{as_text(tidy(row[day]))} {time}"
+            grid.rows[at] = row
+
+
+def _unstack_tickers(
+    grid: Grid, header: int, ticker_row: int, label: int, matcher: Matcher
+) -> None:
+    """One row per ticker and date, from yfinance's columns for each ticker side by side."""
+    names, tickers = (_spread(grid.rows[at], label) for at in (header, ticker_row))
+    columns: dict[str, dict[str, int]] = {}
+    for at, (name, ticker) in enumerate(zip(names, tickers, strict=False)):
+        if at != label and ticker:
+            columns.setdefault(ticker, {}).setdefault(name, at)
+    wanted = list(dict.fromkeys(name for each in columns.values() for name in each))
+    limits.check_shape(grid.origin, len(grid.rows) * len(columns), len(wanted) + 2)
+    rows: list[Sequence[object]] = [["date", "symbol", *wanted]]
+    numbers = [0]
+    first = max(header, ticker_row) + 1
+    for row, number in zip(grid.rows[first:], grid.numbers[first:], strict=True):
+        if sum(tidy(cell) is not None for cell in row) < 2 and (
+            not any(names_in(row)) or matcher.match(names_in(row))
+        ):
+            continue
+        if len(row) != len(names):
+            grid.broken[number] = f"has {len(row)} cells where the header has {len(names)}"
+            continue
+        for ticker, own in columns.items():
+            rows.append([row[label], ticker, *(row[own[n]] if n in own else None for n in wanted)])
+            numbers.append(number)
+    grid.rows, grid.numbers = rows, numbers
+    grid.notes.append("yfinance's layout with a row of tickers")
+
+
+def _two_header_rows(grid: Grid, matcher: Matcher) -> tuple[int, int, int] | None:
+    """The row of names, the row of tickers above or below it, and the column of dates."""
+    keys = [[key(name) for name in names_in(row)] for row in grid.rows[:10]]
+    # Parquet's two levels of names are on no row of their own, and carry no labels.
+    if grid.numbers[:2] == [0, 0]:
+        header = int("close" not in matcher.match(names_in(grid.rows[0])))
+        dated = [at for at, name in enumerate(keys[0]) if name in ("date", "datetime")]
+        return (header, 1 - header, dated[0]) if dated else None
+    for at, (upper, lower) in enumerate(pairwise(keys)):
+        for label, pair in enumerate(zip(upper, lower, strict=False)):
+            if pair == ("price", "ticker"):
+                return at, at + 1, label
+            if pair == ("ticker", "price"):
+                return at + 1, at, label
+    return None
+
+
+def _spread(row: Sequence[object], label: int) -> list[str]:
+    """Names, with a merged cell's repeated over the blanks that it covers."""
+    names = names_in(row)
+    for at in range(1, len(names)):
+        if not names[at] and at - 1 != label:
+            names[at] = names[at - 1]
+    return names

@@ -1,0 +1,165 @@
+"""A price file's rows as a frame: by Arrow if the file is clean, else by the general reader."""
+
+import codecs
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import date, datetime, time
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv as arrow_csv
+
+from aftercast.errors import InputError
+from aftercast.intake import limits
+from aftercast.intake.fields import Rejected
+from aftercast.intake.header import Matcher, key
+from aftercast.intake.options import ReadOptions
+from aftercast.intake.price_layouts import FIELDS, NUMBERS, is_nasdaq, straighten
+from aftercast.intake.tables import header_notes, load_grid, read_grid
+from aftercast.intake.text import Content, quote
+
+_DAY = r"^(19|20|21)\d\d-\d\d-\d\d"
+_HOUR = _DAY + r"[T ]\d\d:\d\d:\d\d"
+_PLAIN_NAME = r"^[A-Za-z0-9.=^-]{1,20}$"
+
+
+@dataclass
+class PriceRows:
+    """`frame` has `stamp` as written and its `offset` from UTC (NaT if it gives none), then
+    whichever number columns, `symbol` and `currency` the file has. `place` locates an index.
+    """
+
+    origin: str
+    frame: pd.DataFrame
+    place: Callable[[int], str]
+    headers: dict[str, str]
+    notes: list[str]
+    rejected: list[Rejected] = field(default_factory=list)
+    # Signs and codes written beside the closes.
+    currencies: set[str] = field(default_factory=set)
+    # How long a bar lasts, where the file says when each ends.
+    bar_length: pd.Timedelta | None = None
+
+
+def read_rows(content: Content, options: ReadOptions) -> PriceRows:
+    return read_clean(content, options) or read_any(content, options)
+
+
+def read_any(content: Content, options: ReadOptions) -> PriceRows:
+    grid = load_grid(content, FIELDS, options)
+    straighten(grid, Matcher(FIELDS, options))
+    table = read_grid(
+        grid, FIELDS, options, whole_rows=True, usual_order="month" if is_nasdaq(grid) else None
+    )
+    if not table.headers:
+        cause = f": {table.rejected[0]}" if table.rejected else ""
+        raise InputError(f"{content.name} holds no prices{cause}.")
+    if not {"close", "adj_close"} & set(table.columns):
+        columns = ", ".join(map(quote, [*table.headers.values(), *table.extra][:12]))
+        raise InputError(
+            f"{content.name} has no column for close. Its columns are {columns}. "
+            'Name the right one with --map "COLUMN=close".'
+        )
+    stamps = table.columns["date"]
+    frame = pd.DataFrame(
+        {
+            "stamp": pd.Series([_wall_time(stamp) for stamp in stamps], dtype="datetime64[us]"),
+            "offset": pd.Series(
+                [stamp.utcoffset() if isinstance(stamp, datetime) else None for stamp in stamps],
+                dtype="timedelta64[us]",
+            ),
+        }
+    )
+    for name, column in table.columns.items():
+        if name in NUMBERS:
+            frame[name] = np.array(column, dtype=float)
+        elif name in ("symbol", "currency"):
+            frame[name] = pd.Series(column, dtype="str")
+    rows = PriceRows(content.name, frame, table.places.__getitem__, table.headers, table.notes)
+    rows.rejected = table.rejected
+    rows.currencies = table.currencies.get("close", set())
+    ends = table.columns.get("close_time")
+    if ends and isinstance(ends[0], datetime):
+        rows.bar_length = pd.Timedelta(_wall_time(ends[0]) - _wall_time(stamps[0])).round("min")
+    return rows
+
+
+def _wall_time(stamp: date) -> datetime:
+    if isinstance(stamp, datetime):
+        return stamp.replace(tzinfo=None)
+    return datetime.combine(stamp, time.min)
+
+
+def read_clean(content: Content, options: ReadOptions) -> PriceRows | None:
+    """Plain CSV with ISO stamps and bare numbers. None at the first doubt of any kind."""
+    data = content.data.removeprefix(codecs.BOM_UTF8)
+    if options != ReadOptions() or not data.isascii() or b'"' in data:
+        return None
+    names = data[:4096].partition(b"\n")[0].decode().strip().split(",")
+    found = Matcher(FIELDS, options).match(names)
+    keys = [key(name) for name in names]
+    if (
+        not {"date", "close"} <= set(found)
+        or "close_time" in found
+        or {"date", "time"} <= set(keys)
+        or len(set(keys)) < len(keys)
+    ):
+        return None
+    limits.check_shape(content.name, data.count(b"\n") - 1, len(names))
+    headers = {name: names[candidates[0]] for name, candidates in found.items()}
+    try:
+        frame = _clean_frame(_read_arrow(data, headers))
+    except (pa.ArrowException, KeyError):
+        return None
+    if frame is None:
+        return None
+    notes = ["separated by commas", "UTF-8", *header_notes(headers)]
+    return PriceRows(content.name, frame, lambda at: f"line {at + 2}", headers, notes)
+
+
+def _read_arrow(data: bytes, headers: dict[str, str]) -> Any:
+    types = {own: pa.float64() if name in NUMBERS else pa.string() for name, own in headers.items()}
+    return arrow_csv.read_csv(
+        pa.BufferReader(data),
+        read_options=arrow_csv.ReadOptions(use_threads=False),
+        # An empty line must not be dropped, or every later row's line number would be off.
+        parse_options=arrow_csv.ParseOptions(ignore_empty_lines=False),
+        convert_options=arrow_csv.ConvertOptions(
+            column_types=types, include_columns=list(types), null_values=["", "null"]
+        ),
+    ).rename_columns(list(headers))
+
+
+def _clean_frame(table: Any) -> pd.DataFrame | None:
+    stamps = table["date"]
+    if _all_match(stamps, _DAY + "$") or _all_match(stamps, _HOUR + "$"):
+        zone, offset = None, np.timedelta64("NaT", "us")
+    elif _all_match(stamps, _HOUR + r"(Z|\+00:00)$"):
+        zone, offset = "UTC", np.timedelta64(0, "us")
+    else:
+        return None
+    columns = {
+        "stamp": stamps.cast(pa.timestamp("us", zone)).to_numpy(),
+        "offset": np.full(len(table), offset),
+    }
+    for name in (each.name for each in FIELDS[1:] if each.name in table.column_names):
+        if name in NUMBERS:
+            columns[name] = table[name].to_numpy()
+            if np.isinf(columns[name]).any():
+                return None
+        elif _all_match(table[name], _PLAIN_NAME):
+            columns[name] = table[name].to_pandas()
+        else:
+            return None
+    return pd.DataFrame(columns)
+
+
+def _all_match(column: Any, pattern: str) -> bool:
+    # The first cell spares a pass over the whole column for each pattern that does not fit.
+    return all(
+        pc.all(pc.match_substring_regex(cells, pattern), min_count=1).as_py()
+        for cells in (column[:1], column)
+    )

@@ -1,0 +1,72 @@
+"""What a price file's stamps mean: daily or hourly bars, and which day or hour each one is."""
+
+import numpy as np
+import pandas as pd
+
+from aftercast.errors import InputError
+
+HOUR = pd.Timedelta(hours=1)
+DAY = pd.Timedelta(days=1)
+# Fewer bars than this can be evenly spaced by chance.
+_ENOUGH_FOR_A_PATTERN = 5
+_FRIDAY = 4
+_FX_ROLLOVER_HOUR = 21
+
+
+def is_hourly(bars: pd.DataFrame, bar_length: pd.Timedelta | None, snapshots: bool) -> bool:
+    """Daily or hourly. Other bars are refused: their closes come later than they would seem to."""
+    stamps = bars["stamp"].to_numpy()
+    gaps = np.diff(np.unique(stamps)) / np.timedelta64(1, "h")
+    if bar_length is not None and bar_length > pd.Timedelta(0):
+        hours = bar_length / HOUR
+        # An exchange's session is a daily bar too.
+        if hours == 1 or (4 <= hours <= 25 and (gaps >= 20).all()):
+            return hours == 1
+    elif not len(gaps):
+        return False
+    elif (stamps == stamps.astype("datetime64[D]")).all() or np.median(gaps) >= 20:
+        _refuse_longer_bars(gaps / 24, "high" in bars)
+        return False
+    else:
+        hours = float(np.sort(gaps)[(len(gaps) - 1) // 2])
+        if hours == 1 or (snapshots and abs(hours - 1) < 0.2):
+            return True
+    length = f"{hours * 60:g}-minute" if hours < 1 else f"{hours:g}-hour"
+    raise InputError(f"holds {length} bars. Export daily or hourly ones.")
+
+
+def _refuse_longer_bars(days: np.ndarray, has_range: bool) -> None:
+    # Closes alone may well be one day's a week. The first and last bars are often partial.
+    if not has_range or len(days) + 1 < _ENOUGH_FOR_A_PATTERN:
+        return
+    for name, shortest, longest in (("weekly", 5, 9), ("monthly", 26, 35)):
+        if np.mean((days[1:-1] >= shortest) & (days[1:-1] <= longest)) >= 0.9:
+            raise InputError(f"holds {name} bars. Export daily or hourly ones.")
+
+
+def in_utc(bars: pd.DataFrame, zone: str | None) -> "pd.Series[pd.Timestamp]":
+    """Each stamp in UTC. One without an offset is in `zone`; NaT if its clocks skip or repeat it."""
+    stamps = bars["stamp"]
+    if zone:
+        local = stamps.dt.tz_localize(zone, ambiguous="NaT", nonexistent="NaT")
+        stamps = local.dt.tz_convert(None)
+    return stamps.where(bars["offset"].isna(), bars["stamp"] - bars["offset"])
+
+
+def trading_dates(bars: pd.DataFrame, exchange_zone: str, fx: bool) -> "pd.Series[pd.Timestamp]":
+    """The exchange's own date for each daily bar.
+
+    Midnight in any zone, or a stamp without one, keeps the date as written. Any other stamp is
+    an instant during the session, and takes its date from the exchange's clock.
+    """
+    written = bars["stamp"].dt.normalize()
+    instant = bars["offset"].notna() & (bars["stamp"] != written)
+    if not instant.any():
+        return written
+    utc = in_utc(bars, None)
+    dates = utc.dt.tz_localize("UTC").dt.tz_convert(exchange_zone).dt.tz_localize(None)
+    # A currency's day opens the evening before, unless Fridays show that these stamps are closes.
+    evening = instant & (utc.dt.hour >= _FX_ROLLOVER_HOUR)
+    if fx and not (evening & (utc.dt.day_of_week == _FRIDAY)).any():
+        dates = dates.mask(evening, utc + DAY)
+    return dates.dt.normalize().where(instant, written)

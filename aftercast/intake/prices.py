@@ -1,0 +1,222 @@
+"""Price files and folders, read into one series per symbol. Storing them is the market's job."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import numpy as np
+import pandas as pd
+
+from aftercast.errors import InputError, UsageError
+from aftercast.intake import price_stamps
+from aftercast.intake.fields import Rejected, in_file_order
+from aftercast.intake.file_names import TABLE_SUFFIXES, symbol_in_name
+from aftercast.intake.options import ReadOptions
+from aftercast.intake.price_layouts import NUMBERS, holds_snapshots, is_as_traded
+from aftercast.intake.price_rows import PriceRows, read_rows
+from aftercast.intake.text import Source, load, quote
+from aftercast.market.markets import US, currency_code, market_of
+from aftercast.market.series import PriceSeries
+from aftercast.market.symbols import normalise
+from aftercast.settings.model import Settings
+
+_HOURLY_COLUMNS = ("time", "open", "high", "low", "close", "volume")
+_SATURDAY = 5
+
+
+@dataclass(frozen=True)
+class PriceHints:
+    """What the user says about the prices, where a file does not."""
+
+    symbol: str | None = None
+    currency: str | None = None
+    # The zone of hourly stamps that give none. UTC by default.
+    timezone: str | None = None
+    settings: Settings | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            ZoneInfo(self.timezone or "UTC")
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise UsageError(
+                f"--timezone {self.timezone} is not a time zone. Write it like Europe/Athens."
+            ) from None
+
+
+@dataclass
+class PriceFile:
+    origin: str
+    series: list[PriceSeries] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    rejected: list[Rejected] = field(default_factory=list)
+
+
+def price_files(paths: Iterable[str | Path]) -> Iterator[Path]:
+    """The paths, with each folder replaced by the tables directly inside it."""
+    for path in map(Path, paths):
+        try:
+            inside = sorted(path.iterdir()) if str(path) != "-" and path.is_dir() else None
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        if inside is None:
+            yield path
+            continue
+        # Hidden files and Excel's lock files are nobody's data.
+        tables = [
+            each
+            for each in inside
+            if each.suffix.lower() in TABLE_SUFFIXES and not each.name.startswith((".", "~$"))
+        ]
+        if not tables:
+            raise InputError(f"{path} has no price files directly in it.")
+        yield from tables
+
+
+def read_prices(
+    source: Source, hints: PriceHints | None = None, options: ReadOptions | None = None
+) -> PriceFile:
+    """One file's series. A row without a close is no bar, and is kept only for its events."""
+    hints = hints or PriceHints()
+    rows = read_rows(load(source), options or ReadOptions())
+    _settle_closes(rows)
+    if rows.frame.empty:
+        if not rows.rejected:
+            raise InputError(f"{rows.origin} holds no prices.")
+        return PriceFile(rows.origin, [], rows.notes, in_file_order(rows.rejected))
+    series = [_series(rows, symbol, bars, hints) for symbol, bars in _by_symbol(rows, hints)]
+    return PriceFile(
+        rows.origin,
+        [each for each in series if len(each.bars)],
+        list(dict.fromkeys(rows.notes)),
+        in_file_order(rows.rejected),
+    )
+
+
+def _reject(
+    rows: PriceRows, bars: pd.DataFrame, wrong: "pd.Series[bool]", cause: str
+) -> pd.DataFrame:
+    if not wrong.any():
+        return bars
+    rows.rejected += [Rejected(rows.place(at), cause) for at in bars.index[wrong]]
+    return bars[~wrong]
+
+
+def _settle_closes(rows: PriceRows) -> None:
+    frame = rows.frame
+    if "close" not in frame:
+        frame = frame.rename(columns={"adj_close": "close"})
+        rows.notes.append("adjusted closes as closes, for want of others")
+    frame = _reject(rows, frame, frame["close"] <= 0, "close is not above zero")
+    for name in NUMBERS:
+        if name in frame:
+            frame = _reject(rows, frame, frame[name] < 0, f"{name} is negative")
+    # Vendors write 0 for a price they do not have.
+    for name in ("open", "high", "low", "adj_close"):
+        if name in frame and (frame[name] == 0).any():
+            frame = frame.assign(**{name: frame[name].replace(0, np.nan)})
+    closeless = frame["close"].isna()
+    if closeless.any():
+        count = int(closeless.sum())
+        rows.notes.append(f"passed over {count:,} row{'s' * (count > 1)} without a close")
+        events = frame[[name for name in ("dividend", "split") if name in frame]]
+        frame = frame[~closeless | (events > 0).any(axis="columns")]
+    rows.frame = frame
+
+
+def _by_symbol(rows: PriceRows, hints: PriceHints) -> list[tuple[str, pd.DataFrame]]:
+    frame = rows.frame
+    given = normalise(hints.symbol, hints.settings) if hints.symbol else None
+    spellings = frame["symbol"].dropna().unique() if "symbol" in frame else []
+    if len(spellings) == 0 or (given and len(spellings) == 1):
+        return [(given or _symbol_from_name(rows, hints), frame)]
+    frame = _reject(rows, frame, frame["symbol"].isna(), "symbol is missing")
+    symbols = {}
+    for spelling in spellings:
+        try:
+            symbols[spelling] = normalise(spelling, hints.settings)
+        except InputError as error:
+            frame = _reject(rows, frame, frame["symbol"] == spelling, str(error))
+    groups = [(str(name), bars) for name, bars in frame.groupby(frame["symbol"].map(symbols))]
+    if given and given not in symbols.values():
+        raise InputError(f"{rows.origin} lists several symbols, and {given} is not among them.")
+    return [group for group in groups if given in (None, group[0])]
+
+
+def _symbol_from_name(rows: PriceRows, hints: PriceHints) -> str:
+    saturdays = bool((rows.frame["stamp"].dt.day_of_week == _SATURDAY).any())
+    found = symbol_in_name(rows.origin, saturdays)
+    if not found:
+        raise InputError(f"{rows.origin} does not say whose prices it holds. Pass --symbol.")
+    return normalise(found, hints.settings)
+
+
+def _series(rows: PriceRows, symbol: str, bars: pd.DataFrame, hints: PriceHints) -> PriceSeries:
+    snapshots = holds_snapshots(rows.headers)
+    try:
+        hourly = price_stamps.is_hourly(bars, rows.bar_length, snapshots)
+    except InputError as error:
+        raise InputError(f"{rows.origin} {error}") from None
+    currency = _currency(rows, symbol, bars, hints)
+    if hourly:
+        bars = _stamp_hours(rows, bars, hints.timezone, snapshots)
+    else:
+        bars = _stamp_days(rows, bars, symbol, snapshots)
+    when, *_ = wanted = _HOURLY_COLUMNS if hourly else ("date", *NUMBERS)
+    bars = bars[[name for name in wanted if name in bars]]
+    if market_of(symbol) is US and (bars[when].dt.day_of_week == _SATURDAY).mean() > 0.1:
+        rows.notes.append(f"{symbol} as a US listing, despite Saturdays (a coin is {symbol}-USD)")
+    if not bars[when].is_unique:
+        bars = bars.drop_duplicates()
+        cause = f"another row has other prices for the same {when}"
+        bars = _reject(rows, bars, bars[when].duplicated(keep=False), cause)
+    return PriceSeries(
+        symbol,
+        bars.sort_values(when, ignore_index=True),
+        hourly=hourly,
+        currency=currency,
+        restated=not is_as_traded(rows.headers),
+        origin=rows.origin,
+    )
+
+
+def _stamp_hours(
+    rows: PriceRows, bars: pd.DataFrame, zone: str | None, snapshots: bool
+) -> pd.DataFrame:
+    if bars["offset"].isna().any():
+        rows.notes.append(f"times in {zone or 'UTC (--timezone says otherwise)'}")
+    times = price_stamps.in_utc(bars, zone)
+    if snapshots:
+        rows.notes.append("each snapshot as the close of the hour before")
+        times = times - price_stamps.HOUR
+    cause = f"the clocks in {zone} skip or repeat this time"
+    bars = _reject(rows, bars.assign(time=times), times.isna(), cause)
+    return bars[bars["close"].notna()]
+
+
+def _stamp_days(rows: PriceRows, bars: pd.DataFrame, symbol: str, snapshots: bool) -> pd.DataFrame:
+    if not snapshots:
+        zone = market_of(symbol).timezone
+        return bars.assign(date=price_stamps.trading_dates(bars, zone, symbol.endswith("=X")))
+    rows.notes.append("each midnight snapshot as the close of the day before")
+    times = price_stamps.in_utc(bars, None)
+    # The newest snapshot is often the moment of the download.
+    at_midnight = times - times.dt.normalize() <= pd.Timedelta(minutes=15)
+    if not at_midnight.all():
+        rows.notes.append("passed over snapshots from other times of day")
+    return bars.assign(date=times.dt.normalize() - price_stamps.DAY)[at_midnight]
+
+
+def _currency(rows: PriceRows, symbol: str, bars: pd.DataFrame, hints: PriceHints) -> str | None:
+    if hints.currency:
+        return currency_code(hints.currency)
+    stated = list(bars["currency"].dropna().unique()) if "currency" in bars else []
+    if len(stated) > 1:
+        both = " and ".join(map(quote, stated[:2]))
+        raise InputError(f"{rows.origin} has {symbol} in both {both}. Keep one currency.")
+    if stated:
+        return currency_code(stated[0])
+    # London quotes in pence, so a pound sign changes the prices a hundredfold.
+    if rows.currencies & {"£", "GBP"}:
+        return "GBP"
+    return "EUR" if rows.currencies & {"€", "EUR"} else None
