@@ -1,0 +1,135 @@
+"""Where one hypothesis event came from."""
+
+from datetime import date, datetime, timedelta
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from aftercast.clock import as_utc, format_time, naive
+from aftercast.errors import InputError
+from aftercast.explanation import Explanation
+from aftercast.home import Home
+from aftercast.hypotheses import results
+from aftercast.hypotheses.records import Hypothesis, get_hypothesis
+from aftercast.hypotheses.theory import (
+    Move,
+    describe_outcome,
+    describe_trigger,
+    format_hours,
+    format_number,
+)
+from aftercast.hypotheses.track import HOUR, Track, microseconds
+from aftercast.hypotheses.trials import load_tracks
+
+Bar = dict[str, Any]
+
+
+def explain_event(home: Home, hypothesis_id: int, when: date | None = None) -> Explanation:
+    """The event triggered at a time, or on a UTC date; without either, the latest."""
+    record = get_hypothesis(home, hypothesis_id)
+    event = _find(results.events(home, hypothesis_id), hypothesis_id, when)
+    trigger, outcome = record.theory.trigger, record.theory.outcome
+    at, horizon = (as_utc(event[name].to_pydatetime()) for name in ("triggered_at", "settles_at"))
+    tracks = load_tracks(home, [record], home.now())
+
+    def bar(role: str, move: Move, moment: datetime) -> Bar:
+        series = record.series(move.symbol)
+        about = {"role": role, "symbol": move.symbol, "time": moment}
+        return {**about, **_price_at(tracks[series], moment), "source": series.source}
+
+    bars = [
+        bar("lookback start", trigger, at - timedelta(hours=trigger.hours)),
+        bar("trigger", trigger, at),
+        bar("entry", outcome, at),
+    ]
+    steps = [
+        f"{_arithmetic(bars[0], bars[1], event['trigger_move_pct'])}, which is {_bound(trigger)}.",
+        f"No event was logged in the {home.settings.hypotheses.cooldown_hours} hours before, "
+        f"in the {event['phase']} phase.",
+    ]
+    if event["result"] in ("confirmed", "refuted"):
+        if record.theory.any_point:
+            best = _best_hour(tracks[record.series(outcome.symbol)], outcome, at)
+            bars.append(bar("best hour", outcome, best))
+        bars.append(bar("exit", outcome, horizon))
+        steps += [f"{_arithmetic(bars[2], bars[3], event['outcome_move_pct'])}.", _counted(event)]
+    return Explanation(
+        title=f"Hypothesis {hypothesis_id}, triggered at {format_time(at)}",
+        record=_record(record, event["phase"]),
+        bars=bars,
+        adjustments=(),
+        steps=steps,
+        decision=_decision(event["result"], outcome, horizon, home.now()),
+    )
+
+
+def _find(events: pd.DataFrame, hypothesis_id: int, when: date | None) -> dict[Any, Any]:
+    if isinstance(when, datetime):
+        events = events[events["triggered_at"] == naive(when)]
+    elif when is not None:
+        events = events[events["triggered_at"].dt.normalize() == naive(when)]
+    if events.empty:
+        raise InputError(
+            f"Hypothesis {hypothesis_id} has no event{' then' if when else ''}. "
+            f"`aftercast hypothesis events {hypothesis_id}` lists its events."
+        )
+    return events.to_dict("records")[-1]
+
+
+def _record(record: Hypothesis, phase: str) -> dict[str, Any]:
+    return {
+        "hypothesis_id": record.hypothesis_id,
+        "text": record.text,
+        "trigger": describe_trigger(record.theory),
+        "outcome": describe_outcome(record.theory),
+        "phase": phase,
+        "registered_at": record.registered_at,
+        "replayed": record.replayed,
+    }
+
+
+def _price_at(track: Track, moment: datetime) -> Bar:
+    row = track.rows_at(np.array([microseconds(moment)]))[0]
+    if row < 0:
+        return {"price": None, "known_at": None}
+    known_at = as_utc(track.known_at[row].astype("datetime64[us]").item())
+    return {"price": float(track.price[row]), "known_at": known_at}
+
+
+def _best_hour(track: Track, outcome: Move, at: datetime) -> datetime:
+    prices = track.prices_at(microseconds(at) + np.arange(1, outcome.hours + 1) * HOUR)
+    signed = prices if outcome.direction == "rises" else -prices
+    return at + timedelta(hours=1 + int(np.nan_to_num(signed, nan=-np.inf).argmax()))
+
+
+def _arithmetic(before: Bar, after: Bar, move_pct: float) -> str:
+    text = f"{after['symbol']}: ({after['price']} / {before['price']} − 1) × 100 = {move_pct:+.6f}%"
+    known = before["price"] and after["price"]
+    if not known or abs((after["price"] / before["price"] - 1) * 100 - move_pct) > 1e-5:
+        return f"{text} (the prices were revised since; `aftercast run` will use the new ones)"
+    return text
+
+
+def _bound(move: Move) -> str:
+    size = format_number(move.threshold_pct)
+    if move.direction == "moves":
+        return f"beyond ±{size}%"
+    return f"above {size}%" if move.direction == "rises" else f"below {-move.threshold_pct + 0:g}%"
+
+
+def _counted(event: dict[Any, Any]) -> str:
+    if event["independent"]:
+        return "The verdict counts it: it is at least a horizon after the last event counted."
+    return "The tally counts it, but the verdict does not: it overlaps the last event counted."
+
+
+def _decision(result: str, outcome: Move, horizon: datetime, now: datetime) -> str:
+    when = f"{format_time(horizon)}, {format_hours(outcome.hours)} after the trigger"
+    if result == "pending":
+        lacks = "; it waits for a trustworthy price then" if horizon <= now else ""
+        return f"pending: it settles at {when}{lacks}."
+    if result == "void":
+        return f"void: {outcome.symbol} has no price at {when}, although it has later ones."
+    verb = "is" if result == "confirmed" else "is not"
+    return f"{result}: the move {verb} {_bound(outcome)}. It was settled at {when}."

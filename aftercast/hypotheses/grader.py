@@ -1,0 +1,33 @@
+"""How hypotheses plug into the pipeline."""
+
+from aftercast.grader import Grader, View, deferred
+from aftercast.home import Home
+from aftercast.hypotheses.records import TOPIC, earliest_start
+from aftercast.hypotheses.schemas import EVENTS, STATUS, VERDICTS
+from aftercast.market.schemas import CRYPTO_BARS
+from aftercast.stages import Cadence, Stage
+
+
+def _rules_in_force(home: Home) -> object:
+    return home.settings.hypotheses, home.settings.timezone, home.offline
+
+
+BARS_STAGE = Stage(
+    CRYPTO_BARS, Cadence.SIX_HOURLY, (TOPIC,), earliest_start, lambda home: home.offline
+)
+EVENTS_STAGE = Stage(
+    EVENTS, Cadence.SIX_HOURLY, (TOPIC, CRYPTO_BARS.name), earliest_start, _rules_in_force
+)
+VERDICTS_STAGE = Stage(
+    VERDICTS, Cadence.SIX_HOURLY, (TOPIC, CRYPTO_BARS.name), earliest_start, _rules_in_force
+)
+
+GRADER = Grader(
+    "hypotheses",
+    stages=(BARS_STAGE, EVENTS_STAGE, VERDICTS_STAGE),
+    views=(
+        View(EVENTS, deferred("aftercast.hypotheses.results:events")),
+        View(STATUS, deferred("aftercast.hypotheses.results:verdicts")),
+    ),
+    recompute=deferred("aftercast.hypotheses.recompute:recompute"),
+)

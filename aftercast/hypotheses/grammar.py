@@ -1,0 +1,228 @@
+"""Reading a hypothesis from a sentence.
+
+The grammar is LALR(1), so no sentence has two parses, and every word must find a place in it.
+It lets a clause's details come in any order; what they mean together is checked afterwards,
+where a refusal can say more than "unexpected word".
+"""
+
+from dataclasses import dataclass, field
+from functools import cache
+
+from lark import Lark, Token, Tree, UnexpectedToken
+
+from aftercast.errors import InputError
+from aftercast.hypotheses.coins import QUOTES, SYMBOL_BY_NAME, pair_of
+from aftercast.hypotheses.refusals import EXAMPLE, Unreadable, known_trouble, unexpected
+from aftercast.hypotheses.theory import (
+    CHECK_HOURS,
+    LONGEST_HOURS,
+    Direction,
+    Move,
+    Theory,
+    format_number,
+)
+from aftercast.hypotheses.words import Word, hours_of, percent_of, split_words
+
+LONGEST_SENTENCE = 500
+
+_GRAMMAR = """
+start: (forward | backward | arrow) STOP?
+forward: WHEN clause (_pause led | _pause? clause)
+backward: clause COMMA? WHEN clause
+arrow: clause COMMA? THEN (led | clause)
+_pause: COMMA THEN? | THEN COMMA?
+
+led: ANY_POINT? window COMMA? _subject _verb _detail*
+clause: _subject _verb _detail*
+_subject: PRICE_OF COIN | COIN PRICE? | IT
+_verb: (HELPER | THEN)* (RISES | FALLS | MOVES)
+_detail: amount | window | ANY_POINT | EITHER_WAY | AFTERWARDS
+amount: BY? (MORE | OVER | AT_LEAST)? PERCENT OR_MORE?
+window: (IN | OVER) (THE? (NEXT | LAST))? DURATION LATER? | AFTER DURATION | DURATION LATER
+
+%declare WHEN THEN COMMA STOP PRICE_OF PRICE COIN IT HELPER RISES FALLS MOVES ANY_POINT
+%declare EITHER_WAY AFTERWARDS BY MORE OVER AT_LEAST PERCENT OR_MORE IN THE NEXT LAST
+%declare DURATION LATER AFTER
+"""
+
+_DIRECTIONS: dict[str, Direction] = {"RISES": "rises", "FALLS": "falls", "MOVES": "moves"}
+_NOT_COINS = "alts crypto fear gold greed oil rates rsi stock vix vol they this that we"
+_LONGEST_UNMARKED_SYMBOL = 5
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The exact text, what it was taken to mean, and anything the user should know about that."""
+
+    text: str
+    theory: Theory
+    notes: tuple[str, ...] = ()
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_GRAMMAR, parser="lalr")
+
+
+def read_sentence(text: str) -> Reading:
+    """Raises `InputError`, pointing at the words, rather than guess or leave anything out."""
+    if len(text) > LONGEST_SENTENCE:
+        raise InputError(
+            f"A hypothesis is at most {LONGEST_SENTENCE} characters, and this is {len(text):,}. "
+            f"For example: {EXAMPLE}"
+        )
+    words = split_words(text)
+    if not words:
+        raise InputError(f"The hypothesis is empty. For example: {EXAMPLE}")
+    form = _parse(text, words)
+    trigger, outcome = (
+        _Clause(text, tree, words) for tree in form.children if isinstance(tree, Tree)
+    )
+    if form.data == "backward":
+        trigger, outcome = outcome, trigger
+    cause = trigger.as_trigger()
+    theory = Theory(cause, outcome.as_outcome(cause.symbol), bool(outcome.find("ANY_POINT")))
+    return Reading(text, theory, tuple(dict.fromkeys(trigger.notes + outcome.notes)))
+
+
+def _parse(text: str, words: list[Word]) -> Tree[Token]:
+    parser = _parser().parse_interactive()
+    for index, kind in enumerate([*(word.kind for word in words), "$END"]):
+        try:
+            tree = parser.feed_token(Token(kind, str(index)))
+        except UnexpectedToken:
+            raise unexpected(text, words, index, parser.accepts()) from None
+    return next(child for child in tree.children if isinstance(child, Tree))
+
+
+@dataclass
+class _Clause:
+    sentence: str
+    tree: Tree[Token]
+    all_words: list[Word]
+    notes: list[str] = field(default_factory=list)
+
+    def as_trigger(self) -> Move:
+        for word in self.find("NEXT", "LATER", "AFTER", "AFTERWARDS", "ANY_POINT"):
+            raise self._refuse(word, 'a trigger is a move that has just happened, as in "in 24h"')
+        for word in self.find("IT"):
+            raise self._refuse(word, "name the trigger's coin")
+        if not self.find("PERCENT"):
+            raise self._refuse(None, 'the trigger needs a size, as in "more than 3%"')
+        if not self.find("DURATION"):
+            raise self._refuse(None, 'the trigger needs a time span, as in "in 24h"')
+        return self._move(self._symbol())
+
+    def as_outcome(self, trigger_symbol: str) -> Move:
+        for word in self.find("LAST"):
+            raise self._refuse(word, 'an outcome comes after the trigger, as in "the next 48h"')
+        for word in self.find("MOVES", "EITHER_WAY"):
+            raise self._refuse(word, "an outcome needs a direction: rises or falls")
+        if not self.find("DURATION"):
+            raise self._refuse(None, 'the outcome needs a time span, as in "within 48h"')
+        if self.find("ANY_POINT"):
+            for word in self.find("LATER", "AFTER"):
+                raise self._refuse(word, '"at any point" goes with "within"')
+        return self._move(trigger_symbol if self.find("IT") else self._symbol())
+
+    def find(self, *kinds: str) -> list[Word]:
+        return [word for word in self._words() if word.kind in kinds]
+
+    def _words(self) -> list[Word]:
+        tokens = self.tree.scan_values(lambda value: isinstance(value, Token))
+        return [self.all_words[int(token)] for token in tokens]
+
+    def _refuse(self, word: Word | None, cause: str) -> Unreadable:
+        """Point at one word, or at the whole clause."""
+        span = [word] if word else self._words()
+        return Unreadable(self.sentence, span[0].start, span[-1].end, cause)
+
+    def _move(self, symbol: str) -> Move:
+        for kind, what in (("PERCENT", "size"), ("DURATION", "time span")):
+            for second in self.find(kind)[1:]:
+                raise self._refuse(second, f"this clause already has a {what}")
+        direction = _DIRECTIONS[self.find(*_DIRECTIONS)[0].kind]
+        if direction != "moves":
+            for word in self.find("EITHER_WAY"):
+                raise self._refuse(word, f'it contradicts "{direction}"; write "moves"')
+        return Move(symbol, direction, self._threshold(direction), self._hours())
+
+    def _symbol(self) -> str:
+        word = self.find("COIN")[0]
+        name = " ".join(word.text.lower().split())
+        marked = (word.text.isupper() and not self.sentence.isupper()) or not name.isalnum()
+        if not marked and name not in SYMBOL_BY_NAME:
+            if cause := known_trouble(word):
+                raise self._refuse(word, cause)
+            too_long = len(name.removesuffix("usdt").removesuffix("usd")) > _LONGEST_UNMARKED_SYMBOL
+            if too_long or name in _NOT_COINS.split():
+                cause = "only a coin's price can be tested; write the coin's symbol, as in $ETH"
+                raise self._refuse(word, cause)
+        symbol = pair_of(word.text)
+        if symbol is None:
+            raise self._refuse(word, f"a pair is a coin priced in one of {', '.join(QUOTES)}")
+        if name.endswith("usdt") and symbol != "USDT-USD":
+            self.notes.append(f"{word.text} is taken as {symbol}.")
+        return symbol
+
+    def _threshold(self, direction: Direction) -> float:
+        if not (found := self.find("PERCENT")):
+            return 0.0
+        word = found[0]
+        sign, size = percent_of(word)
+        if sign and (sign, direction) not in (("+", "rises"), ("±", "moves")):
+            cause = 'the sign could be read two ways; write "rises 3%" or "falls 3%" without one'
+            raise self._refuse(word, cause)
+        if direction == "falls" and size >= 100:
+            raise self._refuse(word, "a price cannot fall more than 100%")
+        if size > 1_000_000 or round(size, 6) != size:
+            raise self._refuse(word, "a percentage is at most 1,000,000, with up to 6 decimals")
+        if self.find("AT_LEAST", "OR_MORE"):
+            number = format_number(float(size))
+            self.notes.append(f"A move of exactly {number}% does not count: it must be beyond it.")
+        return float(size)
+
+    def _hours(self) -> int:
+        word = self.find("DURATION")[0]
+        hours = hours_of(word)
+        if word.text.lower() in ("hours", "days", "weeks"):
+            raise self._refuse(word, "say how many")
+        if hours > LONGEST_HOURS:
+            raise self._refuse(word, f"a duration is at most {LONGEST_HOURS // 24} days")
+        if hours == 0 or hours % CHECK_HOURS:
+            below = int(hours // CHECK_HOURS) * CHECK_HOURS
+            nearest = " or ".join(f"{h}h" for h in (below, below + CHECK_HOURS) if h)
+            cause = f"prices are checked every 6 hours, so use a multiple of that ({nearest})"
+            raise self._refuse(word, cause)
+        return int(hours)
+
+
+def compose_sentence(
+    *,
+    trigger: str,
+    trigger_direction: str,
+    trigger_pct: float,
+    lookback: str,
+    outcome: str,
+    outcome_direction: str,
+    outcome_pct: float | None,
+    horizon: str,
+    any_point: bool,
+) -> str:
+    """The sentence for a hypothesis given in parts, so that both ways in share every check."""
+    for coin in (trigger, outcome):
+        if [word.kind for word in split_words(f"{coin.strip().upper()} rises")] != [
+            "COIN",
+            "RISES",
+        ]:
+            raise InputError(f"{coin!r} is not a coin. Write its symbol, like ETH or ETH-USD.")
+    for span in (lookback, horizon):
+        if [word.kind for word in split_words(span)] != ["DURATION"]:
+            raise InputError(f"{span!r} is not a duration. Write it like 24h, 2d or 1w.")
+    amount = "" if outcome_pct is None else f" more than {format_number(outcome_pct)}%"
+    return (
+        f"when {trigger.strip().upper()} {trigger_direction} more than "
+        f"{format_number(trigger_pct)}% in {lookback}, "
+        f"{outcome.strip().upper()} {outcome_direction}{amount} "
+        f"{'at any point within' if any_point else 'within the next'} {horizon}"
+    )

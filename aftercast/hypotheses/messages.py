@@ -1,0 +1,98 @@
+"""What is said about hypotheses. It describes a record; it never advises."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from aftercast.hypotheses.records import BACKTEST, LIVE
+from aftercast.hypotheses.standing import Standing
+from aftercast.hypotheses.verdict import PROMISING, REJECTED
+from aftercast.settings.hypotheses import HypothesisSettings
+
+TESTING_STARTED = "Testing started. I'll check every 6 hours and report the verdict each Sunday."
+NOT_RUNNING = (
+    "Nothing is checking it yet. Start `aftercast up` for a check every 6 hours and a report each "
+    "Sunday, or use `aftercast run` now and then: missed checks are rebuilt from price history."
+)
+REPLAYED = "replayed under a pinned clock, so not evidence"
+NO_HYPOTHESES = (
+    "No hypothesis is being tested. Add one, for example:\n  aftercast hypothesis add "
+    '"when ETH rises more than 3% in 24h, NEAR rises within the next 48h"'
+)
+
+
+def percent(rate: float) -> str:
+    return "not known yet" if math.isnan(rate) else f"{rate:.0%}"
+
+
+def tally_text(standing: Standing) -> str:
+    return f"{standing.confirmed} of {standing.confirmed + standing.refuted}"
+
+
+def explain_verdict(standing: Standing, settings: HypothesisSettings) -> str:
+    """The verdict for someone who has never heard of a likelihood ratio."""
+    if not standing.independent:
+        needed = settings.min_independent_events
+        return f"No event has settled yet, and a verdict needs at least {needed}."
+    record = (
+        f"It came true in {standing.independent_confirmed} of {standing.independent} independent "
+        f"events ({percent(standing.hit_rate)}, plausibly {percent(standing.hit_rate_low)} to "
+        f"{percent(standing.hit_rate_high)}), and happens {percent(standing.base_rate)} of the "
+        "time anyway."
+    )
+    if standing.verdict == PROMISING:
+        odds = f"{settings.strong_evidence:g}"
+        return f"{record} Luck alone would look this good for at most 1 idea in {odds}."
+    if standing.verdict == REJECTED:
+        return (
+            f"{record} That is strong evidence that the trigger does not add even "
+            f"{settings.worthwhile_edge_points:g} points to the chance."
+        )
+    more = standing.more_needed or 1
+    events = "event" if more == 1 else "events"
+    if standing.independent < settings.min_independent_events:
+        return f"{record} That is too few to judge: it needs at least {more} more {events}."
+    amount = "thousands" if more > 1000 else f"roughly {more:,}"
+    return f"{record} That could still be luck: at this rate it needs {amount} more {events}."
+
+
+def others_tried_text(others: int, voided: int = 0) -> str:
+    besides = f" {voided} more voided as mistyped." if voided else ""
+    if not others:
+        return f"No other hypothesis has been tried.{besides}"
+    count = "1 other hypothesis has" if others == 1 else f"{others} other hypotheses have"
+    return (
+        f"{count} been tried, archived ones included: the best of many looks good by luck.{besides}"
+    )
+
+
+def phase_lines(row: Mapping[Any, Any]) -> list[str]:
+    """One row of `results.status`, for people."""
+    if row["phase"] == BACKTEST:
+        name = "Backtest (not evidence, since a theory is often born from its own past)"
+    else:
+        name = f"Live ({REPLAYED})" if row["replayed"] else "Live"
+    caveat = [f"  Note: {row['caveat']}"] if isinstance(row["caveat"], str) else []
+    # NaT is the one value that differs from itself.
+    if caveat and row["checked_through"] != row["checked_through"]:
+        return [f"{name}: could not be checked yet.", *caveat]
+    unsettled = "".join(f", {row[kind]} {kind}" for kind in ("pending", "void") if row[kind])
+    return [
+        f"{name}: {row['tally']} confirmed{unsettled}",
+        f"  {row['verdict']}. {row['explanation']}",
+        *caveat,
+    ]
+
+
+def status_text(rows: Sequence[Mapping[Any, Any]], voided: int = 0) -> str:
+    """The rows of `results.status` as plain text, live phases first."""
+    if not rows:
+        return NO_HYPOTHESES
+    lines = []
+    for row in sorted(rows, key=lambda row: (row["hypothesis_id"], row["phase"] != LIVE)):
+        if row["phase"] == LIVE:
+            archived = ", archived" if row["state"] == "archived" else ""
+            since = f"registered {row['registered_at']:%Y-%m-%d}{archived}"
+            lines += ["", f"Hypothesis {row['hypothesis_id']} ({since}): {row['text']}"]
+        lines += [f"  {line}" for line in phase_lines(row)]
+    return "\n".join([*lines[1:], "", others_tried_text(rows[0]["others_tried"], voided)])

@@ -1,0 +1,88 @@
+"""Reading what the stages stored, joined with the records. Void hypotheses are left out."""
+
+from dataclasses import fields
+
+import pandas as pd
+
+from aftercast.clock import naive
+from aftercast.errors import InputError
+from aftercast.home import Home
+from aftercast.hypotheses.messages import explain_verdict, tally_text
+from aftercast.hypotheses.records import LIVE, PHASES, Hypothesis, get_hypothesis, load_hypotheses
+from aftercast.hypotheses.schemas import EVENTS, STATUS, VERDICTS
+from aftercast.hypotheses.standing import Standing
+from aftercast.hypotheses.trials import event_rows, run_trials, verdict_rows
+from aftercast.progress import read_progress
+from aftercast.store.schema import Table
+
+_NOT_RUN = {**vars(Standing()), "caveat": "`aftercast run` has not checked it yet."}
+
+
+def events(home: Home, hypothesis_id: int | None = None, phase: str | None = None) -> pd.DataFrame:
+    """The event log, oldest first within each hypothesis. Archived hypotheses keep theirs."""
+    records = _chosen(home, hypothesis_id)
+    if _ran_after_now(home, EVENTS):
+        rows = event_rows(run_trials(home, records, home.now()))
+    else:
+        rows = _stored(home, EVENTS, records)
+    return rows if phase is None else rows[rows["phase"] == phase].reset_index(drop=True)
+
+
+def status(
+    home: Home, hypothesis_id: int | None = None, *, include_archived: bool = False
+) -> pd.DataFrame:
+    """A row per phase of each hypothesis under test, or of the one named."""
+    records = _chosen(home, hypothesis_id)
+    if hypothesis_id is None and not include_archived:
+        records = [record for record in records if record.state == "testing"]
+    settings = home.settings.hypotheses
+    if _ran_after_now(home, VERDICTS):
+        stored = verdict_rows(run_trials(home, records, home.now()), home.now(), settings)
+    else:
+        stored = _stored(home, VERDICTS, records)
+    by_phase = {(row["hypothesis_id"], row["phase"]): row for row in stored.to_dict("records")}
+    others_tried = len(load_hypotheses(home)) - 1
+    rows = []
+    for record in records:
+        for phase in PHASES:
+            row = by_phase.get((record.hypothesis_id, phase), _NOT_RUN)
+            standing = Standing(**{field.name: row[field.name] for field in fields(Standing)})
+            about = {
+                "hypothesis_id": record.hypothesis_id,
+                "text": record.text,
+                "phase": phase,
+                "tally": tally_text(standing),
+                "explanation": explain_verdict(standing, settings),
+                "state": record.state,
+                "registered_at": naive(record.registered_at),
+                "replayed": record.replayed,
+                "evidence": phase == LIVE and not record.replayed,
+                "others_tried": others_tried,
+            }
+            rows.append({**row, **about})
+    return STATUS.conform(pd.DataFrame(rows))
+
+
+def verdicts(home: Home) -> pd.DataFrame:
+    """The public table: `status`, archived hypotheses included."""
+    return status(home, include_archived=True)
+
+
+def _chosen(home: Home, hypothesis_id: int | None) -> list[Hypothesis]:
+    if hypothesis_id is None:
+        return load_hypotheses(home)
+    record = get_hypothesis(home, hypothesis_id)
+    if record.voided:
+        raise InputError(f"Hypothesis {hypothesis_id} was voided, so it has no results.")
+    return [record]
+
+
+def _stored(home: Home, table: Table, records: list[Hypothesis]) -> pd.DataFrame:
+    return home.warehouse.read(table, where={"hypothesis_id": [r.hypothesis_id for r in records]})
+
+
+def _ran_after_now(home: Home, table: Table) -> bool:
+    """Under a clock pinned to the past, the stored rows would show the future."""
+    with home.ledger.read() as conn:
+        done = read_progress(conn).get(table.name)
+    return done is not None and done.ran_at > home.now()

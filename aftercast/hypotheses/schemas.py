@@ -1,0 +1,93 @@
+"""The tables of hypothesis results."""
+
+from aftercast.store.schema import Column, Table
+
+
+def _count(name: str, description: str) -> Column:
+    return Column(name, "integer", description, minimum=0)
+
+
+def _rate(name: str, description: str) -> Column:
+    return Column(name, "number", f"{description} From 0 to 1.", True, minimum=0, maximum=1)
+
+
+_ID = Column("hypothesis_id", "integer", "Counts from 1, in order of registration.", positive=True)
+_PHASE = Column("phase", "text", "Before or after it was registered.", choices=("backtest", "live"))
+
+EVENTS = Table(
+    "hypothesis_events",
+    "Each time a hypothesis's trigger held, and what followed.",
+    (
+        _ID,
+        _PHASE,
+        Column("triggered_at", "time", "The check time at which the trigger held."),
+        Column("trigger_move_pct", "number", "The trigger coin's move over the lookback."),
+        Column("entry_price", "number", "The outcome coin's price then.", positive=True),
+        Column("exit_price", "number", "Its price at the horizon.", nullable=True, positive=True),
+        Column(
+            "result",
+            "text",
+            "`void` if there is no price at the horizon, although there are later ones.",
+            choices=("pending", "confirmed", "refuted", "void"),
+        ),
+        Column(
+            "outcome_move_pct",
+            "number",
+            'The move that was tested: to the horizon, or for "at any point" the best on the way.',
+            nullable=True,
+        ),
+        Column("settles_at", "time", "The horizon."),
+        Column("independent", "flag", "Whether the verdict counts it."),
+    ),
+    key=("hypothesis_id", "phase", "triggered_at"),
+    period_column="triggered_at",
+    grain="year",
+)
+
+_STANDING = (
+    _count("confirmed", "Events after which the outcome held."),
+    _count("refuted", "Events after which it did not."),
+    _count("pending", "Events that are not settled yet."),
+    _count("independent", "Settled events that do not overlap. The verdict counts only these."),
+    _rate("base_rate", "How often the outcome held at any check time, trigger or not."),
+    Column(
+        "verdict",
+        "text",
+        "By a test that stays valid however often it is looked at.",
+        choices=("PROMISING", "REJECTED", "INCONCLUSIVE"),
+    ),
+    _count("void", "Events without a price at their horizon."),
+    _count("independent_confirmed", "The independent events that were confirmed."),
+    _rate("hit_rate", "The share of independent events that were confirmed."),
+    _rate("hit_rate_low", "The low end of its 95% Wilson interval."),
+    _rate("hit_rate_high", "The high end."),
+    Column("more_needed", "integer", "Roughly how many more events a verdict needs.", True),
+    Column("checked_through", "time", "The last check time that could be judged.", True),
+    Column("caveat", "text", "Prices that are missing or doubtful, and why.", nullable=True),
+)
+
+VERDICTS = Table(
+    "hypothesis_verdicts",
+    "Where each phase of each hypothesis stands.",
+    (_ID, _PHASE, *_STANDING),
+    key=("hypothesis_id", "phase"),
+)
+
+STATUS = Table(
+    VERDICTS.name,
+    VERDICTS.description,
+    (
+        _ID,
+        Column("text", "text", "The hypothesis, exactly as it was written."),
+        _PHASE,
+        *_STANDING,
+        Column("tally", "text", 'Confirmed of all settled events, as "X of Y".'),
+        Column("explanation", "text", "The verdict in plain words."),
+        Column("state", "text", "`archived` after a reset.", choices=("testing", "archived")),
+        Column("registered_at", "time", "When the live phase began."),
+        Column("replayed", "flag", "Whether it was registered under a pinned clock."),
+        Column("evidence", "flag", "True only for a live phase that is not replayed."),
+        _count("others_tried", "The other hypotheses registered, archived ones included."),
+    ),
+    key=VERDICTS.key,
+)

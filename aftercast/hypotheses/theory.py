@@ -1,0 +1,77 @@
+"""What a hypothesis claims, and that claim in plain English."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+CHECK_HOURS = 6
+LONGEST_HOURS = 365 * 24
+
+Direction = Literal["rises", "falls", "moves"]
+
+
+@dataclass(frozen=True)
+class Move:
+    """A price change beyond `threshold_pct` over `hours`. "moves" means either way."""
+
+    symbol: str
+    direction: Direction
+    threshold_pct: float
+    hours: int
+
+    @property
+    def checks(self) -> int:
+        return self.hours // CHECK_HOURS
+
+
+@dataclass(frozen=True)
+class Theory:
+    """Whenever `trigger` has just happened, `outcome` follows."""
+
+    trigger: Move
+    outcome: Move
+    # Whether any hourly price up to the horizon may confirm it, or only the last.
+    any_point: bool = False
+
+    @property
+    def symbols(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((self.trigger.symbol, self.outcome.symbol)))
+
+
+def format_hours(hours: int) -> str:
+    return f"{hours // 24} days" if hours > 48 and hours % 24 == 0 else f"{hours} hours"
+
+
+def format_number(value: float) -> str:
+    """A threshold as people write it: no exponent, no trailing zeros."""
+    return f"{value:.6f}".rstrip("0").rstrip(".")
+
+
+def describe_trigger(theory: Theory) -> str:
+    move = theory.trigger
+    either_way = " either way" if move.direction == "moves" else ""
+    return (
+        f"{move.symbol} {move.direction} more than {format_number(move.threshold_pct)}%"
+        f"{either_way} in {format_hours(move.hours)}"
+    )
+
+
+def describe_outcome(theory: Theory) -> str:
+    move = theory.outcome
+    amount = f" more than {format_number(move.threshold_pct)}%" if move.threshold_pct else ""
+    span = format_hours(move.hours)
+    if theory.any_point:
+        return f"{move.symbol} {move.direction}{amount} at any point within the next {span}"
+    return f"{move.symbol} {move.direction}{amount} over the next {span}"
+
+
+def describe(theory: Theory) -> list[str]:
+    """The reading that is said back to the user, a line for each part."""
+    counts = (
+        "Any hourly price in that time can confirm it; it is settled at the end."
+        if theory.any_point
+        else 'Only the price at the end counts ("at any point within" would test every hour).'
+    )
+    return [
+        f"Trigger: {describe_trigger(theory)}.",
+        f"Outcome: {describe_outcome(theory)}. {counts}",
+    ]

@@ -1,0 +1,121 @@
+"""A coin's prices as they stood at each check time.
+
+Check times are numbered from the Unix epoch: check `n` is `n × 6` hours after it. With prices on
+that grid, "the move over 24 hours" is one array divided by itself four places along.
+"""
+
+from datetime import UTC, datetime
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import maximum_filter1d
+
+from aftercast.clock import naive
+from aftercast.hypotheses.theory import CHECK_HOURS
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+HOUR = 3_600_000_000  # in microseconds, the unit of every stored time
+CHECK = CHECK_HOURS * HOUR
+
+
+def microseconds(moment: datetime) -> int:
+    return int(np.datetime64(naive(moment), "us").astype(np.int64))
+
+
+def check_at_or_before(moment: datetime) -> int:
+    return microseconds(moment) // CHECK
+
+
+def check_at_or_after(moment: datetime) -> int:
+    return -(-microseconds(moment) // CHECK)
+
+
+def time_of(check: int) -> datetime:
+    return datetime.fromtimestamp(int(check) * CHECK_HOURS * 3600, UTC)
+
+
+def times_of(checks: Ints) -> NDArray[np.datetime64]:
+    return (checks * CHECK).astype("datetime64[us]")
+
+
+class Track:
+    """One series from one source, cut off at `now`.
+
+    The price at a time is the newest one known by then, unless that is `stale_hours` old or more.
+    Then it is missing (NaN): nothing is carried further, and nothing is interpolated.
+    """
+
+    def __init__(
+        self,
+        known_at: NDArray[np.datetime64],
+        price: Floats,
+        now: datetime,
+        *,
+        stale_hours: float = 2,
+        suspect_ratio: float = 50,
+    ) -> None:
+        """`known_at` is in ascending order: a bar's close time, or a sample's own."""
+        stamps = known_at.astype("datetime64[us]", copy=False).view(np.int64)
+        count = np.searchsorted(stamps, microseconds(now), side="right")
+        self.known_at, self.price = stamps[:count], price[:count]
+        if not (usable := self.price > 0).all():
+            self.known_at, self.price = self.known_at[usable], self.price[usable]
+        self._stale = int(stale_hours * HOUR)
+        # A check is judged only once there is a price at or after it.
+        self.first = -(-int(self.known_at[0]) // CHECK) if len(self.price) else 0
+        self.last = int(self.known_at[-1]) // CHECK if len(self.price) else -1
+        self._at_checks = self.prices_at(np.arange(self.first, self.last + 1) * CHECK)
+        steps = self.price[1:] / self.price[:-1]
+        suspect = (steps >= suspect_ratio) | (steps <= 1 / suspect_ratio)
+        #: When each step too large to be believed became known.
+        self.suspect_steps: Ints = self.known_at[1:][suspect]
+
+    def rows_at(self, times: Ints) -> Ints:
+        """The position of the price in force at each time, or -1 where there is none."""
+        if not len(self.price):
+            return np.full(len(times), -1)
+        rows = np.searchsorted(self.known_at, times, side="right") - 1
+        return np.where(times - self.known_at[rows] < self._stale, rows, -1)
+
+    def prices_at(self, times: Ints) -> Floats:
+        if not len(self.price):
+            return np.full(len(times), np.nan)
+        rows = self.rows_at(times)
+        return np.where(rows >= 0, self.price[rows], np.nan)
+
+    def at_checks(self, start: int, stop: int) -> Floats:
+        """Prices at checks `start` to `stop - 1`; NaN where missing or not yet judged."""
+        return self._window(self._at_checks, start, stop)
+
+    def extreme_after(self, start: int, stop: int, checks: int, *, highest: bool) -> Floats:
+        """For each check, the highest or lowest hourly price in the `checks` steps after it."""
+        sign = 1 if highest else -1
+        steps = self._window(self._step_extremes[highest], start, stop + checks)
+        signed = np.where(np.isnan(steps), -np.inf, sign * steps)
+        ahead = maximum_filter1d(signed, checks, origin=-(checks // 2))[: stop - start]
+        return np.where(np.isfinite(ahead), sign * ahead, np.nan)
+
+    def spans_suspect_step(self, start: int, stop: int, checks: int) -> Bools:
+        """For each check, whether a suspect step lies in the `checks` steps after it."""
+        if not len(self.suspect_steps):
+            return np.zeros(stop - start, dtype=bool)
+        seen = np.searchsorted(self.suspect_steps, np.arange(start, stop + checks) * CHECK, "right")
+        return seen[checks:] > seen[:-checks]
+
+    @cached_property
+    def _step_extremes(self) -> tuple[Floats, Floats]:
+        """The lowest and the highest of the six hourly prices after each check."""
+        starts = np.arange(self.first, self.last) * CHECK
+        hourly = [self.prices_at(starts + hour * HOUR) for hour in range(1, CHECK_HOURS + 1)]
+        return np.fmin.reduce(hourly), np.fmax.reduce(hourly)
+
+    def _window(self, values: Floats, start: int, stop: int) -> Floats:
+        window = np.full(stop - start, np.nan)
+        low, high = max(start, self.first), min(stop, self.first + len(values))
+        if low < high:
+            window[low - start : high - start] = values[low - self.first : high - self.first]
+        return window

@@ -1,0 +1,71 @@
+"""The `hypothesis_events` and `hypothesis_verdicts` stages.
+
+Both replace their whole table, whichever partitions were asked for: one new price can settle an
+old event and moves every base rate. The warehouse rewrites only the files that differ.
+"""
+
+from zoneinfo import ZoneInfo
+
+import sqlalchemy as sa
+
+from aftercast.home import Home
+from aftercast.hypotheses import sunday
+from aftercast.hypotheses.records import LIVE, load_hypotheses
+from aftercast.hypotheses.trials import Trial, event_rows, run_trials, verdict_rows
+from aftercast.report.charts.hypotheses import running_hit_rate
+from aftercast.stages import Update, Work
+from aftercast.store.outbox import Alert
+from aftercast.store.schema import Scope
+from aftercast.store.tables.outbox import outbox
+
+# Drawing is slow next to the arithmetic, and the report page has a chart for every hypothesis.
+_CHARTS_IN_METADATA = 4
+
+
+def update_events(home: Home, work: Work) -> Update:
+    rows = event_rows(run_trials(home, load_hypotheses(home), work.now))
+    counts = rows["result"].value_counts()
+    return Update(rows, [Scope()], metadata={str(name): int(n) for name, n in counts.items()})
+
+
+def update_verdicts(home: Home, work: Work) -> Update:
+    trials = run_trials(home, load_hypotheses(home), work.now)
+    rows = verdict_rows(trials, work.now, home.settings.hypotheses)
+    pairs = zip(trials[::2], trials[1::2], strict=True)
+    testing = [(backtest, live) for backtest, live in pairs if live.record.state == "testing"]
+    zone = home.settings.zone
+    charts = {}
+    for backtest, live in testing[-_CHARTS_IN_METADATA:]:
+        number = live.record.hypothesis_id
+        if len(events := event_rows([backtest, live])):
+            own = rows[rows["hypothesis_id"] == number]
+            charts[f"hypothesis_{number}"] = running_hit_rate(events, own, live.record.text)
+    verdicts = rows.loc[rows["phase"] == LIVE, "verdict"].value_counts()
+    count = "1 hypothesis" if len(testing) == 1 else f"{len(testing)} hypotheses"
+    return Update(
+        rows,
+        [Scope()],
+        alerts=_reports(home, testing, work, zone) if work.current else (),
+        summary=f"Checked {count}." if testing else None,
+        warnings=[
+            f"Hypothesis {live.record.hypothesis_id}: {live.caveat}"
+            for _, live in testing
+            if live.caveat
+        ],
+        wake_at=sunday.next_report_time(work.now, zone) if testing else None,
+        charts=charts,
+        metadata={f"live {str(verdict).lower()}": int(n) for verdict, n in verdicts.items()},
+    )
+
+
+def _reports(
+    home: Home, testing: list[tuple[Trial, Trial]], work: Work, zone: ZoneInfo
+) -> list[Alert]:
+    with home.ledger.read() as conn:
+        raised = set(conn.scalars(sa.select(outbox.c.key).where(outbox.c.kind == sunday.KIND)))
+    settings = home.settings.hypotheses
+    return [
+        report
+        for backtest, live in testing
+        for report in sunday.weekly_reports(backtest, live, raised, work.now, zone, settings)
+    ]

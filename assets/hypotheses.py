@@ -1,0 +1,17 @@
+"""Hypotheses, the hourly prices they need, their events and their verdicts."""
+
+from aftercast.hypotheses.grader import BARS_STAGE, EVENTS_STAGE, VERDICTS_STAGE
+from aftercast.hypotheses.update import update_events, update_verdicts
+from assets.factory import StageAsset, records_asset
+from resources.binance import BinanceFeed
+from resources.coingecko import CoinGeckoFeed
+from resources.crypto_fetch import update_crypto_bars
+
+_FEEDS = {"coingecko": CoinGeckoFeed.of, "binance": BinanceFeed.of}
+
+ASSETS = (
+    records_asset("hypotheses", "hypotheses", "Theories about coins, each as it was written."),
+    StageAsset(BARS_STAGE, update_crypto_bars, "market", resources=_FEEDS),
+    StageAsset(EVENTS_STAGE, update_events, "hypotheses", deps=["hypotheses", "crypto_bars"]),
+    StageAsset(VERDICTS_STAGE, update_verdicts, "hypotheses", deps=["hypothesis_events"]),
+)
