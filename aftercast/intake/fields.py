@@ -30,6 +30,8 @@ class Field:
     required: bool = False
     # Words that may follow a number, such as "days".
     units: tuple[str, ...] = ()
+    # Words that may stand in place of a number. They come through in lower case.
+    words: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ _TICKER = re.compile(r"\^?[A-Za-z0-9&]{1,10}(?:-[A-Za-z]{1,4})?(?:\.[A-Za-z]{1,3
 _TAIL = re.compile(r"(?: ?\(\d+\)| copy|-max|-1[hd](?:-[\d-]+)?|, ?\w+)+$")
 _STOOQ = re.compile(r"([a-z0-9-]+)[_.]us(?:_d)?")
 _CURRENCIES = "USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|RON|HKD|SGD|CNY|INR|MXN|ZAR|TRY|XAU"
-_NOT_TICKERS = frozenset(
-    "all bars book chart clean close closes coins crypto csv daily data download export file "
-    "history hourly import input klines long new ohlc ohlcv old output price prices quotes sample "
-    "sheet stdin stock stocks table temp tmp untitled binance coinbase kraken nasdaq nyse bats "
-    "amex oanda stooq yahoo yfinance usd utc".split()
+_NOT_A_TICKER = re.compile(
+    "(?:all|bars|book|chart|clean|closes?|coins|crypto|csv|daily|data|download|export|file|history|"
+    "hourly|import|input|klines|long|new|ohlcv?|old|output|prices?|quotes|sample|sheet|stdin|"
+    "stocks?|table|temp|tmp|untitled|binance|coinbase|kraken|nasdaq|oanda|stooq|yahoo)[0-9]*",
+    re.IGNORECASE,
 )
 
 
@@ -49,7 +49,6 @@ def _find_ticker(name: str) -> tuple[str, bool] | None:
 
 
 def _is_ticker(word: str) -> bool:
-    generic = word.lower().rstrip("0123456789") in _NOT_TICKERS and not (
-        word.isupper() and len(word) <= 4
-    )
+    # ALL is an insurer, where all.csv is everything.
+    generic = _NOT_A_TICKER.fullmatch(word) and not (word.isupper() and len(word) <= 4)
     return bool(_TICKER.fullmatch(word)) and not generic

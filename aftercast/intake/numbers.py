@@ -166,6 +166,8 @@ class NumberColumn:
         value = read.point if mark == "." else read.comma
         if value is not None:
             return self._finish(value)
+        if text.lower() in self.field.words:
+            return text.lower()
         if read.proves:
             return Unreadable(f"{quote(text)} does not fit the column's {MARK_NAMES[mark]}")
         return None if means_nothing(text) else Unreadable(f"{quote(text)} is not a number")

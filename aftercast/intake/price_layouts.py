@@ -50,7 +50,7 @@ NUMBERS = tuple(field.name for field in FIELDS if field.kind == "number")
 _HEADERLESS = (
     (
         "Binance klines",
-        r"\d{13}(\d{3})?(\|[\d.,]+){5}\|\d+999(\||$)",
+        r"\d{13,16}(\.0)?(\|[^|]*){5}\|\d+999(\.0)?(\||$)",
         "date open high low close volume close_time",
     ),
     ("MetaTrader bars", r"\d{4}\.\d\d\.\d\d\|\d\d?:\d\d", "date time open high low close tickvol"),
@@ -85,15 +85,16 @@ def straighten(grid: Grid, matcher: Matcher) -> None:
 
 
 def _name_columns(grid: Grid) -> None:
-    for at, row in enumerate(grid.rows[:SEARCHED_ROWS]):
-        cells = names_in(row)
-        for layout, pattern, names in _HEADERLESS:
-            if re.match(pattern, "|".join(cells)):
-                header = names.split()
-                header += [f"column {n + 1}" for n in range(len(header), len(cells))]
-                grid.rows[:at], grid.numbers[:at] = [header], [0]
-                grid.notes.append(f"{layout} without a header")
-                return
+    rows = [names_in(row) for row in grid.rows[:SEARCHED_ROWS]]
+    for layout, pattern, names in _HEADERLESS:
+        if bar := next((row for row in rows if re.match(pattern, "|".join(row))), None):
+            header = names.split()
+            header += [f"column {n + 1}" for n in range(len(header), len(bar))]
+            # Titles go, but a damaged first bar stays, to be rejected.
+            first = next(at for at, row in enumerate(rows) if row == bar or sum(map(bool, row)) > 3)
+            grid.rows[:first], grid.numbers[:first] = [header], [0]
+            grid.notes.append(f"{layout} without a header")
+            return
 
 
 def _join_date_and_time(grid: Grid, header: int) -> None:
@@ -127,9 +128,8 @@ def _unstack_tickers(
     numbers = [0]
     first = max(header, ticker_row) + 1
     for row, number in zip(grid.rows[first:], grid.numbers[first:], strict=True):
-        if sum(tidy(cell) is not None for cell in row) < 2 and (
-            not any(names_in(row)) or matcher.match(names_in(row))
-        ):
+        is_label = "date" in matcher.match(names_in(row[label : label + 1]))
+        if is_label or all(tidy(cell) is None for cell in row):
             continue
         if len(row) != len(names):
             grid.broken[number] = f"has {len(row)} cells where the header has {len(names)}"

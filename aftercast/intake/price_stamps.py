@@ -45,7 +45,7 @@ def _refuse_longer_bars(days: np.ndarray, has_range: bool) -> None:
 
 
 def in_utc(bars: pd.DataFrame, zone: str | None) -> "pd.Series[pd.Timestamp]":
-    """Each stamp in UTC. One without an offset is in `zone`; NaT if its clocks skip or repeat it."""
+    """Each stamp in UTC. One without an offset is in `zone`: NaT if clocks skip or repeat it."""
     stamps = bars["stamp"]
     if zone:
         local = stamps.dt.tz_localize(zone, ambiguous="NaT", nonexistent="NaT")

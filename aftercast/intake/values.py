@@ -25,7 +25,7 @@ def read_number(value: object, options: ReadOptions | None = None) -> float | No
 def read_date(
     value: object, options: ReadOptions | None = None, *, keep_time: bool = False
 ) -> date | None:
-    """A date in any usual spelling; with `keep_time`, a datetime if it has one. None for a blank."""
+    """A date in any usual spelling; with `keep_time`, a datetime if it has one. None if blank."""
     column = DateColumn([tidy(value)])
     try:
         order = (options and options.date_order) or column.decide()

@@ -42,8 +42,10 @@ def test_numbers_as_people_write_them(text, value):
 
 @pytest.mark.parametrize(
     "value",
-    ["about 12", "12-13", "1,2,3", "12,34.5", "1.2.3", "inf", "1e999", "#DIV/0!", "5%", "2²", "."]
-    + ["1_000", "12 5", "--3", True, [1], float("inf"), 10**400],  # noqa: RUF005
+    [
+        *("about 12", "12-13", "1,2,3", "12,34.5", "1.2.3", "inf", "1e999", "#DIV/0!", "5%", "2²"),
+        *(".", "1_000", "12 5", "--3", True, [1], float("inf"), 10**400),
+    ],
 )
 def test_what_is_no_number_is_not_estimated(value):
     with pytest.raises(InputError, match="is not a number"):
@@ -98,8 +100,10 @@ def test_dates_as_people_write_them(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["2024-02-30", "13/13/2024", "Jan 2024", "1/31", "2024", "14", "soon", "0024-01-31"]
-    + ["1.70666E+12", "31 Foo 2024", "2024-01-31 25:00", "2024-31-01"],  # noqa: RUF005
+    [
+        *("2024-02-30", "13/13/2024", "Jan 2024", "1/31", "2024", "14", "soon", "0024-01-31"),
+        *("1.70666E+12", "31 Foo 2024", "2024-01-31 25:00", "2024-31-01"),
+    ],
 )
 def test_what_is_no_date_is_not_estimated(text):
     with pytest.raises(InputError, match="is not a date"):

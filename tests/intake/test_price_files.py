@@ -164,6 +164,11 @@ def test_doubtful_rows_are_rejected_with_their_lines():
     ]
 
 
+def test_a_damaged_first_bar_is_not_taken_for_a_title():
+    file = read("x" + LAYOUTS["MetaTrader 4"][0])
+    assert [row.place for row in file.rejected] == ["line 1"]
+
+
 def test_what_a_file_says_of_its_currency_and_basis_is_kept():
     assert read("Date,Close\n2024-01-02,£31.10\n", "REL.L").series[0].currency == "GBP"
     assert not read("date,close,splitFactor\n2024-01-02,1,1\n").series[0].restated

@@ -16,7 +16,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aftercast.errors import AftercastError, InputError
+from aftercast.hypotheses.grammar import read_sentence
 from aftercast.intake.documents import read_document
+from aftercast.intake.prices import PriceHints, read_prices
 from aftercast.intake.tables import Field, ReadOptions, read_table
 from aftercast.intake.text import Content
 from aftercast.intake.values import read_date, read_number
@@ -124,8 +126,6 @@ def _as_text(parse):
 
 
 def _read_prices(data):
-    from aftercast.intake.prices import PriceHints, read_prices
-
     return read_prices(Content("t", data), PriceHints(symbol="ABC"))
 
 
@@ -157,6 +157,13 @@ PARSERS = {
         [b"2024-01-31T09:30:00+01:00", b"31/01/24 4:00 PM", b"Jan 31st, 2024", b"1.7066592e12"],
     ),
     "numbers": (_as_text(read_number), [b"$1,234.50", b"(1.234,5 EUR)", b"1.2e3M"]),
+    "hypotheses": (
+        _as_text(read_sentence),
+        [
+            b"When ETH rises more than 3% in 24h, NEAR rises within the next 48h",
+            b"If BTC falls more than 2.5% in 2 days, SOL falls 1% at any point within 12 hours",
+        ],
+    ),
     "yaml": (
         lambda data: read_document(Content("a.yaml", data)),
         [b"a: &x {ON: [1, 2.5, 2024-01-31]}\nb:\n  <<: *x\n  c: |\n    text\n"],
