@@ -1,0 +1,156 @@
+"""Where views, chains and reports are, and how files are put there. Nothing is parsed here."""
+
+import os
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from aftercast.errors import AftercastError, InputError
+from aftercast.home import Home
+
+# Each `attribute` run leaves a chain without weights, under a name that starts like this.
+OWN_CHAIN_PREFIX = "aftercast-attribution-"
+
+
+class Stamp(NamedTuple):
+    """Enough about a file to notice that it changed, without opening it."""
+
+    path: str
+    size: int
+    modified: int
+    changed: int
+
+
+@dataclass(frozen=True)
+class Folders:
+    views: Path
+    chains: Path
+
+    @property
+    def active_view(self) -> Path:
+        return self.views / "view.yaml"
+
+    @property
+    def archive(self) -> Path:
+        return self.views / ".archive"
+
+    @property
+    def audit_log(self) -> Path:
+        return self.views / "audit.jsonl"
+
+    def view_files(self) -> list[Stamp]:
+        """The archived versions, then the active one."""
+        archived = [Path(folder.path, "view.yaml") for folder in _entries(self.archive)]
+        return _stamps([*archived, self.active_view])
+
+    def chain_files(self) -> list[Stamp]:
+        return _stamps(
+            [
+                Path(file.path)
+                for month in _entries(self.chains)
+                for file in _entries(Path(month.path))
+                if file.name.endswith((".yaml", ".yml"))
+                and not file.name.startswith((".", OWN_CHAIN_PREFIX))
+            ]
+        )
+
+
+def own_folders(home: Home) -> Folders:
+    """The only ones that `view add` and `view record` write to."""
+    return Folders(home.path / "house-view", home.path / "reasoning-chains")
+
+
+def reports_folder(home: Home) -> Path:
+    return home.path / "reports"
+
+
+def find_folders(
+    home: Home, view_dir: Path | None = None, chains_dir: Path | None = None
+) -> Folders:
+    """The folder given, else Parallax's variable, the setting, Parallax's default, the home's."""
+    rules, own = home.settings.attribution, own_folders(home)
+
+    def choose(given: Path | None, variable: str, setting: str | None, usual: str) -> Path | None:
+        if given:
+            if not given.expanduser().is_dir():
+                raise InputError(f"There is no folder {given}.")
+            return given.expanduser().absolute()
+        if rules.use_parallax and os.environ.get(variable):
+            return Path(os.environ[variable]).expanduser().absolute()
+        if setting:
+            return home.path / Path(setting).expanduser()
+        parallax = Path.home() / ".parallax" / usual
+        return parallax if rules.use_parallax and parallax.is_dir() else None
+
+    views = choose(view_dir, "PARALLAX_HOUSE_VIEW_DIR", rules.view_dir, "active-house-view")
+    chains = choose(
+        chains_dir, "PARALLAX_REASONING_CHAINS_DIR", rules.chains_dir, "reasoning-chains"
+    )
+    return Folders(views or own.views, chains or own.chains)
+
+
+def file_name(text: str) -> str:
+    """Someone's identifier as one harmless part of a path."""
+    return re.sub(r"[^A-Za-z0-9_-]+", "_", text).strip("_-")[:80] or "view"
+
+
+@contextmanager
+def writing(what: str) -> Iterator[None]:
+    """Turns a full disk or a read-only folder into an error that says what was being done."""
+    try:
+        yield
+    except OSError as error:
+        place = f" ({error.filename})" if error.filename else ""
+        raise AftercastError(f"Could not write {what}{place}: {error.strerror}.") from None
+
+
+def make_private_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        make_private_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+
+
+def write_private(path: Path, content: bytes) -> None:
+    """All of the file or none of it, readable by its owner alone."""
+    make_private_folder(path.parent)
+    draft = path.with_name(f".{secrets.token_hex(6)}.tmp")
+    try:
+        with open(draft, "xb", opener=private_opener) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def private_opener(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return sorted(entries, key=lambda entry: entry.name)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise InputError(f"{folder} cannot be read: {error.strerror}.") from None
+
+
+def _stamps(paths: list[Path]) -> list[Stamp]:
+    stamps = []
+    for path in paths:
+        try:
+            stat = path.stat()
+            stamps.append(Stamp(str(path), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:
+            # Listed all the same, so that reading it reports what is wrong with it.
+            stamps.append(Stamp(str(path), 0, 0, 0))
+    return stamps

@@ -1,0 +1,55 @@
+"""How attribution plugs into the pipeline. The planner asks often, so no file is opened here."""
+
+from contextlib import suppress
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+from aftercast.attribution.folders import Stamp, find_folders
+from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS, SEGMENTS
+from aftercast.errors import AftercastError
+from aftercast.grader import Grader, View, deferred
+from aftercast.home import Home
+from aftercast.market.schemas import PRICE_BARS
+from aftercast.stages import Cadence, Stage
+
+
+def _files(home: Home) -> tuple[list[Stamp], list[Stamp]]:
+    # A folder that cannot be listed must not stop the other graders. `attribute` reports it.
+    with suppress(AftercastError):
+        folders = find_folders(home)
+        if views := folders.view_files():
+            return views, folders.chain_files()
+    return [], []
+
+
+def _earliest(home: Home) -> date | None:
+    """The start of the first chain's month, by its folder's name."""
+    return min(map(_month_of, _files(home)[1]), default=None)
+
+
+def _month_of(chain: Stamp) -> date:
+    try:
+        return date.fromisoformat(f"{Path(chain.path).parent.name}-01")
+    except ValueError:
+        return datetime.fromtimestamp(chain.modified / 1e9, UTC).date()
+
+
+def _fingerprint(home: Home) -> object:
+    return _files(home), home.settings.attribution, home.settings.market, home.offline
+
+
+SEGMENTS_STAGE = Stage(
+    ATTRIBUTION_SEGMENTS,
+    Cadence.DAILY,
+    topics=("house_views", PRICE_BARS.name),
+    earliest=_earliest,
+    fingerprint=_fingerprint,
+)
+
+GRADER = Grader(
+    "attribution",
+    stages=(SEGMENTS_STAGE,),
+    views=(View(SEGMENTS, deferred("aftercast.attribution.results:segments")),),
+    price_needs=deferred("aftercast.attribution.roster:price_needs"),
+    recompute=deferred("aftercast.attribution.recompute:recompute"),
+)

@@ -1,0 +1,55 @@
+"""Figures and other people's text, as Markdown."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
+
+K = TypeVar("K")
+
+# An underscore between letters is left alone: it cannot start emphasis, and keys are full of them.
+_SPECIAL = re.compile(r"[\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_])")
+_ENTITIES = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;"}
+
+
+def literal(text: str) -> str:
+    """One line that shows as it was written, whatever it contains."""
+    printable = "".join(letter if letter.isprintable() else " " for letter in text)
+    return _SPECIAL.sub(r"\\\g<0>", printable).translate(_ENTITIES)
+
+
+def signed(value: float, decimals: int = 1) -> str:
+    return f"{value:+z,.{decimals}f}".replace("-", "−")
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.1f}%"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Iterable[str], most: int = 12) -> str:
+    every = list(dict.fromkeys(names))
+    more = f" and {len(every) - most} more" if len(every) > most else ""
+    return ", ".join(literal(name) for name in every[:most]) + more
+
+
+def table(header: Sequence[str], align: str, rows: Iterable[Sequence[str]]) -> str:
+    """`align` has an `l` or an `r` for each column."""
+    rule = ["---:" if side == "r" else "---" for side in align]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in [header, rule, *rows])
+
+
+def adding_up(parts: Mapping[K, float], total: float) -> dict[K, float]:
+    """The parts to one decimal, so that they add up to the total to one decimal.
+
+    Those nearest to the next tenth are rounded up. None moves by a tenth or more.
+    """
+    tenths = {key: round(10 * value, 6) for key, value in parts.items()}
+    floors = {key: math.floor(value) for key, value in tenths.items()}
+    short = round(10 * total) - sum(floors.values())
+    for key in sorted(parts, key=lambda key: floors[key] - tenths[key])[: max(short, 0)]:
+        floors[key] += 1
+    return {key: value / 10 for key, value in floors.items()}

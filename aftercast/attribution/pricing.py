@@ -1,0 +1,114 @@
+"""Loading the prices behind some chains, and telling what is not yet known about them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+from aftercast.attribution.panel import build_panel
+from aftercast.attribution.periods import Period, Prices, plan_periods
+from aftercast.attribution.records import Chain, Unused, Window
+from aftercast.attribution.returns import Doubt
+from aftercast.attribution.roster import Roster
+from aftercast.home import Home
+from aftercast.market.book import PriceBook, load_book
+from aftercast.market.calendars import last_closed_day, trading_days
+from aftercast.market.coverage import Need, unanswered
+
+
+@dataclass(frozen=True)
+class Priced:
+    prices: Prices
+    periods: list[Period]
+    unused: list[Unused]
+    book: PriceBook
+
+    @property
+    def bought(self) -> set[str]:
+        return {period.chain.run_id for period in self.periods}
+
+    def explain(self, doubt: Doubt) -> str:
+        panel = self.prices.panel
+        instrument_id = list(panel.columns)[doubt.column]
+        row = self.book.last_row([instrument_id], [panel.day(doubt.row)])[0]
+        return self.book.why_suspect(int(row))
+
+
+@dataclass(frozen=True)
+class Outage:
+    """Something that a source has yet to answer, and the last day that does not depend on it."""
+
+    reason: str
+    sure_through: date
+
+
+def price_chains(
+    home: Home, roster: Roster, chains: Sequence[Chain], window: Window, now: datetime
+) -> Priced:
+    """Loads only these chains' instruments, and only from just before the first is bought."""
+    rules = roster.rules
+    origin = max(chains[0].decided, window.start - timedelta(1)) - timedelta(rules.max_gap_days)
+    held = {each for chain in chains for each in roster.held[chain.run_id] if each is not None}
+    book = load_book(home, held | set(roster.rates.values()), now, origin)
+    markets = {each: roster.instruments[each].market for each in held}
+    closed = {
+        market: trading_days(market, origin, max(origin, last_closed_day(market, now, window.end)))
+        for market in set(markets.values())
+    }
+    sessions = {each: closed[market] for each, market in markets.items()}
+    prices = Prices(
+        panel=build_panel(book.bars, sessions, origin, window.end),
+        instruments=roster.held,
+        currencies={each: roster.instruments[each].currency for each in held},
+        rates=roster.rates,
+    )
+    return Priced(prices, *plan_periods(chains, window, prices, rules), book)
+
+
+def find_outage(
+    home: Home, roster: Roster, now: datetime, bought: Collection[str] | None = None
+) -> Outage | None:
+    """Prices or classes that are missing only because nobody has answered. Offline, none are."""
+    if home.offline:
+        return None
+    outages = [_price_outage(home, roster, now, bought), _class_outage(roster)]
+    return min(filter(None, outages), key=lambda outage: outage.sure_through, default=None)
+
+
+def _price_outage(
+    home: Home, roster: Roster, now: datetime, bought: Collection[str] | None
+) -> Outage | None:
+    lacking = {need.instrument_id for need in unanswered(home, roster.needs(bought), now)}
+    gap = timedelta(roster.rules.max_gap_days)
+    by_chain = [
+        Need(each, eve - gap, end)
+        for chain, eve, end in (roster.spans(bought) if lacking else ())
+        for each in sorted(roster.priced(chain) & lacking)
+    ]
+    reasons = unanswered(home, by_chain, now)
+    if not reasons:
+        return None
+
+    def sure_through(need: Need) -> date:
+        have = roster.coverage.get(need.instrument_id)
+        answered = have.through if have and have.reaches_back_to(need.start) else None
+        return max(answered or date.min, need.start + gap)
+
+    first = min(reasons, key=sure_through)
+    names = _named(roster, {need.instrument_id for need in reasons})
+    return Outage(f"prices of {names}: {reasons[first].rstrip('.')}", sure_through(first))
+
+
+def _class_outage(roster: Roster) -> Outage | None:
+    unasked = roster.unasked()
+    if not unasked:
+        return None
+    return Outage(
+        f"the sector and country of {_named(roster, unasked)}: Yahoo has not answered "
+        "(`aftercast classify FILE` can give them instead)",
+        min(unasked.values()),
+    )
+
+
+def _named(roster: Roster, ids: Collection[int]) -> str:
+    symbols = sorted(roster.instruments[each].symbol for each in ids)
+    return ", ".join(symbols[:5]) + (f" and {len(symbols) - 5} more" if len(symbols) > 5 else "")

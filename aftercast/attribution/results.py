@@ -1,0 +1,70 @@
+"""Stored attribution, as commands, pages and the Python API read it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from aftercast.attribution.folders import find_folders
+from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS, SEGMENTS
+from aftercast.attribution.taxonomy import GROUPS
+from aftercast.attribution.views import read_shelf
+from aftercast.home import Home
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where a view stands on its latest day. Figures are None while it is `waiting`."""
+
+    view_id: str
+    name: str
+    active: bool
+    start: pd.Timestamp
+    end: pd.Timestamp
+    segments: int
+    quality: str
+    active_bps: float | None
+    # Sectors, regions, themes and residual, which add up to `active_bps`.
+    parts_bps: dict[str, float] | None
+    largest_dropped_weight_pct: float
+    waiting: str | None
+    rows: pd.DataFrame
+
+
+def segments(home: Home) -> pd.DataFrame:
+    """Every view's daily series, up to now."""
+    return home.warehouse.read(ATTRIBUTION_SEGMENTS, end=home.now().date(), columns=SEGMENTS.names)
+
+
+def standings(home: Home) -> list[Standing]:
+    """The active view first, then the others, most recent first."""
+    series = segments(home)
+    if series.empty:
+        return []
+    shelf = read_shelf(find_folders(home), home.settings.attribution.default_life_days)
+    names = {version.view.view_id: version.view.name for version in shelf.versions}
+    found = []
+    for key, rows in series.groupby("view_id"):
+        view_id, last = str(key), rows.iloc[-1]
+        known = pd.notna(last["cumulative_active_bps"])
+        approximate = (rows["counterfactual_quality"] == "approximate").any()
+        standing = Standing(
+            view_id=view_id,
+            name=names.get(view_id, view_id),
+            active=shelf.active is not None and shelf.active.view_id == view_id,
+            start=rows["date"].min(),
+            end=last["date"],
+            segments=rows["version_id"].nunique(),
+            quality="approximate" if approximate else "exact",
+            active_bps=float(last["cumulative_active_bps"]) if known else None,
+            parts_bps=_parts(last) if known else None,
+            largest_dropped_weight_pct=float(rows["dropped_weight_pct"].max()),
+            waiting=None if known else last["waiting"],
+            rows=rows.reset_index(drop=True),
+        )
+        found.append(standing)
+    return sorted(found, key=lambda standing: (standing.active, standing.end), reverse=True)
+
+
+def _parts(row: "pd.Series[Any]") -> dict[str, float]:
+    return {part: float(row[f"cumulative_{part}_bps"]) for part in (*GROUPS, "residual")}

@@ -1,0 +1,211 @@
+"""The `attribution_segments` stage: each view's series, carried on from its last sound day.
+
+Views and chains are files that change without a command. So each row keeps a hash of what it was
+built from, and the series is redone from the first row whose hash or prices are out of date.
+"""
+
+import hashlib
+from bisect import bisect_right
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+import numpy as np
+import pandas as pd
+
+from aftercast.attribution.folders import file_name
+from aftercast.attribution.inputs import Subject, every_subject
+from aftercast.attribution.pricing import Priced, find_outage, price_chains
+from aftercast.attribution.records import ClassesByChain, Window
+from aftercast.attribution.roster import Roster, read_roster
+from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS, CUMULATIVE
+from aftercast.attribution.series import CannotCarryOn, daily_rows
+from aftercast.home import Home
+from aftercast.market.schemas import PRICE_BARS
+from aftercast.progress import read_progress
+from aftercast.report.charts.attribution import path_chart
+from aftercast.stages import BEGINNING, Cadence, Update, Work
+from aftercast.store.changes import EVERYTHING
+from aftercast.store.schema import Scope
+
+DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class ViewSeries:
+    """One view's new rows, which replace whatever is stored from `start` on."""
+
+    rows: pd.DataFrame
+    start: date
+    waiting: str | None = None
+
+
+def update_segments(home: Home, work: Work) -> Update:
+    today = min(work.end, Cadence.DAILY.last_done(work.now)).date()
+    subjects, warnings = every_subject(home, work.now, today)
+    stored = home.warehouse.read(ATTRIBUTION_SEGMENTS)
+    carry_on = work.current and _changes_are_complete(home, work)
+    first, last = (BEGINNING, None) if work.current else (work.start.date(), work.end.date())
+
+    new, clears, waiting, charts = [], [], [], {}
+    for subject in subjects:
+        view_id = subject.view.view_id
+        old = stored[stored["view_id"] == view_id]
+        series = view_series(home, subject, work.now, (old, work) if carry_on else None)
+        start = max(series.start, first)
+        rows = series.rows[series.rows["date"] >= pd.Timestamp(start)]
+        kept = old[old["date"] < pd.Timestamp(start)]
+        new.append(rows)
+        if len(kept) < len(old):
+            clears.append(Scope(start, last, {"view_id": [view_id]}))
+        if series.waiting:
+            waiting.append(f"View {view_id} is waiting for {series.waiting}.")
+        whole = pd.concat([kept, rows])
+        warnings += _warnings(subject, whole)
+        if len(rows):
+            charts[f"Cumulative contributions: {file_name(view_id)}"] = path_chart(whole)
+
+    if gone := set(stored["view_id"]) - {subject.view.view_id for subject in subjects}:
+        clears.append(Scope(first, last, {"view_id": sorted(gone)}))
+    rows = pd.concat([ATTRIBUTION_SEGMENTS.empty(), *new], ignore_index=True)
+    return Update(
+        rows,
+        clears=clears,
+        summary=_summary(rows),
+        warnings=list(dict.fromkeys([*warnings, *waiting])),
+        waiting=" ".join(waiting) or None,
+        charts=charts,
+    )
+
+
+def view_series(
+    home: Home, subject: Subject, now: datetime, earlier: tuple[pd.DataFrame, Work] | None = None
+) -> ViewSeries:
+    """The whole series; or, given the stored rows and the changes since, what is out of date."""
+    nothing = ATTRIBUTION_SEGMENTS.empty()
+    if not subject.selection.chains:
+        return ViewSeries(nothing, BEGINNING)
+    roster = read_roster(home, subject.selection, now)
+    classes = roster.classes()
+    hashes = _Hashes(roster, classes)
+    outage = find_outage(home, roster, now)
+    window = subject.selection.window
+    if outage:
+        window = Window(window.start, min(window.end, outage.sure_through))
+
+    start = (
+        min(_first_outdated(*earlier, roster, hashes), window.end + DAY) if earlier else BEGINNING
+    )
+    if start > window.end:
+        return ViewSeries(nothing, start, outage.reason if outage else None)
+    kept = earlier[0][earlier[0]["date"].dt.date < start] if earlier else nothing
+    rows = None
+    with suppress(CannotCarryOn):
+        rows, priced = _carried_on(home, roster, classes, window, kept, now)
+    if rows is None:
+        start, (rows, priced) = BEGINNING, _from_the_start(home, roster, classes, window, now)
+
+    # A chain that was never bought leaves the one before it held for longer than was foreseen.
+    if priced and priced.unused:
+        bought = set(roster.held) - {unused.run_id for unused in priced.unused}
+        if outage := find_outage(home, roster, now, bought) or outage:
+            rows = rows[rows["date"] <= pd.Timestamp(outage.sure_through)]
+    rows = rows.assign(view_id=subject.view.view_id, inputs_hash=hashes.on(rows["date"]))
+    return ViewSeries(ATTRIBUTION_SEGMENTS.conform(rows), start, outage.reason if outage else None)
+
+
+def _from_the_start(
+    home: Home, roster: Roster, classes: ClassesByChain, window: Window, now: datetime
+) -> tuple[pd.DataFrame, Priced | None]:
+    chains = [chain for chain in roster.selection.chains if chain.decided < window.end]
+    priced = price_chains(home, roster, chains, window, now) if chains else None
+    if priced is None or not priced.periods:
+        return ATTRIBUTION_SEGMENTS.empty(), priced
+    return daily_rows(priced.periods, classes, priced.prices, roster.rules, priced.explain), priced
+
+
+def _carried_on(
+    home: Home,
+    roster: Roster,
+    classes: ClassesByChain,
+    window: Window,
+    kept: pd.DataFrame,
+    now: datetime,
+) -> tuple[pd.DataFrame, Priced]:
+    """Values only the chains that can still have moved since the last of the kept rows."""
+    if kept.empty:
+        raise CannotCarryOn
+    settled = kept["date"].max().date() - timedelta(roster.rules.max_gap_days)
+    valued = set(kept["run_id"])
+    chains = [chain for chain in roster.selection.chains if chain.decided < window.end]
+    old = [at for at, c in enumerate(chains) if c.decided <= settled and c.run_id in valued]
+    if not old:
+        raise CannotCarryOn
+    priced = price_chains(home, roster, chains[old[-1] :], window, now)
+    if chains[old[-1]].run_id not in priced.bought:
+        raise CannotCarryOn
+    rows = daily_rows(priced.periods, classes, priced.prices, roster.rules, priced.explain, kept)
+    return rows, priced
+
+
+class _Hashes:
+    """For each day, a hash of the settings and of every chain decided by then, with its classes."""
+
+    def __init__(self, roster: Roster, classes: ClassesByChain) -> None:
+        rules = roster.rules
+        method = (rules.base_currency, rules.multipliers, rules.cap, rules.max_gap_days)
+        digest = hashlib.sha256(repr(method).encode())
+        self._days = [chain.decided for chain in roster.selection.chains]
+        self._hashes = [""]
+        for chain in roster.selection.chains:
+            kinds = [known[:3] for known in classes[chain.run_id]]
+            names = [holding.symbol for holding in chain.holdings]
+            said = (chain.run_id, chain.decided, chain.view.version_id, chain.view.tilts)
+            digest.update(repr((said, names, kinds)).encode())
+            digest.update(np.array([h[1:] for h in chain.holdings], dtype=float).tobytes())
+            self._hashes.append(digest.hexdigest()[:16])
+
+    def on(self, dates: "pd.Series[pd.Timestamp]") -> list[str]:
+        return [self._hashes[bisect_right(self._days, day)] for day in dates.dt.date]
+
+
+def _first_outdated(stored: pd.DataFrame, work: Work, roster: Roster, hashes: _Hashes) -> date:
+    # A backfill can leave days out, also the first, on which nothing had been earned yet.
+    if stored.empty or stored[list(CUMULATIVE.values())].iloc[0].ne(0).any():
+        return BEGINNING
+    days = stored["date"].dt.date
+    unbroken_to: date = days[~(stored["date"].diff(-1) >= -DAY)].iloc[0]
+    differing = days[stored["inputs_hash"] != hashes.on(stored["date"])]
+    repriced = [
+        change.since
+        for change in work.changes
+        if change.topic == PRICE_BARS.name
+        and (change.subject is None or change.subject in roster.instruments)
+    ]
+    # The day before too: a coin's close for it came only after the evening run.
+    return min(unbroken_to + DAY, work.start.date() - DAY, *repriced, *differing.head(1))
+
+
+def _changes_are_complete(home: Home, work: Work) -> bool:
+    """`work.everything` is also set when a file was touched, which the hashes look after."""
+    with home.ledger.read() as conn:
+        progress = read_progress(conn).get(ATTRIBUTION_SEGMENTS.name)
+    has_run = progress is not None and progress.change_id is not None
+    return has_run and all(change.topic != EVERYTHING for change in work.changes)
+
+
+def _warnings(subject: Subject, rows: pd.DataFrame) -> list[str]:
+    warnings = [f"A chain is left out. {unused.detail}" for unused in subject.unreadable[:5]]
+    if len(rows) and pd.notna(cause := rows["waiting"].iloc[-1]):
+        warnings.append(f"View {subject.view.view_id} is waiting: {cause}")
+    return warnings
+
+
+def _summary(rows: pd.DataFrame) -> str | None:
+    latest = rows.dropna(subset="cumulative_active_bps").drop_duplicates("view_id", keep="last")
+    sentences = [
+        f"View {row['view_id']}: {row['cumulative_active_bps']:+z.0f} bps against neutral "
+        f"through {row['date']:%Y-%m-%d}."
+        for row in latest.to_dict("records")
+    ]
+    return " ".join(sentences) or None
