@@ -1,20 +1,23 @@
-"""The flags shared by every command that reads a table."""
+"""The flags and the report shared by every command that reads a table."""
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any, TypeVar
 
 import typer
 
 from aftercast.errors import UsageError
 from aftercast.intake.options import DateOrder, DecimalMark, ReadOptions
+from aftercast_cli.output import warn
+
+DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Report, but write nothing.")]
 
 _Choice = TypeVar("_Choice")
 
 
 def _flag(name: str, text: str, metavar: str | None = None) -> Any:
-    return typer.Option(name, help=text, metavar=metavar, rich_help_panel="Reading the file")
+    return typer.Option(name, help=text, metavar=metavar)
 
 
 def _from_flags(
@@ -72,3 +75,11 @@ def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
     wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return wrapper
+
+
+def show_reading(origin: str, notes: Sequence[str], rejected: Iterable[object]) -> None:
+    """Says on stderr how a file was read, and names each rejected row with its cause."""
+    if notes:
+        warn(f"Read {origin}: {'; '.join(notes)}.")
+    for row in rejected:
+        warn(f"Rejected {origin}, {row}")

@@ -36,6 +36,11 @@ class PriceHints:
     settings: Settings | None = None
 
     def __post_init__(self) -> None:
+        # Checked here, so that a folder gives one error and not one for each file.
+        if self.symbol is not None:
+            normalise(self.symbol, self.settings)
+        if self.currency is not None:
+            currency_code(self.currency)
         try:
             ZoneInfo(self.timezone or "UTC")
         except (ZoneInfoNotFoundError, ValueError, OSError):

@@ -1,0 +1,72 @@
+"""`aftercast skip import`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from aftercast.errors import UsageError
+from aftercast.intake.options import ReadOptions
+from aftercast_cli.common import Format, FormatOption, emit, open_home, say
+from aftercast_cli.read_options import DryRunOption, show_reading, with_read_options
+
+if TYPE_CHECKING:
+    from aftercast.intake.skips import SkipReport
+    from aftercast.skips.drafts import PriceBasis
+
+
+class Price(StrEnum):
+    CLOSE = "close"
+
+
+class Basis(StrEnum):
+    QUOTED = "quoted"
+    ADJUSTED = "adjusted"
+
+
+@with_read_options
+def import_skips(
+    ctx: typer.Context,
+    file: Annotated[
+        Path, typer.Argument(help="CSV, xlsx, JSON or JSON Lines; - for standard input.")
+    ],
+    price: Annotated[
+        Price | None, typer.Option(help="Use each day's close, whatever prices the file has.")
+    ] = None,
+    basis: Annotated[
+        Basis, typer.Option(help="adjusted: the prices are from today's split-adjusted chart.")
+    ] = Basis.QUOTED,
+    dry_run: DryRunOption = False,
+    output: FormatOption = Format.TABLE,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Add the skips in a file. Good rows are kept, and each bad one is named."""
+    from aftercast.intake import skips
+
+    if price and basis is Basis.ADJUSTED:
+        raise UsageError("--price close uses no price from the file, so --basis does not apply.")
+    price_basis: PriceBasis = "adjusted" if basis is Basis.ADJUSTED else "quoted"
+    report = skips.import_skips(
+        open_home(ctx), file, reading, "close" if price else price_basis, dry_run
+    )
+    show_reading(report.origin, report.notes, report.rejected)
+    if output is Format.TABLE:
+        _summarise(report, dry_run)
+    else:
+        counts = {"added": report.added, "known": report.known, "rejected": len(report.rejected)}
+        rest = {"passed_over": report.passed_over, "import_id": report.import_id}
+        emit([{"file": report.origin, **counts, **rest}], output)
+    if report.rejected:
+        raise typer.Exit(1)
+
+
+def _summarise(report: "SkipReport", dry_run: bool) -> None:
+    line = f"{report.added} added, {report.known} already known, {len(report.rejected)} rejected"
+    if report.passed_over:
+        line += f", {report.passed_over} passed over as not skips"
+    say(f"Dry run, nothing written: {line}." if dry_run else f"Skips: {line}.")
+    if report.import_id:
+        undo = f"aftercast skip void --import {report.import_id}"
+        say(f"`aftercast run` scores those that are due; `{undo}` takes them back.")
