@@ -1,0 +1,56 @@
+"""The shape that the four graders share. `catalog` lists them; the pipeline needs no more."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from aftercast.stages import Stage
+from aftercast.store.schema import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from aftercast.home import Home
+    from aftercast.market.coverage import Need
+
+
+@dataclass(frozen=True)
+class View:
+    """A table as users see it, the same in commands, in `sql` and in the Python API."""
+
+    table: Table
+    read: "Callable[[Home], pd.DataFrame]"
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A stored result that computing it again does not give."""
+
+    table: str
+    subject: str
+    detail: str
+    # True when the result fits the prices it was computed from, and those were revised since.
+    revision: bool = False
+
+
+@dataclass(frozen=True)
+class Grader:
+    name: str
+    # In the order they run.
+    stages: Sequence[Stage] = ()
+    views: Sequence[View] = ()
+    # The daily prices that its records call for as of a time, warm-up included.
+    price_needs: "Callable[[Home, datetime], Sequence[Need]]" = lambda home, now: ()
+    recompute: "Callable[[Home], Sequence[Difference]]" = lambda home: ()
+
+
+def deferred(target: str) -> Callable[..., Any]:
+    """The function `module:name`, imported when called, so that planning never loads pandas."""
+    module, name = target.split(":")
+
+    def call(*arguments: Any) -> Any:
+        return getattr(import_module(module), name)(*arguments)
+
+    return call

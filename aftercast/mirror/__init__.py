@@ -1,0 +1,1 @@
+"""Skips and their results in the form that a Graphiti graph takes."""

@@ -1,0 +1,1 @@
+"""`aftercast.toml`: a module per section, and the reader that checks it."""

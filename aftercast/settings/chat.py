@@ -1,0 +1,7 @@
+"""The `[chat]` section."""
+
+from aftercast.settings.base import Section
+
+
+class ChatSettings(Section):
+    pass

@@ -1,0 +1,7 @@
+"""The `[report]` section."""
+
+from aftercast.settings.base import Section
+
+
+class ReportSettings(Section):
+    pass

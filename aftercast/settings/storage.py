@@ -1,0 +1,7 @@
+"""The `[storage]` section."""
+
+from aftercast.settings.base import Section
+
+
+class StorageSettings(Section):
+    pass

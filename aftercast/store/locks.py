@@ -1,0 +1,37 @@
+"""Named locks that the operating system releases when their holder dies."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from aftercast.errors import AftercastError
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+
+class Busy(AftercastError):
+    """Another process holds the lock."""
+
+
+class Locks:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._locks: dict[str, BaseFileLock] = {}
+
+    @contextmanager
+    def hold(self, name: str, wait: bool = True) -> Iterator[None]:
+        """A thread may take a lock that it already holds. Without `wait`, raises `Busy`."""
+        from filelock import FileLock, Timeout
+
+        self._folder.mkdir(exist_ok=True)
+        lock = self._locks.setdefault(name, FileLock(self._folder / f"{name}.lock"))
+        try:
+            lock.acquire(blocking=wait)
+        except Timeout:
+            raise Busy(f"Another Aftercast process is using {name}. Try again later.") from None
+        try:
+            yield
+        finally:
+            lock.release()

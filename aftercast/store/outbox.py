@@ -1,0 +1,59 @@
+"""Raising alerts. An alert is committed with the result that caused it, and sent later."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+import sqlalchemy as sa
+
+from aftercast.clock import as_utc
+from aftercast.store.ledger import batches
+from aftercast.store.tables.outbox import outbox
+
+NEWS_FOR = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class Alert:
+    """The key is derived from the result, so that a rerun or a backfill raises nothing twice."""
+
+    key: str
+    kind: str
+    text: str
+    muted: bool = False
+
+
+def is_history(happened: date, recorded_at: datetime) -> bool:
+    """Whether something was over 7 days old when its record was entered, and so is not news."""
+    if isinstance(happened, datetime):
+        return as_utc(recorded_at) - as_utc(happened) > NEWS_FOR
+    return as_utc(recorded_at).date() - happened > NEWS_FOR
+
+
+def unraised(conn: sa.Connection, alerts: Sequence[Alert]) -> list[Alert]:
+    """The alerts whose keys the outbox does not have yet, each once."""
+    by_key: dict[str, Alert] = {}
+    for alert in alerts:
+        by_key.setdefault(alert.key, alert)
+    for keys in batches(list(by_key)):
+        for key in conn.scalars(sa.select(outbox.c.key).where(outbox.c.key.in_(keys))):
+            del by_key[key]
+    return list(by_key.values())
+
+
+def enqueue(conn: sa.Connection, alerts: Sequence[Alert], now: datetime) -> list[Alert]:
+    """Adds the alerts that are new, and returns them."""
+    new = unraised(conn, alerts)
+    rows = [
+        {
+            "key": alert.key,
+            "kind": alert.kind,
+            "state": "muted" if alert.muted else "queued",
+            "text": alert.text,
+            "raised_at": now,
+        }
+        for alert in new
+    ]
+    if rows:
+        conn.execute(outbox.insert(), rows)
+    return new

@@ -1,0 +1,51 @@
+"""The store's own bookkeeping."""
+
+import sqlalchemy as sa
+
+from aftercast.store.tables.base import UtcTime, metadata
+
+store_format = sa.Table("store_format", metadata, sa.Column("version", sa.Integer, nullable=False))
+
+manifest = sa.Table(
+    "manifest",
+    metadata,
+    sa.Column("table_name", sa.Text, primary_key=True),
+    sa.Column("period", sa.Text, primary_key=True),
+    sa.Column("path", sa.Text, nullable=False),
+    sa.Column("rows", sa.BigInteger, nullable=False),
+    sa.Column("sha256", sa.Text, nullable=False),
+)
+
+changes = sa.Table(
+    "changes",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("topic", sa.Text, nullable=False),
+    sa.Column("subject", sa.Integer),
+    sa.Column("since", sa.Date, nullable=False),
+    # Stages remember the last id they saw, so an id must not be reused after pruning.
+    sqlite_autoincrement=True,
+)
+
+progress = sa.Table(
+    "progress",
+    metadata,
+    sa.Column("stage", sa.Text, primary_key=True),
+    sa.Column("first", UtcTime, nullable=False),
+    sa.Column("through", UtcTime, nullable=False),
+    sa.Column("change_id", sa.Integer),
+    sa.Column("fingerprint", sa.Text),
+    sa.Column("wake_at", UtcTime),
+    sa.Column("waiting", sa.Text),
+    sa.Column("attempts", sa.Integer, nullable=False),
+    sa.Column("ran_at", UtcTime, nullable=False),
+)
+
+feed_health = sa.Table(
+    "feed_health",
+    metadata,
+    sa.Column("feed", sa.Text, primary_key=True),
+    sa.Column("checked_at", UtcTime, nullable=False),
+    sa.Column("down_since", UtcTime),
+    sa.Column("problem", sa.Text),
+)

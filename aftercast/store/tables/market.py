@@ -1,0 +1,61 @@
+"""Instruments, their symbols and what happened to their shares. Bars are in the warehouse."""
+
+import sqlalchemy as sa
+
+from aftercast.store.tables.base import UtcTime, instrument_column, metadata, stamp_columns
+
+instruments = sa.Table(
+    "instruments",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("currency", sa.Text, nullable=False),
+    # What named the currency: "suffix", "user" or "feed", in rising order of authority.
+    sa.Column("currency_source", sa.Text, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+symbols = sa.Table(
+    "symbols",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("symbol", sa.Text, nullable=False, index=True),
+    instrument_column(nullable=False, index=True),
+    # The first day on which the symbol no longer meant this instrument.
+    sa.Column("until", sa.Date),
+)
+
+renames = sa.Table(
+    "renames",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("old_symbol", sa.Text, nullable=False),
+    sa.Column("new_symbol", sa.Text, nullable=False),
+    sa.Column("date", sa.Date, nullable=False),
+    *stamp_columns(),
+)
+
+price_events = sa.Table(
+    "price_events",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    instrument_column(nullable=False, index=True),
+    sa.Column("date", sa.Date, nullable=False),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("value", sa.Double),
+    # "user", "file" or a feed's name.
+    sa.Column("source", sa.Text, nullable=False),
+    *stamp_columns(),
+)
+
+coverage = sa.Table(
+    "coverage",
+    metadata,
+    instrument_column(primary_key=True),
+    # The days for which a source has given its answer, bars or none.
+    sa.Column("first", sa.Date),
+    sa.Column("through", sa.Date),
+    # The last request: "ok", "unknown" (no such symbol) or "down"; "imported" before the first.
+    sa.Column("state", sa.Text, nullable=False),
+    sa.Column("problem", sa.Text),
+    sa.Column("checked_at", UtcTime, nullable=False),
+)

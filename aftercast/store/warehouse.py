@@ -1,0 +1,223 @@
+"""Immutable Parquet files, and the manifest that says which of them are the tables.
+
+A write makes new files and then names them in a ledger transaction, so a reader sees all of a
+write or none of it. Writers hold their table's lock; readers need none.
+"""
+
+import hashlib
+import os
+import secrets
+import time
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import sqlalchemy as sa
+
+from aftercast.clock import naive
+from aftercast.errors import AftercastError, DamageError
+from aftercast.store.ledger import Ledger, upsert
+from aftercast.store.periods import merged, overlaps, split_by_period
+from aftercast.store.schema import Scope, Table
+from aftercast.store.tables.core import manifest
+
+# A replaced file outlives any query that may still be reading it.
+SWEEP_AFTER_SECONDS = 3600
+
+
+class SchemaViolation(AftercastError):
+    """Rows that their table's schema refuses. Nothing was written."""
+
+
+@dataclass(frozen=True)
+class StoredFile:
+    table_name: str
+    period: str
+    path: str
+    rows: int
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """Files on disk that are no part of the table until `publish` names them."""
+
+    written: Sequence[StoredFile]
+    replaced: Sequence[StoredFile]
+
+    def publish(self, conn: sa.Connection) -> None:
+        for old in self.replaced:
+            conn.execute(manifest.delete().where(manifest.c.path == old.path))
+        for new in self.written:
+            upsert(conn, manifest, **vars(new))
+
+
+class Warehouse:
+    def __init__(self, folder: Path, ledger: Ledger) -> None:
+        self.folder = folder
+        self._ledger = ledger
+
+    def files(self, table: Table, conn: sa.Connection | None = None) -> list[StoredFile]:
+        query = manifest.select().where(manifest.c.table_name == table.name)
+        with nullcontext(conn) if conn else self._ledger.read() as snapshot:
+            rows = snapshot.execute(query.order_by(manifest.c.period)).mappings()
+            return [StoredFile(**row) for row in rows]
+
+    def read(
+        self,
+        table: Table,
+        start: date | None = None,
+        end: date | None = None,
+        where: Mapping[str, Collection[Any]] | None = None,
+        columns: Sequence[str] | None = None,
+        conn: sa.Connection | None = None,
+    ) -> pd.DataFrame:
+        """Rows from `start` through `end` with the values in `where`, sorted by the table's key.
+
+        Given `conn`, the table is read as of that ledger snapshot.
+        """
+        scope = Scope(start, end, where or {})
+        names = list(columns or table.names)
+        files = [file for file in self.files(table, conn) if overlaps(file.period, scope)]
+        if not files or any(len(values) == 0 for values in scope.where.values()):
+            return table.empty()[names]
+        paths = [str(self.checked_path(file)) for file in files]
+        with connect_duckdb() as db:
+            # Opened here, not by DuckDB, which would read a `[` or `*` in the path as a pattern.
+            rows = db.from_arrow(_dataset(paths))
+            for condition in _conditions(table, scope):
+                rows = rows.filter(condition)
+            for name, values in scope.where.items():
+                wanted = db.from_arrow(pa.table({name: pa.array(list(values))}))
+                rows = rows.join(wanted.set_alias(f"wanted_{name}"), name, how="semi")
+            rows = rows.sort(*table.key).select(*map(duckdb.ColumnExpression, names))
+            frame: pd.DataFrame = rows.to_arrow_table().to_pandas(date_as_object=False)
+        return frame.astype({name: table.column(name).dtype for name in names})
+
+    def prepare(self, table: Table, rows: pd.DataFrame, clears: Sequence[Scope] = ()) -> Prepared:
+        """Validates the rows and writes the files of the periods that they change.
+
+        Stored rows in `clears` go, as do those that share a key with a new row.
+        """
+        new_rows = split_by_period(table, _validated(table, rows))
+        stored = {file.period: file for file in self.files(table)}
+        cleared = {period for period in stored if any(overlaps(period, s) for s in clears)}
+        written, replaced = [], []
+        for period in sorted(cleared | new_rows.keys()):
+            file = stored.get(period)
+            old = pq.ParquetFile(self.checked_path(file)).read() if file else None
+            scopes = [scope for scope in clears if overlaps(period, scope)]
+            new = merged(table, old, new_rows.pop(period, None), scopes)
+            if old is not None and new.equals(old):
+                continue
+            if file:
+                os.utime(self.folder / file.path)  # Starts its wait for the sweep.
+                replaced.append(file)
+            if new.num_rows:
+                written.append(self._write(table, period, new))
+        return Prepared(written, replaced)
+
+    def sweep(self, table: Table) -> None:
+        """Deletes files that were replaced, or left by a killed writer. Needs the table's lock."""
+        named = {self.folder / file.path for file in self.files(table)}
+        for path in (self.folder / table.name).glob("*.parquet"):
+            with suppress(OSError):
+                if path not in named and time.time() - path.stat().st_mtime > SWEEP_AFTER_SECONDS:
+                    path.unlink()
+
+    def checked_path(self, file: StoredFile) -> Path:
+        """Where the file is, having checked that it still holds what was written."""
+        path = self.folder / file.path
+        try:
+            status = path.stat()
+            whole = _checksum(path, status.st_size, status.st_ctime_ns) == file.sha256
+            problem = None if whole else "does not match its checksum"
+        except FileNotFoundError:
+            problem = "is missing"
+        if problem:
+            raise DamageError(f"{path} {problem}. Run `aftercast verify --repair`.")
+        return path
+
+    def _write(self, table: Table, period: str, rows: pa.Table) -> StoredFile:
+        buffer = pa.BufferOutputStream()
+        pq.write_table(rows, buffer, compression="zstd", compression_level=1)
+        content = buffer.getvalue()
+        name = f"{table.name}/{period}-{secrets.token_hex(8)}.parquet"
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with path.open("xb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            _sync_folder(path.parent)
+        except OSError:
+            path.unlink(missing_ok=True)
+            raise
+        checksum = hashlib.sha256(content).hexdigest()
+        return StoredFile(table.name, period, name, rows.num_rows, checksum)
+
+
+def connect_duckdb() -> duckdb.DuckDBPyConnection:
+    """An in-memory DuckDB that can reach neither the disk nor the network."""
+    return duckdb.connect(
+        config={
+            "enable_external_access": False,
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+        }
+    )
+
+
+def _dataset(paths: Sequence[str]) -> Any:
+    import pyarrow.dataset
+
+    return pyarrow.dataset.dataset(paths, format="parquet")
+
+
+def _conditions(table: Table, scope: Scope) -> Iterator[duckdb.Expression]:
+    if table.period_column is None:
+        return
+    column = duckdb.ColumnExpression(table.period_column)
+    if scope.start is not None:
+        yield column >= duckdb.ConstantExpression(naive(scope.start))
+    if scope.end is not None:
+        yield column <= duckdb.ConstantExpression(naive(scope.end))
+
+
+def _validated(table: Table, rows: pd.DataFrame) -> pa.Table:
+    if rows.empty:
+        return table.arrow_schema().empty_table()
+    from pandera.errors import SchemaError, SchemaErrors
+
+    try:
+        typed = table.pandera_schema().validate(table.conform(rows), inplace=True)
+    except (SchemaError, SchemaErrors, ValueError, TypeError) as error:
+        cause = " ".join(str(error).split())[:300]
+        raise SchemaViolation(f"Rows for {table.name} were refused: {cause}") from error
+    arrow = pa.Table.from_pandas(typed, preserve_index=False)
+    return arrow.cast(table.arrow_schema())
+
+
+@lru_cache(maxsize=4096)
+def _checksum(path: Path, size: int, changed_ns: int) -> str:
+    """The size and the time are arguments so that a file that changed is read again."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _sync_folder(folder: Path) -> None:
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
