@@ -1,0 +1,107 @@
+"""Trading days, and the moment from which a day's bar counts."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from aftercast.clock import as_utc, naive
+from aftercast.market.markets import EVERY_DAY, Market
+
+Days = NDArray[np.datetime64]
+
+# When a bar counts on a day for which no closing time is known.
+DEFAULT_CLOSE = np.timedelta64(22, "h")
+_ONE_DAY = np.timedelta64(1, "D")
+
+
+@dataclass(frozen=True)
+class Sessions:
+    """An exchange's trading days and closing times. It knows nothing outside `first` to `last`."""
+
+    days: Days
+    closes: Days
+    first: np.datetime64
+    last: np.datetime64
+
+    def knows(self, days: Days) -> NDArray[np.bool_]:
+        return (days >= self.first) & (days <= self.last)
+
+    def count_through(self, days: Days) -> NDArray[np.intp]:
+        """How many trading days there are up to and including each day."""
+        return np.searchsorted(self.days, days, side="right")
+
+
+_NO_DAYS = np.array([], dtype="datetime64[D]")
+_UNKNOWN = Sessions(_NO_DAYS, _NO_DAYS, np.datetime64("9999-01-01"), np.datetime64("0001-01-01"))
+
+
+def as_days(dates: Any) -> Days:
+    """Dates in any of numpy's, pandas' or Python's forms, as whole days."""
+    return np.asarray(dates).astype("datetime64[D]", copy=False)
+
+
+def sessions_for(market: Market, days: Days) -> Sessions:
+    """The market's calendar, reaching over these days as far as it is known."""
+    if market.calendar is None or not len(days):
+        return _UNKNOWN
+    first, last = days.min().item().year, days.max().item().year
+    # Building a calendar is slow, so spans are rounded to be shared.
+    return _sessions(
+        market.calendar, min(first - 1, 2010) // 10 * 10, max(last, 2029) // 10 * 10 + 10
+    )
+
+
+def counts_at(market: Market, dates: Any) -> Days:
+    """When each date's bar starts to count: the exchange's close, in UTC."""
+    days = as_days(dates)
+    times = days.astype("datetime64[us]") + DEFAULT_CLOSE
+    sessions = sessions_for(market, days)
+    if len(sessions.days):
+        nearest = np.minimum(np.searchsorted(sessions.days, days), len(sessions.days) - 1)
+        times = np.where(sessions.days[nearest] == days, sessions.closes[nearest], times)
+    return times
+
+
+def trading_days(market: Market, start: date, end: date) -> Days:
+    """From `start` through `end`. Where no calendar is known, the weekdays."""
+    days = np.arange(np.datetime64(start, "D"), np.datetime64(end, "D") + _ONE_DAY)
+    sessions = sessions_for(market, days)
+    return days[np.where(sessions.knows(days), np.isin(days, sessions.days), np.is_busday(days))]
+
+
+def last_closed_day(market: Market, now: datetime, through: date | None = None) -> date:
+    """The latest trading day, up to `through`, whose bar counts by `now`."""
+    end = min(now.date() + timedelta(days=1), through or date.max)
+    days = trading_days(market, end - timedelta(days=45), end)
+    closed = days[counts_at(market, days) <= np.datetime64(naive(now))]
+    day: date = closed[-1].item() if len(closed) else end - timedelta(days=45)
+    return day
+
+
+def next_close(market: Market, now: datetime) -> datetime:
+    """When the market's next bar will count."""
+    days = trading_days(market, now.date() - timedelta(days=1), now.date() + timedelta(days=45))
+    times = counts_at(market, days)
+    return as_utc(times[times > np.datetime64(naive(now))][0].item())
+
+
+@cache
+def _sessions(code: str, first_year: int, last_year: int) -> Sessions:
+    start, end = pd.Timestamp(max(first_year, 1900), 1, 1), pd.Timestamp(min(last_year, 2100), 1, 1)
+    if code == EVERY_DAY:
+        days = as_days(pd.date_range(start, end))
+        return Sessions(days, (days + _ONE_DAY).astype("datetime64[us]"), days[0], days[-1])
+    from exchange_calendars.calendar_utils import _default_calendar_factories
+
+    # The public `get_calendar` cannot tell a calendar's bounds without first building one.
+    exchange = _default_calendar_factories[code]
+    start, end = max(start, exchange.bound_min() or start), min(end, exchange.bound_max() or end)
+    calendar = exchange(start=start, end=end)
+    days = as_days(calendar.sessions)
+    closes = calendar.closes.dt.tz_localize(None).to_numpy("datetime64[us]")
+    return Sessions(days, closes, np.datetime64(start.date()), np.datetime64(end.date()))

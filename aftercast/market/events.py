@@ -1,0 +1,101 @@
+"""Splits, spin-offs and real moves, as vendors list them and as the user says they were."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+import sqlalchemy as sa
+
+from aftercast.errors import InputError
+from aftercast.home import Home
+from aftercast.market.instruments import resolve
+from aftercast.market.schemas import PRICE_BARS
+from aftercast.market.symbols import normalise
+from aftercast.store import changes
+from aftercast.store.tables.market import price_events
+
+Kind = Literal["split", "spinoff", "real_move"]
+USER = "user"
+# Sources that date one split a few days apart have still seen only one split.
+SAME_SPLIT_DAYS = 7
+
+
+@dataclass(frozen=True)
+class Event:
+    date: date
+    kind: Kind
+    # A split's new shares per old, or a spin-off's value per share.
+    value: float | None
+    source: str
+
+
+def add_event(home: Home, symbol: str, day: date, kind: Kind, value: float | None = None) -> int:
+    """Records what the user says happened on a day. It replaces what they said of it before."""
+    if kind != "real_move" and not (value is not None and 0 <= value < math.inf):
+        raise InputError(f"A {kind} needs a positive number, not {value}.")
+    if kind == "split" and not value:
+        raise InputError("A split is new shares per old: 4 for four-for-one, 0.1 for one-for-ten.")
+    with home.ledger.write() as conn:
+        instrument_id = resolve(conn, normalise(symbol, home.settings), day)
+        insert_events(home, conn, instrument_id, [Event(day, kind, value, USER)])
+        changes.note(conn, PRICE_BARS.name, instrument_id, day)
+    return instrument_id
+
+
+def insert_events(
+    home: Home, conn: sa.Connection, instrument_id: int, events: Iterable[Event]
+) -> None:
+    for event in events:
+        values = {"instrument_id": instrument_id, **vars(event), **home.stamps()}
+        conn.execute(price_events.insert().values(values))
+
+
+def read_events(conn: sa.Connection, ids: Collection[int] | None = None) -> dict[int, list[Event]]:
+    """Each instrument's events as they were recorded, oldest record first."""
+    wanted = None if ids is None else set(ids)
+    events: dict[int, list[Event]] = defaultdict(list)
+    for row in conn.execute(price_events.select().order_by(price_events.c.id)):
+        if wanted is None or row.instrument_id in wanted:
+            events[row.instrument_id].append(Event(row.date, row.kind, row.value, row.source))
+    return events
+
+
+def in_force(recorded: Iterable[Event]) -> list[Event]:
+    """The events that count, by date.
+
+    On one day the user's word beats a vendor's, and their later word an earlier one. A split
+    that two sources date a few days apart counts once, on the vendor's date, which fits its bars.
+    """
+    listed: dict[date, Event] = {}
+    said: dict[tuple[date, str], Event] = {}
+    for event in recorded:
+        if event.source != USER:
+            if not any(_same_split(event, other) for other in listed.values()):
+                listed[event.date] = event
+            continue
+        contradicted = ("split", "spinoff") if event.kind == "real_move" else ("real_move",)
+        for kind in contradicted:
+            said.pop((event.date, kind), None)
+        said[event.date, event.kind] = event
+    kept = [event for event in listed.values() if (event.date, "split") not in said]
+    kept += [e for e in said.values() if not any(_same_split(e, other) for other in kept)]
+    return sorted(kept, key=lambda event: (event.date, event.kind))
+
+
+def splits_of(recorded: Iterable[Event]) -> dict[date, float]:
+    return {
+        event.date: event.value
+        for event in in_force(recorded)
+        if event.kind == "split" and event.value and event.value != 1
+    }
+
+
+def _same_split(one: Event, other: Event) -> bool:
+    return (
+        one.kind == other.kind == "split"
+        and abs((one.date - other.date).days) <= SAME_SPLIT_DAYS
+        and math.isclose(one.value or 0, other.value or 0, rel_tol=0.01)
+    )

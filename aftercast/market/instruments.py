@@ -1,0 +1,89 @@
+"""Which instrument a symbol means on a date. Tickers are renamed and reused; ids are not."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+import sqlalchemy as sa
+
+from aftercast.market.markets import Market, market_of
+from aftercast.store.tables.market import instruments, symbols
+
+_AUTHORITY = ("suffix", "user", "feed")
+
+
+@dataclass(frozen=True)
+class Instrument:
+    id: int
+    # Its latest symbol.
+    symbol: str
+    currency: str
+    # False once its symbol has passed to another instrument: a feed would answer for that one.
+    listed: bool = True
+
+    @cached_property
+    def market(self) -> Market:
+        return market_of(self.symbol)
+
+
+class Directory:
+    """Resolves many symbols with one query. Use it within one transaction."""
+
+    def __init__(self, conn: sa.Connection, only: str | None = None) -> None:
+        self._conn = conn
+        self._meanings: dict[str, list[tuple[date, int]]] = defaultdict(list)
+        query = symbols.select() if only is None else symbols.select().filter_by(symbol=only)
+        for row in conn.execute(query):
+            self._meanings[row.symbol].append((row.until or date.max, row.instrument_id))
+
+    def lookup(self, symbol: str, on: date | None = None) -> int | None:
+        """What the symbol meant on that date; without a date, what it meant last."""
+        meanings = self._meanings[symbol]
+        if on is None:
+            return max(meanings)[1] if meanings else None
+        return min((meaning for meaning in meanings if on < meaning[0]), default=(on, None))[1]
+
+    def resolve(self, symbol: str, on: date | None = None) -> int:
+        """The same, making a new instrument if the symbol meant none."""
+        known = self.lookup(symbol, on)
+        if known is not None:
+            return known
+        new = instruments.insert().values(
+            currency=market_of(symbol).currency, currency_source="suffix"
+        )
+        made: int = self._conn.execute(new.returning(instruments.c.id)).scalar_one()
+        self._conn.execute(symbols.insert().values(symbol=symbol, instrument_id=made))
+        self._meanings[symbol].append((date.max, made))
+        return made
+
+
+def lookup(conn: sa.Connection, symbol: str, on: date | None = None) -> int | None:
+    return Directory(conn, symbol).lookup(symbol, on)
+
+
+def resolve(conn: sa.Connection, symbol: str, on: date | None = None) -> int:
+    return Directory(conn, symbol).resolve(symbol, on)
+
+
+def describe(conn: sa.Connection, ids: Collection[int] | None = None) -> dict[int, Instrument]:
+    """These instruments, or all, by id."""
+    wanted = None if ids is None else set(ids)
+    query = sa.select(instruments.c.id, symbols.c.symbol, instruments.c.currency, symbols.c.until)
+    rows = conn.execute(query.join_from(instruments, symbols)).all()
+    return {
+        row.id: Instrument(row.id, row.symbol, row.currency, row.until is None)
+        for row in sorted(rows, key=lambda row: row.until or date.max)
+        if wanted is None or row.id in wanted
+    }
+
+
+def set_currency(conn: sa.Connection, instrument_id: int, currency: str, source: str) -> bool:
+    """Takes the currency unless a better source has named one. Says whether it changed."""
+    this = instruments.c.id == instrument_id
+    known = conn.execute(instruments.select().where(this)).one()
+    if _AUTHORITY.index(source) < _AUTHORITY.index(known.currency_source):
+        return False
+    conn.execute(instruments.update().where(this).values(currency=currency, currency_source=source))
+    return bool(currency != known.currency)

@@ -1,0 +1,97 @@
+"""Laying new bars over stored ones without ever splicing two bases."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from aftercast.market.suspects import Flags, outside_range
+
+# "keep": stored bars stand, and a disagreement is a conflict. "revise": a feed's new bars replace
+# a feed's old ones, but not a file's. "replace": the new bars stand.
+Policy = Literal["keep", "revise", "replace"]
+
+# Vendors differ a little on a close, and more on a day's extremes.
+CLOSE_TOLERANCE = 0.005
+RANGE_TOLERANCE = 0.02
+# Undoing a split in single precision leaves this much noise.
+NOISE = 2e-6
+# A disagreement this large at the edge of an overlap is another basis, not a revision.
+BASIS_GAP = 0.05
+
+
+@dataclass(frozen=True)
+class Merge:
+    # The bars to write.
+    rows: pd.DataFrame
+    added: int
+    known: int
+    replaced: int
+    # The overlapping bars that disagree: their stamp, `close` and `stored_close`.
+    conflicts: pd.DataFrame
+    overlap: int
+    # Whether the stored bars before, or after, the new ones are on another basis than they are.
+    other_basis_before: bool
+    other_basis_after: bool
+
+
+def merge_bars(stored: pd.DataFrame, new: pd.DataFrame, stamp: str, policy: Policy) -> Merge:
+    """Both frames are one instrument's, as traded and in order. A NaN dividend is unknown."""
+    old = stored.set_index(stamp).reindex(new[stamp]).reset_index()
+    new = new.reset_index(drop=True)
+    overlap = old["close"].notna().to_numpy()
+    ranged = (old["open"].notna() & new["open"].notna()).to_numpy()
+    was_suspect = outside_range(*(old[c].to_numpy() for c in ("open", "high", "low", "close")))
+
+    def differs(name: str, tolerance: float) -> Flags:
+        return np.abs(new[name].to_numpy() / old[name].to_numpy() - 1) > tolerance
+
+    off_range = differs("high", RANGE_TOLERANCE) | differs("low", RANGE_TOLERANCE)
+    disagrees = differs("close", CLOSE_TOLERANCE) | (ranged & off_range & ~was_suspect)
+    changed = np.any([differs(name, NOISE) for name in ("open", "high", "low", "close")], axis=0)
+    may_change = {
+        "keep": np.zeros(len(new), dtype=bool),
+        "revise": (old["source"] != "file").to_numpy(),
+        "replace": overlap,
+    }[policy]
+    fuller = (old["open"].isna() & new["open"].notna()).to_numpy() | (was_suspect & changed)
+    # A bar with a close alone does not displace one that agrees with it and has a range.
+    poorer = (old["open"].notna() & new["open"].isna()).to_numpy() & ~disagrees
+    taken = ~overlap | (may_change & changed & ~poorer) | (fuller & ~disagrees)
+
+    rows = old[new.columns].mask(pd.Series(taken), new, axis=0)
+    written = taken
+    if "dividend" in new:
+        kept = old["dividend"].where(~differs("close", BASIS_GAP)).fillna(0.0)
+        offered = new["dividend"].notna() & (may_change | ((kept == 0) & (taken | ~disagrees)))
+        revised = offered & ~np.isclose(new["dividend"], kept, rtol=1e-4, atol=0)
+        rows["dividend"] = kept.mask(revised, new["dividend"])
+        rows["adj_step"] = rows["adj_step"].fillna(old["adj_step"].where(~disagrees))
+        written = taken | revised.to_numpy()
+    return Merge(
+        rows=rows[written],
+        added=int((~overlap).sum()),
+        known=int((overlap & ~written).sum()),
+        replaced=int((overlap & written).sum()),
+        conflicts=new.loc[disagrees, [stamp, "close"]].assign(stored_close=old["close"][disagrees]),
+        overlap=int(overlap.sum()),
+        other_basis_before=_other_basis(stored, new[overlap], stamp, side=-1),
+        other_basis_after=_other_basis(stored, new[overlap], stamp, side=1),
+    )
+
+
+def _other_basis(stored: pd.DataFrame, overlapping: pd.DataFrame, stamp: str, side: int) -> bool:
+    """Whether the stored neighbour on that side continues the old edge bar rather than the new.
+
+    If it continues the new one, the new bars mend a fault, and their neighbours are sound.
+    """
+    if overlapping.empty:
+        return False
+    edge = overlapping.iloc[0 if side < 0 else -1]
+    row = int(stored[stamp].searchsorted(edge[stamp]))
+    if not 0 <= row + side < len(stored):
+        return False
+    old, neighbour = stored["close"].iloc[row], stored["close"].iloc[row + side]
+    far = abs(np.log(edge["close"] / old)) > BASIS_GAP
+    return bool(far and abs(np.log(old / neighbour)) < abs(np.log(edge["close"] / neighbour)))

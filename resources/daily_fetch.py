@@ -1,0 +1,152 @@
+"""Asking the daily feeds for the bars that the store lacks, and for no others."""
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+
+import sqlalchemy as sa
+
+from aftercast.clock import real_now
+from aftercast.commit import commit
+from aftercast.home import Home
+from aftercast.market.calendars import last_closed_day, next_close
+from aftercast.market.coverage import OVERLAP, Coverage, Need, read_coverage, requests_for
+from aftercast.market.importing import Intake
+from aftercast.market.instruments import Instrument, describe
+from aftercast.market.merging import Merge
+from aftercast.market.schemas import PRICE_BARS
+from aftercast.market.series import DailyFeed, FeedDown, NoSuchData, PriceSeries
+from aftercast.stages import BEGINNING, Update
+from aftercast.store.health import report_feed
+from aftercast.store.ledger import upsert
+from aftercast.store.tables.market import coverage
+from resources.daily_feeds import daily_feeds
+
+AT_ONCE = 4
+MOST_NAMED = 8
+
+
+@dataclass(frozen=True)
+class Answer:
+    instrument: Instrument
+    start: date
+    series: PriceSeries | None
+    # "ok", "unknown" or "down", as in the coverage table.
+    state: str
+    # Each feed that was asked, with its problem if it was down.
+    feeds: dict[str, str | None]
+
+    @property
+    def problem(self) -> str | None:
+        return next(filter(None, self.feeds.values()), None) if self.state == "down" else None
+
+
+def fetch_missing(home: Home, needs: Iterable[Need]) -> Update:
+    """Fetches and stores what the needs lack, outside a run. An outage is recorded, not raised."""
+    with home.lock(PRICE_BARS.name):
+        return commit(home, PRICE_BARS, fetch_update(home, needs, home.now()))
+
+
+def fetch_update(
+    home: Home, needs: Iterable[Need], now: datetime, feeds: Sequence[DailyFeed] | None = None
+) -> Update:
+    """The update that brings `price_bars` up to the needs. Hold that table's lock."""
+    needs = list(needs)
+    with home.ledger.read() as conn:
+        known, instruments = read_coverage(conn), describe(conn)
+    markets = {instruments[need.instrument_id].market for need in needs if need.end >= now.date()}
+    wake_at = min((next_close(market, now) for market in markets), default=None)
+    starts = {} if home.offline else requests_for(needs, known, instruments, now)
+    if not starts:
+        return Update(PRICE_BARS.empty(), wake_at=wake_at)
+
+    feeds = feeds or daily_feeds(home)
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        answers = list(pool.map(lambda i: _ask(feeds, instruments[i], starts[i]), starts))
+    intake = Intake(home, PRICE_BARS, list(starts), min(starts.values()) - OVERLAP)
+    answers = [_take(intake, feeds, answer, now) for answer in answers]
+    update = intake.update()
+
+    def write(conn: sa.Connection) -> None:
+        if update.ledger:
+            update.ledger(conn)
+        for answer in answers:
+            covered = _covered(known.get(answer.instrument.id), answer, intake, now)
+            upsert(conn, coverage, **vars(covered))
+        for feed in feeds:
+            problems = [answer.feeds[feed.name] for answer in answers if feed.name in answer.feeds]
+            if problems:
+                report_feed(conn, feed.name, now, problems[0] if all(problems) else None)
+
+    down = [answer for answer in answers if answer.state == "down"]
+    unknown = [answer for answer in answers if answer.state == "unknown"]
+    waiting = f"No answer for {_named(down)}: {down[0].problem}" if down else None
+    missing = f"The source has no prices for {_named(unknown)}." if unknown else None
+    return replace(
+        update,
+        ledger=write,
+        summary=f"Fetched {len(update.rows)} daily bars." if len(update.rows) else None,
+        warnings=[warning for warning in (waiting, missing) if warning],
+        waiting=waiting,
+        wake_at=wake_at,
+        metadata={"symbols asked for": len(answers), "without an answer": len(down)},
+    )
+
+
+def _ask(feeds: Sequence[DailyFeed], instrument: Instrument, start: date) -> Answer:
+    """A later feed is asked only while those before it are down."""
+    asked: dict[str, str | None] = {}
+    for feed in feeds:
+        try:
+            series = feed.history(instrument.symbol, start)
+        except FeedDown as error:
+            asked[feed.name] = str(error)
+        except NoSuchData:
+            # A fallback lists fewer symbols, so its "no" says nothing of the first feed's.
+            state = "down" if asked else "unknown"
+            return Answer(instrument, start, None, state, asked | {feed.name: None})
+        else:
+            return Answer(instrument, start, series, "ok", asked | {feed.name: None})
+    return Answer(instrument, start, None, "down", asked)
+
+
+def _take(intake: Intake, feeds: Sequence[DailyFeed], answer: Answer, now: datetime) -> Answer:
+    """Takes the answer's bars in. Stored bars on another basis are fetched again, not spliced."""
+    if answer.series is None:
+        return answer
+    instrument, finished_by = answer.instrument, min(now, real_now())
+    merge = intake.compare(instrument.id, answer.series, "revise", finished_by, [])
+    if _is_other_basis(merge):
+        first = intake.load_all(instrument.id)["date"].min().date()
+        answer = _ask(feeds, instrument, max(min(first, answer.start), BEGINNING))
+        if answer.series is None:
+            return answer
+        merge = intake.compare(instrument.id, answer.series, "replace", finished_by, [])
+    intake.accept(instrument.id, answer.series, merge)
+    return answer
+
+
+def _is_other_basis(merge: Merge) -> bool:
+    """Whether the overlap is off from its start and by one factor, as after a missed split."""
+    ratios = merge.conflicts["close"] / merge.conflicts["stored_close"]
+    most = len(ratios) > max(merge.overlap / 2, 1) and ratios.max() / ratios.min() < 1.05
+    return bool(most or merge.other_basis_before)
+
+
+def _covered(known: Coverage | None, answer: Answer, intake: Intake, now: datetime) -> Coverage:
+    instrument = answer.instrument
+    first, through = (known.first, known.through) if known else (None, None)
+    if answer.state != "down":
+        days = intake.stored_bars(instrument.id)["date"]
+        # A vendor can be days late with a bar, so a recent day without one stays open.
+        settled = last_closed_day(instrument.market, now) - OVERLAP - timedelta(days=1)
+        first = min(first or answer.start, answer.start)
+        through = max(through or settled, settled, days.max().date() if len(days) else settled)
+    return Coverage(instrument.id, first, through, answer.state, answer.problem, now)
+
+
+def _named(answers: Sequence[Answer]) -> str:
+    names = ", ".join(sorted(answer.instrument.symbol for answer in answers)[:MOST_NAMED])
+    rest = len(answers) - MOST_NAMED
+    return f"{names} and {rest} more" if rest > 0 else names
