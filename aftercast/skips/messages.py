@@ -1,0 +1,90 @@
+"""What is said about skips. Every message describes; none advises."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from aftercast.market.suspects import near_whole_ratio
+from aftercast.skips.schemas import DODGED, MISSED
+from aftercast.skips.scoring import trade_side
+
+ALERT = "🪞 COUNTERFACTUAL ALERT"
+
+CAUSES = {
+    "pending": "the window's bars are not all in yet",
+    "no_data": "there is no bar in the window",
+    "incomplete": "the bars stop, or have a hole, inside the window",
+}
+NO_PRICES = "there are no prices for this symbol: check its spelling, or import some"
+NO_CLOSE = "there is no close for the skip date to start from"
+MOST_CAUSES = 4
+
+
+def mismatch(price: float, close: float) -> str:
+    size = max(price / close, close / price)
+    if 80 <= size <= 125:
+        looks = "pence against pounds"
+    elif near_whole_ratio(np.array(size)):
+        looks = f"a split of {size:.0f} (a price from a restated chart takes --basis adjusted)"
+    else:
+        looks = "another company or listing, or a typing error"
+    return f"the price {price:.6g} does not fit the close of {close:.6g}: it looks like {looks}"
+
+
+def extreme_winner(skip: Any) -> str:
+    trade = " short" if skip.side == "short" else ""
+    return (
+        f"{ALERT}\nMissed extreme winner: {skip.ticker}{trade}, skipped {skip.date:%Y-%m-%d} at "
+        f"{skip.start_price:.6g} {skip.currency}.\nIt closed at {skip.end_price:.6g} "
+        f"({skip.end_move_pct:+.1f}%) by {skip.expiry:%Y-%m-%d}.\nReason: {skip.reason}"
+    )
+
+
+def weekly_pattern(what: str, week: str, skips: Sequence[Any], out_of: int) -> str:
+    moves = ", ".join(f"{skip.ticker} {skip.trade_move:+.1f}%" for skip in skips[:8])
+    clusters = {(skip.cluster_name, skip.date) for skip in skips}
+    if len(clusters) == 1 and isinstance(skips[0].cluster_name, str):
+        independence = f"They were one cluster ({skips[0].cluster_name}), so one decision."
+    else:
+        independence = "They were not one cluster."
+    return (
+        f'{ALERT}\n{len(skips)} {what} out of {out_of} skips for "{skips[0].reason}" that '
+        f"expired in {week}: {moves}{', …' if len(skips) > 8 else ''}.\n{independence}"
+    )
+
+
+def doubtful_skip(skip: Any) -> str:
+    return f"🪞 Check skip {skip.skip_id}: {skip.detail}."
+
+
+def unscored_line(unscored: pd.DataFrame) -> str:
+    """How many due skips could not be scored, and the commonest causes."""
+    causes = Counter(zip(unscored["status"], unscored["detail"], strict=True)).most_common()
+    parts = [f"{count} {status} ({cause})" for (status, cause), count in causes[:MOST_CAUSES]]
+    if rest := sum(count for _, count in causes[MOST_CAUSES:]):
+        parts.append(f"{rest} more (see `aftercast counterfactuals`)")
+    return f"Could not score: {len(unscored)} due: {'; '.join(parts)}"
+
+
+def digest(day: date, scored: pd.DataFrame, unscored: pd.DataFrame, fired: int, muted: int) -> str:
+    def tally(classes: Sequence[str]) -> str:
+        moves = trade_side(scored)[scored["outcome_class"].isin(classes)]
+        return f"{len(moves)} (avg {moves.mean():+.1f}%)" if len(moves) else "0"
+
+    lines = [
+        f"🪞 COUNTERFACTUALS — {day}",
+        f"Scored: {len(scored)} skipped setups (window elapsed)",
+        f"Validated skips: {(scored['outcome_class'] == 'validated_skip').sum()}",
+        f"Missed winners: {tally(MISSED)}",
+        f"Dodged losses: {tally(DODGED)}",
+        f"Alerts fired: {fired}",
+    ]
+    if muted:
+        lines.append(f"Muted as history: {muted}")
+    if len(unscored):
+        lines.append(unscored_line(unscored))
+    return "\n".join(lines)

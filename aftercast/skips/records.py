@@ -1,0 +1,208 @@
+"""Adding, listing and voiding skips. Only the ledger is touched, and pandas is not loaded."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cache
+from typing import Any
+
+import sqlalchemy as sa
+
+from aftercast.errors import InputError
+from aftercast.home import Home
+from aftercast.market.instruments import Directory
+from aftercast.market.symbols import normalise
+from aftercast.skips.drafts import SkipDraft, checked, reason_key
+from aftercast.store import changes
+from aftercast.store.ledger import batches
+from aftercast.store.tables.skips import (
+    skip_imports,
+    skip_rescores,
+    skip_results,
+    skip_voids,
+    skips,
+    unscored_skips,
+)
+
+__all__ = ["SkipDraft"]
+
+TOPIC = "skips"
+IS_LIVE = ~sa.exists().where(skip_voids.c.skip_id == skips.c.skip_id)
+IS_FINAL = ~sa.exists().where(skip_rescores.c.result_id == skip_results.c.id)
+
+
+@dataclass
+class Added:
+    # The new records, as rows of the `skips` table.
+    added: list[dict[str, Any]] = field(default_factory=list)
+    # The ids of those that were there already, exactly so.
+    known: list[str] = field(default_factory=list)
+    # (place, cause) of each draft that is malformed, or differs from a skip with its identity.
+    rejected: list[tuple[str, str]] = field(default_factory=list)
+    import_id: int | None = None
+
+
+def skip_name(ticker: str, day: date, cluster_name: str | None) -> str:
+    return f"SkippedSetup {day} {cluster_name}" if cluster_name else f"SkippedSetup {ticker} {day}"
+
+
+def add_skip(home: Home, draft: SkipDraft) -> tuple[dict[str, Any], bool]:
+    """The record, and whether it is new. Raises if it is refused."""
+    outcome = add_skips(home, [draft])
+    if outcome.rejected:
+        raise InputError(outcome.rejected[0][1])
+    skip_id = outcome.added[0]["skip_id"] if outcome.added else outcome.known[0]
+    return list_skips(home, [skip_id])[0], bool(outcome.added)
+
+
+def add_skips(
+    home: Home, drafts: Sequence[SkipDraft], origin: str | None = None, dry_run: bool = False
+) -> Added:
+    """Adds the good drafts in one transaction. With an `origin` they are one voidable import."""
+    outcome, records, now = Added(), [], home.now()
+    spelled = cache(lambda ticker: normalise(ticker, home.settings))
+    for draft in drafts:
+        try:
+            record = checked(draft, spelled(draft.ticker), home.settings.skips, now)
+            records.append((draft.place, record))
+        except InputError as error:
+            outcome.rejected.append((draft.place, str(error)))
+    if records:
+        with home.ledger.write() as conn:
+            _sort_out(conn, records, outcome)
+            if dry_run:
+                conn.rollback()
+            elif outcome.added:
+                _insert(home, conn, outcome, origin)
+    return outcome
+
+
+def list_skips(
+    home: Home, skip_ids: Sequence[str] | None = None, voided: bool = False
+) -> list[dict[str, Any]]:
+    """The records with their own field names, oldest first."""
+    query = sa.select(skips, skip_voids.c.recorded_at.label("voided_at")).outerjoin(skip_voids)
+    if skip_ids is not None:
+        query = query.where(skips.c.skip_id.in_(skip_ids))
+    if not voided:
+        query = query.where(skip_voids.c.skip_id.is_(None))
+    with home.ledger.read() as conn:
+        rows = conn.execute(query.order_by(skips.c.date, skips.c.skip_id)).mappings().all()
+    records = []
+    for row in rows:
+        record = {str(name): value for name, value in row.items() if name != "instrument_id"}
+        other = json.loads(record.pop("other_fields") or "{}")
+        record["name"] = skip_name(row["ticker"], row["date"], row["cluster_name"])
+        records.append(record | {_free_name(name, record): other[name] for name in other})
+    return records
+
+
+def find_skip(home: Home, reference: str, day: date | None = None) -> str:
+    """The id of the live skip that an id, a ticker and date, or a lone ticker names."""
+    with home.ledger.read() as conn:
+        live = sa.select(skips.c.skip_id).where(IS_LIVE).order_by(skips.c.date.desc())
+        found = conn.scalars(live.where(skips.c.skip_id == reference.strip().upper())).all()
+        if not found and len(reference) <= 24:
+            live = live.where(skips.c.ticker == normalise(reference, home.settings))
+            found = conn.scalars(live.where(skips.c.date == day) if day else live).all()
+    if not found:
+        named = f"{reference} on {day}" if day else reference
+        raise InputError(f"There is no skip {named}. `aftercast skip list` shows their ids.")
+    if len(found) > 1:
+        raise InputError(f"{reference} has {len(found)} skips. Name one, such as {found[0]}.")
+    return str(found[0])
+
+
+def skips_of_import(home: Home, import_id: int) -> list[str]:
+    query = sa.select(skips.c.skip_id).where(skips.c.import_id == import_id, IS_LIVE)
+    with home.ledger.read() as conn:
+        found = list(conn.scalars(query))
+    if not found:
+        raise InputError(f"Import {import_id} has no skips to void. See `aftercast skip list`.")
+    return found
+
+
+def void_skips(home: Home, skip_ids: Sequence[str], why: str | None = None) -> None:
+    """Takes skips out of every result. Their records stay, with the void beside them."""
+    stamps = home.stamps()
+    with home.ledger.write() as conn:
+        for batch in batches(skip_ids):
+            query = sa.select(skips.c.skip_id, skips.c.expiry).where(skips.c.skip_id.in_(batch))
+            if live := conn.execute(query.where(IS_LIVE)).all():
+                voids = [{"skip_id": row.skip_id, "why": why, **stamps} for row in live]
+                conn.execute(skip_voids.insert(), voids)
+                conn.execute(unscored_skips.delete().where(unscored_skips.c.skip_id.in_(batch)))
+                changes.note(conn, TOPIC, None, min(row.expiry for row in live))
+
+
+def reopen_skip(home: Home, skip_id: str, why: str) -> None:
+    """Sets a final result aside, with the reason, so that the next run scores the skip afresh."""
+    if not why.strip():
+        raise InputError("A rescore needs a reason.")
+    final = sa.select(skip_results.c.id, skips.c.expiry).join_from(skip_results, skips)
+    with home.ledger.write() as conn:
+        result = conn.execute(final.where(skips.c.skip_id == skip_id, IS_FINAL)).one_or_none()
+        if result is None:
+            raise InputError(f"{skip_id} has no final result to replace: every run retries it.")
+        conn.execute(skip_rescores.insert().values(result_id=result.id, why=why, **home.stamps()))
+        conn.execute(unscored_skips.insert().values(skip_id=skip_id))
+        changes.note(conn, TOPIC, None, result.expiry)
+
+
+def first_expiry(home: Home) -> date | None:
+    with home.ledger.read() as conn:
+        return conn.scalar(sa.select(sa.func.min(skips.c.expiry)))
+
+
+def _sort_out(
+    conn: sa.Connection, records: Sequence[tuple[str, dict[str, Any]]], outcome: Added
+) -> None:
+    """Files each record as added, known or rejected. After a rename, both tickers are one."""
+    standing: dict[tuple[int, date], Mapping[Any, Any]] = {}
+    uses: Counter[tuple[str, date]] = Counter()
+    for days in batches(sorted({record["date"] for _, record in records})):
+        query = sa.select(skips, IS_LIVE.label("live")).where(skips.c.date.in_(days))
+        for row in conn.execute(query).mappings():
+            uses[row["ticker"], row["date"]] += 1
+            if row["live"]:
+                standing[row["instrument_id"], row["date"]] = row
+    directory = Directory(conn)
+    for place, record in records:
+        ticker, day = record["ticker"], record["date"]
+        instrument_id = directory.resolve(ticker, day)
+        first = standing.get((instrument_id, day))
+        if first is None:
+            again = f"-{uses[ticker, day] + 1}" if uses[ticker, day] else ""
+            record |= {"skip_id": f"{ticker}-{day}{again}", "instrument_id": instrument_id}
+            standing[instrument_id, day] = record
+            outcome.added.append(record)
+        elif differing := _differences(first, record):
+            cause = f"{first['skip_id']} is already recorded, with another {differing}. "
+            outcome.rejected.append((place, cause + "The first stands: void it to replace it."))
+        else:
+            outcome.known.append(first["skip_id"])
+
+
+def _differences(first: Mapping[Any, Any], second: Mapping[str, Any]) -> str:
+    names = [name for name in second if name not in ("ticker", "expiry", "reason")]
+    differing = [name for name in names if first[name] != second[name]]
+    if reason_key(first["reason"]) != reason_key(second["reason"]):
+        differing.append("reason")
+    return ", ".join(differing)
+
+
+def _insert(home: Home, conn: sa.Connection, outcome: Added, origin: str | None) -> None:
+    stamps = home.stamps()
+    if origin is not None:
+        new = skip_imports.insert().values(origin=origin, **stamps)
+        outcome.import_id = conn.execute(new.returning(skip_imports.c.import_id)).scalar_one()
+    for batch in batches(outcome.added):
+        conn.execute(skips.insert().values(import_id=outcome.import_id, **stamps), list(batch))
+        conn.execute(unscored_skips.insert(), [{"skip_id": row["skip_id"]} for row in batch])
+    changes.note(conn, TOPIC, None, min(record["expiry"] for record in outcome.added))
+
+
+def _free_name(name: str, record: Mapping[str, Any]) -> str:
+    return f"own_{name}" if name in record else name

@@ -1,0 +1,78 @@
+"""Skips and their results as users see them."""
+
+from datetime import date
+
+import pandas as pd
+
+from aftercast.errors import UsageError
+from aftercast.home import Home
+from aftercast.market.calendars import as_days
+from aftercast.market.instruments import describe
+from aftercast.skips.drafts import reason_key
+from aftercast.skips.records import IS_LIVE
+from aftercast.skips.schemas import CLASSES, COUNTERFACTUALS, SKIPS, STATUSES
+from aftercast.skips.selection import read_live, read_unscored
+from aftercast.skips.windows import is_due
+from aftercast.store.frames import read_frame
+from aftercast.store.tables.skips import skips
+
+NOT_RUN = "it has not been scored yet: `aftercast run` does that"
+
+
+def as_counterfactuals(results: pd.DataFrame) -> pd.DataFrame:
+    """Records joined with their results, under the names of the `counterfactuals` table."""
+    day = pd.Series(as_days(results["date"]).astype(str), results.index, dtype="str")
+    name = (day + " " + results["cluster_name"]).fillna(results["ticker"] + " " + day)
+    rows = results.rename(columns={"date": "skip_date", "reason": "skip_reason"})
+    rows = COUNTERFACTUALS.conform(rows.assign(skip_ref="SkippedSetup " + name))
+    # Until a skip is due and its source has answered, nobody knows what the window holds.
+    undecided = rows["status"].isin(["open", "pending"])
+    return rows.assign(data_available=rows["data_available"].mask(undecided))
+
+
+def counterfactuals(
+    home: Home,
+    since: date | None = None,
+    reason: str | None = None,
+    outcome_class: str | None = None,
+    status: str | None = None,
+) -> pd.DataFrame:
+    """Every live skip with its status as of now, oldest first. `since` is by the skip's date."""
+    for value, choices in ((outcome_class, CLASSES), (status, STATUSES)):
+        if value is not None and value not in choices:
+            raise UsageError(f"{value!r} is not one of {', '.join(choices)}.")
+    with home.ledger.read() as conn:
+        records = read_live(conn, *([skips.c.date >= since] if since else []))
+        unscored = read_unscored(conn)
+        instruments = describe(conn)
+        stored = home.warehouse.read(COUNTERFACTUALS, start=since, conn=conn)
+
+    ids = records["instrument_id"]
+    due = is_due(instruments, ids.to_numpy(), as_days(records["expiry"]), home.now())
+    awaiting_run = unscored.loc[unscored["last_status"].isna(), "skip_id"]
+    # A stored row stands unless its skip was voided or reopened, or the clock says otherwise.
+    is_open = stored["status"] == "open"
+    stands = stored["skip_id"].isin(records["skip_id"][due]) & ~is_open
+    stands |= stored["skip_id"].isin(records["skip_id"][~due]) & is_open
+    stored = stored[stands & ~stored["skip_id"].isin(awaiting_run)]
+    unseen = records.assign(
+        currency=ids.map({one.id: one.currency for one in instruments.values()}),
+        status=pd.Series("pending", records.index).where(due, "open"),
+        detail=pd.Series(NOT_RUN, records.index).where(due),
+        start_price=records["price_at_skip"].where(records["price_basis"] == "quoted"),
+    )[~records["skip_id"].isin(stored["skip_id"])]
+
+    rows = pd.concat([stored, as_counterfactuals(unseen)])
+    if reason is not None:
+        alike = [r for r in rows["skip_reason"].unique() if reason_key(r) == reason_key(reason)]
+        rows = rows[rows["skip_reason"].isin(alike)]
+    for column, wanted in (("outcome_class", outcome_class), ("status", status)):
+        if wanted is not None:
+            rows = rows[rows[column] == wanted]
+    return rows.sort_values(["skip_date", "skip_id"], ignore_index=True)
+
+
+def skip_records(home: Home) -> pd.DataFrame:
+    query = skips.select().where(IS_LIVE).order_by(skips.c.date, skips.c.skip_id)
+    with home.ledger.read() as conn:
+        return SKIPS.conform(read_frame(conn, query))

@@ -1,0 +1,111 @@
+"""Reading from the ledger the skips and final results that a run is about."""
+
+from collections.abc import Sequence
+from datetime import date, datetime, timedelta
+from typing import Any
+
+import pandas as pd
+import sqlalchemy as sa
+
+from aftercast.home import Home
+from aftercast.market.coverage import Need
+from aftercast.market.instruments import Directory
+from aftercast.market.markets import market_of
+from aftercast.market.symbols import normalise
+from aftercast.settings.model import Settings
+from aftercast.skips.records import IS_FINAL, IS_LIVE, TOPIC
+from aftercast.stages import Work
+from aftercast.store.frames import read_frame
+from aftercast.store.schema import Scope
+from aftercast.store.tables.skips import skip_results, skip_voids, skips, unscored_skips
+
+Condition = sa.ColumnElement[bool]
+
+# The price check wants a bar from the week up to the skip.
+LEAD = timedelta(days=7)
+# For so long, a source is asked again for bars that it did not have.
+KEEP_ASKING = timedelta(days=90)
+
+LACKS_EXCESS = sa.and_(skip_results.c.excess_move_pct.is_(None), skip_results.c.benchmark != "")
+_RECORD = [
+    column
+    for column in skips.c
+    if column.name not in ("other_fields", "import_id", "entered_at", "invalidation_window_days")
+]
+_RESULT = [column for column in skip_results.c if column.name not in ("skip_id", "scored_at")]
+
+
+def in_partitions(work: Work) -> Condition:
+    if work.everything:
+        return sa.true()
+    return skips.c.expiry.between(work.start.date(), work.end.date())
+
+
+def read_live(conn: sa.Connection, *conditions: Condition) -> pd.DataFrame:
+    query = sa.select(*_RECORD).where(IS_LIVE, *conditions)
+    return read_frame(conn, query.order_by(skips.c.skip_id))
+
+
+def read_unscored(conn: sa.Connection, work: Work | None = None) -> pd.DataFrame:
+    """Skips without a final result, with their `last_status`: all of them on a current run."""
+    query = sa.select(*_RECORD, unscored_skips.c.status.label("last_status"))
+    query = query.join_from(unscored_skips, skips).order_by(unscored_skips.c.skip_id)
+    return read_frame(conn, query if not work or work.current else query.where(in_partitions(work)))
+
+
+def read_final(conn: sa.Connection, *conditions: Condition) -> pd.DataFrame:
+    query = sa.select(*_RECORD, *_RESULT).join_from(skip_results, skips)
+    return read_frame(conn, query.where(IS_LIVE, IS_FINAL, *conditions))
+
+
+def voided_rows(conn: sa.Connection, work: Work) -> list[Scope]:
+    """Where stored rows of skips that have been voided may be."""
+    since = work.since(TOPIC)
+    if since is None and work.current:
+        return []
+    query = sa.select(skips.c.skip_id, skips.c.expiry).join_from(skip_voids, skips)
+    voids = conn.execute(query.where(skips.c.expiry >= (since or work.start.date()))).all()
+    if not voids:
+        return []
+    ids, expiries = zip(*voids, strict=True)
+    return [Scope(min(expiries), max(expiries), {"skip_id": ids})]
+
+
+def benchmark_of(symbol: str, settings: Settings) -> str | None:
+    market = market_of(symbol)
+    own = {name.upper().lstrip("."): text for name, text in settings.market.benchmarks.items()}
+    return normalise(own[market.name]) if market.name in own else market.benchmark
+
+
+def price_needs(home: Home, now: datetime) -> Sequence[Need]:
+    """Bars for the skips that are not final, and for benchmarks whose move is still wanted."""
+    span = (sa.func.min(skips.c.date), sa.func.max(skips.c.expiry))
+    recently = now - KEEP_ASKING
+    ask_again = sa.or_(
+        unscored_skips.c.status == "pending",
+        sa.and_(
+            unscored_skips.c.status.in_(["no_data", "incomplete"]),
+            sa.or_(skips.c.expiry >= recently.date(), skips.c.recorded_at >= recently),
+        ),
+    )
+    unscored = sa.select(skips.c.instrument_id, skips.c.ticker, *span)
+    unscored = unscored.join_from(unscored_skips, skips)
+    unscored = unscored.group_by(skips.c.instrument_id, skips.c.ticker)
+    lacking = sa.select(skip_results.c.benchmark, *span).join_from(skip_results, skips)
+    lacking = lacking.where(LACKS_EXCESS, IS_LIVE, IS_FINAL).group_by(skip_results.c.benchmark)
+    with home.ledger.write() as conn:
+        waiting, again = conn.execute(unscored).all(), conn.execute(unscored.where(ask_again)).all()
+        benchmarks: list[tuple[Any, date, date]] = [
+            *((benchmark_of(row[1], home.settings), row[2], row[3]) for row in waiting),
+            *conn.execute(lacking).tuples(),
+        ]
+        directory = Directory(conn)
+        return [
+            *(Need(row[0], row[2] - LEAD, row[3]) for row in waiting),
+            *(Need(row[0], row[2] - LEAD, row[3], refresh=True) for row in again),
+            *(
+                Need(directory.resolve(symbol), first - LEAD, last)
+                for symbol, first, last in benchmarks
+                if symbol
+            ),
+        ]

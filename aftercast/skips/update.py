@@ -1,0 +1,181 @@
+"""The stages `due_skips` and `counterfactuals`: read, call the rules, hand back an update."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any, cast
+
+import pandas as pd
+import sqlalchemy as sa
+
+from aftercast.clock import as_utc, naive
+from aftercast.home import Home
+from aftercast.market.book import PriceBook
+from aftercast.market.calendars import as_days
+from aftercast.market.instruments import describe
+from aftercast.skips import alerts, evidence, messages, selection
+from aftercast.skips.grading import grade, with_excess
+from aftercast.skips.results import as_counterfactuals
+from aftercast.skips.schemas import DUE_SKIPS
+from aftercast.skips.windows import due_times
+from aftercast.stages import Update, Work
+from aftercast.store.frames import insert_frame
+from aftercast.store.ledger import batches
+from aftercast.store.outbox import Alert, unraised
+from aftercast.store.tables.market import coverage, symbols
+from aftercast.store.tables.outbox import outbox
+from aftercast.store.tables.skips import skip_evidence, skip_results, skips, unscored_skips
+
+MOST_WARNINGS = 5
+
+
+def update_due_skips(home: Home, work: Work) -> Update:
+    with home.ledger.read() as conn:
+        parts = [
+            selection.read_live(conn, selection.in_partitions(work)),
+            selection.read_unscored(conn, work),
+        ]
+        records = _with_due_at(conn, pd.concat(parts).drop_duplicates("skip_id"))
+        voided = selection.voided_rows(conn, work)
+    due = records["due_at"] <= naive(work.now)
+    wake_at = None if due.all() else as_utc(records.loc[~due, "due_at"].min().to_pydatetime())
+    return Update(records[due].rename(columns={"date": "skip_date"}), voided, wake_at=wake_at)
+
+
+def update_counterfactuals(home: Home, work: Work) -> Update:
+    with home.ledger.read() as conn:
+        unscored = _worklist(home, conn, work)
+        final = selection.read_final(conn, selection.in_partitions(work))
+        lacking = selection.read_final(conn, *_may_get_excess(work))
+        voided = selection.voided_rows(conn, work)
+
+    graded, book = grade(home, unscored, work.now)
+    is_scored = graded["status"] == "scored"
+    scored, rest = graded[is_scored], graded[~is_scored]
+    names = {
+        one.id: selection.benchmark_of(one.symbol, home.settings)
+        for one in book.instruments.values()
+    }
+    scored = scored.assign(benchmark=scored["instrument_id"].map(names).astype("str"))
+    scored = with_excess(home, scored, work.now)
+    filled = with_excess(home, lacking, work.now).dropna(subset="excess_move_pct")
+
+    # A skip that stays `no_data` is news once; one that is pending is still owed.
+    status = rest["status"].astype("str")
+    stuck = rest[(status == "pending") | ((status != "open") & (status != rest["last_status"]))]
+    raised, digest = _alerts(home, work.now, scored, rest, stuck)
+    pending = rest[status == "pending"]
+    final = final[~final["skip_id"].isin(filled["skip_id"])]
+    rows = [
+        rest,
+        scored,
+        *(part.assign(status="scored", data_available=True) for part in (final, filled)),
+    ]
+    return Update(
+        pd.concat(map(as_counterfactuals, rows)),
+        voided,
+        alerts=[*raised, *digest],
+        ledger=_ledger_writes(home, work.now, book, scored, rest, filled),
+        summary=f"Scored {len(scored)} skips." if len(scored) else None,
+        warnings=[
+            *([messages.unscored_line(stuck)] if len(stuck) else []),
+            *[alert.text for alert in raised if alert.kind == alerts.CHECK_KIND][:MOST_WARNINGS],
+        ],
+        waiting=messages.unscored_line(pending) if len(pending) else None,
+        metadata={"scored": len(scored), "pending": len(pending)},
+    )
+
+
+def _with_due_at(conn: sa.Connection, records: pd.DataFrame) -> pd.DataFrame:
+    ids, expiry = records["instrument_id"].to_numpy(), as_days(records["expiry"])
+    return records.assign(due_at=due_times(describe(conn), ids, expiry))
+
+
+def _worklist(home: Home, conn: sa.Connection, work: Work) -> pd.DataFrame:
+    """Unscored skips that `due_skips` lists, and the open ones, whose prices are checked early."""
+    unscored = _with_due_at(conn, selection.read_unscored(conn, work))
+    is_open = unscored["due_at"] > naive(work.now)
+    due = unscored[~is_open]
+    if due.empty:
+        return unscored
+    first, last = due["expiry"].min().date(), due["expiry"].max().date()
+    listed = home.warehouse.read(DUE_SKIPS, first, last, {"skip_id": due["skip_id"]}, conn=conn)
+    return unscored[is_open | unscored["skip_id"].isin(listed["skip_id"])]
+
+
+def _may_get_excess(work: Work) -> list[selection.Condition]:
+    priced = sa.select(symbols.c.symbol).join_from(
+        symbols, coverage, symbols.c.instrument_id == coverage.c.instrument_id
+    )
+    priced = priced.where(coverage.c.first.is_not(None), coverage.c.state != "unknown")
+    conditions = [selection.LACKS_EXCESS, skip_results.c.benchmark.in_(priced)]
+    return conditions if work.current else [*conditions, selection.in_partitions(work)]
+
+
+def _alerts(
+    home: Home, now: datetime, scored: pd.DataFrame, rest: pd.DataFrame, stuck: pd.DataFrame
+) -> tuple[list[Alert], list[Alert]]:
+    """The new alerts, and the digest if one is owed."""
+    day = now.astimezone(home.settings.zone).date()
+    prefix = f"{alerts.DIGEST_KIND}:{day}"
+    with home.ledger.read() as conn:
+        results: list[Alert] = []
+        if len(scored):
+            earlier = selection.read_final(conn, _in_weeks_of(scored))
+            enough = home.settings.skips.weekly_alert_count
+            patterns = alerts.weekly_patterns(scored, earlier, enough)
+            results = unraised(conn, [*alerts.extreme_winners(scored), *patterns])
+        checks = unraised(conn, list(alerts.doubtful_skips(rest)))
+        today = sa.select(outbox.c.key).where(outbox.c.key.between(prefix, f"{prefix}z"))
+        told_of_unscored = any(key.endswith(":unscored") for key in conn.scalars(today))
+        first_result = (conn.scalar(sa.select(sa.func.max(skip_results.c.id))) or 0) + 1
+    if scored.empty and (stuck.empty or told_of_unscored):
+        return [*results, *checks], []
+    key = f"{prefix}:{first_result if len(scored) else 0}{':unscored' if len(stuck) else ''}"
+    muted = sum(alert.muted for alert in results)
+    text = messages.digest(day, scored, stuck, len(results) - muted, muted)
+    return [*results, *checks], [Alert(key, alerts.DIGEST_KIND, text)]
+
+
+def _in_weeks_of(scored: pd.DataFrame) -> selection.Condition:
+    mondays = scored["expiry"] - pd.to_timedelta(scored["expiry"].dt.weekday, unit="D")
+    days = [monday + timedelta(days=n) for monday in set(mondays.dt.date) for n in range(7)]
+    return skips.c.expiry.in_(days)
+
+
+def _ledger_writes(
+    home: Home,
+    now: datetime,
+    book: PriceBook,
+    scored: pd.DataFrame,
+    rest: pd.DataFrame,
+    filled: pd.DataFrame,
+) -> Callable[[sa.Connection], None]:
+    packed = evidence.pack(book, scored)
+    results = scored.assign(
+        evidence_id=scored["instrument_id"].map({key: pair[0] for key, pair in packed.items()}),
+        thresholds=home.settings.skips.thresholds.model_dump_json(),
+        scored_at=naive(now),
+    ).astype({"window_days": "int64", "outcome_class": "str"})
+    changed = rest[rest["status"].astype("str") != rest["last_status"]]
+    excess = filled[["id", "benchmark_start", "benchmark_end", "excess_move_pct"]]
+
+    def write(conn: sa.Connection) -> None:
+        blobs = dict(packed.values())
+        for ids in batches(list(blobs)):
+            stored = sa.select(skip_evidence.c.evidence_id)
+            kept = set(conn.scalars(stored.where(skip_evidence.c.evidence_id.in_(ids))))
+            if new := [{"evidence_id": key, "bars": blobs[key]} for key in ids if key not in kept]:
+                conn.execute(skip_evidence.insert(), new)
+        insert_frame(conn, skip_results, results)
+        for ids in batches(scored["skip_id"].tolist()):
+            conn.execute(unscored_skips.delete().where(unscored_skips.c.skip_id.in_(ids)))
+        for status, members in changed.groupby("status")["skip_id"]:
+            for ids in batches(members.tolist()):
+                these = unscored_skips.c.skip_id.in_(ids)
+                conn.execute(unscored_skips.update().where(these).values(status=status))
+        if len(excess):
+            this = skip_results.c.id == sa.bindparam("result")
+            rows = excess.rename(columns={"id": "result"}).to_dict("records")
+            conn.execute(skip_results.update().where(this), cast("list[dict[str, Any]]", rows))
+
+    return write

@@ -1,0 +1,127 @@
+"""Finding each skip's bars in a price book, and telling whether they are all there."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aftercast.clock import naive
+from aftercast.market.book import PriceBook, Rows, sort_keys
+from aftercast.market.calendars import DEFAULT_CLOSE, Days, counts_at, sessions_for
+from aftercast.market.instruments import Instrument
+from aftercast.market.markets import Market
+from aftercast.market.suspects import Flags
+
+Ids = NDArray[np.int64]
+
+# So many missing in a row make a hole.
+HOLE_TRADING_DAYS = 5
+HOLE_DAYS_WITHOUT_CALENDAR = 10
+# Bars from longer before the skip say nothing about it, and need not be loaded.
+LOOKBACK = np.timedelta64(30, "D")
+ONE_DAY = np.timedelta64(1, "D")
+
+
+@dataclass(frozen=True)
+class Windows:
+    """Each skip's window is the book's rows `first` up to, but not including, `stop`."""
+
+    ids: Ids
+    date: Days
+    expiry: Days
+    first: Rows
+    stop: Rows
+    # The rows that its instrument has in the book, likewise.
+    own_first: Rows
+    own_stop: Rows
+
+    @property
+    def bar_count(self) -> Rows:
+        return self.stop - self.first
+
+    def count_in(self, flags: Flags, skip_first: Flags | bool = False) -> Rows:
+        """How many of each window's bars are flagged."""
+        flagged = np.flatnonzero(flags)
+        first = np.minimum(self.first + skip_first, self.stop)
+        return np.searchsorted(flagged, self.stop) - np.searchsorted(flagged, first)
+
+
+def find_windows(book: PriceBook, ids: Ids, date: Days, expiry: Days) -> Windows:
+    """Fastest when the skips are sorted by instrument and date, as the book is."""
+    first = np.searchsorted(book.keys, sort_keys(ids, date), side="right")
+    stop = np.searchsorted(book.keys, sort_keys(ids, expiry), side="right")
+    bounds = np.searchsorted(book.ids, np.arange(ids.max(initial=0) + 2))
+    return Windows(ids, date, expiry, first, stop, bounds[ids], bounds[ids + 1])
+
+
+def due_times(instruments: Mapping[int, Instrument], ids: Ids, expiry: Days) -> Days:
+    """22:00 UTC on the day of expiry, or when that day's bar counts if that is later."""
+    times = expiry.astype("datetime64[us]") + DEFAULT_CLOSE
+    for market, rows in _by_market(instruments, ids):
+        times[rows] = np.maximum(times[rows], counts_at(market, expiry[rows]))
+    return times
+
+
+def is_due(instruments: Mapping[int, Instrument], ids: Ids, expiry: Days, now: datetime) -> Flags:
+    today = np.datetime64(now.date())
+    due: Flags = expiry < today - ONE_DAY
+    near = np.flatnonzero(~due & (expiry <= today))
+    due[near] = due_times(instruments, ids[near], expiry[near]) <= np.datetime64(naive(now))
+    return due
+
+
+def days_missing(book: PriceBook, ids: Ids, after: Days, through: Days) -> tuple[Rows, Flags]:
+    """The trading days in each span, and whether a calendar told. Without one, every day counts."""
+    missing = (through - after).astype(np.intp)
+    known = np.ones(len(ids), dtype=bool)
+    spans = np.flatnonzero(missing > 0)
+    for market, members in _by_market(book.instruments, ids[spans]):
+        rows = spans[members]
+        start, end = after[rows], through[rows]
+        sessions = sessions_for(market, np.array([start.min(), end.max()]))
+        known[rows] = sessions.knows(start) & sessions.knows(end)
+        traded = sessions.count_through(end) - sessions.count_through(start)
+        missing[rows] = np.where(known[rows], traded, missing[rows])
+    return missing, known
+
+
+def is_complete(book: PriceBook, windows: Windows, past_grace: Flags) -> Flags:
+    """Whether each window has its last trading day and no hole. So is one without a trading day.
+
+    A later bar does for a missing last day once the grace is over, or if no calendar is known.
+    """
+    has_bar = windows.bar_count > 0
+    last_day = np.where(has_bar, book.day_of(windows.stop - 1), windows.date)
+    tail, has_calendar = days_missing(book, windows.ids, last_day, windows.expiry)
+    later_bar = windows.stop < windows.own_stop
+    reaches_end = (tail == 0) | (has_bar & later_bar & (past_grace | ~has_calendar))
+
+    first_day = np.where(has_bar, book.day_of(windows.first), windows.date)
+    hole_at_start = _hole_between(book, windows.ids, windows.date, first_day)
+    follows_hole = np.zeros(len(book.days), dtype=bool)
+    follows_hole[1:] = _hole_between(book, book.ids[1:], book.days[:-1], book.days[1:])
+    hole_inside = windows.count_in(follows_hole, skip_first=True) > 0
+    complete: Flags = reaches_end & ~(hole_at_start | hole_inside | _is_hole(tail, has_calendar))
+    return complete
+
+
+def _hole_between(book: PriceBook, ids: Ids, one: Days, next_: Days) -> Flags:
+    holes = np.zeros(len(ids), dtype=bool)
+    # Compared as integers, which numpy does several times faster than dates.
+    wide = np.flatnonzero(next_.view(np.int64) - one.view(np.int64) > HOLE_TRADING_DAYS)
+    holes[wide] = _is_hole(*days_missing(book, ids[wide], one[wide], next_[wide] - ONE_DAY))
+    return holes
+
+
+def _is_hole(missing: Rows, has_calendar: Flags) -> Flags:
+    return missing >= np.where(has_calendar, HOLE_TRADING_DAYS, HOLE_DAYS_WITHOUT_CALENDAR)
+
+
+def _by_market(instruments: Mapping[int, Instrument], ids: Ids) -> Iterator[tuple[Market, Rows]]:
+    members: dict[Market, list[int]] = {}
+    for instrument_id in np.flatnonzero(np.bincount(ids)).tolist():
+        members.setdefault(instruments[instrument_id].market, []).append(instrument_id)
+    for market, its_ids in members.items():
+        yield market, np.flatnonzero(np.isin(ids, its_ids))
