@@ -1,0 +1,3 @@
+"""The assets of the mirror."""
+
+ASSETS = ()

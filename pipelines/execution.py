@@ -1,0 +1,67 @@
+"""Executing a plan with Dagster, and reading what happened from its events."""
+
+import logging
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+import dagster as dg
+
+from aftercast.home import Home
+from assets.metadata import SUMMARY, WARNINGS
+from pipelines.build import build_defs
+from pipelines.instance import open_instance
+from pipelines.jobs import JOB_NAMES
+from pipelines.partitions import range_tags
+
+if TYPE_CHECKING:
+    from pipelines.runner import Listener, RunReport
+
+
+class _StepWatcher(logging.Handler):
+    """Stands in for Dagster's console log, and passes on only that a step has begun."""
+
+    def __init__(self, listener: "Listener | None", total: int) -> None:
+        super().__init__()
+        self._listener, self._total, self._finished = listener, total, count()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        event = getattr(record, "dagster_event", None)
+        if self._listener and event and event.is_step_start:
+            self._listener(event.step_key, next(self._finished), self._total)
+
+
+def execute(home: Home, report: "RunReport", listener: "Listener | None", verbose: bool) -> None:
+    """Runs the report's plans, and adds to it what they said."""
+    logger = logging.Logger("aftercast.steps")
+    logger.addHandler(_StepWatcher(listener, sum(len(plan.assets) for plan in report.plans)))
+    quiet = dg.Definitions(loggers={"console": dg.LoggerDefinition(lambda _: logger)})
+    defs = build_defs(home) if verbose else dg.Definitions.merge(build_defs(home), quiet)
+    with open_instance(home) as instance:
+        for plan in report.plans:
+            result = defs.resolve_job_def(JOB_NAMES[plan.cadence]).execute_in_process(
+                instance=instance,
+                asset_selection=[dg.AssetKey(name) for name in plan.assets],
+                tags=range_tags(plan),
+                run_config=None if verbose else {"loggers": {"console": {}}},
+                raise_on_error=False,
+            )
+            _read_events(result, report)
+
+
+def _read_events(result: dg.ExecuteInProcessResult, report: "RunReport") -> None:
+    for event in result.get_asset_materialization_events():
+        metadata = event.step_materialization_data.materialization.metadata
+        for name, lines in ((SUMMARY, report.summaries), (WARNINGS, report.warnings)):
+            if name in metadata:
+                lines += str(metadata[name].value).splitlines()
+    failures = result.get_step_failure_events()
+    report.failures += [f"{e.step_key} failed: {_cause(e.step_failure_data)}" for e in failures]
+    if not result.success and not failures:
+        report.failures.append(f"Run {result.run_id} did not finish. --verbose shows its log.")
+
+
+def _cause(failure: Any) -> str:
+    if failure.user_failure_data:
+        return str(failure.user_failure_data.description)
+    error = failure.error.cause or failure.error
+    return f"{error.message.strip().splitlines()[0]} (--verbose shows where)"

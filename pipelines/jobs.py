@@ -1,0 +1,30 @@
+"""A job for each cadence, holding all of its assets."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import dagster as dg
+
+from aftercast.stages import Cadence, Stage
+from pipelines.partitions import range_tags
+from pipelines.planner import Plan
+
+JOB_NAMES = {Cadence.DAILY: "evening", Cadence.SIX_HOURLY: "six_hourly"}
+
+
+def build_jobs(stages: Sequence[Stage]) -> dict[Cadence, Any]:
+    return {
+        cadence: dg.define_asset_job(name, selection=assets)
+        for cadence, name in JOB_NAMES.items()
+        if (assets := [stage.name for stage in stages if stage.cadence is cadence])
+    }
+
+
+def run_request(plan: Plan, run_key: str | None = None) -> dg.RunRequest:
+    """The plan as a schedule or a sensor asks for it: one run for the whole range."""
+    return dg.RunRequest(
+        run_key=run_key,
+        job_name=JOB_NAMES[plan.cadence],
+        asset_selection=[dg.AssetKey(name) for name in plan.assets],
+        tags=range_tags(plan),
+    )

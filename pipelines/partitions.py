@@ -1,0 +1,37 @@
+"""The partitions of each cadence, in UTC, and the tags that ask one run for a range of them."""
+
+from datetime import datetime
+
+import dagster as dg
+
+from aftercast.clock import real_now
+from aftercast.home import Home
+from aftercast.stages import Cadence
+from pipelines.planner import Plan, first_partition
+
+_SCHEDULES = {Cadence.DAILY: "0 0 * * *", Cadence.SIX_HOURLY: "0 0,6,12,18 * * *"}
+_KEY_FORMATS = {Cadence.DAILY: "%Y-%m-%d", Cadence.SIX_HOURLY: "%Y-%m-%d-%H:%M"}
+
+
+def partitions_of(home: Home, cadence: Cadence) -> dg.TimeWindowPartitionsDefinition:
+    # Dagster ends partitions by the real clock, which a pinned one may be ahead of.
+    ahead = cadence.partition_of(home.now()) - cadence.partition_of(real_now())
+    return dg.TimeWindowPartitionsDefinition(
+        start=first_partition(home, cadence),
+        timezone="UTC",
+        cron_schedule=_SCHEDULES[cadence],
+        fmt=_KEY_FORMATS[cadence],
+        # The partition in progress exists too: new records are graded in it.
+        end_offset=1 + max(ahead // cadence.step, 0),
+    )
+
+
+def partition_key(cadence: Cadence, start: datetime) -> str:
+    return start.strftime(_KEY_FORMATS[cadence])
+
+
+def range_tags(plan: Plan) -> dict[str, str]:
+    return {
+        "dagster/asset_partition_range_start": partition_key(plan.cadence, plan.start),
+        "dagster/asset_partition_range_end": partition_key(plan.cadence, plan.end),
+    }

@@ -1,0 +1,106 @@
+"""What is outstanding, as ranges of partitions. `run`, the schedules and the sensors share it.
+
+It reads only the ledger and imports neither Dagster nor pandas, so finding nothing to do is quick.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+from aftercast.catalog import STAGES
+from aftercast.clock import as_utc
+from aftercast.errors import UsageError
+from aftercast.home import Home
+from aftercast.progress import Snapshot, take_snapshot
+from aftercast.stages import Cadence, Stage
+
+FIRST_RETRY = timedelta(minutes=5)
+LONGEST_RETRY = timedelta(hours=6)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One run: these assets, for the partitions `start` through `end`."""
+
+    cadence: Cadence
+    assets: tuple[str, ...]
+    start: datetime
+    end: datetime
+    reasons: tuple[str, ...] = ()
+
+    @property
+    def partition_count(self) -> int:
+        return (self.end - self.start) // self.cadence.step + 1
+
+
+def first_partition(home: Home, cadence: Cadence) -> datetime:
+    starts = home.settings.partitions
+    start = starts.daily_start if cadence is Cadence.DAILY else starts.six_hourly_start
+    # A clock pinned to before the first partition still needs one to run in.
+    return as_utc(min(start, home.now().date() - timedelta(days=2)))
+
+
+def outstanding(home: Home, settle: timedelta | None = None) -> list[Plan]:
+    """A plan for each cadence that owes anything.
+
+    An unattended caller gives `settle`: what only the time of day makes due is then left for that
+    long, so that feeds can catch up, and what is waiting is retried with back-off.
+    """
+    now, plans = home.now(), []
+    for cadence in Cadence:
+        owed: list[tuple[datetime, str]] = []
+        stages = _active_stages(home, cadence)
+        for stage, earliest in stages.items():
+            first = max(cadence.partition_of(earliest), first_partition(home, cadence))
+            owed += _owed(take_snapshot(home, stage), first, now, settle)
+        if owed:
+            end = cadence.partition_of(now)
+            start = max(min(end, *(since for since, _ in owed)), first_partition(home, cadence))
+            reasons = tuple(dict.fromkeys(reason for _, reason in owed))
+            plans.append(Plan(cadence, tuple(stage.name for stage in stages), start, end, reasons))
+    return plans
+
+
+def backfill(home: Home, first_day: date, last_day: date) -> list[Plan]:
+    """Plans for those days, as far as they have come and have partitions."""
+    if last_day < first_day:
+        raise UsageError(f"--from {first_day} is after --to {last_day}.")
+    if first_day > home.now().date():
+        raise UsageError(f"{first_day} has not come yet.")
+    plans, last_day = [], min(last_day, home.now().date())
+    for cadence in Cadence:
+        names = tuple(stage.name for stage in _active_stages(home, cadence))
+        start = max(as_utc(first_day), first_partition(home, cadence))
+        end = cadence.partition_of(min(as_utc(last_day) + timedelta(hours=23), home.now()))
+        if names and start <= end:
+            plans.append(Plan(cadence, names, start, end))
+    return plans
+
+
+def _active_stages(home: Home, cadence: Cadence) -> dict[Stage, date]:
+    """The stages that have records to serve, each with its earliest."""
+    firsts = ((stage, stage.earliest(home)) for stage in STAGES if stage.cadence is cadence)
+    return {stage: earliest for stage, earliest in firsts if earliest is not None}
+
+
+def _owed(
+    snapshot: Snapshot, first: datetime, now: datetime, settle: timedelta | None
+) -> Iterator[tuple[datetime, str]]:
+    """Why the stage must run, each reason with the partition to start from."""
+    cadence, done = snapshot.stage.cadence, snapshot.progress
+    latest, settled = cadence.partition_of(now), now - (settle or timedelta(0))
+    if done is None or (first < done.first and first <= latest):
+        yield first, "records that have not been graded"
+    if done is None:
+        return
+    resume = done.through + cadence.step
+    if resume <= cadence.last_done(settled):
+        yield resume, "days that have passed"
+    # The latest partition takes in every change, however old the results that it outdates.
+    if snapshot.everything_outdated or snapshot.unseen:
+        yield resume, "new records, prices or settings"
+    if done.wake_at and done.wake_at <= settled:
+        yield resume, "a close or an expiry that has come"
+    pause = min(FIRST_RETRY * 2 ** min(max(done.attempts - 1, 0), 10), LONGEST_RETRY)
+    if done.waiting and (settle is None or not done.ran_at <= now < done.ran_at + pause):
+        yield resume, "results that are waiting"

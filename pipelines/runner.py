@@ -1,0 +1,57 @@
+"""Carrying out plans in this process, as real runs on the home's Dagster instance."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+
+from aftercast.errors import AftercastError
+from aftercast.home import Home
+from pipelines import planner
+from pipelines.planner import Plan
+
+# Told the name of each asset as it starts, how many are finished, and how many there are.
+Listener = Callable[[str, int, int], None]
+
+
+@dataclass
+class RunReport:
+    plans: list[Plan] = field(default_factory=list)
+    summaries: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    # One line for each asset that failed. The others, unless downstream of it, still ran.
+    failures: list[str] = field(default_factory=list)
+
+    def raise_failures(self) -> None:
+        if self.failures:
+            raise AftercastError("\n".join(self.failures))
+
+
+def run_outstanding(
+    home: Home,
+    only: Collection[str] | None = None,
+    listener: Listener | None = None,
+    verbose: bool = False,
+) -> RunReport:
+    """Runs what the planner finds, or `only` those assets of it. Delivers no alerts."""
+    plans = planner.outstanding(home)
+    if only is not None:
+        plans = [replace(p, assets=tuple(name for name in p.assets if name in only)) for p in plans]
+    return run_plans(home, [plan for plan in plans if plan.assets], listener, verbose)
+
+
+def run_backfill(
+    home: Home, first: date, last: date, listener: Listener | None = None, verbose: bool = False
+) -> RunReport:
+    return run_plans(home, planner.backfill(home, first, last), listener, verbose)
+
+
+def run_plans(
+    home: Home, plans: Sequence[Plan], listener: Listener | None = None, verbose: bool = False
+) -> RunReport:
+    report = RunReport(list(plans))
+    if plans:
+        # Dagster takes a second to import, which a run with nothing to do is spared.
+        from pipelines.execution import execute
+
+        execute(home, report, listener, verbose)
+    return report

@@ -1,0 +1,11 @@
+"""The sensors."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from aftercast.home import Home
+from aftercast.stages import Cadence
+
+
+def build_sensors(home: Home, jobs: Mapping[Cadence, Any]) -> list[Any]:
+    return []
