@@ -1,0 +1,3 @@
+from aftercast_cli.main import main
+
+main()

@@ -1,0 +1,5 @@
+"""`alerts`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`attribute`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`classify`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,97 @@
+"""What every command shares. Heavy imports stay inside functions, so that `--help` is instant."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from aftercast.clock import parse_date
+from aftercast.errors import AftercastError, UsageError
+from aftercast_cli.output import Format, emit, emit_object, say, warn
+
+if TYPE_CHECKING:
+    from aftercast.home import Home
+    from pipelines.runner import Listener, RunReport
+
+__all__ = ["Format", "emit", "emit_object", "say", "warn"]
+
+FormatOption = Annotated[Format, typer.Option("--format", help="How to print it.")]
+YesOption = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
+
+
+@dataclass(frozen=True)
+class GlobalOptions:
+    home: Path | None
+    now: str | None
+    offline: bool
+    verbose: bool
+
+
+def global_options(ctx: typer.Context) -> GlobalOptions:
+    options: GlobalOptions = ctx.obj
+    return options
+
+
+def open_home(ctx: typer.Context) -> "Home":
+    from aftercast.home import Home
+
+    options = global_options(ctx)
+    home = Home.open(options.home, options.now, options.offline or None)
+    ctx.call_on_close(home.close)
+    return home
+
+
+def command_group(help_text: str) -> typer.Typer:
+    return typer.Typer(help=help_text, no_args_is_help=True, rich_markup_mode=None)
+
+
+def date_option(*flags: str, help: str) -> Any:
+    """For `Annotated[date | None, date_option("--since", help=...)]`."""
+    return typer.Option(*flags, parser=as_date, metavar="DATE", help=help)
+
+
+def as_date(text: str) -> date:
+    try:
+        return parse_date(text)
+    except UsageError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+def confirm(question: str, yes: bool) -> None:
+    """Asks before something destructive. Without a terminal it takes --yes."""
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise UsageError(f"{question} There is no terminal to ask on: add --yes.")
+    if not typer.confirm(question, err=True):
+        raise AftercastError("Nothing was changed.")
+
+
+@contextmanager
+def progress_bar() -> Iterator["Listener | None"]:
+    """A listener that draws a bar on stderr, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    label = TextColumn("{task.description}", markup=False)
+    columns = (SpinnerColumn(), BarColumn(), TimeElapsedColumn(), label)
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("starting", total=None)
+        yield lambda name, done, total: bar.update(
+            task, description=name, completed=done, total=total
+        )
+
+
+def show_run(report: "RunReport") -> None:
+    for line in report.summaries:
+        say(line)
+    for line in report.warnings:
+        warn(line)

@@ -1,0 +1,5 @@
+"""`hypothesis`."""
+
+import typer
+
+app = typer.Typer()

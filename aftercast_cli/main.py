@@ -1,0 +1,108 @@
+"""The `aftercast` command: its global options, and how errors end it."""
+
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from aftercast.errors import AftercastError, UsageError
+from aftercast_cli import (
+    alerts,
+    attribute,
+    backup,
+    breaker,
+    classify,
+    cluster,
+    counterfactuals,
+    demo,
+    doctor,
+    explain,
+    hypothesis,
+    mcp,
+    prices,
+    report,
+    run,
+    skip,
+    sql,
+    status,
+    thesis,
+    up,
+    verify,
+    view,
+)
+from aftercast_cli.common import GlobalOptions, warn
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """An expected failure is a line or two with its cause, and never a traceback."""
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            # The reader, such as `head`, has had enough.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise typer.Exit from None
+        except (AftercastError, OSError) as error:
+            if ctx.obj and ctx.obj.verbose and isinstance(error, OSError):
+                raise
+            warn(f"Error: {_describe(error)}")
+            raise typer.Exit(2 if isinstance(error, UsageError) else 1) from None
+
+
+app = typer.Typer(
+    name="aftercast",
+    cls=_Commands,
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.callback()
+def options(
+    ctx: typer.Context,
+    home: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Default: $AFTERCAST_HOME, else ~/.aftercast."),
+    ] = None,
+    now: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="Pin the clock, in UTC. Also $AFTERCAST_NOW."),
+    ] = None,
+    offline: Annotated[
+        bool, typer.Option("--offline", help="Contact no price feed. Also $AFTERCAST_OFFLINE.")
+    ] = False,
+    verbose: Annotated[bool, typer.Option("--verbose", help="Show Dagster's own log.")] = False,
+) -> None:
+    """Grades an investor's decisions after the fact. It describes; it never trades or advises.
+
+    Start with `aftercast demo`.
+    """
+    ctx.obj = GlobalOptions(home, now, offline, verbose)
+
+
+for module in (demo, run, up, status, doctor, counterfactuals, classify, attribute, report):
+    app.add_typer(module.app)
+for module in (sql, verify, backup, mcp):
+    app.add_typer(module.app)
+for module in (skip, hypothesis, thesis, breaker, view, prices, alerts, explain, cluster):
+    app.add_typer(module.app, name=module.__name__.rpartition(".")[2])
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return str(error)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A terminal that cannot show an emoji should still show the rest.
+            stream.reconfigure(errors="replace")
+    app(prog_name="aftercast")

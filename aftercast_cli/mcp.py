@@ -1,0 +1,5 @@
+"""`mcp`."""
+
+import typer
+
+app = typer.Typer()

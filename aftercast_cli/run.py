@@ -1,0 +1,53 @@
+"""`run` and `backfill`."""
+
+from datetime import date
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from aftercast_cli.common import date_option, global_options, open_home, progress_bar, say, show_run
+
+if TYPE_CHECKING:
+    from aftercast.home import Home
+    from pipelines.runner import RunReport
+
+app = typer.Typer()
+
+
+@app.command()
+def run(ctx: typer.Context) -> None:
+    """Grade everything outstanding up to now, then deliver alerts."""
+    from pipelines.runner import run_outstanding
+
+    home = open_home(ctx)
+    with progress_bar() as listener:
+        report = run_outstanding(home, listener=listener, verbose=global_options(ctx).verbose)
+    _finish(home, report, idle="Nothing is outstanding.")
+
+
+@app.command()
+def backfill(
+    ctx: typer.Context,
+    first: Annotated[date, date_option("--from", help="The first day.")],
+    last: Annotated[date, date_option("--to", help="The last day.")],
+) -> None:
+    """Grade a span of days in one run, then deliver alerts."""
+    from pipelines.runner import run_backfill
+
+    home = open_home(ctx)
+    with progress_bar() as listener:
+        report = run_backfill(home, first, last, listener, global_options(ctx).verbose)
+    _finish(home, report, idle="No records or partitions there. `aftercast run` grades any age.")
+
+
+def _finish(home: "Home", report: "RunReport", idle: str) -> None:
+    from aftercast_cli.alerts import show_delivery
+    from pipelines.operations.delivery import deliver
+
+    show_run(report)
+    if not report.plans:
+        say(idle)
+    elif not (report.summaries or report.warnings or report.failures):
+        say("Up to date.")
+    show_delivery(deliver(home))
+    report.raise_failures()

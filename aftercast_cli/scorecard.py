@@ -1,0 +1,5 @@
+"""Placeholder."""
+
+
+def scorecard() -> None:
+    raise NotImplementedError

@@ -1,0 +1,141 @@
+"""`skip`: the records of setups that were passed on."""
+
+from datetime import date
+from typing import Annotated, Literal
+
+import typer
+
+from aftercast.errors import UsageError
+from aftercast_cli.common import (
+    Format,
+    FormatOption,
+    YesOption,
+    as_date,
+    command_group,
+    confirm,
+    date_option,
+    emit,
+    open_home,
+    progress_bar,
+    say,
+    warn,
+)
+from aftercast_cli.scorecard import scorecard
+from aftercast_cli.skip_import import import_skips
+
+app = command_group("Log the setups you passed on.")
+
+SkipArgument = typer.Argument(metavar="SKIP", help="A skip's id, or its ticker.")
+SkipDate = Annotated[
+    date | None,
+    typer.Argument(parser=as_date, metavar="[DATE]", help="With a ticker: the skip's date."),
+]
+
+
+@app.command()
+def add(
+    ctx: typer.Context,
+    ticker: Annotated[str, typer.Argument(help="Such as NVDA, BRK.B or REL.L.")],
+    price: Annotated[str, typer.Option(help="As quoted that day, or `close` for its close.")],
+    reason: Annotated[str, typer.Option(help="Why you passed. Reuse a few reasons.")],
+    day: Annotated[
+        date | None, date_option("--date", help="Default: today, where it trades.")
+    ] = None,
+    window: Annotated[int | None, typer.Option(help="Calendar days until it is scored.")] = None,
+    side: Annotated[str, typer.Option(help="long or short.")] = "long",
+    basis: Annotated[
+        Literal["as-traded", "adjusted"],
+        typer.Option(help="`adjusted` if the price is from today's split-adjusted chart."),
+    ] = "as-traded",
+    setup_type: Annotated[str | None, typer.Option(help="Such as breakout or pullback.")] = None,
+    setup_grade: Annotated[str | None, typer.Option(help="Your grade of the setup.")] = None,
+    reason_detail: Annotated[str | None, typer.Option(help="More on the reason.")] = None,
+    thesis: Annotated[str | None, typer.Option(help="Your thesis at the time.")] = None,
+) -> None:
+    """Log one skip."""
+    from aftercast.intake.values import read_number
+    from aftercast.skips.drafts import SkipDraft
+    from aftercast.skips.records import add_skip
+
+    at_close = price.strip().lower() == "close"
+    draft = SkipDraft(
+        ticker,
+        reason,
+        None if at_close else read_number(price),
+        day,
+        window,
+        side,
+        "close" if at_close else "adjusted" if basis == "adjusted" else "quoted",
+        setup_type=setup_type,
+        setup_grade=setup_grade,
+        other_fields={"reason_detail": reason_detail, "thesis_at_skip": thesis},
+    )
+    skip, is_new = add_skip(open_home(ctx), draft)
+    state = "Logged" if is_new else "Already logged:"
+    say(f"{state} {skip['skip_id']}. Its window runs through {skip['expiry']}.")
+
+
+app.command("import")(import_skips)
+
+
+@app.command("list")
+def list_(
+    ctx: typer.Context,
+    voided: Annotated[bool, typer.Option("--all", help="Include voided skips.")] = False,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Show the skips as they were entered."""
+    from aftercast.skips.records import list_skips
+
+    columns = ["skip_id", "price_at_skip", "side", "expiry", "import_id"]
+    columns += ["voided_at", "reason"] if voided else ["reason"]
+    skips = list_skips(open_home(ctx), voided=voided)
+    emit(skips, output, columns=columns, empty="No skips yet. Log one with `aftercast skip add`.")
+
+
+@app.command()
+def void(
+    ctx: typer.Context,
+    skip: Annotated[str | None, SkipArgument] = None,
+    day: SkipDate = None,
+    import_id: Annotated[int | None, typer.Option("--import", help="Void a whole import.")] = None,
+    reason: Annotated[str | None, typer.Option(help="What was wrong with it.")] = None,
+    yes: YesOption = False,
+) -> None:
+    """Take a mistaken skip out of every result. It can then be entered again."""
+    from aftercast.skips.records import find_skip, skips_of_import, void_skips
+
+    if (skip is None) == (import_id is None):
+        raise UsageError("Name one skip, or one import with --import.")
+    home = open_home(ctx)
+    ids = skips_of_import(home, import_id or 0) if skip is None else [find_skip(home, skip, day)]
+    named = ids[0] if len(ids) == 1 else f"{len(ids)} skips"
+    confirm(f"Void {named}?", yes)
+    void_skips(home, ids, reason)
+    say(f"Voided {named}.")
+
+
+@app.command()
+def rescore(
+    ctx: typer.Context,
+    skip: Annotated[str, SkipArgument],
+    reason: Annotated[str, typer.Option(help="Why the final result should be replaced.")],
+    day: SkipDate = None,
+    yes: YesOption = False,
+) -> None:
+    """Score a skip again on today's prices and settings. The old result is kept."""
+    from aftercast.skips.records import find_skip
+    from pipelines.operations.skips import rescore_skip
+
+    home = open_home(ctx)
+    skip_id = find_skip(home, skip, day)
+    confirm(f"Replace the final result of {skip_id}?", yes)
+    with progress_bar() as listener:
+        before, after, report = rescore_skip(home, skip_id, reason, listener)
+    for line in report.warnings:
+        warn(line)
+    say(f"{skip_id} was {before}, and is now {after}.")
+    report.raise_failures()
+
+
+app.command()(scorecard)

@@ -1,0 +1,22 @@
+"""`sql`: read-only queries."""
+
+from typing import Annotated
+
+import typer
+
+from aftercast_cli.common import Format, FormatOption, emit, open_home
+
+app = typer.Typer()
+
+
+@app.command()
+def sql(
+    ctx: typer.Context,
+    query: Annotated[str, typer.Argument(help="One SELECT. SHOW TABLES lists what there is.")],
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Query the records and results, in DuckDB's SQL. Nothing can be changed."""
+    from aftercast.query import run_query
+
+    rows = run_query(open_home(ctx), query)
+    emit(rows.to_pylist(), output, columns=rows.column_names, empty="No rows.")

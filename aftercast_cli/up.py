@@ -1,0 +1,5 @@
+"""`up`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`verify`."""
+
+import typer
+
+app = typer.Typer()

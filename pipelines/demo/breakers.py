@@ -1,0 +1,60 @@
+"""The demo's holdings: one whose breaker trips, one that is fine, and a review that is due."""
+
+from datetime import date
+
+import pandas as pd
+
+from aftercast.breakers.records import add_breaker
+from aftercast.breakers.sentences import condition
+from aftercast.breakers.standings import breaker_standings
+from aftercast.breakers.theses import set_thesis
+from aftercast.home import Home
+from pipelines.demo.market import SimulatedMarket
+
+BOUGHT = date(2025, 1, 2)
+SLIDE_STARTS = "2025-09-02"
+LAST_REVIEW = date(2025, 9, 15)
+
+THESES = {
+    "SIMCHIP": (8, "Riding the uptrend in chips, with gross margin above 55%."),
+    "SIMSOFT": (5, "Net retention above 115% and revenue growing 20% a year."),
+}
+
+
+def seed(home: Home, market: SimulatedMarket) -> None:
+    slide = pd.Series(0.001, market.days)
+    slide[SLIDE_STARTS:] = -0.006
+    closes = {
+        "SIMCHIP": market.closes(301, slide, volatility=0.01),
+        "SIMSOFT": market.closes(302, 0.0006, volatility=0.01),
+    }
+    market.store(home, closes)
+    for ticker, (weight, rationale) in THESES.items():
+        fair_value = round(1.3 * closes[ticker][str(BOUGHT) :].max())
+        facts = {"rationale": rationale, "pillar": "technology", "weight": str(weight)}
+        set_thesis(home, ticker, fair_value=fair_value, on=BOUGHT, reopen=False, **facts)
+
+    def add(ticker: str, id: str, rule: str, since: date = BOUGHT) -> None:
+        metric, operator, threshold = rule.split()
+        add_breaker(
+            home, ticker, since, id=id, metric=metric, operator=operator, threshold=threshold
+        )
+
+    add("SIMCHIP", "trend", "trendState == DOWNTREND")
+    add("SIMCHIP", "overvalued", "dcfFairValueGapPct < -15")
+    add("SIMSOFT", "overvalued", "dcfFairValueGapPct < -15")
+    add("SIMSOFT", "retention", "ndrPct < 115", LAST_REVIEW)
+
+
+def summary(home: Home) -> list[str]:
+    standings = breaker_standings(home)
+    lines = [f"Thesis breakers: {len(standings)} watched on {len(THESES)} holdings"]
+    for standing in standings:
+        ticker, fields = standing.holding.ticker, standing.fields
+        if standing.triggered:
+            what = f"{condition(standing.breaker)}, {fields['streak']} trading days in a row"
+            lines.append(f"{ticker} TRIGGERED: {what}")
+        elif fields["stale"]:
+            what = f"check whether {condition(standing.breaker)}"
+            lines.append(f"{ticker} review due since {fields['review_due']}: {what}")
+    return lines

@@ -1,0 +1,34 @@
+"""Setting the demo up in a folder of its own, running it, and summing it up."""
+
+from pathlib import Path
+
+from aftercast.errors import AftercastError
+from aftercast.home import SETTINGS_FILE, Home
+from pipelines.demo import attribution, breakers, hypotheses, skips
+from pipelines.demo.market import BENCHMARK, NOW, SimulatedMarket
+from pipelines.runner import Listener, run_outstanding
+
+_PARTS = (skips, hypotheses, breakers, attribution)
+
+SETTINGS = f"""\
+# The demo's home. Its prices are simulated, and its records are made up.
+[market.benchmarks]
+US = "{BENCHMARK}"
+
+[partitions]
+daily_start = 2025-01-01
+six_hourly_start = 2025-11-01
+"""
+
+
+def run_demo(folder: Path, listener: Listener | None = None) -> tuple[Home, list[list[str]]]:
+    """The demo's home, and a summary of each part. Nothing is fetched, and no alert is sent."""
+    if folder.exists() and any(folder.iterdir()):
+        raise AftercastError(f"{folder} is not empty. The demo needs a new folder.")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (folder / SETTINGS_FILE).write_text(SETTINGS)
+    home, market = Home.open(folder, NOW, offline=True), SimulatedMarket()
+    for part in _PARTS:
+        part.seed(home, market)
+    run_outstanding(home, listener=listener).raise_failures()
+    return home, [lines for part in _PARTS if (lines := part.summary(home))]

@@ -1,0 +1,95 @@
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from typer.testing import CliRunner
+
+from aftercast.home import Home
+from aftercast_cli.main import app
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+SERVICES = ("YAHOO", "TIINGO", "COINGECKO", "BINANCE", "TELEGRAM")
+DATA_VARIABLES = ("AFTERCAST_MARKET", "AFTERCAST_CASES")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _apart_from_the_user(tmp_path_factory):
+    """No test, nor any process it starts, sees the user's home, secrets or a real service."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            theirs = name.startswith(("AFTERCAST_", "PARALLAX_", "DAGSTER_", *SERVICES))
+            if (theirs and name not in DATA_VARIABLES) or name.lower().endswith("_proxy"):
+                patch.delenv(name)
+        patch.setenv("HOME", str(tmp_path_factory.mktemp("user")))
+        patch.setenv("GRAPHITI_TELEMETRY_ENABLED", "false")
+        for service in SERVICES:
+            # curl and subprocesses get past pytest-socket, so they are pointed at a closed port.
+            patch.setenv(f"AFTERCAST_{service}_URL", "http://127.0.0.1:9")
+        yield
+
+
+def _data_folder(variable, what):
+    if not os.environ.get(variable):
+        pytest.skip(f"{variable} does not name a folder of {what}")
+    return Path(os.environ[variable])
+
+
+@pytest.fixture(scope="session")
+def market():
+    return _data_folder("AFTERCAST_MARKET", "real market data")
+
+
+@pytest.fixture(scope="session")
+def cases():
+    return _data_folder("AFTERCAST_CASES", "worked cases")
+
+
+@dataclass
+class Cli:
+    """Runs the real command in this process. Set `now` and `offline` as a test goes on."""
+
+    home: Path
+    now: str | None = None
+    offline: bool = True
+
+    def __call__(self, *arguments, now=None, code=0, input=None):
+        options = ["--home", self.home, *(["--offline"] if self.offline else [])]
+        options += ["--now", now or self.now] if now or self.now else []
+        words = [str(word) for word in (*options, *arguments)]
+        result = CliRunner().invoke(app, words, input=input, catch_exceptions=False)
+        assert code is None or result.exit_code == code, result.output
+        return result
+
+    def json(self, *arguments, now=None):
+        return json.loads(self(*arguments, "--format", "json", now=now).stdout)
+
+    def open(self, now=None):
+        return Home.open(self.home, now or self.now, self.offline)
+
+    def configure(self, toml):
+        self.open()
+        (self.home / "aftercast.toml").write_text(toml)
+
+
+@pytest.fixture(scope="session")
+def new_cli(tmp_path_factory):
+    """Makes a `Cli` on a home of its own, for fixtures of any scope."""
+    return lambda **options: Cli(tmp_path_factory.mktemp("home") / "home", **options)
+
+
+@pytest.fixture
+def cli(tmp_path):
+    return Cli(tmp_path / "home")
+
+
+@pytest.fixture
+def home(cli):
+    """The home that `cli` works on, offline and on the real clock."""
+    opened = cli.open()
+    yield opened
+    opened.close()
