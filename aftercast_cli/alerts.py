@@ -1,5 +1,93 @@
-"""`alerts`."""
+"""`alerts`: the outbox, and its way to Telegram."""
+
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-app = typer.Typer()
+from aftercast_cli.common import Format, FormatOption, emit, open_home, say, warn
+
+if TYPE_CHECKING:
+    from pipelines.operations.delivery import Delivery
+
+MOST_SHOWN = 10
+
+app = typer.Typer(rich_markup_mode=None)
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    SENT = "sent"
+    MUTED = "muted"
+    FAILED = "failed"
+
+
+@app.callback(invoke_without_command=True)
+def alerts(
+    ctx: typer.Context,
+    state: Annotated[State | None, typer.Option(help="Only alerts in this state.")] = None,
+    kind: Annotated[str | None, typer.Option(help="Only alerts of this kind.")] = None,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """List every alert, oldest first, and what became of it."""
+    if ctx.invoked_subcommand:
+        return
+    from aftercast.store import dispatch
+    from pipelines.operations.delivery import apply_mutes
+
+    home = open_home(ctx)
+    apply_mutes(home)
+    with home.ledger.read() as conn:
+        rows = dispatch.listed(conn, [state.value] if state else dispatch.STATES, kind)
+    if output is not Format.TABLE or not rows:
+        emit(rows, output, columns=dispatch.PUBLIC_FIELDS, empty="No alerts.")
+        return
+    for row in rows:
+        say(f"{row['raised_at']:%Y-%m-%d %H:%M} UTC  {row['kind']}  {row['state']}")
+        for line in row["text"].splitlines():
+            say(f"    {line}")
+        if row["problem"]:
+            say(f"    Not delivered: {row['problem']}")
+        say()
+
+
+@app.command()
+def test(ctx: typer.Context) -> None:
+    """Send a test message to Telegram."""
+    from pipelines.operations.delivery import send_test
+
+    send_test(open_home(ctx))
+    say("Telegram accepted a test message.")
+
+
+@app.command()
+def retry(ctx: typer.Context) -> None:
+    """Queue the failed alerts again, and send everything that is queued."""
+    from pipelines.operations.delivery import retry_failed
+
+    delivery = retry_failed(open_home(ctx))
+    if not (delivery.sent or delivery.failed or delivery.queued):
+        say("No alert is waiting.")
+    show_delivery(delivery)
+    if delivery.failed:
+        raise typer.Exit(1)
+
+
+def show_delivery(delivery: "Delivery") -> None:
+    """Says what was sent, and prints the newest of the alerts that could not be."""
+    for text in delivery.unsent_texts[-MOST_SHOWN:]:
+        say(f"\n{text}")
+    if delivery.unsent_texts:
+        say()
+    if delivery.sent:
+        say(f"Sent {_alerts(delivery.sent)} to Telegram.")
+    if delivery.failed:
+        warn(f"{_alerts(delivery.failed)} failed; `aftercast alerts retry` tries again.")
+    if delivery.queued:
+        warn(f"{_alerts(delivery.queued)} queued; `aftercast alerts` lists them all.")
+    if delivery.problem:
+        warn(delivery.problem)
+
+
+def _alerts(count: int) -> str:
+    return "1 alert" if count == 1 else f"{count} alerts"

@@ -97,6 +97,15 @@ def send_test(home: Home) -> None:
         telegram.send("✅ Aftercast can reach you here.")
 
 
+def apply_mutes(home: Home) -> list[Queued]:
+    """Takes alerts of muted kinds out of the queue, and returns the rest."""
+    with home.ledger.read() as conn:
+        queue = dispatch.queued(conn)
+    muted = home.settings.alerts.muted_kinds
+    _mark(home, [alert for alert in queue if alert.kind in muted], state="muted")
+    return [alert for alert in queue if alert.kind not in muted]
+
+
 def compose(queue: Sequence[Queued], gather_above: int) -> list[Message]:
     """A message for each alert or, when they are many, as few catch-up messages as hold them."""
     if len(queue) <= gather_above:
@@ -124,15 +133,8 @@ def compose(queue: Sequence[Queued], gather_above: int) -> list[Message]:
 
 
 def _queue(home: Home) -> list[Queued]:
-    """What is to be sent, in order. Alerts of muted kinds leave the queue here."""
-    with home.ledger.read() as conn:
-        queue = dispatch.queued(conn)
-    muted = home.settings.alerts.muted_kinds
-    _mark(home, [alert for alert in queue if alert.kind in muted], state="muted")
-    return sorted(
-        (alert for alert in queue if alert.kind not in muted),
-        key=lambda alert: max(alert.attempts - _TRIES_IN_FRONT + 1, 0),
-    )
+    """What is to be sent, in order."""
+    return sorted(apply_mutes(home), key=lambda a: max(a.attempts - _TRIES_IN_FRONT + 1, 0))
 
 
 def _is_resting(alert: Queued, now: datetime) -> bool:
