@@ -1,0 +1,69 @@
+"""Logging "it is triggered, and I hold anyway". `grading` marks it later; nothing ever trades."""
+
+import json
+from dataclasses import replace
+from datetime import date, timedelta
+
+import pandas as pd
+import sqlalchemy as sa
+
+from aftercast.breakers.definitions import METRICS
+from aftercast.breakers.editing import checked_date
+from aftercast.breakers.holdings import BREAKERS, read_holdings, today
+from aftercast.breakers.results import holding_metrics
+from aftercast.breakers.standings import breaker_standings
+from aftercast.breakers.validation import long_text
+from aftercast.clock import as_utc
+from aftercast.errors import InputError
+from aftercast.home import Home
+from aftercast.store import changes
+from aftercast.store.tables.breakers import breaker_overrides
+
+_RECENT = timedelta(days=15)
+
+
+def override_breaker(
+    home: Home, ticker: str, breaker_id: str, rationale: str, on: date | None = None
+) -> list[date]:
+    """Logs the decision with the values then, and returns the days on which it will be graded.
+
+    An earlier day `on` means after that day's close. The same override again is a no-op.
+    """
+    day, rationale = checked_date(home, on), long_text(rationale, "rationale")
+    if not rationale:
+        raise InputError("An override needs a rationale: say why you hold anyway.")
+    made_at = home.now()
+    if day < today(home):
+        made_at = min(made_at, as_utc(day) + timedelta(days=1, seconds=-1))
+    (holding,) = read_holdings(home, ticker).values()
+    holding.require_breaker(breaker_id)
+    then = home if made_at == home.pinned else replace(home, pinned=made_at)
+    try:
+        standings = {s.breaker.id: s for s in breaker_standings(then, ticker)}
+        recent = holding_metrics(then, ticker, day - _RECENT).dropna(subset="close")
+    finally:
+        if then is not home:
+            then.close()
+    standing = standings.get(breaker_id)
+    if standing is None or not standing.triggered:
+        state = f"is {standing.status}" if standing else "belongs to a closed holding"
+        raise InputError(
+            f"{holding.ticker} {breaker_id} {state} on {day}, so there is nothing to override. "
+            "Only a TRIGGERED breaker can be; `aftercast run` brings statuses up to date."
+        )
+    last = recent.iloc[-1] if len(recent) else pd.Series()
+    names = ["close", *(metric.column for metric in METRICS.values())]
+    values = {"value": standing.value, "streak": standing.fields["streak"]} | {
+        name: last[name] for name in names if pd.notna(last.get(name))
+    }
+    record = {
+        "version_id": holding.current[breaker_id].version_id,
+        "date": day,
+        "rationale": rationale,
+    }
+    with home.ledger.write() as conn:
+        if conn.execute(sa.select(breaker_overrides).filter_by(**record)).first() is None:
+            extra = {"made_at": made_at, "values_then": json.dumps(values), **home.stamps()}
+            conn.execute(breaker_overrides.insert(), record | extra)
+            changes.note(conn, BREAKERS, holding.instrument_id, today(home))
+    return [day + timedelta(days=days) for days in home.settings.breakers.override_grade_days]

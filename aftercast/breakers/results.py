@@ -1,0 +1,173 @@
+"""Breakers' results as users see them. Nothing from after `now` is shown, even if it is stored."""
+
+import json
+from collections.abc import Mapping, Sequence
+from datetime import date, timedelta
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from aftercast.breakers.grading import logged_overrides
+from aftercast.breakers.holdings import Holding, read_holdings
+from aftercast.breakers.readings import labels
+from aftercast.breakers.schemas import (
+    BREAKER_EVALUATIONS,
+    HISTORY,
+    HOLDING_METRICS,
+    METRICS_VIEW,
+    OVERRIDES,
+    REVIEWS,
+    STANDINGS,
+    THESES,
+)
+from aftercast.breakers.sentences import threshold_text
+from aftercast.breakers.standings import breaker_standings, counted_by_now
+from aftercast.breakers.theses import list_theses
+from aftercast.errors import InputError
+from aftercast.home import Home
+from aftercast.store.schema import Table
+from aftercast.store.tables.breakers import override_grades
+
+# A skip's classes are named for not having bought. An override is a decision to keep holding.
+VERDICTS = {
+    "missed_extreme_winner": "holding paid off handsomely",
+    "missed_winner": "holding paid off",
+    "neutral": "little in it",
+    "validated_skip": "holding gained nothing",
+    "dodged_loss": "the breaker was right",
+    "dodged_disaster": "the breaker was badly needed",
+}
+
+
+def theses(home: Home) -> pd.DataFrame:
+    return THESES.conform(pd.DataFrame(list_theses(home)))
+
+
+def standings(home: Home, ticker: str | None = None) -> pd.DataFrame:
+    """`breaker_standings` with one type to a column."""
+    rows = [
+        standing.fields
+        | _typed_value(standing.value)
+        | {
+            "threshold": threshold_text(standing.breaker),
+            "horizon": str(standing.breaker.horizon),
+        }
+        for standing in breaker_standings(home, ticker)
+    ]
+    return STANDINGS.conform(pd.DataFrame(rows))
+
+
+def holding_metrics(
+    home: Home, ticker: str | None = None, since: date | None = None
+) -> pd.DataFrame:
+    holdings = read_holdings(home, ticker)
+    rows = home.warehouse.read(HOLDING_METRICS, since, where={"instrument_id": holdings.keys()})
+    return _named(home, rows, holdings, METRICS_VIEW)
+
+
+def history(
+    home: Home, ticker: str | None = None, breaker_id: str | None = None, since: date | None = None
+) -> pd.DataFrame:
+    """By ticker, breaker and date. Removed breakers and closed holdings are in it."""
+    holdings = read_holdings(home, ticker)
+    where: dict[str, Any] = {"instrument_id": holdings.keys()}
+    if breaker_id is not None:
+        where["version_id"] = [
+            version.version_id
+            for holding in holdings.values()
+            for version in holding.versions
+            if version.breaker_id == breaker_id
+        ]
+        if not where["version_id"]:
+            raise InputError(f"No breaker is named {breaker_id!r}. See `aftercast breaker list`.")
+    rows = home.warehouse.read(BREAKER_EVALUATIONS, since, where=where)
+    return _named(home, rows[rows["has_bar"]], holdings, HISTORY)
+
+
+def with_one_value(rows: pd.DataFrame) -> pd.DataFrame:
+    """For output that needs no types: a trend's state goes into `value`."""
+    state = rows["trend_state"]
+    value = rows["value"].astype(object).where(state.isna(), state.astype(object))
+    return rows.assign(value=value).drop(columns="trend_state")
+
+
+def reviews(
+    home: Home, ticker: str | None = None, breaker_id: str | None = None, since: date | None = None
+) -> pd.DataFrame:
+    """Every review of a manual breaker, oldest first within each holding."""
+    rows = []
+    for holding in sorted(read_holdings(home, ticker).values(), key=lambda holding: holding.ticker):
+        names = {version.version_id: version.breaker_id for version in holding.versions}
+        rows += [
+            {
+                "date": review.date,
+                "ticker": holding.ticker,
+                "breaker_id": names[review.version_id],
+                "status": review.status,
+                "set_by": review.set_by,
+                "note": review.note,
+            }
+            for review in holding.reviews
+        ]
+    return _narrowed(REVIEWS, rows, breaker_id, since)
+
+
+def overrides(
+    home: Home, ticker: str | None = None, breaker_id: str | None = None, since: date | None = None
+) -> pd.DataFrame:
+    holdings = read_holdings(home, ticker)
+    with home.ledger.read() as conn:
+        logged = [
+            override
+            for override in logged_overrides(conn)
+            if override["instrument_id"] in holdings and override["made_at"] <= home.now()
+        ]
+        grades: dict[int, dict[int, Any]] = {}
+        for grade in conn.execute(override_grades.select()).mappings():
+            grades.setdefault(grade["override_id"], {})[grade["days"]] = grade
+    rows = []
+    for override in logged:
+        then, graded = json.loads(override["values_then"]), grades.get(override["override_id"], {})
+        for days in sorted({*home.settings.breakers.override_grade_days, *graded}):
+            due = override["date"] + timedelta(days=days)
+            grade = graded.get(days, {}) if due <= home.now().date() else {}
+            waiting = {"status": "open" if due >= home.now().date() else "pending"}
+            rows.append(
+                {**override, **_typed_value(then["value"]), **waiting, **grade}
+                | {
+                    "ticker": holdings[override["instrument_id"]].ticker,
+                    "streak": then["streak"],
+                    "days": days,
+                    "due": due,
+                    "verdict": VERDICTS.get(grade.get("outcome_class", "")),
+                }
+            )
+    return _narrowed(OVERRIDES, rows, breaker_id, since)
+
+
+def _narrowed(
+    table: Table, rows: list[dict[str, Any]], breaker_id: str | None, since: date | None
+) -> pd.DataFrame:
+    wanted = [
+        row
+        for row in rows
+        if breaker_id in (None, row["breaker_id"]) and row["date"] >= (since or date.min)
+    ]
+    return table.conform(pd.DataFrame(wanted))
+
+
+def _typed_value(value: float | str | None) -> dict[str, Any]:
+    is_state = isinstance(value, str)
+    return {"value": None if is_state else value, "trend_state": value if is_state else None}
+
+
+def _named(
+    home: Home, rows: pd.DataFrame, holdings: Mapping[int, Holding], view: Table
+) -> pd.DataFrame:
+    rows = counted_by_now(home, rows, holdings)
+    ids: Sequence[int] = sorted(holdings)
+    tickers = labels(
+        [holdings[id].ticker for id in ids], np.searchsorted(ids, rows["instrument_id"])
+    )
+    return view.conform(rows.assign(ticker=tickers).sort_values(list(view.key), kind="stable"))

@@ -1,0 +1,57 @@
+"""Proposing and replaying breakers, which first fetch the prices that they lack.
+
+To save what the user approves: `aftercast.breakers.records` (`Plan`, `summarise`, `save_breakers`).
+"""
+
+from dataclasses import dataclass
+
+from aftercast.breakers.definitions import Breaker
+from aftercast.breakers.needs import history_start
+from aftercast.breakers.proposals import Dossier, Proposals, propose
+from aftercast.breakers.replay import (
+    Replay,
+    as_if_always_held,
+    read_dossier,
+    replay,
+    replay_start,
+)
+from aftercast.home import Home
+from aftercast.market import instruments
+from aftercast.market.coverage import Need
+from aftercast.market.symbols import normalise
+from resources.daily_fetch import fetch_missing
+
+
+@dataclass(frozen=True)
+class Briefing:
+    dossier: Dossier
+    proposals: Proposals
+    # Prices that could not be fetched. Proposals do not wait for them.
+    warnings: list[str]
+
+
+def propose_breakers(home: Home, ticker: str) -> Briefing:
+    """Reads what is known about a holding, and proposes breakers. No record is saved."""
+    warnings = _fetch_history(home, ticker)
+    dossier = read_dossier(home, ticker)
+    return Briefing(dossier, propose(dossier, home.settings.breakers), warnings)
+
+
+def replay_breaker(home: Home, ticker: str, breaker: Breaker) -> Replay:
+    """If a feed is down, the days that it leaves unknown are reported as such."""
+    if breaker.automatic:
+        _fetch_history(home, ticker)
+    return replay(home, ticker, breaker)
+
+
+def _fetch_history(home: Home, ticker: str) -> list[str]:
+    if home.offline:
+        return []
+    with home.ledger.write() as conn:
+        instruments.resolve(conn, normalise(ticker, home.settings))
+    since, settings = replay_start(home), home.settings.breakers
+    needs = [
+        Need(holding.instrument_id, history_start(holding, since, settings), home.now().date())
+        for holding in as_if_always_held(home, ticker, since)
+    ]
+    return list(fetch_missing(home, needs).warnings)

@@ -1,0 +1,154 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from aftercast.breakers.definitions import Breaker
+from aftercast.breakers.proposals import Dossier, from_answer, propose
+from aftercast.breakers.sentences import threshold_text
+from aftercast.settings.breakers import BreakerSettings
+
+SETTINGS = BreakerSettings()
+
+# Made-up rationales; the expected conditions are model-labelled.
+RATIONALES = {
+    "Net margin over 20% is the whole story.": ["netMarginPct < 20"],
+    "Revenue keeps growing above 12% with net margin over 20%. Main risk: a cheaper rival.": [
+        "revenueGrowthPct < 12",
+        "netMarginPct < 20",
+        "a cheaper rival == true",
+    ],
+    "Best-in-class NDR of 125%, and gross retention near 97%.": [
+        "ndrPct < 125",
+        "grossRetentionPct < 97",
+    ],
+    "70%+ gross margins and a 35.5% operating margin.": [
+        "grossMarginPct < 70",
+        "operatingMarginPct < 35.5",
+    ],
+    "I expect 20-25% revenue growth for years": ["revenueGrowthPct < 20"],
+    "Churn stays under 3 percent": ["churnPct > 3"],
+    "Deleveraging story: net debt/EBITDA below 2.5x by 2026.": ["debtToEbitda > 2.5"],
+    "A $40bn backlog covers five years; book-to-bill above 1.1": [
+        "backlog < $40 bn",
+        "bookToBill < 1.1",
+    ],
+    "ROIC above 15% through the cycle, and the dividend grows 7% a year.": [
+        "roicPct < 15",
+        "dividendGrowthPct < 7",
+    ],
+    "Holds 80% market share in lithography.": ["marketSharePct < 80"],
+    "Disciplined underwriter (combined ratio 92-95%).": ["combinedRatioPct > 95"],
+    "Occupancy of 96% while payout ratio is only 70%": ["occupancyPct < 96", "payoutRatioPct > 70"],
+    "EPS compounds at 15%.\nSubscribers growing 10% too.": [
+        "epsGrowthPct < 15",
+        "userGrowthPct < 10",
+    ],
+    "Riding the uptrend above the 200-day.": ["trendState == DOWNTREND"],
+    "A momentum trade; out if RSI drops below 40.": ["momentumPercentile <= 20", "rsi < 40"],
+    "Great franchise. The key risk is that regulators cap interchange fees.": [
+        "regulators cap interchange fees == true"
+    ],
+    "FCF MARGIN ABOVE 25%": ["fcfMarginPct < 25"],
+    "Margins of 30% and same-store sales growth of 4%": [
+        "marginPct < 30",
+        "sameStoreSalesGrowthPct < 4",
+    ],
+    "": [],
+    "Great company.": [],
+    "I like the CEO and the products.": [],
+    "Bought in 2019 at $120, about 5% of the portfolio.": [],
+    "A 30% margin of safety.": [],
+    "Margins improved by 3% last year.": [],
+    "Growth should be good and margins are healthy.": [],
+    "GDP growth of 3% helps everyone. Peers have net margins of 5%.": [],
+    "Not a momentum trade, and I don't care about the 200-day.": [],
+    "The risk is low.": [],
+    "Sales momentum is strong in 3 regions.": [],
+}
+
+
+def conditions(candidates):
+    breakers = [candidate.breaker for candidate in candidates]
+    return [f"{b.metric} {b.operator} {threshold_text(b)}" for b in breakers]
+
+
+@pytest.mark.parametrize(("rationale", "expected"), RATIONALES.items())
+def test_candidates_from_a_rationale_quote_it(rationale, expected):
+    proposals = propose(Dossier("ACME", rationale), SETTINGS)
+    assert conditions(proposals.candidates) == expected
+    assert proposals.thin == (not expected)
+    assert all(candidate.quote in rationale for candidate in proposals.candidates)
+
+
+def test_a_place_is_kept_for_an_automatic_breaker():
+    rationale = "Net margin over 20%, ROIC over 15%, churn under 3%."
+    proposals = propose(Dossier("ACME", rationale, fair_value="150.00 USD"), SETTINGS)
+    assert conditions(proposals.candidates)[2] == "dcfFairValueGapPct < -15"
+    assert proposals.candidates[2].quote == "150.00 USD"
+    assert conditions(proposals.more) == ["churnPct > 3"]
+
+
+def test_every_part_of_a_projection_is_read():
+    projection = {
+        "aiThesis": {"rationale": "Needs gross margin above 60%."},
+        "scenarios": {
+            "bear": {"growthRate": 0.04, "risks": ["Export ban on chips"]},
+            "base": {"growthRate": 0.12, "netMargin": 0.2},
+        },
+        "analyticsLog": {
+            "framework": {"roic": 24, "composite": 71},
+            "peerBench": "Leads with 40% market share",
+            "technicals": {"trend": "UPTREND"},
+        },
+    }
+    proposals = propose(Dossier("ACME", projection=projection), SETTINGS)
+    assert sorted(conditions([*proposals.candidates, *proposals.more])) == [
+        "Export ban on chips == true",
+        "grossMarginPct < 60",
+        "marketSharePct < 40",
+        "netMarginPct < 20",
+        "revenueGrowthPct < 4",
+        "roicPct < 12",
+        "trendState == DOWNTREND",
+    ]
+
+
+def test_a_thin_rationale_still_gets_candidates_from_current_metrics():
+    metrics = {"trendState": "UPTREND", "momentumPercentile": 55.0, "rsi": None}
+    proposals = propose(Dossier("ACME", "Nice.", metrics=metrics), SETTINGS)
+    assert proposals.thin
+    assert conditions(proposals.candidates) == [
+        "trendState == DOWNTREND",
+        "momentumPercentile <= 20",
+    ]
+
+
+def test_what_is_already_watched_is_not_proposed():
+    existing = [Breaker("mine", "net_margin", "<", 18, "", "", 45)]
+    dossier = Dossier("ACME", "Net margin over 20% and ROE over 9%", breakers=existing)
+    assert conditions(propose(dossier, SETTINGS).candidates) == ["roePct < 9"]
+
+
+def test_an_answer_gives_a_level_or_an_event():
+    assert conditions(from_answer("if churn goes above 5%", [], SETTINGS)) == ["churnPct > 5"]
+    assert conditions(from_answer("The CEO leaves", [], SETTINGS)) == ["The CEO leaves == true"]
+    assert from_answer(" ?! ", [], SETTINGS) == []
+
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=12),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(
+            st.sampled_from(["base", "risks", "netMargin", "framework", "roic"]), inner
+        )
+    ),
+    max_leaves=8,
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.fixed_dictionaries(dict.fromkeys(("aiThesis", "scenarios", "analyticsLog"), VALUES)))
+def test_a_projection_of_any_shape_is_no_obstacle(projection):
+    proposals = propose(Dossier("ACME", "ROE over 9%", projection=projection), SETTINGS)
+    assert conditions(proposals.candidates)[0] == "roePct < 9"
