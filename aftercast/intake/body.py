@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from aftercast.intake import limits
-from aftercast.intake.cells import tidy
+from aftercast.intake.cells import tidy, tidy_texts
 from aftercast.intake.grid import Grid
 from aftercast.intake.header import key, names_in
 from aftercast.intake.numbers import CURRENCY
@@ -35,10 +35,16 @@ def take_body(grid: Grid, header: int, dated: Sequence[int], whole_rows: bool) -
     names = names_in(grid.rows[header])
     width = len(names)
     body = Body(rejected=dict(grid.broken))
-    rows = [[tidy(cell) for cell in row] for row in grid.rows[header + 1 :]]
+    below = grid.rows[header + 1 :]
+    rows = tidy_texts(below) if grid.all_text else [list(map(tidy, row)) for row in below]
     last_full = next((at for at in reversed(range(len(rows))) if _filled(rows[at]) > 1), -1)
     passed: dict[str, list[int]] = {}
     for at, (row, number) in enumerate(zip(rows, grid.numbers[header + 1 :], strict=True)):
+        # Nearly every row is plainly data, and is spared the questions below.
+        if dated and len(row) == width and _has_digit(row[dated[0]]):
+            body.rows.append(row)
+            body.numbers.append(number)
+            continue
         if not _filled(row):
             continue
         is_data = grid.keyed or any(c < len(row) and _has_digit(row[c]) for c in dated)

@@ -26,7 +26,7 @@ def read_delimited(text: str, origin: str, score: Scorer) -> Grid:
     separator = hint[1] if hint else _find_separator(lines, score)
     limits.check(origin, text.count(separator), limits.CELLS, "cells")
     grid = Grid(origin, [], [], "line", [f"separated by {_SEPARATORS[separator]}"])
-    grid.separator = separator
+    grid.separator, grid.all_text = separator, True
     _split(lines, separator, grid)
     return grid
 
@@ -36,7 +36,9 @@ def _find_separator(lines: list[str], score: Scorer) -> str:
     sample = [line[:20_000] for line in lines[:_SAMPLE_LINES] if line.strip()]
 
     def merit(separator: str) -> tuple[int, int]:
-        rows = [_split_line(line, separator) for line in sample]
+        # Words in a cell that happen to name fields are no header.
+        usable = [line for line in sample if separator != " " or not re.search("[\t;|,]", line)]
+        rows = [_split_line(line, separator) for line in usable]
         widths = Counter(len(row) for row in rows if len(row) > 1)
         # Prose is full of spaces: only a header can vouch for them.
         even = -1 if separator == " " else max(widths.values(), default=0)

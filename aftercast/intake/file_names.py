@@ -7,7 +7,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".ndjson",
 _TICKER = re.compile(r"\^?[A-Za-z0-9&]{1,10}(?:-[A-Za-z]{1,4})?(?:\.[A-Za-z]{1,3}|=[XFxf])?")
 # The number of a second download, and the period and dates that vendors append.
 _TAIL = re.compile(r"(?: ?\(\d+\)| copy|-max|-1[hd](?:-[\d-]+)?|, ?\w+)+$")
-_STOOQ = re.compile(r"([a-z0-9-]+)[_.]us(?:_d)?")
+_STOOQ = re.compile(r"(?:stooq_)?([a-z0-9-]+)[_.]us(?:_d)?")
 _CURRENCIES = "USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|RON|HKD|SGD|CNY|INR|MXN|ZAR|TRY|XAU"
 _NOT_A_TICKER = re.compile(
     "(?:all|bars|book|chart|clean|closes?|coins|crypto|csv|daily|data|download|export|file|history|"
@@ -34,6 +34,7 @@ def _find_ticker(name: str) -> tuple[str, bool] | None:
     """The ticker as spelled there, and whether it was the whole name."""
     stem, _, suffix = name.rpartition(".")
     stem = _TAIL.sub("", stem if f".{suffix.lower()}" in TABLE_SUFFIXES else name)
+    stem = stem.removeprefix("coingecko_")
     if stooq := _STOOQ.fullmatch(stem):
         return stooq[1], True
     short = len(re.split("[-.=]", stem)[0]) <= 6

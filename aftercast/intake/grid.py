@@ -17,6 +17,7 @@ class Grid:
     # The cause, by place number, for what could not even be split into cells.
     broken: dict[int, str] = field(default_factory=dict)
     separator: str | None = None
+    all_text: bool = False
     # Whether rows came from objects: the first row then holds all their keys.
     keyed: bool = False
 

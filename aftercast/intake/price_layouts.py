@@ -137,7 +137,7 @@ def _unstack_tickers(
         for ticker, own in columns.items():
             rows.append([row[label], ticker, *(row[own[n]] if n in own else None for n in wanted)])
             numbers.append(number)
-    grid.rows, grid.numbers = rows, numbers
+    grid.rows, grid.numbers, grid.all_text = rows, numbers, False
     grid.notes.append("yfinance's layout with a row of tickers")
 
 

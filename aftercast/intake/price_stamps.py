@@ -60,9 +60,9 @@ def trading_dates(bars: pd.DataFrame, exchange_zone: str, fx: bool) -> "pd.Serie
     an instant during the session, and takes its date from the exchange's clock.
     """
     written = bars["stamp"].dt.normalize()
-    instant = bars["offset"].notna() & (bars["stamp"] != written)
-    if not instant.any():
+    if np.isnat(bars["offset"].to_numpy()).all():
         return written
+    instant = bars["offset"].notna() & (bars["stamp"] != written)
     utc = in_utc(bars, None)
     dates = utc.dt.tz_localize("UTC").dt.tz_convert(exchange_zone).dt.tz_localize(None)
     # A currency's day opens the evening before, unless Fridays show that these stamps are closes.

@@ -22,7 +22,6 @@ from aftercast.market.symbols import normalise
 from aftercast.settings.model import Settings
 
 _HOURLY_COLUMNS = ("time", "open", "high", "low", "close", "volume")
-_SATURDAY = 5
 
 
 @dataclass(frozen=True)
@@ -112,13 +111,14 @@ def _settle_closes(rows: PriceRows) -> None:
     if "close" not in frame:
         frame = frame.rename(columns={"adj_close": "close"})
         rows.notes.append("adjusted closes as closes, for want of others")
-    frame = _reject(rows, frame, frame["close"] <= 0, "close is not above zero")
-    for name in NUMBERS:
-        if name in frame:
+    lowest = {n: np.fmin.reduce(frame[n].to_numpy(), initial=1) for n in NUMBERS if n in frame}
+    for name in (name for name in lowest if lowest[name] <= 0):
+        if name == "close":
+            frame = _reject(rows, frame, frame[name] <= 0, "close is not above zero")
+        elif lowest[name] < 0:
             frame = _reject(rows, frame, frame[name] < 0, f"{name} is negative")
-    # Vendors write 0 for a price they do not have.
-    for name in ("open", "high", "low", "adj_close"):
-        if name in frame and (frame[name] == 0).any():
+        if name in ("open", "high", "low", "adj_close"):
+            # Vendors write 0 for a price they do not have.
             frame = frame.assign(**{name: frame[name].replace(0, np.nan)})
     closeless = frame["close"].isna()
     if closeless.any():
@@ -149,11 +149,15 @@ def _by_symbol(rows: PriceRows, hints: PriceHints) -> list[tuple[str, pd.DataFra
 
 
 def _symbol_from_name(rows: PriceRows, hints: PriceHints) -> str:
-    saturdays = bool((rows.frame["stamp"].dt.day_of_week == _SATURDAY).any())
-    found = symbol_in_name(rows.origin, saturdays)
+    found = symbol_in_name(rows.origin, _has_saturdays(rows.frame))
     if not found:
         raise InputError(f"{rows.origin} does not say whose prices it holds. Pass --symbol.")
     return normalise(found, hints.settings)
+
+
+def _has_saturdays(bars: pd.DataFrame) -> bool:
+    days = bars["stamp"].to_numpy("datetime64[D]")
+    return bool(np.is_busday(days, weekmask="Sat").sum() > len(days) / 20)
 
 
 def _series(rows: PriceRows, symbol: str, bars: pd.DataFrame, hints: PriceHints) -> PriceSeries:
@@ -163,14 +167,16 @@ def _series(rows: PriceRows, symbol: str, bars: pd.DataFrame, hints: PriceHints)
     except InputError as error:
         raise InputError(f"{rows.origin} {error}") from None
     currency = _currency(rows, symbol, bars, hints)
+    if currency:
+        rows.notes.append(f"prices in {currency}")
+    if market_of(symbol) is US and _has_saturdays(bars):
+        rows.notes.append(f"{symbol} as a US listing, despite Saturdays (a coin is {symbol}-USD)")
     if hourly:
         bars = _stamp_hours(rows, bars, hints.timezone, snapshots)
     else:
         bars = _stamp_days(rows, bars, symbol, snapshots)
     when, *_ = wanted = _HOURLY_COLUMNS if hourly else ("date", *NUMBERS)
     bars = bars[[name for name in wanted if name in bars]]
-    if market_of(symbol) is US and (bars[when].dt.day_of_week == _SATURDAY).mean() > 0.1:
-        rows.notes.append(f"{symbol} as a US listing, despite Saturdays (a coin is {symbol}-USD)")
     if not bars[when].is_unique:
         bars = bars.drop_duplicates()
         cause = f"another row has other prices for the same {when}"

@@ -60,7 +60,7 @@ def split_clusters(grid: Grid, matcher: Matcher) -> None:
             continue
         rows += members
         numbers += [number] * len(members)
-    grid.rows, grid.numbers = rows, numbers
+    grid.rows, grid.numbers, grid.all_text = rows, numbers, False
 
 
 def _members(row: Sequence[object], listed: int, priced: list[int]) -> Iterator[Sequence[object]]:

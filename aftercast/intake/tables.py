@@ -183,7 +183,10 @@ def _convert(
                 mark = options.decimal or column.decide(numbers.values(), continental)
                 table.columns[name] = column.values(mark)
                 table.currencies[name] = column.currencies
-                notes += [MARK_NAMES[mark]] if mark == "," or column.ambiguous else []
+                doubtful = continental or any("," in text for text in column.ambiguous)
+                notes += (
+                    [MARK_NAMES[mark]] if mark == "," or (doubtful and column.ambiguous) else []
+                )
             elif field.kind == "text":
                 table.columns[name] = [as_text(cell) for cell in cells[name]]
         except Undecided as doubt:

@@ -5,35 +5,56 @@ from datetime import date
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from aftercast.market.calendars import as_days
-from aftercast.market.suspects import CHECKED_SPLIT, Floats, either_way, shows_split, widened
+from aftercast.market.calendars import Days, as_days
+from aftercast.market.suspects import CHECKED_SPLIT, Flags, Floats, either_way, shows_split, widened
 
 PRICES = ["open", "high", "low", "close"]
+_MAY_BE_ZERO = ("volume", "dividend")
 # Smaller steps in Adj Close / Close are the noise of the vendor's single-precision arithmetic.
 SMALLEST_DIVIDEND_STEP = 5e-6
 
 
 def tidy(bars: pd.DataFrame, stamp: str) -> pd.DataFrame:
-    """One bar per stamp, in order, each with a close and a range. A row without a close goes."""
-    optional = [name for name in ("dividend", "adj_close") if name in bars]
-    bars = bars.reindex(columns=[stamp, *PRICES, "volume", *optional])
-    bars = bars.astype({stamp: "datetime64[us]"} | dict.fromkeys(bars.columns[1:], "float64"))
-    bars[PRICES] = bars[PRICES].where((bars[PRICES] > 0) & np.isfinite(bars[PRICES]))
-    bars["volume"] = bars["volume"].where((bars["volume"] >= 0) & np.isfinite(bars["volume"]))
-    if "dividend" in bars:
-        bars["dividend"] = _carried_to_next_bar(bars, stamp)
-    bars = bars.dropna(subset=[stamp, "close"]).drop_duplicates(stamp, keep="last")
-    bars["high"], bars["low"] = widened(*(bars[name].to_numpy() for name in PRICES))
-    return bars.sort_values(stamp, ignore_index=True)
+    """One bar per stamp, in order, each with a close and a range. A row without a close goes.
+
+    Of rows that share a stamp, the last with a close stands. This works on arrays, because
+    pandas' cost per call adds up over hundreds of symbols.
+    """
+    stamps = bars[stamp].to_numpy("datetime64[us]")
+    names = [*PRICES, "volume", *(name for name in ("dividend", "adj_close") if name in bars)]
+    columns = {}
+    for name in names:
+        values = bars[name].to_numpy(float) if name in bars else np.full(len(bars), np.nan)
+        usable = np.isfinite(values) & (values >= 0 if name in _MAY_BE_ZERO else values > 0)
+        columns[name] = np.where(usable, values, np.nan)
+    dated = ~np.isnat(stamps)
+    kept = _last_of_each(stamps, dated & ~np.isnan(columns["close"]))
+    tidied = {name: values[kept] for name, values in columns.items()}
+    tidied["high"], tidied["low"] = widened(*(tidied[name] for name in PRICES))
+    if "dividend" in columns:
+        # A dividend on a row without a close moves to the next bar.
+        paid = _last_of_each(stamps, dated & (columns["dividend"] > 0))
+        bar = np.searchsorted(stamps[kept], stamps[paid])
+        sums = np.bincount(bar, columns["dividend"][paid], minlength=len(kept) + 1)
+        tidied["dividend"] = sums[: len(kept)].astype(float)
+    return pd.DataFrame({stamp: stamps[kept], **tidied})
+
+
+def _last_of_each(stamps: Days, among: Flags) -> NDArray[np.intp]:
+    """The position of the last row for each stamp, in the stamps' order."""
+    backwards = np.flatnonzero(among)[::-1]
+    return backwards[np.unique(stamps[backwards], return_index=True)[1]]
 
 
 def listed_splits(bars: pd.DataFrame) -> dict[date, float]:
     """The splits in a vendor's `split` column, rows without a close included."""
     if "split" not in bars:
         return {}
-    rows = bars[(bars["split"] > 0) & (bars["split"] != 1) & np.isfinite(bars["split"])]
-    return dict(zip(as_days(rows["date"]).tolist(), rows["split"].tolist(), strict=True))
+    ratios = bars["split"].to_numpy(float)
+    listed = (ratios > 0) & (ratios != 1) & np.isfinite(ratios)
+    return dict(zip(as_days(bars["date"])[listed].tolist(), ratios[listed].tolist(), strict=True))
 
 
 def splits_shown(bars: pd.DataFrame, splits: Mapping[date, float]) -> set[date]:
@@ -58,21 +79,20 @@ def as_traded(
     Without a dividend column, dividends are derived from `adj_close`; without that they are NaN.
     """
     factor = _later_splits(bars, restated_for)
-    traded = bars[["date", *PRICES, "volume"]].copy()
-    traded[PRICES] = bars[PRICES].mul(factor, axis=0)
-    traded["volume"] = bars["volume"] / factor
+    traded = {name: bars[name].to_numpy() * factor for name in PRICES}
+    traded["volume"] = bars["volume"].to_numpy() / factor
     if "dividend" in bars:
-        traded["dividend"] = bars["dividend"] * factor
+        traded["dividend"] = bars["dividend"].to_numpy() * factor
     elif "adj_close" in bars:
         every_split = _later_splits(bars, splits)
-        restated_close = traded["close"].to_numpy() / every_split
-        traded["dividend"] = _derived_dividends(bars, restated_close) * every_split
+        traded["dividend"] = _derived_dividends(bars, traded["close"] / every_split) * every_split
     else:
-        traded["dividend"] = np.nan
-    adjusted = bars.reindex(columns=["adj_close"])["adj_close"]
-    adjusted = adjusted.where((adjusted > 0) & np.isfinite(adjusted))
-    traded["adj_step"] = adjusted / adjusted.shift()
-    return traded
+        traded["dividend"] = np.full(len(bars), np.nan)
+    traded["adj_step"] = np.full(len(bars), np.nan)
+    if "adj_close" in bars:
+        adjusted = bars["adj_close"].to_numpy()
+        traded["adj_step"][1:] = adjusted[1:] / adjusted[:-1]
+    return pd.DataFrame({"date": bars["date"].to_numpy(), **traded})
 
 
 def _later_splits(bars: pd.DataFrame, splits: Mapping[date, float]) -> Floats:
@@ -102,11 +122,3 @@ def _half_unit(values: Floats) -> float:
         if np.allclose(np.round(values, decimals), values, rtol=1e-13, atol=0):
             return 0.5 * 10.0**-decimals
     return 0.0
-
-
-def _carried_to_next_bar(bars: pd.DataFrame, stamp: str) -> "pd.Series[float]":
-    """Dividends, with one on a row that has no close moved to the next row that has."""
-    ordered = bars.sort_values(stamp).drop_duplicates(stamp, keep="last")
-    paid = ordered["dividend"].where(np.isfinite(ordered["dividend"]), 0).clip(lower=0)
-    next_bar = ordered[stamp].where(ordered["close"].notna()).bfill()
-    return bars[stamp].map(paid.groupby(next_bar).sum()).fillna(0.0)

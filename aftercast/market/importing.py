@@ -13,14 +13,16 @@ from aftercast.clock import naive, real_now
 from aftercast.commit import commit
 from aftercast.home import Home
 from aftercast.market import basis as bases
-from aftercast.market.calendars import counts_at
+from aftercast.market import import_notes
+from aftercast.market.calendars import Days, as_days, counts_at
 from aftercast.market.coverage import Coverage, read_coverage
 from aftercast.market.events import Event, insert_events, read_events, splits_of
-from aftercast.market.instruments import Directory, set_currency
-from aftercast.market.markets import currency_code, market_of
+from aftercast.market.instruments import Directory, describe, set_currency
+from aftercast.market.markets import UNKNOWN_CURRENCY, currency_code, market_of
 from aftercast.market.merging import Merge, Policy, merge_bars
 from aftercast.market.schemas import CRYPTO_BARS, PRICE_BARS
 from aftercast.market.series import PriceSeries
+from aftercast.market.suspects import Flags
 from aftercast.stages import BEGINNING, Update
 from aftercast.store import changes
 from aftercast.store.ledger import upsert
@@ -57,15 +59,15 @@ class Intake:
         with home.ledger.read() as conn:
             self.events = read_events(conn, ids)
             stored = home.warehouse.read(table, start, where=where, conn=conn)
-        self.stored = {key: bars for key, bars in stored.groupby("instrument_id")}
-        self._where = where
+        self.stored = dict(iter(stored.groupby("instrument_id")))
+        self._where, self._nothing = where, table.empty()
         self._rows: dict[int, pd.DataFrame] = {}
         self._clears: list[Scope] = []
         self._changes: list[changes.Change] = []
         self._series: list[tuple[int, PriceSeries, list[Event]]] = []
 
     def stored_bars(self, instrument_id: int) -> pd.DataFrame:
-        return self.stored.get(instrument_id, self.table.empty())
+        return self.stored.get(instrument_id, self._nothing)
 
     def load_all(self, instrument_id: int) -> pd.DataFrame:
         """Reads one instrument's whole history, whatever the intake's start."""
@@ -81,8 +83,12 @@ class Intake:
         finished_by: datetime,
         notes: list[str],
         restated: bool | None = None,
+        saved_before: date = date.max,
     ) -> Merge:
-        """What storing the series would do. `restated` overrides what its bars suggest."""
+        """What storing the series would do. `restated` overrides what its bars suggest.
+
+        Nothing is restated for a split that came after it was saved.
+        """
         bars = bases.tidy(series.bars, self.stamp)
         if len(bars) < len(series.bars):
             notes.append(f"{len(series.bars) - len(bars)} rows had no close, or repeated a stamp.")
@@ -90,33 +96,39 @@ class Intake:
             bars["known_at"] = known_at = bars["time"] + pd.Timedelta(hours=1)
             finished = known_at.to_numpy() <= np.datetime64(naive(finished_by))
         else:
-            bars = self._as_traded(instrument_id, series, bars, restated, notes)
-            known = counts_at(market_of(series.symbol), bars["date"])
-            finished = known <= np.datetime64(naive(finished_by))
+            bars = self._as_traded(instrument_id, series, bars, restated, saved_before, notes)
+            finished = _finished(series.symbol, as_days(bars["date"]), finished_by)
         if not finished.all():
             notes.append(f"{(~finished).sum()} bars were not finished yet, and were left out.")
-        bars = bars[finished].assign(source=series.source)
+            bars = bars[finished]
+        bars["source"] = series.source
         return merge_bars(self.stored_bars(instrument_id), bars, self.stamp, policy)
+
+    def splits(self, instrument_id: int, series: PriceSeries) -> dict[date, float]:
+        """Every split known, the series' own included."""
+        return splits_of(self.events[instrument_id] + self.new_events(instrument_id, series))
 
     def accept(self, instrument_id: int, series: PriceSeries, merge: Merge) -> int:
         """Takes a merge in. Returns how many stored bars go for being on another basis."""
         stored, stamps = self.stored_bars(instrument_id), series.bars[self.stamp]
-        gone = pd.Series(False, stored.index)
+        gone = np.zeros(len(stored), dtype=bool)
         tick = timedelta(microseconds=1)
         where = {**self._where, "instrument_id": [instrument_id]}
         if merge.other_basis_before and merge.replaced:
-            gone |= stored[self.stamp] < stamps.min()
+            gone |= (stored[self.stamp] < stamps.min()).to_numpy()
             self._clears.append(Scope(end=stamps.min().to_pydatetime() - tick, where=where))
         if merge.other_basis_after and merge.replaced:
-            gone |= stored[self.stamp] > stamps.max()
+            gone |= (stored[self.stamp] > stamps.max()).to_numpy()
             self._clears.append(Scope(start=stamps.max().to_pydatetime() + tick, where=where))
         rows = merge.rows.assign(instrument_id=instrument_id)
-        self.stored[instrument_id] = self._overlaid(stored[~gone], rows)
-        earlier = self._rows.get(instrument_id, rows[:0])
-        earlier = earlier[~earlier[self.stamp].isin(stored.loc[gone, self.stamp])]
+        earlier = self._rows.get(instrument_id, self._nothing)
+        if gone.any():
+            earlier = earlier[~earlier[self.stamp].isin(stored.loc[gone, self.stamp])]
+            stored = stored[~gone]
+        self.stored[instrument_id] = self._overlaid(stored, rows)
         self._rows[instrument_id] = self._overlaid(earlier, rows)
 
-        events = self._new_events(instrument_id, series)
+        events = self.new_events(instrument_id, series)
         self.events[instrument_id] += events
         self._series.append((instrument_id, series, events))
         outdated = [event.date for event in events] + ([BEGINNING] if gone.any() else [])
@@ -151,7 +163,7 @@ class Intake:
         both = pd.concat([under, over]).drop_duplicates(self.stamp, keep="last")
         return both.sort_values(self.stamp, ignore_index=True)
 
-    def _new_events(self, instrument_id: int, series: PriceSeries) -> list[Event]:
+    def new_events(self, instrument_id: int, series: PriceSeries) -> list[Event]:
         known = {(e.date, e.value) for e in self.events[instrument_id] if e.source != "user"}
         listed = {} if series.hourly else bases.listed_splits(series.bars)
         return [
@@ -166,31 +178,32 @@ class Intake:
         series: PriceSeries,
         bars: pd.DataFrame,
         restated: bool | None,
+        saved_before: date,
         notes: list[str],
     ) -> pd.DataFrame:
-        splits = splits_of(self.events[instrument_id] + self._new_events(instrument_id, series))
-        first = bars["date"].min().date() if len(bars) else date.max
-        later = {day: ratio for day, ratio in splits.items() if day > first}
+        splits = self.splits(instrument_id, series)
+        first = bars["date"].iloc[0].date() if len(bars) else date.max
+        later = {day: ratio for day, ratio in splits.items() if first < day < saved_before}
         undone = later if (series.restated if restated is None else restated) else {}
         if restated is None and (shown := bases.splits_shown(bars, undone)):
             # Bars that step at one split were saved as traded, or before any later split.
             undone = {day: r for day, r in undone.items() if day < min(shown)}
             notes.append(f"The prices step at the split of {min(shown)}: taken as traded there.")
+        can_split = market_of(series.symbol).name not in ("CRYPTO", "OTHER")
         if undone:
-            listing = ", ".join(f"{ratio:g} on {day}" for day, ratio in undone.items())
-            notes.append(f"Taken as restated for splits ({listing}), and stored as traded.")
-        elif (
-            not later and restated is not False and market_of(series.symbol).name not in _NO_SPLITS
-        ):
-            notes.append(_NO_SPLIT_KNOWN)
+            notes.append(import_notes.restated_for(undone))
+        elif can_split and series.restated and not later and restated is not False:
+            notes.append(import_notes.NO_SPLIT_KNOWN)
         return bases.as_traded(bars, splits, undone)
 
 
-_NO_SPLITS = ("CRYPTO", "OTHER")
-_NO_SPLIT_KNOWN = (
-    "No later split is known, so the prices were assumed to be as traded. If there was one, "
-    "record it with `prices event add` and import again with --replace."
-)
+def _finished(symbol: str, days: Days, moment: datetime) -> Flags:
+    # Building a calendar is slow, and only the last day or two can be in doubt.
+    by = np.datetime64(naive(moment))
+    finished: Flags = days < by - np.timedelta64(3, "D")
+    if not finished.all():
+        finished[~finished] = counts_at(market_of(symbol), days[~finished]) <= by
+    return finished
 
 
 def import_prices(
@@ -225,17 +238,18 @@ def _import_into(
     intake = Intake(home, table, ids, start=None)
     # The file was saved in real time, whatever the clock is pinned to.
     finished_by = max(real_now(), home.now())
-    restated = None if basis is None else basis == "adjusted"
-    accepted = set()
-    for instrument_id, (series, outcome) in zip(ids, pairs, strict=True):
-        merge = intake.compare(instrument_id, series, policy, finished_by, outcome.notes, restated)
-        if policy == "keep" and len(merge.conflicts):
-            outcome.refused = _conflict(merge, intake.stamp)
-            continue
-        if dropped := intake.accept(instrument_id, series, merge):
-            outcome.notes.append(f"{dropped} other stored bars were on the old basis, and went.")
-        outcome.added, outcome.known, outcome.replaced = merge.added, merge.known, merge.replaced
-        accepted.add(instrument_id)
+    with home.ledger.read() as conn:
+        currencies = {known.id: known.currency for known in describe(conn, ids).values()}
+    # Files that list splits go first, latest first: the others are restated for those too.
+    work = sorted(
+        zip(ids, pairs, strict=True), key=lambda job: _last_split(job[1][0]), reverse=True
+    )
+    for instrument_id, (series, outcome) in work:
+        job = _Job(intake, instrument_id, series, outcome, policy, finished_by)
+        job.take(basis, currencies.get(instrument_id))
+        if series.currency and not outcome.refused:
+            currencies[instrument_id] = currency_code(series.currency)
+    accepted = {instrument_id for instrument_id, (_, outcome) in work if not outcome.refused}
     if dry_run:
         return
 
@@ -248,6 +262,73 @@ def _import_into(
                 upsert(conn, coverage, **vars(covered))
 
     commit(home, table, intake.update(), note_coverage)
+
+
+def _last_split(series: PriceSeries) -> date:
+    return max(bases.listed_splits(series.bars), default=date.min)
+
+
+@dataclass
+class _Job:
+    """One series on its way into an intake."""
+
+    intake: Intake
+    instrument_id: int
+    series: PriceSeries
+    outcome: ImportOutcome
+    policy: Policy
+    finished_by: datetime
+
+    def take(self, basis: Basis | None, stored_currency: str | None) -> None:
+        outcome = self.outcome
+        merge, notes = self._best_reading(basis)
+        outcome.refused = self._objection(merge, stored_currency)
+        if outcome.refused:
+            return
+        outcome.notes += notes
+        events = self.intake.new_events(self.instrument_id, self.series)
+        if dropped := self.intake.accept(self.instrument_id, self.series, merge):
+            outcome.notes.append(f"{dropped} other stored bars were on the old basis, and went.")
+        outcome.added, outcome.known, outcome.replaced = merge.added, merge.known, merge.replaced
+        # An overlap that agrees shows that the stored bars are as traded after all.
+        if events and not merge.overlap:
+            stored = self.intake.stored_bars(self.instrument_id)
+            earlier = stored["date"] < self.series.bars["date"].min()
+            if count := int((earlier & (stored["source"] == "file")).sum()):
+                outcome.notes.append(import_notes.stored_before_split(count, events[0].date))
+
+    def _compare(
+        self, restated: bool | None, saved_before: date = date.max
+    ) -> tuple[Merge, list[str]]:
+        notes: list[str] = []
+        what = (self.instrument_id, self.series, self.policy, self.finished_by)
+        return self.intake.compare(*what, notes, restated, saved_before), notes
+
+    def _best_reading(self, basis: Basis | None) -> tuple[Merge, list[str]]:
+        """The usual reading, unless stored bars show that the file was saved between two splits."""
+        restated = None if basis is None else basis == "adjusted"
+        usual = self._compare(restated)
+        if len(usual[0].conflicts) and restated is not False and not self.series.hourly:
+            first, last = (day.date() for day in self.series.bars["date"].agg(["min", "max"]))
+            later = [d for d in self.intake.splits(self.instrument_id, self.series) if d > first]
+            for day in (day for day in later[1:] if day > last):
+                reading = self._compare(restated, saved_before=day)
+                if not len(reading[0].conflicts):
+                    return reading
+        return usual
+
+    def _objection(self, merge: Merge, stored_currency: str | None) -> str | None:
+        if self.policy != "keep":
+            return None
+        if len(merge.conflicts):
+            fits = not len(self._compare(restated=False)[0].conflicts)
+            return import_notes.conflict(merge, self.intake.stamp, fits)
+        # Without an overlap, nothing shows whether the old bars or the new are mislabelled.
+        beside_others = not merge.overlap and len(self.intake.stored_bars(self.instrument_id))
+        offered = currency_code(self.series.currency) if self.series.currency else None
+        if beside_others and offered and stored_currency not in (None, offered, UNKNOWN_CURRENCY):
+            return import_notes.other_currency(offered, str(stored_currency))
+        return None
 
 
 def _instrument_ids(home: Home, series_list: Sequence[PriceSeries], dry_run: bool) -> list[int]:
@@ -270,21 +351,8 @@ def _with_imported(
     known: Coverage | None, instrument_id: int, days: "pd.Series[pd.Timestamp]", now: datetime
 ) -> Coverage:
     """Coverage with the latest unbroken run of stored bars taken in."""
-    breaks = days[days.diff() > pd.Timedelta(days=14)]
-    first, through = (breaks.max() if len(breaks) else days.min()).date(), days.max().date()
+    stored = as_days(days)
+    breaks = stored[1:][np.diff(stored) > np.timedelta64(14, "D")]
+    first, through = (breaks[-1] if len(breaks) else stored[0]).item(), stored[-1].item()
     known = known or Coverage(instrument_id, None, None, "imported", None, now)
     return replace(known, first=first, through=through, state="imported", problem=None)
-
-
-def _conflict(merge: Merge, stamp: str) -> str:
-    first = merge.conflicts.iloc[0]
-    when = first[stamp].strftime("%Y-%m-%d" if stamp == "date" else "%Y-%m-%dT%H:%MZ")
-    ratio = first["close"] / first["stored_close"]
-    hint = (
-        " That looks like a split or another unit: see --basis." if abs(np.log(ratio)) > 0.3 else ""
-    )
-    return (
-        f"{len(merge.conflicts)} of {merge.overlap} overlapping bars disagree with the stored ones, "
-        f"first on {when} (close {first['close']:.6g} against {first['stored_close']:.6g}).{hint} "
-        "Use --replace to take the file's."
-    )

@@ -38,6 +38,8 @@ class Merge:
 
 def merge_bars(stored: pd.DataFrame, new: pd.DataFrame, stamp: str, policy: Policy) -> Merge:
     """Both frames are one instrument's, as traded and in order. A NaN dividend is unknown."""
+    if not np.isin(new[stamp].to_numpy(), stored[stamp].to_numpy()).any():
+        return _all_new(new, stamp)
     old = stored.set_index(stamp).reindex(new[stamp]).reset_index()
     new = new.reset_index(drop=True)
     overlap = old["close"].notna().to_numpy()
@@ -79,6 +81,14 @@ def merge_bars(stored: pd.DataFrame, new: pd.DataFrame, stamp: str, policy: Poli
         other_basis_before=_other_basis(stored, new[overlap], stamp, side=-1),
         other_basis_after=_other_basis(stored, new[overlap], stamp, side=1),
     )
+
+
+def _all_new(new: pd.DataFrame, stamp: str) -> Merge:
+    rows = (
+        new.assign(dividend=np.nan_to_num(new["dividend"].to_numpy())) if "dividend" in new else new
+    )
+    conflicts = pd.DataFrame(np.empty((0, 3)), columns=[stamp, "close", "stored_close"])
+    return Merge(rows, len(new), 0, 0, conflicts, 0, False, False)
 
 
 def _other_basis(stored: pd.DataFrame, overlapping: pd.DataFrame, stamp: str, side: int) -> bool:

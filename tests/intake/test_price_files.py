@@ -28,7 +28,7 @@ EXPORTS = {
     "binance_klines_BTCUSDT_1h.csv": ("BTC-USD", 60, "2023-01-01T00", 16529.67),
     "binance_klines_header_BTCUSDT_1h.csv": ("BTC-USD", 60, "2023-01-01T01", 16551.47),
     "coingecko_eth-usd-max.csv": ("ETH-USD", 30, "2015-08-06", 2.83162),
-    "coinmarketcap_BTC.csv": ("BTC-USD", 59, "2025-05-10", 104696.327),
+    "coinmarketcap_BTC.csv": ("BTC-USD", 60, "2025-05-10", 104696.327),
     "investing_BTC.csv": ("BTC-USD", 30, "2026-09-01", 77431),
     "metatrader5_EURUSD.csv": ("EURUSD=X", 30, "2019-01-02", 1.13392),
     "nasdaq_AAPL.csv": ("AAPL", 30, "2023-04-03", 166.17),
