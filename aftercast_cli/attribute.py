@@ -1,5 +1,91 @@
-"""`attribute`."""
+"""`aftercast attribute`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from aftercast_cli.common import (
+    Format,
+    FormatOption,
+    as_date,
+    emit,
+    emit_object,
+    open_home,
+    say,
+    warn,
+)
+from aftercast_cli.view import ChainsDirOption, ViewDirOption
+
+if TYPE_CHECKING:
+    from aftercast.attribution.records import Unused
+
 app = typer.Typer()
+
+MOST_LISTED = 10
+
+
+@app.command()
+def attribute(
+    ctx: typer.Context,
+    view: Annotated[
+        str | None, typer.Option(metavar="ID", help="An archived view. Default: the active one.")
+    ] = None,
+    version: Annotated[
+        str | None, typer.Option(metavar="V", help="Only the portfolios built under this version.")
+    ] = None,
+    window: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="START END", help="Only this part of the view's life."),
+    ] = None,
+    view_dir: ViewDirOption = None,
+    chains_dir: ChainsDirOption = None,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Report what a house view's tilts earned against the same holdings untilted."""
+    days = (as_date(window[0]), as_date(window[1])) if window else None
+
+    from aftercast.attribution.records import InsufficientProvenance
+    from pipelines.operations import attribution
+
+    try:
+        report = attribution.attribute(open_home(ctx), view, version, days, view_dir, chains_dir)
+    except InsufficientProvenance as refusal:
+        warn(str(refusal))
+        _explain(refusal.unused)
+        raise typer.Exit(1) from None
+    if output is Format.JSON:
+        emit_object(report.json)
+    elif output is Format.CSV:
+        emit(_parts(report.json), output)
+    elif sys.stdout.isatty():
+        _render(report.markdown)
+        # Outside the rendering, which would break a long address across lines.
+        say(f"\n{report.bundle.as_uri()}")
+    else:
+        say(report.markdown.rstrip())
+    for warning in report.warnings:
+        warn(warning)
+
+
+def _explain(unused: "list[Unused]") -> None:
+    if not unused:
+        warn("No portfolio is recorded under it. Use `aftercast view record FILE` or --chains-dir.")
+    for run_id, reason, detail in unused[:MOST_LISTED]:
+        warn(f"  {run_id}: {reason} ({detail.rstrip('.')})")
+    if len(unused) > MOST_LISTED:
+        warn(f"  and {len(unused) - MOST_LISTED} more")
+
+
+def _parts(report: dict[str, Any]) -> list[dict[str, Any]]:
+    """A row for each tilt and one for the residual, which together are the active return."""
+    residual = report["attribution_summary"]["selection_residual_bps"]
+    return [*report["tilts"], {"group": "residual", "realized_contribution_bps": residual}]
+
+
+def _render(markdown: str) -> None:
+    from rich.console import Console
+    from rich.markdown import Markdown
+
+    console = Console()
+    console.print(Markdown(markdown, hyperlinks=False), width=min(console.width, 110))

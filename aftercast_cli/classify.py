@@ -1,5 +1,42 @@
-"""`classify`."""
+"""`aftercast classify`."""
+
+from datetime import date
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from aftercast.intake.options import ReadOptions
+from aftercast_cli.common import date_option, open_home, say, warn
+from aftercast_cli.read_options import show_reading, with_read_options
+
 app = typer.Typer()
+
+
+@app.command()
+@with_read_options
+def classify(
+    ctx: typer.Context,
+    file: Annotated[
+        Path, typer.Argument(help="A table of symbol, sector, region and themes (separated by |).")
+    ],
+    since: Annotated[
+        date | None,
+        date_option("--since", help="Apply changes to portfolios from this day. Default: today."),
+    ] = None,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Give holdings the sectors, regions and themes that a house view tilts."""
+    from aftercast.attribution import classifying
+
+    done = classifying.classify(open_home(ctx), file, since, reading)
+    show_reading(file.name, done.notes, done.rejected)
+    say(
+        f"Classes: {done.new} added, {done.changed} changed, {done.unchanged} already known, "
+        f"{len(done.rejected)} rejected."
+    )
+    for warning in done.warnings:
+        warn(warning)
+    if done.rejected:
+        raise typer.Exit(1)

@@ -1,5 +1,114 @@
-"""`view`."""
+"""`aftercast view`."""
+
+from datetime import date
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
-app = typer.Typer()
+from aftercast.intake.options import ReadOptions
+from aftercast_cli.common import (
+    Format,
+    FormatOption,
+    command_group,
+    date_option,
+    emit,
+    open_home,
+    say,
+    warn,
+)
+from aftercast_cli.read_options import show_reading, with_read_options
+
+app = command_group("House views, and the portfolios built under them.")
+
+ViewDirOption = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The folder with view.yaml and audit.jsonl.")
+]
+ChainsDirOption = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The folder of recorded portfolios.")
+]
+
+
+@app.command()
+def add(
+    ctx: typer.Context, file: Annotated[Path, typer.Argument(help="A YAML file of tilts.")]
+) -> None:
+    """Make a view the active one. Adding again makes a new version and archives the old.
+
+    Tilts are whole numbers from -2 to +2:
+
+    \b
+      name: Spring view
+      effective_date: 2025-03-03
+      valid_through: 2025-09-30
+      sectors: {energy: -2, health_care: 1}
+      regions: {japan: 1}
+      themes: {automation: 2}
+    """
+    from aftercast.attribution.publishing import add_view
+
+    added = add_view(open_home(ctx), file)
+    view = added.view
+    say(
+        f"{view.view_id} {view.version_id} is the active view, from {view.effective} through "
+        f"{view.expiry}: {', '.join(map(str, view.tilts)) or 'no tilts'}."
+    )
+    if added.archived:
+        say(f"{added.archived.view_id} {added.archived.version_id} was archived.")
+    say("Record each portfolio built under it with `aftercast view record FILE`.")
+    for warning in added.warnings:
+        warn(warning)
+
+
+@app.command()
+@with_read_options
+def record(
+    ctx: typer.Context,
+    file: Annotated[
+        Path, typer.Argument(help="A table of symbol, weight, and optionally score and date.")
+    ],
+    day: Annotated[
+        date | None,
+        date_option("--date", help="When it was decided. Default: its date column, else today."),
+    ] = None,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Record a portfolio built under the active view. Weights are fractions or percentages."""
+    from aftercast.attribution.portfolios import read_portfolios, record_portfolios
+
+    home = open_home(ctx)
+    portfolios, notes = read_portfolios(home, file, day, reading)
+    show_reading(file.name, notes, [])
+    recorded = record_portfolios(home, portfolios)
+    for chain in recorded.chains:
+        done = "Recorded" if chain.new else "Already recorded:"
+        say(
+            f"{done} the portfolio of {chain.day} under {chain.version_id}, as {chain.run_id} "
+            f"(holdings: {chain.holdings})."
+        )
+    say("A portfolio counts from the next close. `aftercast attribute` reports on the view.")
+    for warning in recorded.warnings:
+        warn(warning)
+
+
+@app.command("list")
+def list_versions(
+    ctx: typer.Context,
+    view_dir: ViewDirOption = None,
+    chains_dir: ChainsDirOption = None,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Every version of every view, with its tilts and its number of recorded portfolios."""
+    from aftercast.attribution.folders import find_folders
+    from aftercast.attribution.listing import FIELDS, list_views
+
+    home = open_home(ctx)
+    folders = find_folders(home, view_dir, chains_dir)
+    rows, problems = list_views(home, folders)
+    empty = f"No view in {folders.views}. Add one with `aftercast view add FILE`."
+    emit(rows, output, columns=FIELDS, empty=empty)
+    for problem in problems:
+        warn(problem)
+    if problems:
+        raise typer.Exit(1)

@@ -64,7 +64,7 @@ def every_subject(home: Home, now: datetime, today: date) -> tuple[list[Subject]
         files = remembered_chains(home, folders) if shelf.versions else []
     except AftercastError as error:
         return [], [str(error)]
-    problems = list(shelf.damaged.values())
+    problems = shelf.problems
 
     def sound() -> Iterator[Subject]:
         for view_id in shelf.view_ids:

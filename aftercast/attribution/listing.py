@@ -40,4 +40,4 @@ def list_views(home: Home, folders: Folders) -> tuple[list[dict[str, Any]], list
             ", ".join(f"{tilt.key} {tilt.size:+d}" for tilt in view.tilts),
         )
         rows.append(dict(zip(FIELDS, values, strict=True)))
-    return rows, list(shelf.damaged.values())
+    return rows, shelf.problems

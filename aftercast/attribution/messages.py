@@ -127,7 +127,7 @@ def _tilts_section(totals: Totals, shown: dict[str, float]) -> list[str]:
     blocks = [
         "## What the tilts earned",
         table(["Tilts", "bps", "Direction"], "lrl", rows),
-        "A tilt went as intended if it added return: what it favoured did better than the other "
+        "A tilt went as intended if it added to the model: what it favoured did better than the other "
         "holdings, or what it avoided did worse. Groups are exact Shapley values. Single tilts "
         "add up to their group, and are rounded so that they do.",
     ]
@@ -167,9 +167,9 @@ def _residual_section(totals: Totals, shown: dict[str, float]) -> list[str]:
         "## The residual",
         f"The selection residual of {signed(shown['residual'])} bps is the recorded portfolios' "
         f"return less the model's. It holds factor and style tilts{named}, which the model "
-        "leaves out; any discretion or constraint in sizing positions; and tilts applied more weakly "
-        "or strongly than the multipliers assume. Neutral holds the same names, so the choice of "
-        "names is in none of these figures.",
+        "leaves out; any discretion or constraint in sizing positions; and tilts applied more "
+        "weakly or strongly than the multipliers assume. Neutral holds the same names, so the "
+        "choice of names is in none of these figures.",
     ]
 
 

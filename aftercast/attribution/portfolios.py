@@ -137,17 +137,17 @@ def _as_fractions(holdings: Sequence[Holding], day: date) -> tuple[Holding, ...]
 
 
 def _in_force(versions: Sequence[Version], day: date, home: Home) -> Version:
-    """The one that took effect last; of several, the newest that had been saved by that day."""
+    """The newest in effect. Of those with its effective date, the last one saved by that day."""
     now = home.now()
     if day > max(now.date(), now.astimezone(home.settings.zone).date()):
         raise InputError(f"{day} is in the future. A portfolio is recorded once it is decided.")
-    effective = {each.view.effective or date.max for each in versions}
+    effective = [each.view.effective or date.max for each in versions]
     if min(effective) > day:
         raise InputError(
             f"The portfolio of {day} predates the view, which took effect on {min(effective)}. "
             "If the view is older, give its file that `effective_date` and add it again."
         )
-    latest = max(start for start in effective if start <= day)
+    latest = [start for start in effective if start <= day][-1]
     alike = [each for each in versions if each.view.effective == latest]
     return ([each for each in alike if (each.view.uploaded or now).date() <= day] or alike)[-1]
 

@@ -23,7 +23,7 @@ from aftercast.attribution.records import View
 from aftercast.attribution.taxonomy import GROUPS, KNOWN_REGIONS, SECTORS, plain_key
 from aftercast.attribution.values import date_at, load, mapping_at, text_at
 from aftercast.attribution.views import Shelf, parse_tilts, parse_view, read_shelf, view_hash
-from aftercast.clock import format_time
+from aftercast.clock import format_time, real_now
 from aftercast.errors import DamageError, InputError
 from aftercast.home import Home
 
@@ -94,7 +94,7 @@ def sound_shelf(home: Home) -> Shelf:
     """The home's own views, which are built upon only if every one of them is intact."""
     shelf = read_shelf(own_folders(home), home.settings.attribution.default_life_days)
     if shelf.damaged:
-        raise DamageError(f"{next(iter(shelf.damaged.values()))} Restore it, or move it aside.")
+        raise DamageError(f"{shelf.problems[0]} Restore it, or move it aside.")
     return shelf
 
 
@@ -115,6 +115,8 @@ def audit_row(home: Home, view: View, skill: str, action: str, applied: bool) ->
     return {
         "schema_version": 1,
         "ts": format_time(home.now()),
+        # An auditor should see that the clock was pinned, and when the row was really written.
+        **({"entered_at": format_time(real_now())} if home.pinned else {}),
         "view_id": view.view_id,
         "version_id": view.version_id,
         "skill": skill,

@@ -43,7 +43,7 @@ def check_archive(home: Home) -> list[str]:
         shelf = read_shelf(folders, home.settings.attribution.default_life_days)
     except AftercastError as error:
         return [str(error)]
-    problems = list(shelf.damaged.values())
+    problems = shelf.problems
     try:
         rows = read_audit_log(folders.audit_log)
     except AftercastError as error:

@@ -36,12 +36,23 @@ class Version:
 
 
 @dataclass(frozen=True)
+class Damaged:
+    path: Path
+    problem: str
+    view_id: str  # empty if the file is too damaged to tell
+
+
+@dataclass(frozen=True)
 class Shelf:
     """Everything in a view folder."""
 
     folders: Folders
     versions: list[Version]  # oldest first
-    damaged: dict[Path, str]  # what is wrong with each file that cannot be trusted
+    damaged: list[Damaged]
+
+    @property
+    def problems(self) -> list[str]:
+        return [file.problem for file in self.damaged]
 
     @property
     def active(self) -> View | None:
@@ -58,9 +69,11 @@ class Shelf:
         """
         view_id = view_id or self._active_id()
         prefixes = (f"{view_id}-", f"{file_name(view_id)}-")
-        for path, problem in self.damaged.items():
-            if path == self.folders.active_view or path.parent.name.startswith(prefixes):
-                raise DamageError(problem)
+        for file in self.damaged:
+            placed = file.path.parent.name.startswith(prefixes)
+            might_be = not file.view_id and (placed or file.path == self.folders.active_view)
+            if file.view_id == view_id or might_be:
+                raise DamageError(file.problem)
         views = [version.view for version in self.versions if version.view.view_id == view_id]
         if not views:
             raise InputError(
@@ -72,8 +85,9 @@ class Shelf:
     def _active_id(self) -> str:
         if self.active:
             return self.active.view_id
-        if problem := self.damaged.get(self.folders.active_view):
-            raise DamageError(problem)
+        for file in self.damaged:
+            if file.path == self.folders.active_view:
+                raise DamageError(file.problem)
         fix = (
             f"Name an archived one with --view: {', '.join(self.view_ids)}."
             if self.versions
@@ -84,15 +98,17 @@ class Shelf:
 
 def read_shelf(folders: Folders, life_days: int) -> Shelf:
     found: dict[tuple[str, str], Version] = {}
-    damaged = {}
+    damaged = []
     for stamp in folders.view_files():
-        path = Path(stamp.path)
+        path, view_id = Path(stamp.path), ""
         try:
-            view = parse_view(load(path), life_days)
+            document = load(path)
+            view_id = text_at(mapping_at(document, "metadata"), "view_id")
+            view = parse_view(document, life_days)
         except InputError as error:
-            damaged[path] = str(error)
+            damaged.append(Damaged(path, str(error), view_id))
         except ValueError as error:
-            damaged[path] = f"{path}: {error}."
+            damaged.append(Damaged(path, f"{path}: {error}.", view_id))
         else:
             found[view.view_id, view.version_id] = Version(view, path, path == folders.active_view)
     return Shelf(folders, sorted(found.values(), key=_age), damaged)

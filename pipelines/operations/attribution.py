@@ -49,7 +49,7 @@ def attribute(
         file_refusal(home, subject, refusal)
         raise
     report = file_report(home, subject, findings)
-    return replace(report, warnings=[*shelf.damaged.values(), *report.warnings])
+    return replace(report, warnings=[*shelf.problems, *report.warnings])
 
 
 def _fetch_and_price(
