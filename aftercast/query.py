@@ -27,7 +27,7 @@ def run_query(home: Home, sql: str) -> pa.Table:
                 arrow = pa.Table.from_pandas(rows[view.table.names], preserve_index=False)
                 db.register(name, arrow.cast(view.table.arrow_schema()))
             db.execute("SET TimeZone = 'UTC'; SET lock_configuration = true")
-            return db.execute(statements[0]).to_arrow_table()
+            return db.sql(statements[0]).to_arrow_table()
         except duckdb.Error as error:
             cause = " ".join(str(error).split("\n\nLINE")[0].split())
             tables = f" The tables are {', '.join(VIEWS)}." if "Catalog" in cause else ""

@@ -63,7 +63,8 @@ def describe_step(symbol: str, day: str, step: float, split: float) -> str:
         )
     size = max(step * split, 1 / (step * split))
     looks = "pence and pounds mixed" if size >= UNIT_MIX_RATIO else "a split that is not listed"
+    way = "up" if step * split > 1 else "down"
     return (
-        f"{symbol} steps {'up' if step * split > 1 else 'down'} {size:.3g}× on {day}, like {looks}: "
-        f"import corrected bars, or say what it was with `aftercast prices event add {symbol} {day}`"
+        f"{symbol} steps {way} {size:.3g}× on {day}, like {looks}: import corrected bars, "
+        f"or say what it was with `aftercast prices event add {symbol} {day}`"
     )

@@ -1,4 +1,4 @@
-"""The bars behind final results, kept in the ledger so that a vendor's revision cannot erase them."""
+"""The bars behind final results, kept in the ledger, where no vendor's revision reaches them."""
 
 import hashlib
 import json
@@ -6,9 +6,12 @@ import json
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import sqlalchemy as sa
 
+from aftercast.errors import DamageError
 from aftercast.market.book import PriceBook
-from aftercast.market.instruments import Instrument
+from aftercast.market.instruments import describe
+from aftercast.store.tables.skips import skip_evidence
 
 _COLUMNS = ["date", "open", "high", "low", "close", "factor", "source"]
 _ADJUSTMENTS = ["date", "ratio", "kind", "source"]
@@ -41,16 +44,33 @@ def pack(book: PriceBook, scored: pd.DataFrame) -> dict[int, tuple[str, bytes]]:
     return packed
 
 
-def unpack(content: bytes, instrument: Instrument) -> PriceBook:
-    """A book of the kept bars. None of them was suspect, or the result would not be final."""
-    table = pa.ipc.open_stream(content).read_all()
-    bars = table.to_pandas().assign(
-        instrument_id=instrument.id, suspect_step=False, suspect_bar=False
+def read_kept(conn: sa.Connection, final: pd.DataFrame) -> tuple[pd.DataFrame, PriceBook]:
+    """A book of the bars that these results kept, and the results with its instrument ids.
+
+    Each piece of evidence is an instrument of its own there, as two may hold different revisions
+    of one bar. No kept bar was suspect, or the result would not be final.
+    """
+    owners = dict(zip(final["evidence_id"], final["instrument_id"], strict=True))
+    known, numbers = describe(conn), {key: number for number, key in enumerate(owners)}
+    tables, adjustments = [], []
+    for key, number in numbers.items():
+        stored = sa.select(skip_evidence.c.bars).where(skip_evidence.c.evidence_id == key)
+        content = conn.scalar(stored) or b""
+        if hashlib.sha256(content).hexdigest() != key:
+            skip_id = final.loc[final["evidence_id"] == key, "skip_id"].iloc[0]
+            raise DamageError(
+                f"The bars kept with {skip_id} are damaged. Restore a backup, or score it again "
+                "with `aftercast skip rescore`."
+            )
+        table = pa.ipc.open_stream(content).read_all()
+        adjustments += [[number, *row] for row in json.loads(table.schema.metadata[b"adjustments"])]
+        tables.append(table.append_column("instrument_id", pa.repeat(number, table.num_rows)))
+    bars = pa.concat_tables(tables, promote_options="permissive").to_pandas()
+    book = PriceBook(
+        bars.assign(suspect_step=False, suspect_bar=False),
+        pd.DataFrame(adjustments, columns=["instrument_id", *_ADJUSTMENTS]).astype(
+            {"instrument_id": "int64", "date": "datetime64[us]", "ratio": "float64"}
+        ),
+        {number: known[owners[key]] for key, number in numbers.items()},
     )
-    adjustments = pd.DataFrame(
-        json.loads(table.schema.metadata[b"adjustments"]), None, _ADJUSTMENTS
-    )
-    adjustments = adjustments.astype({"date": "datetime64[us]", "ratio": "float64"})
-    return PriceBook(
-        bars, adjustments.assign(instrument_id=instrument.id), {instrument.id: instrument}
-    )
+    return final.assign(instrument_id=final["evidence_id"].map(numbers)), book

@@ -1,0 +1,126 @@
+"""Where a skip's result came from."""
+
+from typing import Any
+
+import pandas as pd
+import sqlalchemy as sa
+
+from aftercast.errors import InputError
+from aftercast.explanation import Explanation
+from aftercast.home import Home
+from aftercast.market.book import PriceBook
+from aftercast.settings.skips import Thresholds
+from aftercast.skips.evidence import read_kept
+from aftercast.skips.grading import grade
+from aftercast.skips.records import list_skips
+from aftercast.skips.results import NOT_RUN
+from aftercast.skips.selection import read_final, read_live
+from aftercast.store.tables.skips import skip_rescores, skip_results, skips
+
+_POINTS = {"end": "last close", "peak": "highest high", "trough": "lowest low"}
+
+
+def explain_skip(home: Home, skip_id: str) -> Explanation:
+    """A final result is explained from the bars that it kept; any other, from today's."""
+    this = skips.c.skip_id == skip_id
+    with home.ledger.read() as conn:
+        record, final = read_live(conn, this), read_final(conn, this)
+        kept = read_kept(conn, final) if len(final) else None
+        replaced = _replaced_results(conn, skip_id)
+    if record.empty:
+        raise InputError(f"There is no skip {skip_id}. `aftercast skip list` shows their ids.")
+    results, book = grade(home, record, home.now())
+    limits = home.settings.skips.thresholds
+    is_final = kept is not None and results["status"].iloc[0] != "open"
+    if kept and is_final:
+        results, book = kept[0].assign(status="scored"), kept[1]
+        limits = Thresholds.model_validate_json(final["thresholds"].iloc[0])
+    result: Any = next(results.itertuples())
+    decision = _decision(result, limits)
+    if result.status == "scored":
+        decision += " It is final." if is_final else f" But {NOT_RUN}."
+    return Explanation(
+        title=f"Skip {skip_id}",
+        record={k: v for k, v in list_skips(home, [skip_id])[0].items() if v is not None},
+        bars=_bars(book, result),
+        adjustments=_adjustments(book, result),
+        steps=[*_steps(result), *replaced],
+        decision=decision,
+    )
+
+
+def _in_window(rows: pd.DataFrame, result: Any) -> pd.DataFrame:
+    inside = rows["date"].between(result.date, result.expiry, inclusive="right")
+    return rows[inside & (rows["instrument_id"] == result.instrument_id)]
+
+
+def _bars(book: PriceBook, result: Any) -> list[dict[str, Any]]:
+    """The window's bars as traded, each with what turns it into the skip date's shares."""
+    bars = _in_window(book.bars, result)
+    shares = book.factor_at([result.instrument_id], [result.date])[0]
+    shown = bars[["date", "high", "low", "close", "source"]].assign(date=bars["date"].dt.date)
+    shown.insert(4, "times", (bars["factor"] / shares).round(9))
+    return [{str(name): row[name] for name in row} for row in shown.to_dict("records")]
+
+
+def _adjustments(book: PriceBook, result: Any) -> list[str]:
+    events = _in_window(book.adjustments, result)[["date", "kind", "source", "ratio"]]
+    return [
+        f"A {kind} on {day:%Y-%m-%d} (source: {source}): later prices count {ratio:.6g} times."
+        for day, kind, source, ratio in events.to_numpy()
+    ]
+
+
+def _steps(result: Any) -> list[str]:
+    steps = [f"The window: bars after {result.date:%Y-%m-%d}, through {result.expiry:%Y-%m-%d}."]
+    if pd.isna(result.end_move_pct):
+        return steps
+    start = f"{result.start_price:.7g}"
+    basis = {
+        "quoted": "as quoted",
+        "close": "that day's close",
+        "adjusted": f"{result.price_at_skip:.7g} on a restated chart, with later splits undone",
+    }
+    steps.append(f"Start: {start} {result.currency}, {basis[result.price_basis]}.")
+    for point, words in _POINTS.items():
+        price, move = getattr(result, f"{point}_price"), getattr(result, f"{point}_move_pct")
+        steps.append(f"{point.title()}, the {words}: {price:.7g} / {start} − 1 = {move:+.4f}%.")
+    if pd.notna(getattr(result, "excess_move_pct", None)):
+        move = result.end_move_pct - result.excess_move_pct
+        steps.append(
+            f"{result.benchmark}: {result.benchmark_end:.7g} / {result.benchmark_start:.7g} − 1 = "
+            f"{move:+.4f}%, so the excess is {result.excess_move_pct:+.4f}%."
+        )
+    return steps
+
+
+def _decision(result: Any, limits: Thresholds) -> str:
+    detail = getattr(result, "detail", None)
+    cause = f" But {detail}." if isinstance(detail, str) else ""
+    if result.status == "open":
+        return f"open: its window has not ended, so no move is shown.{cause}"
+    if pd.isna(result.end_move_pct):
+        return f"{result.status}: {detail}."
+    flat, large, extreme = (f"{limit:g}%" for limit in limits.model_dump().values())
+    move = result.end_move_pct * (-1 if result.side == "short" else 1)
+    stayed = f"within {flat}, and so were its peak and trough"
+    strayed = f"within {flat}, but its peak or trough was not"
+    rule = {
+        "missed_extreme_winner": f"over +{extreme}",
+        "missed_winner": f"over +{large}, up to +{extreme}",
+        "neutral": f"over +{flat}, up to +{large}" if move > limits.flat_pct else strayed,
+        "validated_skip": f"under −{flat}, down to −{large}" if move < -limits.flat_pct else stayed,
+        "dodged_loss": f"under −{large}, down to −{extreme}",
+        "dodged_disaster": f"under −{extreme}",
+    }[result.outcome_class]
+    return f"{result.outcome_class}: the {result.side}'s move of {move:+.4f}% is {rule}.{cause}"
+
+
+def _replaced_results(conn: sa.Connection, skip_id: str) -> list[str]:
+    query = sa.select(skip_results, skip_rescores.c.why, skip_rescores.c.recorded_at)
+    query = query.join_from(skip_results, skip_rescores).where(skip_results.c.skip_id == skip_id)
+    return [
+        f"Rescored on {row.recorded_at:%Y-%m-%d} ({row.why}): it had been {row.outcome_class}, "
+        f"{row.end_move_pct:+.4f}%."
+        for row in conn.execute(query.order_by(skip_results.c.id))
+    ]

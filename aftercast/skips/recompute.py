@@ -1,0 +1,99 @@
+"""Checking stored results by scoring each skip again on prices that stop at its own expiry."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+
+from aftercast.clock import as_utc
+from aftercast.grader import Difference
+from aftercast.home import Home
+from aftercast.market.book import PriceBook, sort_keys
+from aftercast.settings.skips import SkipSettings, Thresholds
+from aftercast.skips.evidence import read_kept
+from aftercast.skips.grading import book_for, with_quoted_price
+from aftercast.skips.schemas import COUNTERFACTUALS
+from aftercast.skips.scoring import percent_move, score
+from aftercast.skips.selection import read_final
+from aftercast.skips.windows import LOOKBACK
+
+SKIPS_AT_ONCE = 20_000
+_NUMBERS = [
+    "window_days",
+    *(f"{point}_price" for point in ("start", "end", "peak", "trough")),
+    *(f"{point}_move_pct" for point in ("end", "peak", "trough")),
+]
+
+
+def recompute(home: Home) -> list[Difference]:
+    """A final result must fit the bars that it kept. If today's differ, that is a revision."""
+    with home.ledger.read() as conn:
+        final = read_final(conn).sort_values("instrument_id", ignore_index=True)
+        stored = home.warehouse.read(COUNTERFACTUALS, conn=conn)
+    shown = stored.set_index("skip_id").reindex(final["skip_id"]).reset_index()
+    found = [*_differences(shown, final, "the ledger has", [*_NUMBERS, "excess_move_pct"])]
+    benchmark_move = percent_move(*final[["benchmark_start", "benchmark_end"]].to_numpy().T)
+    excess = final.assign(excess_move_pct=final["end_move_pct"] - benchmark_move)
+    found += _differences(final, excess, "its benchmark's closes give", ["excess_move_pct"])
+    for thresholds, alike in final.groupby("thresholds"):
+        # The price was checked when the skip was scored, under the tolerance of that day.
+        limits = Thresholds.model_validate_json(str(thresholds))
+        rules = SkipSettings(thresholds=limits, mismatch_ratio=1e12, grace_days=0)
+        for start in range(0, len(alike), SKIPS_AT_ONCE):
+            found += _scored_again(home, alike.iloc[start : start + SKIPS_AT_ONCE], rules)
+    return found
+
+
+def _scored_again(home: Home, final: pd.DataFrame, rules: SkipSettings) -> Iterator[Difference]:
+    now = as_utc(final["expiry"].max() + pd.Timedelta(days=2))
+    with home.ledger.read() as conn:
+        from_kept = _score_alone(*read_kept(conn, final), now, rules)
+    faults = list(_differences(final, from_kept, "the bars that it kept give", _NUMBERS))
+    yield from faults
+    sound = final[~final["skip_id"].isin([fault.subject for fault in faults])]
+    from_stored = _score_alone(sound, book_for(home, sound, now), now, rules)
+    yield from _differences(sound, from_stored, "today's prices give", _NUMBERS, revision=True)
+
+
+def _score_alone(
+    skips: pd.DataFrame, book: PriceBook, now: datetime, rules: SkipSettings
+) -> pd.DataFrame:
+    """Scores each skip as an instrument of its own, which has no bar or split after its expiry."""
+    skips, own = with_quoted_price(skips, book), np.arange(len(skips))
+    ids = skips["instrument_id"].to_numpy()
+    first = np.searchsorted(book.keys, sort_keys(ids, skips["date"] - LOOKBACK))
+    counts = np.searchsorted(book.keys, sort_keys(ids, skips["expiry"]), side="right") - first
+    rows = np.repeat(first - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+    bars = book.bars.iloc[rows].assign(instrument_id=np.repeat(own, counts))
+    events = skips[["instrument_id", "expiry"]].assign(own=own).merge(book.adjustments)
+    events = events[events["date"] <= events["expiry"]].sort_values(["own", "date"], kind="stable")
+    alone = PriceBook(
+        bars.reset_index(drop=True),
+        events.assign(instrument_id=events["own"]),
+        {number: book.instruments[instrument_id] for number, instrument_id in enumerate(ids)},
+    )
+    return score(skips.assign(instrument_id=own), alone, now, rules)
+
+
+def _differences(
+    stored: pd.DataFrame,
+    fresh: pd.DataFrame,
+    source: str,
+    numbers: list[str],
+    revision: bool = False,
+) -> Iterator[Difference]:
+    old, new = (frame[numbers].astype("float64").to_numpy() for frame in (stored, fresh))
+    same = np.column_stack(
+        [
+            np.isclose(old, new, rtol=1e-6, atol=1e-5, equal_nan=True),
+            stored["outcome_class"].astype("str") == fresh["outcome_class"].astype("str"),
+        ]
+    )
+    for row in np.flatnonzero(~same.all(axis=1)):
+        field = [*numbers, "outcome_class"][same[row].argmin()]
+        was, is_now = (
+            frame[field].astype(object).fillna("none").iloc[row] for frame in (stored, fresh)
+        )
+        detail = f"{field} is {was}, and {source} {is_now}"
+        yield Difference(COUNTERFACTUALS.name, stored["skip_id"].iloc[row], detail, revision)

@@ -1,0 +1,75 @@
+"""What holds for every command: the home, settings, errors, SQL and what is imported."""
+
+import stat
+import subprocess
+import sys
+
+import pytest
+
+ADD = ("skip", "add", "NVDA", "--price", "100", "--reason", "late", "--date", "2024-01-05")
+
+
+def test_the_home_is_made_private_on_first_use(cli):
+    cli("skip", "list")
+    assert stat.S_IMODE(cli.home.stat().st_mode) == 0o700
+
+
+@pytest.mark.parametrize(
+    ("toml", "said"),
+    [
+        ("[skips]\nwindow_day = 3", "Did you mean `skips.window_days`?"),
+        ("grace_days = 3", "Did you mean `skips.grace_days`?"),
+        ("[skips]\nwindow_days = 0", "skips.window_days: Input should be greater"),
+        ('timezone = "Mars/Olympus"', "timezone: not a time zone"),
+        ("[skips\n", "line 1"),
+    ],
+)
+def test_a_bad_setting_is_named(cli, toml, said):
+    cli.configure(toml)
+    error = cli("skip", "list", code=1).stderr
+    assert said in error
+    assert "aftercast.toml" in error
+
+
+def test_wrong_usage_exits_with_2(cli):
+    assert "not a time" in cli("skip", "list", now="soon", code=2).stderr
+    assert "not a date" in cli("backfill", "--from", "1/2/24", "--to", "2024-01-01", code=2).stderr
+    assert (
+        "after --to" in cli("backfill", "--from", "2024-02-01", "--to", "2024-01-01", code=2).stderr
+    )
+
+
+def test_sql_reads_the_public_tables(cli):
+    cli(*ADD, now="2024-01-06T12:00Z")
+    query = "select s.date, recorded_at, status from skips s join counterfactuals using (skip_id)"
+    assert cli.json("sql", query, now="2024-01-06T12:00Z") == [
+        {"date": "2024-01-05", "recorded_at": "2024-01-06T12:00:00Z", "status": "open"}
+    ]
+    assert "The tables are" in cli("sql", "select * from nothing", code=1).stderr
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "delete from skips",
+        "select 1; drop table skips",
+        "copy (select 1) to '{folder}/out.csv'",
+        "explain analyze copy (select 1) to '{folder}/out.csv'",
+        "select * from read_text('{folder}/home/aftercast.toml')",
+        "attach '{folder}/out.csv'",
+    ],
+)
+def test_sql_changes_nothing_and_reads_no_file(cli, tmp_path, query):
+    cli("sql", query.format(folder=tmp_path), code=1)
+    assert not (tmp_path / "out.csv").exists()
+
+
+@pytest.mark.parametrize(
+    "arguments", [("--help",), ADD, ("skip", "list"), ("alerts",), ("run",), ("thesis", "--help")]
+)
+def test_light_commands_import_neither_pandas_nor_dagster(cli, arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "aftercast_cli", "--home", cli.home]
+    done = subprocess.run([*command, *arguments], capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in imported
+    assert not imported & {"pandas", "dagster"}
