@@ -1,0 +1,64 @@
+# Each target does its own set-up, in .venv. Only Python 3.11 or later is needed.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+# Without compiled bytecode, imports are nearly three times slower.
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt
+SOURCES := pyproject.toml constraints.txt
+
+.PHONY: demo test test-cluster test-install lint dev bench drills docs constraints
+
+demo: $(VENV)/.base
+	$(BIN)/aftercast demo
+
+test: $(VENV)/.dev
+	$(BIN)/pytest -n 2 --dist loadfile
+
+# Also needs the Postgres and Redis servers installed. It starts its own, on loopback.
+test-cluster: $(VENV)/.cluster
+	$(BIN)/pytest -m cluster tests/cluster
+
+test-install: $(VENV)/.base
+	UV=$(BIN)/uv bash .ci/check-install
+
+lint: $(VENV)/.cluster
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+dev: $(VENV)/.base
+	PATH="$(BIN):$$PATH" dagster dev
+
+bench: $(VENV)/.bench
+	$(BIN)/python -m benchmarks $(if $(QUICK),--quick)
+
+drills: $(VENV)/.dev
+	$(BIN)/python -m tests.drills
+
+docs: $(VENV)/.dev
+	$(BIN)/python -m tests.docs.reference
+
+constraints: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras \
+		--group dev --group bench --no-header --no-annotate -o constraints.txt pyproject.toml
+
+$(BIN)/uv:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --disable-pip-version-check uv
+
+$(VENV)/.base: $(SOURCES) | $(BIN)/uv
+	$(INSTALL) -e .
+	@touch $@
+
+$(VENV)/.dev: $(SOURCES) | $(BIN)/uv
+	$(INSTALL) -e ".[mcp,graphiti]" --group dev
+	@touch $@
+
+$(VENV)/.cluster: $(SOURCES) | $(BIN)/uv
+	$(INSTALL) -e ".[mcp,graphiti,cluster]" --group dev
+	@touch $@
+
+$(VENV)/.bench: $(SOURCES) | $(BIN)/uv
+	$(INSTALL) -e . --group bench
+	@touch $@
