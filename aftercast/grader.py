@@ -33,6 +33,8 @@ class Difference:
     detail: str
     # True when the result fits the prices it was computed from, and those were revised since.
     revision: bool = False
+    # The command that replaces it, if neither a run nor a repair would.
+    fix: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,35 @@
-"""`backup`."""
+"""`backup` and `restore`."""
+
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from aftercast_cli.common import global_options, open_home, say
+
 app = typer.Typer()
+
+
+@app.command()
+def backup(
+    ctx: typer.Context, file: Annotated[Path, typer.Argument(help="A new zip file.")]
+) -> None:
+    """Save the home to one file, without its secrets. Runs may go on meanwhile."""
+    from aftercast.integrity.backup import write_backup
+
+    home = open_home(ctx)
+    write_backup(home.path, home.ledger, home.warehouse.folder, file.absolute())
+    say(f"Saved {file} ({file.stat().st_size / 1e6:.1f} MB). Your .env is not in it.")
+
+
+@app.command()
+def restore(
+    ctx: typer.Context, file: Annotated[Path, typer.Argument(help="A file made by `backup`.")]
+) -> None:
+    """Unpack a backup into a new or empty home."""
+    from aftercast.home import home_path
+    from aftercast.integrity import restore
+
+    folder = home_path(global_options(ctx).home)
+    restore.restore(file, folder)
+    say(f"Restored {folder}. Put your secrets back in its .env, then `aftercast run` catches up.")

@@ -1,5 +1,56 @@
 """`verify`."""
 
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from aftercast_cli.common import Format, FormatOption, emit, open_home, progress_bar, say, warn
+
+if TYPE_CHECKING:
+    from aftercast.integrity.checks import Finding
+
 app = typer.Typer()
+
+MOST_SHOWN = 20
+
+
+@app.command()
+def verify(
+    ctx: typer.Context,
+    repair: Annotated[bool, typer.Option("--repair", help="Rebuild what can be rebuilt.")] = False,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Check the store, and compute every result again. Exits 1 on damage."""
+    from aftercast.integrity import checks
+    from pipelines.operations import repair as repairs
+
+    home = open_home(ctx)
+    with progress_bar() as listener:
+        repaired, findings = repairs.repair(home, listener) if repair else (0, checks.verify(home))
+    if repaired:
+        warn(f"Repaired: {repaired}.")
+    if output is Format.TABLE:
+        _show(findings)
+    else:
+        fields = list(checks.Finding.__dataclass_fields__)
+        emit([vars(finding) for finding in findings], output, columns=fields)
+    if any(finding.kind == "damage" for finding in findings):
+        raise typer.Exit(1)
+
+
+def _show(findings: "list[Finding]") -> None:
+    damage = [finding for finding in findings if finding.kind == "damage"]
+    revised = [finding for finding in findings if finding.kind == "revision"]
+    if not damage:
+        say("No damage: the ledger, the files, the audit chain and the results all check out.")
+    for heading, action, group in (
+        ("Damaged", "Fix", damage),
+        ("Right when made, but the prices or records were revised since", "To update", revised),
+    ):
+        if group:
+            say(f"{heading} ({len(group)}):")
+        for finding in group[:MOST_SHOWN]:
+            place = f"{finding.part} {finding.subject}".strip()
+            say(f"  {place}: {finding.detail.rstrip('.')}. {action}: {finding.fix}")
+        if len(group) > MOST_SHOWN:
+            say(f"  and {len(group) - MOST_SHOWN} more, which --format csv lists.")

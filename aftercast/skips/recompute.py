@@ -1,6 +1,7 @@
 """Checking stored results by scoring each skip again on prices that stop at its own expiry."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
@@ -35,7 +36,8 @@ def recompute(home: Home) -> list[Difference]:
     found = [*_differences(shown, final, "the ledger has", [*_NUMBERS, "excess_move_pct"])]
     benchmark_move = percent_move(*final[["benchmark_start", "benchmark_end"]].to_numpy().T)
     excess = final.assign(excess_move_pct=final["end_move_pct"] - benchmark_move)
-    found += _differences(final, excess, "its benchmark's closes give", ["excess_move_pct"])
+    off = _differences(final, excess, "its benchmark's closes give", ["excess_move_pct"])
+    found += map(_with_rescore, off)
     for thresholds, alike in final.groupby("thresholds"):
         # The price was checked when the skip was scored, under the tolerance of that day.
         limits = Thresholds.model_validate_json(str(thresholds))
@@ -50,10 +52,15 @@ def _scored_again(home: Home, final: pd.DataFrame, rules: SkipSettings) -> Itera
     with home.ledger.read() as conn:
         from_kept = _score_alone(*read_kept(conn, final), now, rules)
     faults = list(_differences(final, from_kept, "the bars that it kept give", _NUMBERS))
-    yield from faults
+    yield from map(_with_rescore, faults)
     sound = final[~final["skip_id"].isin([fault.subject for fault in faults])]
     from_stored = _score_alone(sound, book_for(home, sound, now), now, rules)
-    yield from _differences(sound, from_stored, "today's prices give", _NUMBERS, revision=True)
+    revised = _differences(sound, from_stored, "today's prices give", _NUMBERS, revision=True)
+    yield from map(_with_rescore, revised)
+
+
+def _with_rescore(difference: Difference) -> Difference:
+    return replace(difference, fix=f"aftercast skip rescore {difference.subject} --reason WHY")
 
 
 def _score_alone(

@@ -133,16 +133,19 @@ class Warehouse:
                 if path not in named and time.time() - path.stat().st_mtime > SWEEP_AFTER_SECONDS:
                     path.unlink()
 
-    def checked_path(self, file: StoredFile) -> Path:
-        """Where the file is, having checked that it still holds what was written."""
+    def problem_with(self, file: StoredFile) -> str | None:
+        """Why the file no longer holds what was written, if it does not."""
         path = self.folder / file.path
         try:
             status = path.stat()
             whole = _checksum(path, status.st_size, status.st_ctime_ns) == file.sha256
-            problem = None if whole else "does not match its checksum"
         except FileNotFoundError:
-            problem = "is missing"
-        if problem:
+            return "is missing"
+        return None if whole else "does not match its checksum"
+
+    def checked_path(self, file: StoredFile) -> Path:
+        path = self.folder / file.path
+        if problem := self.problem_with(file):
             raise DamageError(f"{path} {problem}. Run `aftercast verify --repair`.")
         return path
 
