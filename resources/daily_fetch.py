@@ -10,9 +10,9 @@ import sqlalchemy as sa
 from aftercast.clock import real_now
 from aftercast.commit import commit
 from aftercast.home import Home
+from aftercast.market.batch import BarBatch
 from aftercast.market.calendars import last_closed_day, next_close
 from aftercast.market.coverage import OVERLAP, Coverage, Need, read_coverage, requests_for
-from aftercast.market.importing import Intake
 from aftercast.market.instruments import Instrument, describe
 from aftercast.market.merging import Merge
 from aftercast.market.schemas import PRICE_BARS
@@ -64,15 +64,15 @@ def fetch_update(
     feeds = feeds or daily_feeds(home)
     with ThreadPoolExecutor(AT_ONCE) as pool:
         answers = list(pool.map(lambda i: _ask(feeds, instruments[i], starts[i]), starts))
-    intake = Intake(home, PRICE_BARS, list(starts), min(starts.values()) - OVERLAP)
-    answers = [_take(intake, feeds, answer, now) for answer in answers]
-    update = intake.update()
+    batch = BarBatch(home, PRICE_BARS, list(starts), min(starts.values()) - OVERLAP)
+    answers = [_take(batch, feeds, answer, now) for answer in answers]
+    update = batch.update()
 
     def write(conn: sa.Connection) -> None:
         if update.ledger:
             update.ledger(conn)
         for answer in answers:
-            covered = _covered(known.get(answer.instrument.id), answer, intake, now)
+            covered = _covered(known.get(answer.instrument.id), answer, batch, now)
             upsert(conn, coverage, **vars(covered))
         for feed in feeds:
             problems = [answer.feeds[feed.name] for answer in answers if feed.name in answer.feeds]
@@ -111,19 +111,19 @@ def _ask(feeds: Sequence[DailyFeed], instrument: Instrument, start: date) -> Ans
     return Answer(instrument, start, None, "down", asked)
 
 
-def _take(intake: Intake, feeds: Sequence[DailyFeed], answer: Answer, now: datetime) -> Answer:
+def _take(batch: BarBatch, feeds: Sequence[DailyFeed], answer: Answer, now: datetime) -> Answer:
     """Takes the answer's bars in. Stored bars on another basis are fetched again, not spliced."""
     if answer.series is None:
         return answer
     instrument, finished_by = answer.instrument, min(now, real_now())
-    merge = intake.compare(instrument.id, answer.series, "revise", finished_by, [])
+    merge = batch.compare(instrument.id, answer.series, "revise", finished_by, [])
     if _is_other_basis(merge):
-        first = intake.load_all(instrument.id)["date"].min().date()
+        first = batch.load_all(instrument.id)["date"].min().date()
         answer = _ask(feeds, instrument, max(min(first, answer.start), BEGINNING))
         if answer.series is None:
             return answer
-        merge = intake.compare(instrument.id, answer.series, "replace", finished_by, [])
-    intake.accept(instrument.id, answer.series, merge)
+        merge = batch.compare(instrument.id, answer.series, "replace", finished_by, [])
+    batch.accept(instrument.id, answer.series, merge)
     return answer
 
 
@@ -134,11 +134,11 @@ def _is_other_basis(merge: Merge) -> bool:
     return bool(most or merge.other_basis_before)
 
 
-def _covered(known: Coverage | None, answer: Answer, intake: Intake, now: datetime) -> Coverage:
+def _covered(known: Coverage | None, answer: Answer, batch: BarBatch, now: datetime) -> Coverage:
     instrument = answer.instrument
     first, through = (known.first, known.through) if known else (None, None)
     if answer.state != "down":
-        days = intake.stored_bars(instrument.id)["date"]
+        days = batch.stored_bars(instrument.id)["date"]
         # A vendor can be days late with a bar, so a recent day without one stays open.
         settled = last_closed_day(instrument.market, now) - OVERLAP - timedelta(days=1)
         first = min(first or answer.start, answer.start)

@@ -1,6 +1,7 @@
 """Single cells: blank or not, as text, and the marks left by a cell that could not be read."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
@@ -30,19 +31,24 @@ class Undecided(Exception):
 
 
 def tidy(cell: object) -> object:
-    """The cell without padding or a spreadsheet's guard, or None if that leaves nothing."""
+    """The cell as it looks, without padding or a spreadsheet's guard. None if it is blank."""
     if not isinstance(cell, str):
         return None if isinstance(cell, float) and cell != cell else cell
     text = cell.strip(_PADDING)
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
     if text.startswith(("'", "=")) and (guarded := _GUARDED.fullmatch(text)):
         text = (guarded[1] or guarded[2]).strip(_PADDING)
     return text or None
 
 
 def tidy_texts(rows: Iterable[Sequence[Any]]) -> list[list[object]]:
-    """`tidy` for rows that are all text, at a third of the cost."""
+    """`tidy` for rows that are all text, without a call for each plain cell."""
     return [
-        [tidy(cell) if "'" in cell or "=" in cell else cell.strip(_PADDING) or None for cell in row]
+        [
+            c.strip(_PADDING) or None if c.isascii() and "'" not in c and "=" not in c else tidy(c)
+            for c in row
+        ]
         for row in rows
     ]
 

@@ -17,6 +17,8 @@ _SYNTAX: dict[str, Syntax] = {".json": "json", ".yaml": "yaml", ".yml": "yaml", 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _COMMENT = re.compile(rf"({_STRING})|//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)")
 _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])")
+# A line up to its value. Text pasted from a web page has no-break spaces there.
+_BEFORE_VALUE = re.compile(r'(?m)^[ \xa0-]*+(?:[\w."-]++[ \xa0]*+[:=][ \xa0]*+)?')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -33,6 +35,8 @@ def read_document(source: Source, syntax: Syntax | None = None, encoding: str | 
 
 
 def parse_document(text: str, syntax: Syntax, origin: str) -> Any:
+    if "\xa0" in text:
+        text = _BEFORE_VALUE.sub(lambda start: start[0].replace("\xa0", " "), text)
     if syntax == "toml":
         return _parse_toml(text, origin)
     if not text.strip():
@@ -41,7 +45,13 @@ def parse_document(text: str, syntax: Syntax, origin: str) -> Any:
         return parse_json(text, origin)
     from aftercast.intake.safe_yaml import parse_yaml
 
-    return parse_yaml(text, origin)
+    try:
+        return parse_yaml(text, origin)
+    except InputError:
+        # YAML forbids indenting with tabs, but where only tabs are used the meaning is plain.
+        if "\n\t" not in text or re.search(r"(?m)^\t* ", text):
+            raise
+    return parse_yaml(re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), text), origin)
 
 
 def parse_json(text: str, origin: str) -> Any:

@@ -136,14 +136,14 @@ def _read_arrow(data: bytes, headers: dict[str, str]) -> Any:
 def _clean_frame(table: Any) -> pd.DataFrame | None:
     stamps = table["date"]
     if _all_match(stamps, _DAY + "$") or _all_match(stamps, _HOUR + "$"):
-        zone, offset = None, np.timedelta64("NaT", "us")
+        zone = None
     elif _all_match(stamps, _HOUR + r"(Z|\+00:00)$"):
-        zone, offset = "UTC", np.timedelta64(0, "us")
+        zone = "UTC"
     else:
         return None
     columns = {
         "stamp": stamps.cast(pa.timestamp("us", zone)).to_numpy(),
-        "offset": np.full(len(table), offset),
+        "offset": np.full(len(table), 0 if zone else "NaT", "timedelta64[us]"),
     }
     for name in (each.name for each in FIELDS[1:] if each.name in table.column_names):
         if name in NUMBERS:

@@ -59,7 +59,7 @@ def trading_dates(bars: pd.DataFrame, exchange_zone: str, fx: bool) -> "pd.Serie
     Midnight in any zone, or a stamp without one, keeps the date as written. Any other stamp is
     an instant during the session, and takes its date from the exchange's clock.
     """
-    written = bars["stamp"].dt.normalize()
+    written: pd.Series[pd.Timestamp] = bars["stamp"].dt.normalize()
     if np.isnat(bars["offset"].to_numpy()).all():
         return written
     instant = bars["offset"].notna() & (bars["stamp"] != written)

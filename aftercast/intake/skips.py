@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
@@ -136,7 +137,7 @@ def _draft(row: Row, basis: PriceBasis, is_listing: bool, settings: Settings | N
     for name in _KEPT:
         if values.get(name) is not None:
             other[name] = _number_if_one(values[name]) if name == "score" else _plain(values[name])
-    price = values.get(_PRICE.name)
+    price, side = values.get(_PRICE.name), values.get("side")
     if basis == "close" and price not in (None, "close"):
         other["quoted_price"] = _number_if_one(price)
     basis = "close" if price == "close" else _own_basis(values.get("price_basis"), basis)
@@ -148,7 +149,7 @@ def _draft(row: Row, basis: PriceBasis, is_listing: bool, settings: Settings | N
         price_at_skip=None if basis == "close" else price,
         date=_exchange_date(values["date"], values["ticker"], settings),
         invalidation_window_days=values.get("invalidation_window_days"),
-        side=values.get("side"),
+        side=side and unicodedata.normalize("NFKC", side).rstrip("."),
         price_basis=basis,
         cluster_name=values.get("cluster_name"),
         setup_type=values.get("setup_type"),

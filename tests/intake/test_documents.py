@@ -32,6 +32,11 @@ def test_yaml_keeps_tickers_as_text():
     }
 
 
+@pytest.mark.parametrize("text", ["a:\n\tb: x\xa0y", "a:\n\xa0\xa0b:\xa0x\xa0y"])
+def test_yaml_indented_with_tabs_or_pasted_from_a_web_page(text):
+    assert read("a.yaml", text) == {"a": {"b": "x\xa0y"}}
+
+
 def test_yaml_anchors_and_merges_work():
     assert read("a.yaml", "a: &a {x: 1, y: 2}\nb: {<<: *a, y: 3}")["b"] == {"x": 1, "y": 3}
 

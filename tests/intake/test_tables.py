@@ -107,6 +107,11 @@ def test_a_code_page_is_guessed_and_the_guess_is_reported(text, encoding):
     assert any("--encoding" in note for note in table.notes)
 
 
+def test_text_in_a_workbook_is_taken_as_it_looks():
+    data = workbook(S=[["ticker", "price", "note"], ["A", 1, " cafe\u0301\xa0noir\u200b"]])
+    assert read(data).columns["note"] == ["café noir"]
+
+
 def test_an_encoding_can_be_named():
     data = "ticker,price,note\nA,1,preț\n".encode("iso8859_16")
     assert read(data, encoding="iso8859_16").columns["note"] == ["preț"]

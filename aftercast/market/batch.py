@@ -1,0 +1,184 @@
+"""Price series on their way into the store, from files or from a feed."""
+
+from collections.abc import Sequence
+from datetime import date, datetime, timedelta
+
+import numpy as np
+import pandas as pd
+import sqlalchemy as sa
+
+from aftercast.clock import naive
+from aftercast.home import Home
+from aftercast.market import basis as bases
+from aftercast.market import import_notes
+from aftercast.market.calendars import Days, as_days, counts_at
+from aftercast.market.events import Event, insert_events, read_events, splits_of
+from aftercast.market.instruments import set_currency
+from aftercast.market.markets import currency_code, market_of
+from aftercast.market.merging import Merge, Policy, merge_bars
+from aftercast.market.schemas import CRYPTO_BARS
+from aftercast.market.series import PriceSeries
+from aftercast.market.suspects import Flags
+from aftercast.stages import BEGINNING, Update
+from aftercast.store import changes
+from aftercast.store.schema import Scope, Table
+from aftercast.store.tables.market import price_events
+
+
+class BarBatch:
+    """Gathers series for one table into one update. Hold that table's lock while it lives."""
+
+    def __init__(self, home: Home, table: Table, ids: Sequence[int], start: date | None) -> None:
+        self.home, self.table = home, table
+        self.stamp = table.period_column or ""
+        where: dict[str, Sequence[object]] = {"instrument_id": ids}
+        if table is CRYPTO_BARS:
+            where["source"] = ["file"]
+        with home.ledger.read() as conn:
+            self.events = read_events(conn, ids)
+            stored = home.warehouse.read(table, start, where=where, conn=conn)
+        self.stored = dict(iter(stored.groupby("instrument_id")))
+        self._where, self._nothing = where, table.empty()
+        self._rows: dict[int, pd.DataFrame] = {}
+        self._clears: list[Scope] = []
+        self._changes: list[changes.Change] = []
+        self._series: list[tuple[int, PriceSeries, list[Event]]] = []
+
+    def stored_bars(self, instrument_id: int) -> pd.DataFrame:
+        return self.stored.get(instrument_id, self._nothing)
+
+    def load_all(self, instrument_id: int) -> pd.DataFrame:
+        """Reads one instrument's whole history, whatever the batch's start."""
+        where = {**self._where, "instrument_id": [instrument_id]}
+        self.stored[instrument_id] = self.home.warehouse.read(self.table, where=where)
+        return self.stored[instrument_id]
+
+    def compare(
+        self,
+        instrument_id: int,
+        series: PriceSeries,
+        policy: Policy,
+        finished_by: datetime,
+        notes: list[str],
+        restated: bool | None = None,
+        saved_before: date = date.max,
+    ) -> Merge:
+        """What storing the series would do. `restated` overrides what its bars suggest.
+
+        Nothing is restated for a split that came after it was saved.
+        """
+        bars = bases.tidy(series.bars, self.stamp)
+        if len(bars) < len(series.bars):
+            notes.append(f"{len(series.bars) - len(bars)} rows had no close, or repeated a stamp.")
+        if series.hourly:
+            bars["known_at"] = known_at = bars["time"] + pd.Timedelta(hours=1)
+            finished = known_at.to_numpy() <= np.datetime64(naive(finished_by))
+        else:
+            bars = self._as_traded(instrument_id, series, bars, restated, saved_before, notes)
+            finished = _finished(series.symbol, as_days(bars["date"]), finished_by)
+        if not finished.all():
+            notes.append(f"{(~finished).sum()} bars were not finished yet, and were left out.")
+            bars = bars[finished]
+        bars["source"] = series.source
+        return merge_bars(self.stored_bars(instrument_id), bars, self.stamp, policy)
+
+    def splits(self, instrument_id: int, series: PriceSeries) -> dict[date, float]:
+        """Every split known, the series' own included."""
+        return splits_of(self.events[instrument_id] + self.new_events(instrument_id, series))
+
+    def accept(self, instrument_id: int, series: PriceSeries, merge: Merge) -> int:
+        """Takes a merge in. Returns how many stored bars go for being on another basis."""
+        stored, stamps = self.stored_bars(instrument_id), series.bars[self.stamp]
+        gone = np.zeros(len(stored), dtype=bool)
+        tick = timedelta(microseconds=1)
+        where = {**self._where, "instrument_id": [instrument_id]}
+        if merge.other_basis_before and merge.replaced:
+            gone |= (stored[self.stamp] < stamps.min()).to_numpy()
+            self._clears.append(Scope(end=stamps.min().to_pydatetime() - tick, where=where))
+        if merge.other_basis_after and merge.replaced:
+            gone |= (stored[self.stamp] > stamps.max()).to_numpy()
+            self._clears.append(Scope(start=stamps.max().to_pydatetime() + tick, where=where))
+        rows = merge.rows.assign(instrument_id=instrument_id)
+        earlier = self._rows.get(instrument_id, self._nothing)
+        if gone.any():
+            earlier = earlier[~earlier[self.stamp].isin(stored.loc[gone, self.stamp])]
+            stored = stored[~gone]
+        self.stored[instrument_id] = self._overlaid(stored, rows)
+        self._rows[instrument_id] = self._overlaid(earlier, rows)
+
+        events = self.new_events(instrument_id, series)
+        self.events[instrument_id] += events
+        self._series.append((instrument_id, series, events))
+        outdated = [event.date for event in events] + ([BEGINNING] if gone.any() else [])
+        outdated += [rows[self.stamp].min().date()] if len(rows) else []
+        if outdated:
+            self._changes.append(changes.Change(self.table.name, instrument_id, min(outdated)))
+        return int(gone.sum())
+
+    def update(self) -> Update:
+        parts = [rows for rows in self._rows.values() if len(rows)]
+        rows = pd.concat(parts, ignore_index=True) if parts else self.table.empty()
+        return Update(rows, self._clears, changes=self._changes, ledger=self._write_ledger)
+
+    def _write_ledger(self, conn: sa.Connection) -> None:
+        for instrument_id, series, events in self._series:
+            for event in events:
+                conn.execute(
+                    price_events.delete()
+                    .filter_by(instrument_id=instrument_id, date=event.date, kind="split")
+                    .where(price_events.c.source != "user")
+                )
+            insert_events(self.home, conn, instrument_id, events)
+            authority = "user" if series.source == "file" else "feed"
+            if series.currency and set_currency(
+                conn, instrument_id, currency_code(series.currency), authority
+            ):
+                changes.note(conn, self.table.name, instrument_id, BEGINNING)
+
+    def _overlaid(self, under: pd.DataFrame, over: pd.DataFrame) -> pd.DataFrame:
+        if under.empty or over.empty:
+            return under if over.empty else over
+        both = pd.concat([under, over]).drop_duplicates(self.stamp, keep="last")
+        return both.sort_values(self.stamp, ignore_index=True)
+
+    def new_events(self, instrument_id: int, series: PriceSeries) -> list[Event]:
+        known = {(e.date, e.value) for e in self.events[instrument_id] if e.source != "user"}
+        listed = {} if series.hourly else bases.listed_splits(series.bars)
+        return [
+            Event(day, "split", ratio, series.source)
+            for day, ratio in listed.items()
+            if (day, ratio) not in known
+        ]
+
+    def _as_traded(
+        self,
+        instrument_id: int,
+        series: PriceSeries,
+        bars: pd.DataFrame,
+        restated: bool | None,
+        saved_before: date,
+        notes: list[str],
+    ) -> pd.DataFrame:
+        splits = self.splits(instrument_id, series)
+        first = bars["date"].iloc[0].date() if len(bars) else date.max
+        later = {day: ratio for day, ratio in splits.items() if first < day < saved_before}
+        undone = later if (series.restated if restated is None else restated) else {}
+        if restated is None and (shown := bases.splits_shown(bars, undone)):
+            # Bars that step at one split were saved as traded, or before any later split.
+            undone = {day: r for day, r in undone.items() if day < min(shown)}
+            notes.append(f"The prices step at the split of {min(shown)}: taken as traded there.")
+        can_split = market_of(series.symbol).name not in ("CRYPTO", "OTHER")
+        if undone:
+            notes.append(import_notes.restated_for(undone))
+        elif can_split and series.restated and not later and restated is not False:
+            notes.append(import_notes.NO_SPLIT_KNOWN)
+        return bases.as_traded(bars, splits, undone)
+
+
+def _finished(symbol: str, days: Days, moment: datetime) -> Flags:
+    # Building a calendar is slow, and only the last day or two can be in doubt.
+    by = np.datetime64(naive(moment))
+    finished: Flags = days < by - np.timedelta64(3, "D")
+    if not finished.all():
+        finished[~finished] = counts_at(market_of(symbol), days[~finished]) <= by
+    return finished
