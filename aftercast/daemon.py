@@ -2,7 +2,7 @@
 
 import json
 import os
-from contextlib import suppress
+import threading
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -29,16 +29,13 @@ def heartbeat_file(home_folder: Path) -> Path:
     return home_folder / "dagster" / "heartbeat"
 
 
-def beat(home_folder: Path) -> None:
+def beat(home_folder: Path, url: str | None) -> None:
     file = heartbeat_file(home_folder)
-    content = json.dumps({"url": os.environ.get(URL_VARIABLE)})
-    # Usually only touched, so that a reader never finds it half written.
-    with suppress(FileNotFoundError):
-        if file.read_text() == content:
-            return file.touch()
     file.parent.mkdir(exist_ok=True)
-    file.write_text(content)
-    return None
+    # Sensors beat at once, each on a thread, and a reader must never find half a file.
+    draft = file.with_suffix(f".{os.getpid()}.{threading.get_ident()}")
+    draft.write_text(json.dumps({"url": url}))
+    draft.replace(file)
 
 
 def read_daemon(home: Home) -> Daemon:

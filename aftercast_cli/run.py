@@ -17,9 +17,12 @@ app = typer.Typer()
 @app.command()
 def run(ctx: typer.Context) -> None:
     """Grade everything outstanding up to now, then deliver alerts."""
+    from pipelines.operations.inbox import import_inbox
     from pipelines.runner import run_outstanding
 
     home = open_home(ctx)
+    for line in import_inbox(home):
+        say(line)
     with progress_bar() as listener:
         report = run_outstanding(home, listener=listener, verbose=global_options(ctx).verbose)
     _finish(home, report, idle="Nothing is outstanding.")

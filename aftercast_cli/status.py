@@ -1,5 +1,70 @@
 """`status`."""
 
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
 import typer
 
+from aftercast_cli.common import Format, FormatOption, emit, emit_object, open_home, say
+
 app = typer.Typer()
+
+
+@app.command()
+def status(ctx: typer.Context, output: FormatOption = Format.TABLE) -> None:
+    """Show what ran last, what is waiting and why, and whether the daemon is alive."""
+    from pipelines.operations.status import read_status
+
+    found = read_status(open_home(ctx))
+    if output is Format.JSON:
+        emit_object(found)
+    elif output is Format.CSV:
+        emit([{"subject": subject, "state": state} for subject, state in _lines(found)], output)
+    else:
+        for subject, state in _lines(found):
+            say(f"{subject:<12} {state}")
+
+
+def _lines(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    yield "Home", found["home"] + (" (offline)" if found["offline"] else "")
+    yield "Daemon", _daemon(found["daemon"])
+    last = found["last_run_at"]
+    yield "Last run", _time(last) if last else "never"
+    yield from _work(found)
+    if unscored := found["unscored_skips"]:
+        yield "Unscored", "skips: " + ", ".join(f"{n} {state}" for state, n in unscored.items())
+    for feed in found["feeds"]:
+        down = feed["down_since"] and f"down since {_time(feed['down_since'])}. {feed['problem']}"
+        yield "Feed", f"{feed['feed']}: {down or 'answered ' + _time(feed['checked_at'])}"
+    if found["inbox"]:
+        yield "Inbox", ", ".join(found["inbox"])
+    alerts = found["alerts"]
+    counts = ", ".join(
+        f"{alerts[state]} {state}" for state in ("queued", "failed", "sent", "muted")
+    )
+    problem = alerts["problem"] or ("" if alerts["telegram"] else "Telegram is not set up.")
+    yield "Alerts", f"{counts}. {problem}".strip()
+
+
+def _work(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for asset in found["assets"]:
+        name = asset["asset"]
+        if asset["failure"]:
+            yield "Failed", f"{name}, {_time(asset['failed_at'])}: {asset['failure']}"
+        if asset["waiting"]:
+            yield "Waiting", f"{name}: {' '.join(asset['waiting'].split())}"
+    reasons = dict.fromkeys(reason for plan in found["outstanding"] for reason in plan["reasons"])
+    doer = "The daemon sees to it." if found["daemon"]["alive"] else "`aftercast run` sees to it."
+    yield "Outstanding", f"{'; '.join(reasons)}. {doer}" if reasons else "nothing"
+
+
+def _daemon(daemon: dict[str, Any]) -> str:
+    if daemon["alive"]:
+        return f"running, at {daemon['url']}" if daemon["url"] else "running"
+    seen = f", last seen {_time(daemon['seen_at'])}" if daemon["seen_at"] else ""
+    return f"not running{seen}. `aftercast up` starts it."
+
+
+def _time(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%d %H:%M} UTC"

@@ -1,5 +1,47 @@
 """`up`."""
 
+import signal
+import sys
+import threading
+from typing import Annotated
+
 import typer
 
+from aftercast_cli.common import global_options, open_home, say, warn
+
 app = typer.Typer()
+
+
+@app.command()
+def up(
+    ctx: typer.Context,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The UI's port, on loopback. 0 takes a free one.")
+    ] = 3000,
+) -> None:
+    """Run the schedules, the sensors and Dagster's UI until stopped."""
+    from pipelines.operations.delivery import NOT_SET_UP
+    from pipelines.operations.inbox import inbox_folder
+    from pipelines.serving import Server
+    from resources.telegram import Telegram
+
+    home = open_home(ctx)
+
+    def announce(url: str) -> None:
+        say(f"Aftercast is up at {url}")
+        sys.stdout.flush()
+        warn(f"Files of skips dropped in {inbox_folder(home)} are imported. Ctrl-C stops it.")
+        if Telegram.of(home) is None:
+            warn(f"{NOT_SET_UP} Until then, read alerts with `aftercast alerts`.")
+
+    warn("Starting Dagster…")
+    Server(home, port, _set_by_signals(), global_options(ctx).verbose).serve(announce, warn)
+    warn("Stopped.")
+
+
+def _set_by_signals() -> threading.Event:
+    stop = threading.Event()
+    # Setting it in the handler itself could deadlock with the wait that the signal interrupted.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
+    return stop

@@ -7,6 +7,7 @@ span its reading and its writing.
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Any
 
 import dagster as dg
@@ -18,6 +19,7 @@ from aftercast.stages import Stage, Update, Work
 from aftercast.store.schema import Table
 from aftercast.store.warehouse import SchemaViolation
 from assets import metadata
+from resources.failures import tracking_failure
 
 SCHEMA_CHECK = "schema"
 
@@ -50,7 +52,7 @@ class StageAsset:
             SCHEMA_CHECK,
             asset=table.name,
             blocking=True,
-            description="The rows fit the table's pandera schema. Rows that do not are not written.",
+            description="The rows fit the table's pandera schema; otherwise none is written.",
         )
 
         @dg.asset(
@@ -65,6 +67,7 @@ class StageAsset:
             metadata={"dagster/column_schema": metadata.column_schema(table)},
             required_resource_keys={"store", *self.resources},
             output_required=False,
+            freshness_policy=_freshness(self.stage.cadence.step),
         )
         def materialize(context: dg.AssetExecutionContext) -> Iterator[Any]:
             yield from self._materialize(context)
@@ -80,7 +83,8 @@ class StageAsset:
                 return self.compute(home, work, **clients)
 
             try:
-                update = run_stage(home, self.stage, window.start, window.end - step, compute)
+                with tracking_failure(home, self.stage.name):
+                    update = run_stage(home, self.stage, window.start, window.end - step, compute)
             except AftercastError as error:
                 if isinstance(error, SchemaViolation):
                     yield dg.AssetCheckResult(passed=False, description=str(error))
@@ -109,6 +113,12 @@ def records_asset(
     """The user's own records, which no run makes: an external asset."""
     schema = {"dagster/column_schema": metadata.column_schema(table)} if table else None
     return dg.AssetSpec(name, description=description, group_name=group, metadata=schema)
+
+
+def _freshness(step: timedelta) -> dg.FreshnessPolicy:
+    """A warning once one scheduled run is overdue, and a failure once two are."""
+    grace = timedelta(hours=2)
+    return dg.FreshnessPolicy.time_window(fail_window=2 * step + grace, warn_window=step + grace)
 
 
 def _first_line(text: str | None) -> str | None:

@@ -20,11 +20,12 @@ def build_jobs(stages: Sequence[Stage]) -> dict[Cadence, Any]:
     }
 
 
-def run_request(plan: Plan, run_key: str | None = None) -> dg.RunRequest:
+def run_request(plan: Plan, loaded: dg.RepositoryDefinition | None) -> dg.RunRequest:
     """The plan as a schedule or a sensor asks for it: one run for the whole range."""
+    keys = [dg.AssetKey(name) for name in plan.assets]
     return dg.RunRequest(
-        run_key=run_key,
         job_name=JOB_NAMES[plan.cadence],
-        asset_selection=[dg.AssetKey(name) for name in plan.assets],
+        # An asset that settings turned on since Dagster loaded must not hold up the others.
+        asset_selection=[key for key in keys if not loaded or key in loaded.assets_defs_by_key],
         tags=range_tags(plan),
     )

@@ -3,7 +3,7 @@
 It reads only the ledger and imports neither Dagster nor pandas, so finding nothing to do is quick.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
@@ -14,8 +14,7 @@ from aftercast.home import Home
 from aftercast.progress import Snapshot, take_snapshot
 from aftercast.stages import Cadence, Stage
 
-FIRST_RETRY = timedelta(minutes=5)
-LONGEST_RETRY = timedelta(hours=6)
+WAITING = "results that are waiting"
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,8 @@ class Plan:
     start: datetime
     end: datetime
     reasons: tuple[str, ...] = ()
+    # Differs whenever the records, prices or settings behind the plan do.
+    inputs: str = ""
 
     @property
     def partition_count(self) -> int:
@@ -40,24 +41,28 @@ def first_partition(home: Home, cadence: Cadence) -> datetime:
     return as_utc(min(start, home.now().date() - timedelta(days=2)))
 
 
-def outstanding(home: Home, settle: timedelta | None = None) -> list[Plan]:
+def outstanding(home: Home, settle: Mapping[Cadence, timedelta] | None = None) -> list[Plan]:
     """A plan for each cadence that owes anything.
 
-    An unattended caller gives `settle`: what only the time of day makes due is then left for that
-    long, so that feeds can catch up, and what is waiting is retried with back-off.
+    What only the time of day makes due is left for as long as `settle` says, so that feeds can
+    catch up with a close.
     """
     now, plans = home.now(), []
     for cadence in Cadence:
         owed: list[tuple[datetime, str]] = []
         stages = _active_stages(home, cadence)
-        for stage, earliest in stages.items():
+        snapshots = [take_snapshot(home, stage) for stage in stages]
+        settled = now - (settle or {}).get(cadence, timedelta(0))
+        for snapshot, earliest in zip(snapshots, stages.values(), strict=True):
             first = max(cadence.partition_of(earliest), first_partition(home, cadence))
-            owed += _owed(take_snapshot(home, stage), first, now, settle)
+            owed += _owed(snapshot, first, now, settled)
         if owed:
             end = cadence.partition_of(now)
             start = max(min(end, *(since for since, _ in owed)), first_partition(home, cadence))
             reasons = tuple(dict.fromkeys(reason for _, reason in owed))
-            plans.append(Plan(cadence, tuple(stage.name for stage in stages), start, end, reasons))
+            inputs = " ".join(f"{each.change_id}:{each.fingerprint[:12]}" for each in snapshots)
+            names = tuple(stage.name for stage in stages)
+            plans.append(Plan(cadence, names, start, end, reasons, inputs))
     return plans
 
 
@@ -84,11 +89,11 @@ def _active_stages(home: Home, cadence: Cadence) -> dict[Stage, date]:
 
 
 def _owed(
-    snapshot: Snapshot, first: datetime, now: datetime, settle: timedelta | None
+    snapshot: Snapshot, first: datetime, now: datetime, settled: datetime
 ) -> Iterator[tuple[datetime, str]]:
     """Why the stage must run, each reason with the partition to start from."""
     cadence, done = snapshot.stage.cadence, snapshot.progress
-    latest, settled = cadence.partition_of(now), now - (settle or timedelta(0))
+    latest = cadence.partition_of(now)
     if done is None or (first < done.first and first <= latest):
         yield first, "records that have not been graded"
     if done is None:
@@ -101,6 +106,5 @@ def _owed(
         yield resume, "new records, prices or settings"
     if done.wake_at and done.wake_at <= settled:
         yield resume, "a close or an expiry that has come"
-    pause = min(FIRST_RETRY * 2 ** min(max(done.attempts - 1, 0), 10), LONGEST_RETRY)
-    if done.waiting and (settle is None or not done.ran_at <= now < done.ran_at + pause):
-        yield resume, "results that are waiting"
+    if done.waiting:
+        yield resume, WAITING

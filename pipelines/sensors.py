@@ -1,11 +1,117 @@
-"""The sensors."""
+"""The sensors. Only catching up launches a run; the rest is too small to be worth a process."""
 
-from collections.abc import Mapping
+import json
+import os
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import astuple
+from pathlib import Path
 from typing import Any
 
+import dagster as dg
+
+from aftercast import daemon
 from aftercast.home import Home
 from aftercast.stages import Cadence
+from pipelines import planner
+from pipelines.activity import is_running, write_off_dead_runs
+from pipelines.backoff import Tries, next_try
+from pipelines.jobs import run_request
+from pipelines.operations.delivery import deliver_on_tick
+from pipelines.operations.inbox import import_inbox
+from pipelines.operations.trouble import alert_on_dead_feeds, alert_on_failed_run
+from pipelines.schedules import left_to_schedules
+from resources.store import Store
+
+# Failures and dead feeds are looked for this many times less often than new work.
+_SELDOM = 6
 
 
-def build_sensors(home: Home, jobs: Mapping[Cadence, Any]) -> list[Any]:
-    return []
+def build_sensors(home: Home, jobs: Mapping[Cadence, Any]) -> list[dg.SensorDefinition]:
+    def every(checks: int) -> dict[str, Any]:
+        return {
+            "minimum_interval_seconds": checks * home.settings.schedule.check_seconds,
+            "default_status": dg.DefaultSensorStatus.RUNNING,
+        }
+
+    return [
+        dg.sensor(jobs=list(jobs.values()), description=catch_up.__doc__, **every(1))(catch_up),
+        dg.sensor(description=inbox.__doc__, **every(1))(inbox),
+        dg.sensor(description=deliver_alerts.__doc__, **every(1))(deliver_alerts),
+        dg.sensor(description=feed_down.__doc__, **every(_SELDOM))(feed_down),
+        dg.run_failure_sensor(description=run_failed.__doc__, **every(_SELDOM))(run_failed),
+    ]
+
+
+def catch_up(context: dg.SensorEvaluationContext, store: Store) -> dg.SensorResult:
+    """Runs whatever is owed: missed days, new or backdated records, and retries."""
+    cursor = json.loads(context.cursor or "{}")
+    # Whoever restarts Aftercast has probably fixed something, so the back-off starts afresh.
+    earlier = cursor["tries"] if cursor.get("process") == os.getpid() else {}
+    tries, requests, held = {}, [], []
+    with _ticking(store) as home:
+        write_off_dead_runs(home, context.instance)
+        # Asked before planning, since a run that ends in between would leave a stale plan.
+        busy = [cadence for cadence in Cadence if is_running(home, context.instance, cadence)]
+        for plan in planner.outstanding(home, left_to_schedules(home)):
+            name, due = plan.cadence.name, False
+            tried = Tries(*earlier[name]) if name in earlier else None
+            if plan.cadence not in busy:
+                due, tried = next_try(plan, tried, time.time(), home.settings.schedule)
+            if tried:
+                tries[name] = astuple(tried)
+            if due:
+                requests.append(run_request(plan, context.repository_def))
+            else:
+                held += plan.reasons
+    idle = f"Later: {', '.join(dict.fromkeys(held))}." if held else "Nothing is outstanding."
+    return dg.SensorResult(
+        requests,
+        skip_reason=None if requests else idle,
+        cursor=json.dumps({"process": os.getpid(), "tries": tries}),
+    )
+
+
+def inbox(store: Store) -> dg.SkipReason:
+    """Imports the files of skips in the home's inbox folder."""
+    with _ticking(store) as home:
+        return dg.SkipReason(" ".join(import_inbox(home)) or "No file is ready.")
+
+
+def deliver_alerts(store: Store) -> dg.SkipReason:
+    """Sends queued alerts to Telegram."""
+    with _ticking(store) as home:
+        done = deliver_on_tick(home)
+    counts = f"{done.sent} sent, {done.failed} failed, {done.queued} queued."
+    return dg.SkipReason(f"{counts} {done.problem or ''}".strip())
+
+
+def feed_down(store: Store) -> dg.SkipReason:
+    """Raises one alert when a price feed stays down."""
+    with _ticking(store) as home:
+        return dg.SkipReason(f"{len(alert_on_dead_feeds(home))} new outages.")
+
+
+def run_failed(context: dg.RunFailureSensorContext, store: Store) -> None:
+    """Raises an alert when a run fails, at most once a day for the same asset."""
+    steps = context.get_step_failure_events()
+    causes = {step.step_key: _cause(step.event_specific_data) for step in steps}
+    whole_run = {context.dagster_run.job_name: context.failure_event.message or ""}
+    with store.open() as home:
+        for what, cause in (causes or whole_run).items():
+            alert_on_failed_run(home, str(what), cause)
+
+
+def _cause(failure: Any) -> str:
+    if failure.user_failure_data:
+        return str(failure.user_failure_data.description)
+    return str((failure.error.cause or failure.error).message) if failure.error else ""
+
+
+@contextmanager
+def _ticking(store: Store) -> Iterator[Home]:
+    # First, so that settings which do not load are not taken for a daemon that has hung.
+    daemon.beat(Path(store.home), os.environ.get(daemon.URL_VARIABLE))
+    with store.open() as home:
+        yield home

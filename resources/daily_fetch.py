@@ -23,7 +23,6 @@ from aftercast.store.ledger import upsert
 from aftercast.store.tables.market import coverage
 from resources.daily_feeds import daily_feeds
 
-AT_ONCE = 4
 MOST_NAMED = 8
 
 
@@ -62,7 +61,7 @@ def fetch_update(
         return Update(PRICE_BARS.empty(), wake_at=wake_at)
 
     feeds = feeds or daily_feeds(home)
-    with ThreadPoolExecutor(AT_ONCE) as pool:
+    with ThreadPoolExecutor(home.settings.feeds.parallel_requests) as pool:
         answers = list(pool.map(lambda i: _ask(feeds, instruments[i], starts[i]), starts))
     batch = BarBatch(home, PRICE_BARS, list(starts), min(starts.values()) - OVERLAP)
     answers = [_take(batch, feeds, answer, now) for answer in answers]

@@ -30,7 +30,11 @@ class TelegramDown(AftercastError):
 
 
 class TelegramRefused(AftercastError):
-    """The same request would be refused again. The message says what to change."""
+    """The same request would be refused again."""
+
+    def __init__(self, cause: str, fix: str) -> None:
+        super().__init__(f"{cause} {fix}")
+        self.cause, self.fix = cause, fix
 
 
 class _ChatMoved(Exception):
@@ -135,7 +139,7 @@ class Telegram:
             return self._call(method, params or {}, files, timeout)
         except _ChatMoved as moved:
             fix = f"Set {CHAT_NAME} to {moved.chat_id}."
-        raise TelegramRefused(f"The chat has moved. {fix}")
+        raise TelegramRefused("The chat has moved.", fix)
 
     def _call(
         self,
@@ -176,11 +180,11 @@ def _result(reply: Reply) -> Any:
         raise TelegramDown("Telegram is limiting messages (HTTP 429).", wait)
     # A proxy or a hotel's login page can answer 4xx too, but not in Telegram's own words.
     if reply.status in (401, 404) or (400 <= reply.status < 500 and content.get("ok") is False):
-        raise TelegramRefused(_refusal(reply.status, str(content.get("description", ""))))
+        raise _refusal(reply.status, str(content.get("description", "")))
     raise TelegramDown(f"Telegram did not accept the request (HTTP {reply.status}).")
 
 
-def _refusal(status: int, description: str) -> str:
+def _refusal(status: int, description: str) -> TelegramRefused:
     if status in (401, 404):
         fix = f"Check {TOKEN_NAME} against the token that @BotFather gave you."
     elif status == 403:
@@ -192,4 +196,4 @@ def _refusal(status: int, description: str) -> str:
     else:
         fix = "It will not take this message as it is; read it with `aftercast alerts`."
     said = " ".join(redact(description).split())[:200]
-    return f"Telegram refused (HTTP {status}{': ' + said if said else ''}). {fix}"
+    return TelegramRefused(f"Telegram refused (HTTP {status}{said and ': ' + said}).", fix)

@@ -4,6 +4,20 @@ from pydantic import Field
 
 from aftercast.settings.base import Section
 
+KINDS = (
+    "counterfactual",
+    "digest",
+    "skip_check",
+    "hypothesis_report",
+    "breaker_triggered",
+    "breaker_review_due",
+    "breaker_unknown",
+    "breaker_override_graded",
+    "inbox",
+    "feed_down",
+    "run_failed",
+)
+
 
 class AlertSettings(Section):
     muted_kinds: tuple[str, ...] = Field(

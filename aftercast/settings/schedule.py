@@ -14,13 +14,13 @@ class ScheduleSettings(Section):
         time(22, 30), description="When the evening run starts, in UTC: 22:00 or later."
     )
     check_seconds: int = Field(
-        30,
+        20,
         ge=1,
         le=3600,
         description="How often `aftercast up` looks for new records, inbox files and alerts.",
     )
     first_retry_minutes: float = Field(
-        5.0,
+        2.0,
         gt=0,
         le=1440,
         description="The wait before work that is pending or failed is tried again. It doubles.",
@@ -41,6 +41,11 @@ class ScheduleSettings(Section):
         if evening.utcoffset() or evening.replace(tzinfo=None) < _DAY_IS_DONE:
             raise ValueError("must be a UTC time from 22:00 on, when every exchange has closed")
         return evening
+
+    @property
+    def evening_delay(self) -> timedelta:
+        """From when a day is done to the evening run."""
+        return timedelta(hours=self.evening.hour - _DAY_IS_DONE.hour, minutes=self.evening.minute)
 
     def retry_after(self, attempts: int) -> timedelta:
         """The wait after this many fruitless tries in a row."""

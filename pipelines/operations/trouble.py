@@ -8,9 +8,7 @@ from aftercast.home import Home
 from aftercast.store import outbox
 from aftercast.store.outbox import Alert
 from aftercast.store.tables.core import feed_health
-from resources.http import redact
-
-_LONGEST_CAUSE = 500
+from resources.failures import in_one_line
 
 
 def alert_on_dead_feeds(home: Home) -> list[Alert]:
@@ -36,10 +34,9 @@ def alert_on_dead_feeds(home: Home) -> list[Alert]:
 
 def alert_on_failed_run(home: Home, what: str, cause: str) -> list[Alert]:
     """At most one alert a day for the same thing failing, however often it is retried."""
-    cause = " ".join(redact(cause).split())[:_LONGEST_CAUSE]
     key = f"run_failed:{home.now().date()}:{hashlib.sha256(what.encode()).hexdigest()[:12]}"
     text = (
-        f"⚠️ RUN FAILED — {what}\n{cause}\n"
+        f"⚠️ RUN FAILED — {what}\n{in_one_line(cause)}\n"
         "Nothing is lost, and it will be tried again. `aftercast doctor` looks for the cause."
     )
     return _raise(home, [Alert(key, "run_failed", text)])

@@ -1,4 +1,4 @@
-"""Alerts and the state of their delivery."""
+"""What the user is to be told: alerts, the state of their delivery, and failures."""
 
 import sqlalchemy as sa
 
@@ -24,6 +24,15 @@ outbox = sa.Table(
     # Until when Telegram asked not to be called.
     sa.Column("barred_until", UtcTime),
     sa.Column("sent_at", UtcTime),
+)
+
+# Assets whose last run failed. Kept here so that `status` need not load Dagster.
+failures = sa.Table(
+    "failures",
+    metadata,
+    sa.Column("asset", sa.Text, primary_key=True),
+    sa.Column("failed_at", UtcTime, nullable=False),
+    sa.Column("cause", sa.Text, nullable=False),
 )
 
 # Groups that became supergroups, and so changed their id.

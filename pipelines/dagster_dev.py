@@ -1,0 +1,40 @@
+"""`dagster dev` as `aftercast up` starts it: it ends when its standard input does.
+
+That happens even if `aftercast up` is killed outright, so nothing outlives it.
+"""
+
+import _thread
+import os
+import runpy
+import signal
+import sys
+import threading
+import time
+
+GRACE_SECONDS = 10
+
+
+def _stop_at_end_of_input(lifeline: int) -> None:
+    os.read(lifeline, 1)
+    _thread.interrupt_main()
+    time.sleep(GRACE_SECONDS)
+    _end_everything()
+
+
+def _end_everything() -> None:
+    # Dagster lets runs outlive it. They are safe to kill, and are done again on the next start.
+    if sys.platform != "win32" and os.getpgrp() == os.getpid():
+        os.killpg(0, signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    # A shell starts background jobs with interrupts ignored, and children inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=_stop_at_end_of_input, args=[os.dup(0)], daemon=True).start()
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    try:
+        runpy.run_module("dagster", run_name="__main__")
+    except Exception as error:
+        sys.excepthook(type(error), error, error.__traceback__)
+    finally:
+        _end_everything()

@@ -1,0 +1,132 @@
+"""The inbox: a folder whose files are imported as skips, once whole, and then moved aside."""
+
+import hashlib
+import os
+import time
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from aftercast.errors import InputError, UsageError
+from aftercast.home import Home
+from aftercast.store.locks import Busy
+from aftercast.store.outbox import Alert, enqueue
+
+IMPORTED, REJECTED = "imported", "rejected"
+
+# What programs call a file while they are writing it, and what they leave lying around.
+_DRAFT_STARTS = (".", "~")
+_DRAFT_ENDS = (".tmp", ".part", ".partial", ".crdownload", "~", "thumbs.db", "desktop.ini")
+_LINE_FORMATS = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson")
+# A file that looks cut off gets this many times as long to be finished.
+_DOUBT = 6
+_CAUSES_IN_ALERT = 3
+
+
+def inbox_folder(home: Home) -> Path:
+    return home.path / "inbox"
+
+
+def waiting_files(home: Home) -> list[Path]:
+    folder = inbox_folder(home)
+    return sorted(
+        file
+        for file in (folder.iterdir() if folder.is_dir() else ())
+        if file.is_file()
+        and not file.name.startswith(_DRAFT_STARTS)
+        and not file.name.lower().endswith(_DRAFT_ENDS)
+    )
+
+
+def import_inbox(home: Home) -> list[str]:
+    """Takes in every file that is whole, and returns a sentence about each."""
+    if not waiting_files(home):
+        return []
+    told = []
+    with suppress(Busy), home.lock("inbox", wait=False):
+        for file in waiting_files(home):
+            # Its writer may rename or withdraw it at any moment.
+            with suppress(FileNotFoundError):
+                told.append(_take(home, file))
+    return [sentence for sentence in told if sentence]
+
+
+def _take(home: Home, file: Path) -> str | None:
+    from aftercast.intake.skips import import_skips
+
+    before, quiet = file.stat(), home.settings.schedule.inbox_quiet_seconds
+    unchanged_for = _seconds_unchanged(before)
+    may_be_unfinished = unchanged_for < quiet * _DOUBT
+    if unchanged_for < quiet or _is_open_for_writing(file):
+        return None
+    if may_be_unfinished and _stops_mid_line(file):
+        return None
+    try:
+        report = import_skips(home, file)
+    except (InputError, UsageError) as error:
+        if may_be_unfinished:
+            return None
+        shelf, outcome, causes = REJECTED, "could not be read", [str(error)]
+    else:
+        causes = [f"{row.place}: {row.cause}" for row in report.rejected]
+        shelf = IMPORTED
+        outcome = f"{report.added} added, {report.known} already known, {len(causes)} rejected"
+    after = file.stat()
+    # Importing is safe to repeat, so a file that grew meanwhile is simply read again later.
+    if (after.st_size, after.st_mtime_ns) != (before.st_size, before.st_mtime_ns):
+        return None
+    target = _free_place(file.parent / shelf, file)
+    sentence = f"{_printable(file.name)}: {outcome}."
+    if causes:
+        _report(home, target, sentence, causes, version=before.st_ctime_ns)
+    file.rename(target)
+    return f"Inbox: {sentence}"
+
+
+def _report(home: Home, target: Path, sentence: str, causes: list[str], version: int) -> None:
+    note = target.with_name(f"{target.name[:200]}.note.txt")
+    advice = "Correct the file and drop it in again: rows that are known are passed over."
+    note.write_text("\n".join([sentence, *causes, advice, ""]), "utf-8", errors="replace")
+    place = _printable(str(note.relative_to(home.path)))
+    lines = [f"📥 INBOX — {sentence}", *causes[:_CAUSES_IN_ALERT], f"The whole list is in {place}."]
+    key = hashlib.sha256(f"{place} {version}".encode()).hexdigest()[:16]
+    with home.ledger.write() as conn:
+        enqueue(conn, [Alert(f"inbox:{key}", "inbox", _printable("\n".join(lines)))], home.now())
+
+
+def _seconds_unchanged(status: os.stat_result) -> float:
+    # A copy can keep its source's modification time, but not its change time.
+    now = time.time()
+    return now - max(status.st_ctime, status.st_mtime if status.st_mtime <= now else 0)
+
+
+def _stops_mid_line(file: Path) -> bool:
+    if file.suffix.lower() not in _LINE_FORMATS:
+        return False
+    with suppress(OSError), file.open("rb") as content:
+        content.seek(-2, os.SEEK_END)
+        return not content.read().rstrip(b"\0").endswith((b"\n", b"\r"))
+    return True
+
+
+def _is_open_for_writing(file: Path) -> bool:
+    """Linux lists each process's open files. Elsewhere only the quiet time tells."""
+    wanted = file.resolve()
+    for handles in Path("/proc").glob("[0-9]*/fd"):
+        with suppress(OSError):
+            for handle in handles.iterdir():
+                with suppress(OSError):
+                    if handle.readlink() == wanted and handle.lstat().st_mode & 0o200:
+                        return True
+    return False
+
+
+def _free_place(shelf: Path, file: Path) -> Path:
+    shelf.mkdir(exist_ok=True)
+    names = (f"{file.stem[:200]}-{n}{file.suffix}" if n > 1 else file.name for n in count(1))
+    return next(shelf / name for name in names if not (shelf / name).exists())
+
+
+def _printable(text: str) -> str:
+    """A name in another encoding than the system's holds surrogates, which cannot be stored."""
+    return text.encode("utf-8", "replace").decode()
