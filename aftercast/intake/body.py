@@ -17,6 +17,7 @@ _UNIT = re.compile(
     rf"[(\[][^)\]]*[)\]]|{CURRENCY}|[-%]|"
     r"(?i:days?|shares|units?|text|date|number|[dmy]+[-/.][dmy]+[-/.][dmy]+)"
 )
+_PROSE = re.compile(r"\W*[^\W\d][a-z]+:? \S+ \S")
 _RULE = re.compile(r"[-=_:+ ]{3,}")
 
 
@@ -67,7 +68,7 @@ def take_body(grid: Grid, header: int, dated: Sequence[int], whole_rows: bool) -
 
 def check_lengths(origin: str, cells: Sequence[object]) -> None:
     longest = max((len(cell) for cell in cells if isinstance(cell, str)), default=0)
-    limits.check(origin, longest, limits.FIELD_CHARACTERS, "characters in one field")
+    limits.check_field(origin, longest)
 
 
 def _filled(row: list[object]) -> int:
@@ -100,6 +101,6 @@ def _furniture(row: list[object], names: list[str], first: bool, last: bool) -> 
     ):
         return "units"
     is_comment = texts[0].startswith("# ")
-    if is_comment or (last and len(names) > 1 and len(texts[0].split()) > 2):
+    if is_comment or (last and len(names) > 1 and _PROSE.match(texts[0])):
         return "a remark"
     return None

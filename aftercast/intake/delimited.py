@@ -79,7 +79,7 @@ def _split(lines: list[str], separator: str, grid: Grid) -> None:
 
 def _salvage(line: str, number: int, separator: str, grid: Grid) -> None:
     place = f"{grid.origin}, line {number},"
-    limits.check(place, len(line), limits.FIELD_CHARACTERS, "characters in one field")
+    limits.check_field(place, len(line))
     if line.count('"') % 2:
         grid.broken[number] = "a quote is opened and not closed"
     else:

@@ -136,6 +136,6 @@ def check_values(document: object, origin: str) -> None:
 
 
 def _check_text(text: str, origin: str) -> None:
-    limits.check(origin, len(text), limits.FIELD_CHARACTERS, "characters in one field")
+    limits.check_field(origin, len(text))
     if _SURROGATE.search(text):
         raise InputError(f"{origin} holds half of an escaped character in {quote(text)}.")

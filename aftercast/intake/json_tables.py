@@ -23,7 +23,7 @@ def read_json(
     text: str, origin: str, fields: Sequence[Field], score: Scorer, by_line: bool
 ) -> Grid:
     limits.check(origin, text.count(","), limits.CELLS, "cells")
-    limits.check(origin, text.count("{") + text.count("["), 2 * limits.ROWS, "objects and lists")
+    limits.check(origin, text.count("{") + text.count("[") - 1, limits.ROWS, "objects and lists")
     if not text.lstrip().startswith("[") and (by_line or _OBJECT_LINE.search(text)):
         return _read_lines(text, origin)
     return from_document(parse_json(text, origin), origin, fields, score, "JSON")

@@ -108,6 +108,7 @@ def read_clean(content: Content, options: ReadOptions) -> PriceRows | None:
         or len(set(keys)) < len(keys)
     ):
         return None
+    limits.check_undecoded(content.name, data)
     limits.check_shape(content.name, data.count(b"\n") - 1, len(names))
     headers = {name: names[candidates[0]] for name, candidates in found.items()}
     try:

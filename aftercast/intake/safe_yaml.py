@@ -71,9 +71,7 @@ def _check_size(text: str, origin: str) -> None:
     for event in yaml.parse(text, _Loader):
         values += 1
         if isinstance(event, yaml.ScalarEvent):
-            if len(event.value) > limits.FIELD_CHARACTERS:
-                unit = "characters in one field"
-                limits.check(origin, len(event.value), limits.FIELD_CHARACTERS, unit)
+            limits.check_field(origin, len(event.value))
         elif isinstance(event, yaml.CollectionStartEvent):
             opened.append((event.anchor, values))
             if len(opened) > limits.NESTING:

@@ -29,7 +29,7 @@ from aftercast.skips.records import add_skips
 _PRICE = Field(
     "price_at_skip",
     "number",
-    ("skip price", "price", "prices", "quoted price", "entry price", "last price", "quote"),
+    ("skip price", "price", "prices", "quoted price", "entry price", "quote"),
     words=("close",),
 )
 FIELDS = (

@@ -59,6 +59,7 @@ def load_grid(source: Source, fields: Sequence[Field], options: ReadOptions) -> 
     if content.suffix in (".yaml", ".yml"):
         document = read_document(content, encoding=options.encoding)
         return from_document(document, content.name, fields, score, "YAML")
+    limits.check_undecoded(content.name, content.data)
     text, encoding = decode(content, options.encoding)
     if not text or text.isspace():
         raise InputError(f"{content.name} is empty.")

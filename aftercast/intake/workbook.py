@@ -11,8 +11,11 @@ from aftercast.intake.delimited import Scorer
 from aftercast.intake.grid import Grid
 from aftercast.intake.text import Content, quote
 
-_COLUMN = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]+)[0-9]""")
-_ROW = re.compile(rb"""\sr\s*=\s*["'][A-Za-z]*([0-9]+)""")
+# The attributes of each cell that holds something. Formatting alone makes many that do not.
+_FILLED_CELL = re.compile(rb"<(?:\w+:)?c(?=[\s>])([^<>]*+)(?<!/)>(?!</)")
+_PLACE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)([0-9]+)""")
+_ROW_START = re.compile(rb"<(?:\w+:)?row\b")
+_CELL_START = re.compile(rb"<(?:\w+:)?c\b")
 _SHARED_USE = re.compile(rb"""\st=["']s["'][^<]*+<(?:\w+:)?v>([0-9]{1,9})<""")
 _SHARED_END = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>")
 _CLAIMED_STRINGS = re.compile(rb"""uniqueCount\s*=\s*["']([0-9]+)""")
@@ -77,14 +80,34 @@ def _measure(content: Content) -> None:
         if b"sheetData" not in data:
             continue
         # A sheet is held as a full rectangle, so one far-off cell costs as much as all before it.
-        rows = max((int(row[1][:18]) for row in _ROW.finditer(data)), default=0)
-        columns = max(map(_column_number, {m[1] for m in _COLUMN.finditer(data)}), default=0)
+        rows, columns = _extent(data)
         limits.check_shape(name, rows, columns)
         cells += rows * columns
         used = (int(use[1]) for use in _SHARED_USE.finditer(data))
         text += sum(lengths[index] for index in used if index < len(lengths))
     limits.check(name, cells, limits.CELLS, "cells")
     limits.check_bytes(name, text, when="once unpacked")
+
+
+def _extent(sheet: bytes) -> tuple[int, int]:
+    """The rows and columns up to the last filled cell, or a bound on them."""
+    rows, letters = 0, set()
+    for cell in _FILLED_CELL.finditer(sheet):
+        place = _PLACE.search(cell[1])
+        if not place:
+            return _extent_without_places(sheet)
+        rows = max(rows, int(place[2][:18]))
+        letters.add(place[1])
+    return rows, max(map(_column_number, letters), default=0)
+
+
+def _extent_without_places(sheet: bytes) -> tuple[int, int]:
+    """Cells need not say where they are: each then follows the one before."""
+    rows = columns = 0
+    for place in _PLACE.finditer(sheet):
+        rows, columns = max(rows, int(place[2][:18])), max(columns, _column_number(place[1]))
+    pieces = _ROW_START.split(sheet, maxsplit=limits.ROWS + 1)
+    return rows + len(pieces), columns + max(len(_CELL_START.findall(row)) for row in pieces)
 
 
 def _column_number(letters: bytes) -> int:

@@ -60,6 +60,10 @@ TABLES = {
         lambda: workbook({SHEET: sheet(b'<row r="1048576"><c r="BXX1048576"><v>1</v></c></row>')}),
         "20,000,000 cells",
     ),
+    "cells without places": (
+        lambda: workbook({SHEET: sheet(b"<row/>" * 50_000 + b"<row>" + b"<c><v>1</v></c>" * 999)}),
+        "20,000,000 cells",
+    ),
     "one text, used often": (
         lambda: workbook(
             {
@@ -78,6 +82,14 @@ def test_a_table_past_a_limit_is_refused(kind):
     make, message = TABLES[kind]
     with pytest.raises(InputError, match=f"over the limit of .*{message}"):
         read_table(Content("t", make()), FIELDS)
+
+
+def test_formatting_to_the_end_of_a_sheet_counts_for_nothing():
+    header = b'<row r="1"><c r="A1" t="str"><v>ticker</v></c></row>'
+    filled = b'<row r="2"><c r="A2" t="str"><v>NA</v></c></row>'
+    styled = b'<row r="1048576"><c r="XFD1048576" s="0"/></row>'
+    data = workbook({SHEET: sheet(header + filled + styled)})
+    assert read_table(Content("t", data), FIELDS).columns == {"ticker": ["NA"]}
 
 
 @pytest.mark.parametrize(

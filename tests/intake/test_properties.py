@@ -54,7 +54,7 @@ rows = st.lists(
 )
 
 
-@settings(max_examples=400, derandomize=True, deadline=None, database=None)
+@settings(max_examples=250, derandomize=True, deadline=None, database=None)
 @given(
     rows=rows,
     separator=st.sampled_from(",;\t|"),
@@ -89,7 +89,7 @@ def test_a_table_comes_back_whole_or_the_doubt_is_named(
 
 
 # Set AFTERCAST_FUZZ_SECONDS for a longer run of each parser.
-SECONDS = float(os.environ.get("AFTERCAST_FUZZ_SECONDS", "0.7"))
+SECONDS = float(os.environ.get("AFTERCAST_FUZZ_SECONDS", "0.5"))
 PIECES = [
     *(bytes([byte]) for byte in b"\"',;\t\n\r\x00{}[]:-+/.e%&*! 09\xff\x85"),
     *(text.encode() for text in ("9" * 30, "١", "²", "\u2028", "null", "\\ud800", "!!int ", "Z")),

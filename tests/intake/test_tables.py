@@ -150,6 +150,10 @@ def test_each_bad_row_is_rejected_with_its_line_and_the_rest_are_kept():
     ]
 
 
+def test_a_last_row_with_the_wrong_separator_is_not_taken_for_a_remark():
+    assert [row.place for row in read(CLEAN + "AMD 12 2024-01-02 too hot").rejected] == ["line 4"]
+
+
 def test_a_damaged_line_of_json_lines_costs_only_itself():
     table = read('{"ticker":"A","price":1}\n{"ticker":\n[1]\n{"ticker":"B","price":2}', "t.jsonl")
     assert table.columns["ticker"] == ["A", "B"]
