@@ -1,5 +1,220 @@
-"""`hypothesis`."""
+"""`hypothesis`: from a sentence to a verdict."""
+
+from dataclasses import asdict
+from datetime import date
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-app = typer.Typer()
+from aftercast.errors import AftercastError, UsageError
+from aftercast_cli.common import (
+    Format,
+    FormatOption,
+    YesOption,
+    command_group,
+    confirm,
+    date_option,
+    emit,
+    global_options,
+    open_home,
+    progress_bar,
+    say,
+    warn,
+)
+
+if TYPE_CHECKING:
+    from aftercast.hypotheses.grammar import Reading
+
+app = command_group("Test theories about coins: backtested at once, then checked every 6 hours.")
+
+
+class Direction(StrEnum):
+    RISES = "rises"
+    FALLS = "falls"
+    MOVES = "moves"
+
+
+class Source(StrEnum):
+    COINGECKO = "coingecko"
+    BINANCE = "binance"
+    FILE = "file"
+
+
+class Phase(StrEnum):
+    BACKTEST = "backtest"
+    LIVE = "live"
+
+
+Number = Annotated[int | None, typer.Argument(metavar="[ID]", help="The hypothesis's number.")]
+Reason = Annotated[str | None, typer.Option(help="Why, for the record.")]
+
+_EVENT_COLUMNS = {
+    "hypothesis_id": "id",
+    "phase": "phase",
+    "triggered_at": "triggered",
+    "trigger_move_pct": "trigger",
+    "entry_price": "entry",
+    "exit_price": "exit",
+    "outcome_move_pct": "outcome",
+    "result": "result",
+}
+
+
+def _part(metavar: str, help_text: str) -> Any:
+    return typer.Option(metavar=metavar, help=f"Instead of TEXT: {help_text}")
+
+
+@app.command()
+def add(
+    ctx: typer.Context,
+    text: Annotated[str | None, typer.Argument(help="The hypothesis, in quotes.")] = None,
+    since: Annotated[
+        date | None, date_option(help="Where the backtest starts. Default: a year ago.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say how it is read.")] = False,
+    source: Annotated[Source | None, typer.Option(help="Where its prices come from.")] = None,
+    coin: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SYMBOL=ID", help="Which of CoinGecko's coins a symbol means."),
+    ] = None,
+    trigger: Annotated[str | None, _part("COIN", "the coin to watch.")] = None,
+    trigger_direction: Annotated[Direction | None, _part("WAY", "rises, falls or moves.")] = None,
+    trigger_pct: Annotated[float | None, _part("N", "by more than this percentage.")] = None,
+    lookback: Annotated[str | None, _part("SPAN", "over this long, like 24h or 2d.")] = None,
+    outcome: Annotated[str | None, _part("COIN", "the coin that should follow.")] = None,
+    outcome_direction: Annotated[Direction | None, _part("WAY", "rises or falls.")] = None,
+    outcome_pct: Annotated[float | None, _part("N", "by more than this. Default: 0.")] = None,
+    horizon: Annotated[str | None, _part("SPAN", "this long after the trigger.")] = None,
+    any_point: Annotated[
+        bool, typer.Option("--any-point", help="Instead of TEXT: any hour on the way counts.")
+    ] = False,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Register a hypothesis, and backtest it.
+
+    For example: "when ETH rises more than 3% in 24h, NEAR rises within the next 48h"
+    """
+    from pipelines.operations.hypotheses import add_hypothesis, propose_hypothesis
+
+    required = {
+        "trigger": trigger,
+        "trigger_direction": trigger_direction,
+        "trigger_pct": trigger_pct,
+        "lookback": lookback,
+        "outcome": outcome,
+        "outcome_direction": outcome_direction,
+        "horizon": horizon,
+    }
+    sentence = _sentence(text, required, outcome_pct, any_point)
+    home = open_home(ctx)
+    proposal = propose_hypothesis(home, sentence, since, source and source.value, _coins(coin))
+    tell = say if output is Format.TABLE else warn
+    tell("\n".join(proposal.lines()))
+    if dry_run:
+        if output is not Format.TABLE:
+            emit([_flat(proposal.reading)], output)
+        return
+    if not home.offline and (source or home.settings.hypotheses.feed) == Source.COINGECKO:
+        from resources.coingecko import slow_fetch_notice
+
+        if notice := slow_fetch_notice(home):
+            warn(notice)
+    with progress_bar() as listener:
+        registration = add_hypothesis(home, proposal, listener, global_options(ctx).verbose)
+    tell("\n".join(registration.lines()))
+    if output is not Format.TABLE:
+        status(ctx, registration.record.hypothesis_id, output=output)
+    if registration.failures:
+        raise AftercastError("\n".join(registration.failures))
+
+
+@app.command()
+def status(
+    ctx: typer.Context,
+    number: Number = None,
+    include_archived: Annotated[bool, typer.Option("--all", help="Archived ones too.")] = False,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Show each hypothesis's tally, base rate and verdict, live and in the backtest."""
+    from aftercast.hypotheses import results
+    from aftercast.hypotheses.schemas import STATUS
+
+    home = open_home(ctx)
+    if output is Format.TABLE:
+        say(results.status_report(home, number, include_archived=include_archived))
+    else:
+        emit(results.status(home, number, include_archived=include_archived), output, STATUS)
+
+
+@app.command()
+def events(
+    ctx: typer.Context,
+    number: Number = None,
+    phase: Annotated[Phase | None, typer.Option(help="Only this phase.")] = None,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """List each time a trigger held, and what followed."""
+    from aftercast.hypotheses import results
+    from aftercast.hypotheses.schemas import EVENTS
+
+    rows = results.events(open_home(ctx), number, phase and phase.value)
+    empty = "No events. `aftercast hypothesis status` says whether prices are missing."
+    emit(rows, output, EVENTS, _EVENT_COLUMNS, empty)
+
+
+@app.command()
+def reset(
+    ctx: typer.Context, number: Number = None, reason: Reason = None, yes: YesOption = False
+) -> None:
+    """Stop testing a hypothesis, and archive it with its log."""
+    from pipelines.operations.hypotheses import pick_hypothesis, reset_hypothesis
+
+    home = open_home(ctx)
+    record = pick_hypothesis(home, number)
+    confirm(f"Archive hypothesis {record.hypothesis_id} ({record.text})?", yes)
+    say(reset_hypothesis(home, record.hypothesis_id, reason))
+
+
+@app.command()
+def void(
+    ctx: typer.Context, number: Number = None, reason: Reason = None, yes: YesOption = False
+) -> None:
+    """Withdraw a mistyped hypothesis. Possible until its first live event settles."""
+    from pipelines.operations.hypotheses import pick_hypothesis, void_hypothesis
+
+    home = open_home(ctx)
+    record = pick_hypothesis(home, number)
+    confirm(f"Void hypothesis {record.hypothesis_id} ({record.text})?", yes)
+    say(void_hypothesis(home, record.hypothesis_id, reason))
+
+
+def _sentence(
+    text: str | None, required: dict[str, Any], outcome_pct: float | None, any_point: bool
+) -> str:
+    from aftercast.hypotheses.grammar import compose_sentence
+    from aftercast.hypotheses.refusals import EXAMPLE
+
+    missing = [f"--{name.replace('_', '-')}" for name, value in required.items() if value is None]
+    in_parts = len(missing) < len(required) or outcome_pct is not None or any_point
+    if in_parts == (text is not None):
+        raise UsageError(f'Give the hypothesis either as flags or as a sentence: "{EXAMPLE}"')
+    if text is not None:
+        return text
+    if missing:
+        raise UsageError(f"A hypothesis given as flags also needs {', '.join(missing)}.")
+    return compose_sentence(**required, outcome_pct=outcome_pct, any_point=any_point)
+
+
+def _coins(written: list[str] | None) -> dict[str, str]:
+    pairs = [choice.partition("=") for choice in written or ()]
+    if not all(symbol and coin_id for symbol, _, coin_id in pairs):
+        raise UsageError("--coin takes a symbol and its CoinGecko id, like --coin UNI=uniswap.")
+    return {symbol.strip(): coin_id.strip().lower() for symbol, _, coin_id in pairs}
+
+
+def _flat(reading: "Reading") -> dict[str, Any]:
+    theory = reading.theory
+    moves = {"trigger": asdict(theory.trigger), "outcome": asdict(theory.outcome)}
+    parts = {f"{role}_{name}": value for role in moves for name, value in moves[role].items()}
+    return {"text": reading.text, **parts, "any_point": theory.any_point}

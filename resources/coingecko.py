@@ -25,6 +25,7 @@ _PRO_URL = "https://pro-api.coingecko.com/api/v3"
 # An hour short of the limit, which keeps moving while requests wait their turn.
 _FREE_REACH = timedelta(days=365, hours=-1)
 _SHORTEST_HOURLY_SPAN = timedelta(days=2)
+_KEYLESS_CALLS_PER_MINUTE = 5
 _BEYOND_REACH = 10012
 _KEY_ADVICE = f"A demo key goes in {DEMO_KEY} and a pro key in {PRO_KEY}."
 _REFUSALS = {
@@ -62,7 +63,9 @@ class CoinGeckoFeed:
             headers={f"x-cg-{plan}-api-key": key} if key else {},
             secrets=[key or ""],
             patience=patience,
-            interval=60 / (calls_per_minute or (allowed if key else 5)) if paced else 0.0,
+            interval=60 / (calls_per_minute or (allowed if key else _KEYLESS_CALLS_PER_MINUTE))
+            if paced
+            else 0.0,
         )
 
     @classmethod
@@ -78,8 +81,8 @@ class CoinGeckoFeed:
         )
 
     @property
-    def seconds_between_requests(self) -> float:
-        return self._http.interval
+    def is_slow(self) -> bool:
+        return self._http.interval >= 60 / _KEYLESS_CALLS_PER_MINUTE
 
     def close(self) -> None:
         self._http.close()
@@ -134,6 +137,16 @@ class CoinGeckoFeed:
         if reply.status != 200:
             raise FeedDown(f"CoinGecko answered with an error (HTTP {reply.status}).")
         return reply.json()
+
+
+def slow_fetch_notice(home: Home) -> str | None:
+    """What to tell a user who is about to wait for a first year of prices."""
+    if not CoinGeckoFeed.of(home).is_slow:
+        return None
+    return (
+        "Without a key, CoinGecko takes about a minute for a year of each new coin. "
+        f"A free demo key in {DEMO_KEY}, or --source binance, is quicker."
+    )
 
 
 def _is_json(reply: Reply) -> bool:

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from aftercast.home import Home
-from aftercast.hypotheses.records import Hypothesis, Series
+from aftercast.hypotheses.records import COINGECKO, Hypothesis, Series
 from aftercast.store.ledger import upsert
 from aftercast.store.tables.hypotheses import crypto_coverage
 
@@ -45,6 +45,13 @@ def demands(records: Iterable[Hypothesis], now: datetime) -> dict[Series, Demand
                 start, end = min(start, other.start), max(end, other.end)
             wanted[series] = Demand(symbol, start, min(end, now))
     return wanted
+
+
+def coverage_of(record: Hypothesis, symbol: str, covered: Mapping[Series, Coverage]) -> Coverage:
+    """Until a symbol's coin is found, what went wrong is filed under the feed that was searched."""
+    series = record.series(symbol)
+    asked = series if symbol in record.sources else series._replace(source=COINGECKO)
+    return covered.get(asked, Coverage())
 
 
 def read_coverage(home: Home) -> dict[Series, Coverage]:

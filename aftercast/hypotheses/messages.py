@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import pandas as pd
+
 from aftercast.hypotheses.records import BACKTEST, LIVE
 from aftercast.hypotheses.standing import Standing
 from aftercast.hypotheses.verdict import PROMISING, REJECTED
@@ -53,7 +55,10 @@ def explain_verdict(standing: Standing, settings: HypothesisSettings) -> str:
     if standing.independent < settings.min_independent_events:
         return f"{record} That is too few to judge: it needs at least {more} more {events}."
     amount = "thousands" if more > 1000 else f"roughly {more:,}"
-    return f"{record} That could still be luck: at this rate it needs {amount} more {events}."
+    return (
+        f"{record} That neither shows an edge nor rules one out: "
+        f"at this rate it needs {amount} more {events}."
+    )
 
 
 def others_tried_text(others: int, voided: int = 0) -> str:
@@ -73,8 +78,7 @@ def phase_lines(row: Mapping[Any, Any]) -> list[str]:
     else:
         name = f"Live ({REPLAYED})" if row["replayed"] else "Live"
     caveat = [f"  Note: {row['caveat']}"] if isinstance(row["caveat"], str) else []
-    # NaT is the one value that differs from itself.
-    if caveat and row["checked_through"] != row["checked_through"]:
+    if caveat and pd.isna(row["checked_through"]):
         return [f"{name}: could not be checked yet.", *caveat]
     unsettled = "".join(f", {row[kind]} {kind}" for kind in ("pending", "void") if row[kind])
     return [
@@ -84,10 +88,8 @@ def phase_lines(row: Mapping[Any, Any]) -> list[str]:
     ]
 
 
-def status_text(rows: Sequence[Mapping[Any, Any]], voided: int = 0) -> str:
+def status_text(rows: Sequence[Mapping[Any, Any]], voided: int) -> str:
     """The rows of `results.status` as plain text, live phases first."""
-    if not rows:
-        return NO_HYPOTHESES
     lines = []
     for row in sorted(rows, key=lambda row: (row["hypothesis_id"], row["phase"] != LIVE)):
         if row["phase"] == LIVE:

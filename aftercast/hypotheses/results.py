@@ -7,7 +7,7 @@ import pandas as pd
 from aftercast.clock import naive
 from aftercast.errors import InputError
 from aftercast.home import Home
-from aftercast.hypotheses.messages import explain_verdict, tally_text
+from aftercast.hypotheses.messages import NO_HYPOTHESES, explain_verdict, status_text, tally_text
 from aftercast.hypotheses.records import LIVE, PHASES, Hypothesis, get_hypothesis, load_hypotheses
 from aftercast.hypotheses.schemas import EVENTS, STATUS, VERDICTS
 from aftercast.hypotheses.standing import Standing
@@ -61,6 +61,19 @@ def status(
             }
             rows.append({**row, **about})
     return STATUS.conform(pd.DataFrame(rows))
+
+
+def status_report(
+    home: Home, hypothesis_id: int | None = None, *, include_archived: bool = False
+) -> str:
+    """`status` as plain text, for a terminal or a chat."""
+    rows = status(home, hypothesis_id, include_archived=include_archived).to_dict("records")
+    states = [record.state for record in load_hypotheses(home, include_void=True)]
+    if rows:
+        return status_text(rows, states.count("void"))
+    if archived := states.count("archived"):
+        return f"{NO_HYPOTHESES}\n{archived} archived: `aftercast hypothesis status --all`."
+    return NO_HYPOTHESES
 
 
 def verdicts(home: Home) -> pd.DataFrame:

@@ -13,8 +13,8 @@ import pandas as pd
 
 from aftercast.clock import format_time
 from aftercast.home import Home
-from aftercast.hypotheses.coverage import Coverage, demands, read_coverage
-from aftercast.hypotheses.records import COINGECKO, FILE, PHASES, Hypothesis, Series
+from aftercast.hypotheses.coverage import Coverage, coverage_of, demands, read_coverage
+from aftercast.hypotheses.records import FILE, PHASES, Hypothesis, Series
 from aftercast.hypotheses.rules import RESULTS, Log, find_events
 from aftercast.hypotheses.schemas import EVENTS, VERDICTS
 from aftercast.hypotheses.standing import standings
@@ -91,12 +91,12 @@ def _run_trial(
     begins, ends = record.phase_span(phase)
     start = check_at_or_after(begins)
     stop = check_at_or_after(ends) if ends else check_at_or_before(now) + 1
-    caveats, judgeable = [], True
+    caveats: list[str] = []
+    absent: dict[str, list[str]] = {}
+    judgeable = True
     for symbol in record.theory.symbols:
         series = record.series(symbol)
-        # Until a coin is chosen, the reason is filed under the feed that was asked for it.
-        asked = series if symbol in record.sources else series._replace(source=COINGECKO)
-        coverage = covered.get(asked, Coverage())
+        coverage = coverage_of(record, symbol, covered)
         fetched = home.offline or (series.source == FILE and symbol in record.sources)
         # Judging a phase whose beginning is still to be fetched would lose its first events.
         fetched = fetched or coverage.reaches_back_to(record.prices_from(symbol, phase))
@@ -104,7 +104,10 @@ def _run_trial(
         if fetched and len(tracks[series].price):
             caveats += _gaps(record, phase, symbol, tracks[series], coverage, now)
         else:
-            caveats.append(f"No prices for {symbol}. {_cure(series, coverage, fetched)}")
+            absent.setdefault(_cure(series, coverage, fetched), []).append(symbol)
+    caveats += [
+        f"No prices for {' and '.join(symbols)}. {cure}" for cure, symbols in absent.items()
+    ]
     trigger, outcome = (
         tracks[record.series(move.symbol)]
         for move in (record.theory.trigger, record.theory.outcome)

@@ -76,7 +76,7 @@ def test_a_429_is_waited_out(service):
 
 
 def test_an_unknown_coin_is_not_an_outage(service):
-    with pytest.raises(NoSuchData, match="(?i)nope"):
+    with pytest.raises(NoSuchData, match=r"(?i)nope"):
         service[1]("NOPE")
 
 

@@ -59,7 +59,8 @@ hypothesis_sources = sa.Table(
 crypto_coverage = sa.Table(
     "crypto_coverage",
     metadata,
-    instrument_column(primary_key=True),
+    # Not a link: it describes rows in the warehouse, and must not move with a renamed instrument.
+    sa.Column("instrument_id", sa.Integer, primary_key=True),
     sa.Column("source", sa.Text, primary_key=True),
     # The unbroken span for which the source has given its answer, prices or none.
     sa.Column("first", UtcTime),

@@ -1,0 +1,185 @@
+"""Adding, resetting and voiding hypotheses. Nothing here prints, and a reset loads no pandas."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from typing import Any
+
+from aftercast.daemon import read_daemon
+from aftercast.errors import AftercastError, InputError
+from aftercast.home import Home
+from aftercast.hypotheses.coins import COIN_ID, pair_of, split_pair
+from aftercast.hypotheses.coverage import coverage_of, read_coverage
+from aftercast.hypotheses.grammar import Reading, read_sentence
+from aftercast.hypotheses.records import (
+    COINGECKO,
+    FEEDS,
+    LIVE,
+    Choice,
+    Hypothesis,
+    backtest_start,
+    get_hypothesis,
+    load_hypotheses,
+    record_ending,
+    register,
+)
+from aftercast.hypotheses.theory import describe
+from aftercast.stages import Cadence
+from pipelines.planner import outstanding
+from pipelines.runner import Listener, RunReport, run_plans
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A hypothesis that has been read and checked, and not yet saved."""
+
+    reading: Reading
+    since: date | None
+    feed: str | None
+    sources: Mapping[str, Choice]
+
+    def lines(self) -> list[str]:
+        parts = [*describe(self.reading.theory), *self.reading.notes]
+        return ["Read as:", *(f"  {part}" for part in parts)]
+
+
+@dataclass(frozen=True)
+class Registration:
+    record: Hypothesis
+    new: bool
+    # Its rows of `results.status`: the backtest, then the live phase.
+    status: Sequence[Mapping[Any, Any]]
+    # Other hypotheses that say the same in other words.
+    twins: Sequence[int]
+    scheduled: bool
+    # Assets that failed. The hypothesis is saved all the same.
+    failures: Sequence[str]
+
+    def lines(self) -> list[str]:
+        from aftercast.hypotheses import messages
+
+        number, backtest = self.record.hypothesis_id, self.status[0]
+        lines = [
+            f"Saved as hypothesis {number}." if self.new else f"It is already hypothesis {number}."
+        ]
+        lines += [f"It reads the same as hypothesis {twin}." for twin in self.twins]
+        lines += [choice.account for choice in self.record.sources.values()]
+        lines += ["", *messages.phase_lines(backtest), ""]
+        if backtest["others_tried"]:
+            lines.append(messages.others_tried_text(backtest["others_tried"]))
+        if self.record.replayed:
+            lines.append(f"Its live phase is {messages.REPLAYED}.")
+        return [*lines, messages.TESTING_STARTED if self.scheduled else messages.NOT_RUNNING]
+
+
+def propose_hypothesis(
+    home: Home,
+    text: str,
+    since: date | None = None,
+    source: str | None = None,
+    coins: Mapping[str, str] | None = None,
+) -> Proposal:
+    """Reads the text and checks the options, saving nothing. `coins`: CoinGecko ids by symbol."""
+    reading = read_sentence(text)
+    backtest_start(home, since, home.now())
+    if source not in (None, *FEEDS):
+        raise InputError(f"{source!r} is not a source. Choose from {', '.join(FEEDS)}.")
+    if coins and source not in (None, COINGECKO):
+        raise InputError(f"A coin's id is CoinGecko's, so it cannot go with the source {source}.")
+    sources = {}
+    for coin, coin_id in (coins or {}).items():
+        base = split_pair(pair_of(coin) or "")[0]
+        symbols = [symbol for symbol in reading.theory.symbols if split_pair(symbol)[0] == base]
+        if not symbols:
+            raise InputError(f"{coin!r} is not a coin of this hypothesis.")
+        if not COIN_ID.fullmatch(coin_id):
+            raise InputError(f"{coin_id!r} is not a CoinGecko id. They look like avalanche-2.")
+        for symbol in symbols:
+            account = f"{symbol} is the coin with the id {coin_id} on CoinGecko, as you chose."
+            sources[symbol] = Choice(f"{COINGECKO}:{coin_id}", account)
+    return Proposal(reading, since, source or (COINGECKO if coins else None), sources)
+
+
+def add_hypothesis(
+    home: Home, proposal: Proposal, listener: Listener | None = None, verbose: bool = False
+) -> Registration:
+    """Saves it, and then backtests it with whatever prices can be had."""
+    from aftercast.hypotheses import results
+
+    text, theory = proposal.reading.text, proposal.reading.theory
+    number, new = register(home, text, theory, proposal.since, proposal.feed, proposal.sources)
+    report = _check(home, listener, verbose)
+    others = [other for other in load_hypotheses(home) if other.hypothesis_id != number]
+    return Registration(
+        record=get_hypothesis(home, number),
+        new=new,
+        status=results.status(home, number).to_dict("records"),
+        twins=[other.hypothesis_id for other in others if other.theory == theory],
+        scheduled=read_daemon(home).alive,
+        failures=report.failures,
+    )
+
+
+def pick_hypothesis(home: Home, hypothesis_id: int | None) -> Hypothesis:
+    """The one named, or the only one being tested."""
+    if hypothesis_id is not None:
+        return get_hypothesis(home, hypothesis_id)
+    testing = [record for record in load_hypotheses(home) if record.state == "testing"]
+    if not testing:
+        raise InputError("No hypothesis is being tested.")
+    if len(testing) > 1:
+        choices = "".join(f"\n  {record.hypothesis_id}: {record.text}" for record in testing)
+        raise InputError(f"Say which hypothesis, by its number:{choices}")
+    return testing[0]
+
+
+def reset_hypothesis(home: Home, hypothesis_id: int, why: str | None = None) -> str:
+    """Archives it with its log. Returns what was done, in a sentence or two."""
+    record = get_hypothesis(home, hypothesis_id)
+    if record.voided:
+        raise InputError(f"Hypothesis {hypothesis_id} was voided, so there is nothing to archive.")
+    if not record_ending(home, record, "reset", why):
+        return f"Hypothesis {hypothesis_id} is already archived."
+    return (
+        f"Hypothesis {hypothesis_id} is archived with its log, and still counts as tried. "
+        "To start afresh, add it again."
+    )
+
+
+def void_hypothesis(home: Home, hypothesis_id: int, why: str | None = None) -> str:
+    """Withdraws a mistyped one, unless a live event has settled: that would hide evidence."""
+    record = get_hypothesis(home, hypothesis_id)
+    if record.voided:
+        return f"Hypothesis {hypothesis_id} is already void."
+    if record.registered_at + timedelta(hours=record.theory.outcome.hours) <= home.now():
+        _refuse_if_settled(home, hypothesis_id)
+    record_ending(home, record, "void", why)
+    return f"Hypothesis {hypothesis_id} is void. It has no results, and does not count as tried."
+
+
+def _refuse_if_settled(home: Home, number: int) -> None:
+    from aftercast.hypotheses import results
+
+    instead = f"`aftercast hypothesis reset {number}` archives it instead."
+    # An event that has settled counts whether or not anyone has looked.
+    _check(home).raise_failures()
+    if results.events(home, number, LIVE)["result"].isin(["confirmed", "refuted"]).any():
+        raise InputError(f"Hypothesis {number} has a settled live event, so it stays. {instead}")
+    record = get_hypothesis(home, number)
+    covered = {} if home.offline else read_coverage(home)
+    for symbol in record.theory.symbols:
+        if (coverage := coverage_of(record, symbol, covered)).state == "down":
+            raise AftercastError(
+                f"Whether a live event has settled cannot be told: {coverage.problem} "
+                f"Try later; or {instead}"
+            )
+
+
+def _check(home: Home, listener: Listener | None = None, verbose: bool = False) -> RunReport:
+    """Brings every result up to date, which one run of the latest partition does.
+
+    Marking the earlier partitions as done is most of a long run's time, and someone is waiting
+    for this one. That is left to the next `run` or to the catch-up sensor.
+    """
+    owed = [plan for plan in outstanding(home) if plan.cadence is Cadence.SIX_HOURLY]
+    return run_plans(home, [replace(plan, start=plan.end) for plan in owed], listener, verbose)
