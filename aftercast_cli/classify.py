@@ -8,7 +8,7 @@ import typer
 
 from aftercast.intake.options import ReadOptions
 from aftercast_cli.common import date_option, open_home, say, warn
-from aftercast_cli.read_options import show_reading, with_read_options
+from aftercast_cli.read_options import DryRunOption, show_reading, with_read_options
 
 app = typer.Typer()
 
@@ -24,16 +24,18 @@ def classify(
         date | None,
         date_option("--since", help="Apply changes to portfolios from this day. Default: today."),
     ] = None,
+    dry_run: DryRunOption = False,
     *,
     reading: ReadOptions,
 ) -> None:
     """Give holdings the sectors, regions and themes that a house view tilts."""
     from aftercast.attribution import classifying
 
-    done = classifying.classify(open_home(ctx), file, since, reading)
+    done = classifying.classify(open_home(ctx), file, since, reading, dry_run)
     show_reading(file.name, done.notes, done.rejected)
+    heading = "Dry run, nothing written" if dry_run else "Classes"
     say(
-        f"Classes: {done.new} added, {done.changed} changed, {done.unchanged} already known, "
+        f"{heading}: {done.new} added, {done.changed} changed, {done.unchanged} already known, "
         f"{len(done.rejected)} rejected."
     )
     for warning in done.warnings:

@@ -17,7 +17,7 @@ from aftercast_cli.common import (
     say,
     warn,
 )
-from aftercast_cli.read_options import show_reading, with_read_options
+from aftercast_cli.read_options import DryRunOption, show_reading, with_read_options
 
 app = command_group("House views, and the portfolios built under them.")
 
@@ -71,6 +71,7 @@ def record(
         date | None,
         date_option("--date", help="When it was decided. Default: its date column, else today."),
     ] = None,
+    dry_run: DryRunOption = False,
     *,
     reading: ReadOptions,
 ) -> None:
@@ -80,14 +81,15 @@ def record(
     home = open_home(ctx)
     portfolios, notes = read_portfolios(home, file, day, reading)
     show_reading(file.name, notes, [])
-    recorded = record_portfolios(home, portfolios)
+    recorded = record_portfolios(home, portfolios, dry_run)
     for chain in recorded.chains:
-        done = "Recorded" if chain.new else "Already recorded:"
+        done = ("Would record" if dry_run else "Recorded") if chain.new else "Already recorded:"
         say(
             f"{done} the portfolio of {chain.day} under {chain.version_id}, as {chain.run_id} "
             f"(holdings: {chain.holdings})."
         )
-    say("A portfolio counts from the next close. `aftercast attribute` reports on the view.")
+    onward = "A portfolio counts from the next close. `aftercast attribute` reports on the view."
+    say("Dry run, nothing written." if dry_run else onward)
     for warning in recorded.warnings:
         warn(warning)
 

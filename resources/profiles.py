@@ -9,8 +9,6 @@ from aftercast.home import Home
 from aftercast.market.instruments import describe
 from aftercast.market.series import FeedDown, NoSuchData
 
-AT_ONCE = 4
-
 
 def fetch_classes(home: Home, instrument_ids: Collection[int]) -> None:
     """Stores each answer, "none" included. An outage stores nothing, so it is asked again."""
@@ -32,7 +30,7 @@ def fetch_classes(home: Home, instrument_ids: Collection[int]) -> None:
 
     with home.ledger.read() as conn:
         instruments = describe(conn, instrument_ids)
-    with ThreadPoolExecutor(AT_ONCE) as pool:
+    with ThreadPoolExecutor(home.settings.feeds.parallel_requests) as pool:
         answers = list(pool.map(ask, [each.symbol for each in instruments.values()]))
     with home.ledger.write() as conn:
         # Another run may have asked meanwhile, and the first answer stands.

@@ -32,6 +32,11 @@ class ClassHistory:
             themes = tuple(row.themes.split("|")) if row.themes else ()
             entry = Classes(row.sector, row.region, themes, row.source, row.since)
             self._entries[row.instrument_id, row.source].append(entry)
+        # Most holdings were never reclassified, and years of chains ask about them again and again.
+        changed = {key[0] for key, entries in self._entries.items() if len(entries) > 1}
+        self._constant: dict[int, Classes] = {
+            each: self._merged(each, date.max) for each, _ in self._entries if each not in changed
+        }
 
     def entries(self, instrument_id: int, source: str) -> Sequence[Classes]:
         return self._entries.get((instrument_id, source), ())
@@ -47,6 +52,9 @@ class ClassHistory:
         """The user's classes, with Yahoo's wherever they left the sector or the region blank."""
         if instrument_id is None:
             return Classes()
+        return self._constant.get(instrument_id) or self._merged(instrument_id, day)
+
+    def _merged(self, instrument_id: int, day: date) -> Classes:
         own, yahoo = self.stated(instrument_id, FILE, day), self.stated(instrument_id, YAHOO, day)
         if yahoo is None or not (yahoo.sector or yahoo.region):
             return own or Classes()

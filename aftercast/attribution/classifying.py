@@ -1,6 +1,7 @@
 """`classify FILE`: the user's own sectors, regions and themes."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from difflib import get_close_matches
@@ -42,7 +43,11 @@ class Classified:
 
 
 def classify(
-    home: Home, file: Path, since: date | None = None, options: ReadOptions | None = None
+    home: Home,
+    file: Path,
+    since: date | None = None,
+    options: ReadOptions | None = None,
+    dry_run: bool = False,
 ) -> Classified:
     """Stores the good rows. A column that the file lacks keeps what an earlier file said."""
     table = read_table(file, FIELDS, options)
@@ -65,16 +70,21 @@ def classify(
             f"These regions belong to no bloc, so only a tilt of the same name reaches them: "
             f"{', '.join(odd[:12])}."
         )
-    _store(home, stated, since or home.now().date(), done)
+    _store(home, stated, since or home.now().date(), done, dry_run)
     return done
 
 
-def _store(home: Home, stated: dict[str, dict[str, Any]], since: date, done: Classified) -> None:
+def _store(
+    home: Home, stated: dict[str, dict[str, Any]], since: date, done: Classified, dry_run: bool
+) -> None:
     entries, unreached = {}, 0
-    with home.ledger.write() as conn:
+    with home.ledger.read() if dry_run else home.ledger.write() as conn:
         directory, history = Directory(conn), ClassHistory(conn)
         for symbol, values in stated.items():
-            instrument_id = directory.resolve(symbol)
+            instrument_id = directory.lookup(symbol) if dry_run else directory.resolve(symbol)
+            if instrument_id is None:
+                done.new += 1
+                continue
             before = history.stated(instrument_id, FILE, since)
             entry = (before or Classes())._replace(**values, source=FILE, as_of=since)
             dates = [each.as_of or since for each in history.entries(instrument_id, FILE)]
@@ -86,8 +96,8 @@ def _store(home: Home, stated: dict[str, dict[str, Any]], since: date, done: Cla
             done.changed += before is not None
             done.new += before is None
             unreached += bool(dates) and min(dates) < since
-        store_classes(conn, home, entries)
-        if entries:
+        if entries and not dry_run:
+            store_classes(conn, home, entries)
             changes.note(conn, TOPIC, None, since)
     if unreached:
         done.warnings.append(
@@ -96,7 +106,7 @@ def _store(home: Home, stated: dict[str, dict[str, Any]], since: date, done: Cla
         )
 
 
-def _values(row: Row, given: list[str]) -> dict[str, Any]:
+def _values(row: Row, given: Sequence[str]) -> dict[str, Any]:
     sector, region = (key_of(f"{name}s", row[name] or "") for name in ("sector", "region"))
     if sector not in _UNKNOWN and sector not in SECTORS:
         nearest = get_close_matches(sector, SECTORS, n=1)

@@ -22,4 +22,4 @@ def _log_scale(portfolio: Floats, reference: Floats) -> Floats:
     """Log excess return per unit of plain excess return, with its limit where they are equal."""
     excess = (portfolio - reference) / (1 + reference)
     ratio = np.divide(np.log1p(excess), excess, out=np.ones_like(excess), where=excess != 0)
-    return ratio / (1 + reference)  # type: ignore[no-any-return]
+    return ratio / (1 + reference)

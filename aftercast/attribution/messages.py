@@ -127,9 +127,9 @@ def _tilts_section(totals: Totals, shown: dict[str, float]) -> list[str]:
     blocks = [
         "## What the tilts earned",
         table(["Tilts", "bps", "Direction"], "lrl", rows),
-        "A tilt went as intended if it added to the model: what it favoured did better than the other "
-        "holdings, or what it avoided did worse. Groups are exact Shapley values. Single tilts "
-        "add up to their group, and are rounded so that they do.",
+        "A tilt went as intended if it added to the model: what it favoured did better than the "
+        "other holdings, or what it avoided did worse. Groups are exact Shapley values. Single "
+        "tilts add up to their group, and are rounded so that they do.",
     ]
     for group in GROUPS:
         if group in tilted:

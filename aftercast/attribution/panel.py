@@ -63,7 +63,8 @@ class Panel:
 def _first_after(happens: Flags) -> Ints:
     rows = np.where(happens, np.arange(len(happens))[:, None], NEVER)
     later = np.vstack([rows[1:], np.full((1, rows.shape[1]), NEVER)])
-    return np.minimum.accumulate(later[::-1], axis=0)[::-1]
+    first: Ints = np.minimum.accumulate(later[::-1], axis=0)[::-1]
+    return first
 
 
 def build_panel(

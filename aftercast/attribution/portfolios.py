@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time
 from itertools import count
@@ -81,7 +82,9 @@ def read_portfolios(
     return read, table.notes
 
 
-def record_portfolios(home: Home, portfolios: Mapping[date, Sequence[Holding]]) -> Recorded:
+def record_portfolios(
+    home: Home, portfolios: Mapping[date, Sequence[Holding]], dry_run: bool = False
+) -> Recorded:
     """Each is filed under the active view's version in force on its day. A repeat is a no-op."""
     folders = own_folders(home)
     recorded = Recorded(warnings=elsewhere(home))
@@ -96,7 +99,7 @@ def record_portfolios(home: Home, portfolios: Mapping[date, Sequence[Holding]]) 
             (day, _in_force(versions, day, home), _as_fractions(portfolios[day], day))
             for day in sorted(portfolios)
         ]
-        with appending(folders.audit_log) as log:
+        with nullcontext() if dry_run else appending(folders.audit_log) as log:
             for day, version, holdings in planned:
                 recorded.chains.append(_record(home, log, day, version, holdings, known))
                 recorded.warnings += _doubts(portfolios[day], day, versions[-1].view.expiry)
@@ -154,12 +157,13 @@ def _in_force(versions: Sequence[Version], day: date, home: Home) -> Version:
 
 def _record(
     home: Home,
-    log: OpenLog,
+    log: OpenLog | None,
     day: date,
     version: Version,
     holdings: tuple[Holding, ...],
     known: Sequence[Chain],
 ) -> RecordedChain:
+    """Without a log it only says what it would do."""
     view, now = version.view, home.now()
     same_day = [chain for chain in known if chain.decided == day]
     last = max(same_day, key=lambda chain: (chain.emitted, chain.run_id), default=None)
@@ -184,9 +188,10 @@ def _record(
         },
         "final_portfolio": {"weights": {held.symbol: held.weight for held in holdings}},
     }
-    write_private(path, as_yaml(document))
-    row = audit_row(home, view, RECORDED_HERE, "consume", applied=True)
-    log.append(row | {"run_id": path.stem, "emitted_at": times["emitted_at"]})
+    if log:
+        write_private(path, as_yaml(document))
+        row = audit_row(home, view, RECORDED_HERE, "consume", applied=True)
+        log.append(row | {"run_id": path.stem, "emitted_at": times["emitted_at"]})
     return RecordedChain(path.stem, day, view.version_id, len(holdings), new=True)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -21,11 +22,12 @@ from aftercast.attribution.folders import (
 )
 from aftercast.attribution.records import View
 from aftercast.attribution.taxonomy import GROUPS, KNOWN_REGIONS, SECTORS, plain_key
-from aftercast.attribution.values import date_at, load, mapping_at, text_at
+from aftercast.attribution.values import as_number, load, mapping_at, text_at
 from aftercast.attribution.views import Shelf, parse_tilts, parse_view, read_shelf, view_hash
 from aftercast.clock import format_time, real_now
 from aftercast.errors import DamageError, InputError
 from aftercast.home import Home
+from aftercast.intake.values import read_date
 
 LOCK = "house_views"
 
@@ -160,7 +162,7 @@ def _complete(stated: Mapping[str, Any], shelf: Shelf, home: Home) -> dict[str, 
     earlier = [version.view for version in shelf.versions if version.view.view_id == view_id]
     numbers = [int(view.version_id[1:]) for view in earlier if view.version_id[1:].isdecimal()]
 
-    effective = date_at(stated, "effective_date") or home.now().date()
+    effective = _typed_date(stated, "effective_date") or home.now().date()
     metadata = {
         "view_id": view_id,
         "version_id": f"v{max(numbers, default=0) + 1}",
@@ -169,7 +171,7 @@ def _complete(stated: Mapping[str, Any], shelf: Shelf, home: Home) -> dict[str, 
         "calibration_status": text_at(stated, "calibration_status") or "heuristic_phase0",
         "upload_timestamp": format_time(home.now()),
     }
-    if expiry := date_at(stated, "valid_through"):
+    if expiry := _typed_date(stated, "valid_through"):
         metadata["valid_through"] = expiry.isoformat()
     life = stated.get("auto_expire_days", home.settings.attribution.default_life_days)
     said = {"tilts": _checked(stated["tilts"]), "excludes": stated.get("excludes") or []}
@@ -179,7 +181,11 @@ def _complete(stated: Mapping[str, Any], shelf: Shelf, home: Home) -> dict[str, 
 
 def _checked(groups: Mapping[str, Any]) -> dict[str, Any]:
     """A slip that an archive must be forgiven is refused here, while it can still be put right."""
-    tilts, problems = parse_tilts(groups)
+    typed = {
+        group: {key: _typed_size(size) for key, size in mapping_at(groups, group).items()}
+        for group in GROUPS
+    }
+    tilts, problems = parse_tilts(typed)
     if problems:
         raise ValueError(problems[0])
     for tilt in tilts:
@@ -187,6 +193,19 @@ def _checked(groups: Mapping[str, Any]) -> dict[str, Any]:
             raise ValueError(f"{tilt.key!r} is not a GICS sector. {_hint(tilt.key, SECTORS)}")
     modelled = {g: {tilt.key: tilt.size for tilt in tilts if tilt.group == g} for g in GROUPS}
     return modelled | {group: groups[group] for group in groups if group not in GROUPS}
+
+
+def _typed_date(stated: Mapping[str, Any], key: str) -> date | None:
+    """This file is written by hand, so any spelling that cannot be misread will do."""
+    try:
+        return read_date(text_at(stated, key))
+    except InputError as error:
+        raise ValueError(f"`{key}`: {str(error).rstrip('.')}") from None
+
+
+def _typed_size(size: object) -> object:
+    number = as_number(size.replace("−", "-")) if isinstance(size, str) else None
+    return size if number is None else number
 
 
 def _hint(key: str, known: tuple[str, ...]) -> str:

@@ -69,7 +69,7 @@ def grown(growth: Floats, period: Period, valued_at: Ints) -> Floats:
     """The product of each holding's steps after its entry, up to the days it is valued at."""
     first = int(period.entry.min())
     rows = np.arange(first, max(first, int(valued_at.max())) + 1)
-    steps = np.where(rows[:, None] > period.entry, growth[rows][:, period.columns], 1.0)
+    steps: Floats = np.where(rows[:, None] > period.entry, growth[rows][:, period.columns], 1.0)
     return np.take_along_axis(np.cumprod(steps, axis=0), np.maximum(valued_at - first, 0), axis=0)
 
 

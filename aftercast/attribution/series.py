@@ -125,7 +125,7 @@ def _frame(
     for _, segment in sorted(segments.items(), key=lambda item: item[0]):
         whole_waiting = np.where(pd.isna(whole_waiting), segment.waiting, whole_waiting)
 
-    frames = []
+    frames: list[pd.DataFrame] = []
     for version, segment in segments.items():
         state = np.nan_to_num(np.round(segment.figures, DECIMALS), nan=np.finfo(float).max)
         moved = np.concatenate([[False], (state[1:] != state[:-1]).any(axis=1)])

@@ -28,7 +28,7 @@ class Shares(NamedTuple):
 
 def every_subset(players: int) -> Flags:
     """Row `i` holds the players whose bits are set in `i`."""
-    return (np.arange(2**players)[:, None] >> np.arange(players)) & 1 == 1  # type: ignore[no-any-return]
+    return ((np.arange(2**players)[:, None] >> np.arange(players)) & 1).astype(bool)
 
 
 def shapley_values(worth: Floats) -> Floats:
@@ -60,8 +60,8 @@ def tilt_values(model: Model, groups: Sequence[str], returns: Floats) -> Shares:
     members = np.array([[own == group for own in groups] for group in GROUPS], dtype=bool) & reaches
     values = np.zeros(len(groups))
     sampled = set()
-    for group, inside, others in _each_against_the_rest(members):
-        worth = _worth_within(model, returns, inside, others)
+    for row, (group, inside) in enumerate(zip(GROUPS, members, strict=True)):
+        worth = _worth_within(model, returns, inside, np.delete(members, row, axis=0))
         size = int(inside.sum())
         if size > EXACT_UP_TO:
             values[inside] = _sampled_values(worth, size)
@@ -69,12 +69,6 @@ def tilt_values(model: Model, groups: Sequence[str], returns: Floats) -> Shares:
         elif size:
             values[inside] = shapley_values(worth(every_subset(size)))
     return Shares(values, frozenset(sampled))
-
-
-def _each_against_the_rest(members: Flags) -> list[tuple[str, Flags, Flags]]:
-    return [
-        (group, members[row], np.delete(members, row, axis=0)) for row, group in enumerate(GROUPS)
-    ]
 
 
 def _worth_within(

@@ -6,7 +6,6 @@ built from, and the series is redone from the first row whose hash or prices are
 
 import hashlib
 from bisect import bisect_right
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
@@ -93,17 +92,19 @@ def view_series(
     if outage:
         window = Window(window.start, min(window.end, outage.sure_through))
 
-    start = (
-        min(_first_outdated(*earlier, roster, hashes), window.end + DAY) if earlier else BEGINNING
-    )
+    start, kept = BEGINNING, nothing
+    if earlier:
+        stored, work = earlier
+        start = min(_first_outdated(stored, work, roster, hashes), window.end + DAY)
+        kept = stored[stored["date"] < pd.Timestamp(start)]
     if start > window.end:
         return ViewSeries(nothing, start, outage.reason if outage else None)
-    kept = earlier[0][earlier[0]["date"].dt.date < start] if earlier else nothing
-    rows = None
-    with suppress(CannotCarryOn):
+    priced: Priced | None
+    try:
         rows, priced = _carried_on(home, roster, classes, window, kept, now)
-    if rows is None:
-        start, (rows, priced) = BEGINNING, _from_the_start(home, roster, classes, window, now)
+    except CannotCarryOn:
+        start = BEGINNING
+        rows, priced = _from_the_start(home, roster, classes, window, now)
 
     # A chain that was never bought leaves the one before it held for longer than was foreseen.
     if priced and priced.unused:

@@ -14,7 +14,8 @@ Flags = NDArray[np.bool_]
 
 
 def normalised(weights: Floats) -> Floats:
-    return weights / weights.sum(axis=-1, keepdims=True)  # type: ignore[no-any-return]
+    shares: Floats = weights / weights.sum(axis=-1, keepdims=True)
+    return shares
 
 
 def has_scores(holdings: Sequence[Holding]) -> bool:

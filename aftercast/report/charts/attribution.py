@@ -35,7 +35,8 @@ def path_chart(rows: pd.DataFrame) -> dict[str, Any]:
         for row in rows.drop_duplicates("version_id").to_dict("records")
     ]
 
-    x = {"field": "date", "type": "temporal", "title": None, "scale": {"type": "utc"}}
+    axis = {"title": None, "format": "%-d %b %Y", "tickCount": 5, "labelOverlap": True}
+    x = {"field": "date", "type": "temporal", "axis": axis, "scale": {"type": "utc"}}
     legend = {"orient": "top", "symbolType": "stroke", "symbolSize": 250, "columns": 3}
     part = {"field": "part", "type": "nominal", "title": None, "legend": legend}
     lines = {
