@@ -16,6 +16,7 @@ from aftercast.market.instruments import Directory
 from aftercast.market.symbols import normalise
 from aftercast.skips.drafts import SkipDraft, checked, reason_key
 from aftercast.store import changes
+from aftercast.store.bulk import insert_columns
 from aftercast.store.ledger import batches
 from aftercast.store.tables.skips import (
     skip_imports,
@@ -198,9 +199,12 @@ def _insert(home: Home, conn: sa.Connection, outcome: Added, origin: str | None)
     if origin is not None:
         new = skip_imports.insert().values(origin=origin, **stamps)
         outcome.import_id = conn.execute(new.returning(skip_imports.c.import_id)).scalar_one()
+    shared = {"import_id": outcome.import_id, **stamps}
     for batch in batches(outcome.added):
-        conn.execute(skips.insert().values(import_id=outcome.import_id, **stamps), list(batch))
-        conn.execute(unscored_skips.insert(), [{"skip_id": row["skip_id"]} for row in batch])
+        columns = {name: [record[name] for record in batch] for name in batch[0]}
+        columns |= {name: [value] * len(batch) for name, value in shared.items()}
+        insert_columns(conn, skips, columns)
+        insert_columns(conn, unscored_skips, columns)
     changes.note(conn, TOPIC, None, min(record["expiry"] for record in outcome.added))
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 import pyarrow as pa
 import sqlalchemy as sa
 
+from aftercast.store.bulk import insert_columns
 from aftercast.store.tables.base import UtcTime
 
 ROWS_AT_ONCE = 20_000
@@ -48,5 +49,4 @@ def insert_frame(conn: sa.Connection, table: sa.Table, frame: pd.DataFrame) -> N
         if isinstance(table.c[name].type, sa.Date):
             arrow = arrow.set_column(index, name, arrow[name].cast(pa.date32()))
     for batch in arrow.to_batches(ROWS_AT_ONCE):
-        if batch.num_rows:
-            conn.execute(table.insert(), batch.to_pylist())
+        insert_columns(conn, table, batch.to_pydict())
