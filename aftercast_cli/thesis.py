@@ -17,6 +17,7 @@ from aftercast_cli.common import (
     say,
     warn,
 )
+from aftercast_cli.read_options import DryRunOption
 
 app = command_group("Record what you hold, and why.")
 
@@ -35,6 +36,7 @@ def import_(
     since: Annotated[
         date | None, date_option("--since", help="Watch them from this day. Default: today.")
     ] = None,
+    dry_run: DryRunOption = False,
 ) -> None:
     """Import holdings, their breakers and their fair values.
 
@@ -42,10 +44,10 @@ def import_(
     """
     from aftercast.breakers.importing import import_theses
 
-    result = import_theses(open_home(ctx), file, projections, since)
+    result = import_theses(open_home(ctx), file, projections, since, dry_run)
     say(
-        f"Holdings: {len(result.added)} added, {len(result.changed)} changed, "
-        f"{len(result.unchanged)} unchanged."
+        f"{'Dry run, nothing written' if dry_run else 'Holdings'}: {len(result.added)} added, "
+        f"{len(result.changed)} changed, {len(result.unchanged)} unchanged."
     )
     if result.added:
         more = ", …" if len(result.added) > _MOST_NAMED else ""
@@ -61,7 +63,7 @@ def import_(
         warn(f"For fair values, add --projections {file.parent / 'projections'}")
     for problem in result.rejected:
         warn(f"Rejected: {problem}")
-    if result.added or result.changed:
+    if (result.added or result.changed) and not dry_run:
         warn("`aftercast run` evaluates the breakers.")
     if result.rejected:
         raise typer.Exit(1)

@@ -97,7 +97,7 @@ def _working(
 
 def _rsi(closes: Floats, settings: BreakerSettings) -> _Working:
     days = settings.rsi_days
-    gain, loss = indicators.wilder_averages(closes, days)[:, -1]
+    gain, loss = indicators.wilder_averages(closes, days)[-1]
     steps = [
         f"The averages start as the mean of the first {days} changes, {len(closes) - 1} bars back. "
         f"Each day after: (average × {days - 1} + the day's gain or loss) / {days}.",

@@ -14,6 +14,7 @@ from aftercast.breakers.portfolio_file import FileBreaker, FileHolding, holdings
 from aftercast.errors import AftercastError, InputError
 from aftercast.home import Home
 from aftercast.intake.documents import read_document
+from aftercast.market.instruments import Directory
 
 _MANUAL_ONLY = ("status", "statusSetAt", "statusSetBy", "reviewCadenceDays")
 
@@ -35,8 +36,9 @@ def export_theses(home: Home, path: Path | None = None) -> Exported:
         if path and path.exists():
             document = read_document(path)
         entries = holdings_of(document, str(path))
+        directory = Directory(conn)
         for entry in entries:
-            id = instrument_of(home, conn, entry)
+            id = instrument_of(home, directory, entry)
             if id in holdings:
                 seen = read_holding(earlier.get(id, {}), home.settings.breakers)
                 notes += _write_breakers(home, entry, holdings.pop(id), seen)

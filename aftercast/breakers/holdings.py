@@ -187,7 +187,10 @@ def load_holdings(
     """Holdings by instrument, open or closed. Rationales and projections only with `prose`."""
 
     def rows(table: sa.Table, *conditions: sa.ColumnElement[bool]) -> Any:
-        query = table.select().where(*conditions).order_by(*table.primary_key)
+        # Reading a time is slow, and of the stamps only a version's `recorded_at` is used.
+        unused = {"entered_at"} if table is breaker_versions else {"entered_at", "recorded_at"}
+        query = sa.select(*(column for column in table.c if column.name not in unused))
+        query = query.where(*conditions).order_by(*table.primary_key)
         return conn.execute(query if ids is None else query.where(table.c.instrument_id.in_(ids)))
 
     left_out = () if prose else ("rationale", "projection")

@@ -15,7 +15,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from aftercast.breakers.editing import Editor, checked_date
-from aftercast.breakers.holdings import FairValue, load_holdings, today
+from aftercast.breakers.holdings import FairValue, Holding, load_holdings, today
 from aftercast.breakers.portfolio_file import (
     FileBreaker,
     FileHolding,
@@ -27,7 +27,8 @@ from aftercast.breakers.portfolio_file import (
 from aftercast.errors import InputError
 from aftercast.home import Home
 from aftercast.intake.documents import read_document
-from aftercast.market import instruments
+from aftercast.market.instruments import Directory
+from aftercast.market.markets import market_of
 from aftercast.market.symbols import normalise
 from aftercast.store.tables.breakers import portfolio_files
 
@@ -47,7 +48,11 @@ class Imported:
 
 
 def import_theses(
-    home: Home, path: Path, projections: Path | None = None, since: date | None = None
+    home: Home,
+    path: Path,
+    projections: Path | None = None,
+    since: date | None = None,
+    dry_run: bool = False,
 ) -> Imported:
     """Takes all that can be read, in one transaction. Changes date from `since`, or today."""
     checked_date(home, since)
@@ -56,12 +61,13 @@ def import_theses(
     files = _projection_files(home, projections) if projections else {}
     result, seen = Imported(), set()
     with home.ledger.write() as conn:
-        earlier = last_imported(home, conn)
+        earlier, holdings = last_imported(home, conn), load_holdings(conn, prose=True)
+        directory = Directory(conn)
         for position, entry in enumerate(entries, 1):
             place = f"{path.name}, holding {position}"
             try:
-                editor = Editor.of(home, conn, ticker_of(entry))
-                id, ticker = editor.holding.instrument_id, editor.holding.ticker
+                ticker = normalise(ticker_of(entry), home.settings)
+                id = directory.resolve(ticker)
                 if id in seen:
                     raise InputError(f"{ticker} is listed twice. The first one stands.")
             except InputError as error:
@@ -72,13 +78,16 @@ def import_theses(
                 read_holding(raw, home.settings.breakers) for raw in (entry, earlier.get(id, {}))
             )
             result.rejected += [f"{place} ({ticker}): {problem}" for problem in new.problems]
-            projection = files.get(normalise(ticker_of(entry), home.settings))
-            _take_holding(_Merge(editor, new, old, since, result), projection)
-        missing = load_holdings(conn, earlier.keys() - seen).values()
+            holding = holdings.get(id) or Holding(id, ticker, market_of(ticker).currency)
+            merge = _Merge(Editor(home, conn, holding), new, old, since, result)
+            _take_holding(merge, files.get(ticker))
+        missing = (holdings[id] for id in (earlier.keys() & holdings.keys()) - seen)
         result.gone = sorted(holding.ticker for holding in missing if holding.is_open)
         if document != next(imported_documents(conn), None):
             text = json.dumps(document, default=str)
             conn.execute(portfolio_files.insert(), {"document": text, **home.stamps()})
+        if dry_run:
+            conn.rollback()
     return result
 
 
@@ -96,15 +105,16 @@ def last_imported(home: Home, conn: sa.Connection) -> dict[int, dict[str, Any]]:
             with suppress(InputError):
                 by_spelling.setdefault(ticker_of(entry), entry)
     entries: dict[int, dict[str, Any]] = {}
+    directory = Directory(conn)
     for entry in by_spelling.values():
-        if (id := instrument_of(home, conn, entry)) is not None:
+        if (id := instrument_of(home, directory, entry)) is not None:
             entries.setdefault(id, entry)
     return entries
 
 
-def instrument_of(home: Home, conn: sa.Connection, entry: object) -> int | None:
+def instrument_of(home: Home, directory: Directory, entry: object) -> int | None:
     with suppress(InputError):
-        return instruments.lookup(conn, normalise(ticker_of(entry), home.settings))
+        return directory.lookup(normalise(ticker_of(entry), home.settings))
     return None
 
 

@@ -9,41 +9,36 @@ not handled here: see `readings`.
 """
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from aftercast.breakers.needs import rsi_memory
+from aftercast.breakers.ranking import NOISE, count_at_or_below
 from aftercast.settings.breakers import BreakerSettings
 
 Floats = NDArray[np.float64]
 
-# Two values this close, relatively, differ only by floating-point noise, and are equal.
-_NOISE = 1e-11
-# The most comparisons that can be counted in one byte.
-_BYTE = 255
-
 
 def wilder_averages(closes: Floats, days: int) -> Floats:
-    """Smoothed gains (row 0) and losses (row 1), seeded with the mean of the first changes."""
-    averages = np.full((2, len(closes)), np.nan)
+    """Each day's smoothed gain and loss, seeded with the mean of the first `days` changes."""
+    averages = np.full((len(closes), 2), np.nan)
     if len(closes) <= days:
         return averages
-    change = np.diff(closes)
-    terms = np.maximum(np.stack([change, -change]), 0.0) / days
-    smoothed = averages[:, days:]
-    smoothed[:] = terms[:, days - 1 :]
-    smoothed[:, 0] = terms[:, :days].sum(axis=1)
+    change = np.diff(closes) / days
+    averages[1:, 0], averages[1:, 1] = np.maximum(change, 0), np.maximum(-change, 0)
+    averages[days] = averages[1 : days + 1].sum(axis=0)
+    averages[:days] = np.nan
     # average[t] = decay * average[t-1] + term[t], unrolled: each pass doubles the reach.
-    reach, memory = 1, min(rsi_memory(days), smoothed.shape[1])
+    smoothed = averages[days:]
+    reach, memory = 1, min(rsi_memory(days), len(smoothed))
     while reach < memory:
-        smoothed[:, reach:] += (1 - 1 / days) ** reach * smoothed[:, :-reach]
+        smoothed[reach:] += (1 - 1 / days) ** reach * smoothed[:-reach]
         reach *= 2
     return averages
 
 
 def rsi(closes: Floats, days: int) -> Floats:
     """Wilder's relative strength index. A price that has not moved at all reads 50."""
-    gain, loss = wilder_averages(closes, days)
+    gain, loss = wilder_averages(closes, days).T
     moved = gain + loss
     return np.divide(100 * gain, moved, out=np.full(len(closes), 50.0), where=moved != 0)
 
@@ -68,8 +63,8 @@ def trend(closes: Floats, mean_bars: int, slope_bars: int) -> Floats:
     """Each day's position in `TREND_STATES`: 0 UPTREND, 1 WEAKENING, 2 BASING, 3 DOWNTREND."""
     mean = moving_mean(closes, mean_bars)
     earlier = _lagged(mean, slope_bars)
-    above = closes > mean * (1 + _NOISE)
-    rising = mean > earlier * (1 + _NOISE)
+    above = closes > mean * (1 + NOISE)
+    rising = mean > earlier * (1 + NOISE)
     return np.where(np.isnan(earlier), np.nan, 2.0 * ~above + ~rising)
 
 
@@ -84,20 +79,13 @@ def trailing_percentile(values: Floats, window: int, least: int, first: int = 0)
     """
     result = np.full(len(values), np.nan)
     lead = int(np.isnan(values).sum())
-    start = max(first - lead, least - 1)
-    count = len(values) - lead - start
-    if count <= 0:
+    start = max(first, lead + least - 1)
+    if start >= len(values):
         return result
-    # Small integer ranks compare several times faster than floats. The padding outranks them all.
-    ranks = _ranks(values[lead:])
-    padded = np.concatenate([np.full(window - 1, np.iinfo(ranks.dtype).max, ranks.dtype), ranks])
-    by_lag = sliding_window_view(padded[start:], count)
-    at_or_below = np.zeros(count)
-    for lag in range(0, window, _BYTE):
-        hits = by_lag[lag : lag + _BYTE] <= ranks[start:]
-        at_or_below += hits.view(np.uint8).sum(axis=0, dtype=np.uint8)
-    seen = np.minimum(np.arange(start, start + count) + 1, window)
-    result[lead + start :] = 100 * at_or_below / seen
+    oldest = max(start - window + 1, lead)
+    at_or_below = count_at_or_below(values[oldest:], window)[start - oldest :]
+    seen = np.minimum(np.arange(start, len(values)) - lead + 1, window)
+    result[start:] = 100 * at_or_below / seen
     return result
 
 
@@ -117,11 +105,3 @@ def price_indicators(
 
 def _lagged(values: Floats, bars: int) -> Floats:
     return np.concatenate([np.full(bars, np.nan), values])[: len(values)]
-
-
-def _ranks(values: Floats) -> NDArray[np.integer]:
-    """Dense ranks, in which values that differ only by noise are tied."""
-    order = np.argsort(values)
-    ranks = np.zeros(len(values), np.int16 if len(values) < 2**15 else np.int32)
-    ranks[order[1:]] = np.cumsum(np.diff(values[order]) > _NOISE)
-    return ranks

@@ -1,7 +1,6 @@
 """Reading the parts of target-portfolio.json and of a projection. Any part may be absent."""
 
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any
@@ -11,9 +10,16 @@ from aftercast.breakers.definitions import METRICS, Breaker
 from aftercast.breakers.editing import EARLIEST
 from aftercast.breakers.holdings import FairValue
 from aftercast.breakers.theses import checked_fair_value, checked_weight
-from aftercast.breakers.validation import long_text, make_breaker, review_status, short_text
+from aftercast.breakers.validation import (
+    keyword,
+    long_text,
+    make_breaker,
+    review_status,
+    short_text,
+)
 from aftercast.clock import as_utc
 from aftercast.errors import InputError
+from aftercast.intake.values import read_date
 from aftercast.settings.breakers import BreakerSettings
 
 MAX_HOLDINGS = 20_000
@@ -134,7 +140,7 @@ def _read_breaker(
         raw = {"type": "manual", "metric": metric, "operator": "==", "threshold": True, "note": raw}
     if not isinstance(raw, dict):
         raise InputError("It is neither an object nor a sentence.")
-    automatic = str(raw.get("metric")) in METRICS
+    automatic = keyword(raw.get("metric")) in METRICS
     breaker = make_breaker(
         settings,
         **{key: raw.get(key) for key in ("id", "type", "metric", "operator", "threshold")},
@@ -153,10 +159,19 @@ def _read_breaker(
 
 def _moment(part: Mapping[str, Any], key: str) -> datetime | None:
     """A time in the zone it was written in, so that its date is the writer's."""
-    if part.get(key) in (None, ""):
+    if part.get(key) is None or not str(part[key]).strip():
         return None
-    with suppress(ValueError):
+    try:
         moment = datetime.fromisoformat(str(part[key]).strip().upper())
-        if EARLIEST.year < moment.year < 2200:
-            return moment
+    except ValueError:
+        moment = _spelled_otherwise(key, part[key])
+    if EARLIEST.year < moment.year < 2200:
+        return moment
     raise InputError(f"{key} is {part[key]!r:.40}. Write it like 2024-10-01T12:00:00Z.")
+
+
+def _spelled_otherwise(key: str, value: object) -> datetime:
+    try:
+        return as_utc(read_date(value, keep_time=True) or date.min)
+    except InputError as error:
+        raise InputError(f"{key}: {error}") from None

@@ -127,7 +127,8 @@ def _of(watches: Sequence[Watch], ids: Sequence[int], since: date) -> list[Watch
 
 
 def _up_to_end(work: Work, table: Table, parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    rows = pd.concat([part for part in parts if len(part)] or [table.empty()], ignore_index=True)
+    filled = [part for part in parts if len(part)] or [table.empty()]
+    rows = filled[0] if len(filled) == 1 else pd.concat(filled, ignore_index=True)
     return rows if work.current else rows[rows["date"] <= pd.Timestamp(work.end.date())]
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Collection
 from difflib import get_close_matches
 
@@ -103,7 +104,7 @@ def unique_id(name: str, taken: Collection[str]) -> str:
 def number(value: object) -> int | float | None:
     """A finite number, also when written as "35", "−5%" or "+2"; otherwise None."""
     if isinstance(value, str):
-        text = value.replace("−", "-").strip().removesuffix("%").strip()
+        text = keyword(value).replace("−", "-").removesuffix("%").strip()
         value = float(text) if _NUMBER.fullmatch(text) else None
     if isinstance(value, bool) or not isinstance(value, int | float):
         return None
@@ -137,6 +138,11 @@ def short_text(value: object, what: str) -> str:
     return text
 
 
+def keyword(value: object) -> str:
+    """Without the padding or the full-width letters that a word can pick up on its way."""
+    return unicodedata.normalize("NFKC", str(value)).strip()
+
+
 def review_status(value: object) -> str:
     return _one_of(value, REVIEW_STATUSES, "status")
 
@@ -145,7 +151,8 @@ def _metric_name(metric: object, kind: object) -> str:
     if metric in (None, ""):
         raise InputError(f"A breaker needs a metric: {', '.join(METRICS)}, or any of your own.")
     name = short_text(metric, "metric")
-    kind = str(kind or "").lower().replace("automatic", "auto")
+    name = keyword(name) if keyword(name) in METRICS else name
+    kind = keyword(kind or "").lower().replace("automatic", "auto")
     if kind not in ("", "auto", "manual"):
         raise InputError(f"The type must be auto or manual, not {_shown(kind)}.")
     if name in METRICS:
@@ -173,7 +180,7 @@ def _near_miss(name: str) -> str | None:
 
 
 def _operator(value: object) -> str:
-    text = str(value).strip().lower()
+    text = keyword(value).lower()
     if text in OPERATORS:
         return text
     meant = [right for right, wrong in _OTHER_SPELLINGS.items() if text in wrong]
@@ -230,7 +237,7 @@ def _manual_level(operator: str, value: object) -> Level:
 
 
 def _one_of(value: object, choices: tuple[str, ...], what: str) -> str:
-    text = str(value).strip().upper()
+    text = keyword(value).upper()
     if text in choices:
         return text
     meant = get_close_matches(text[:MAX_NAME], choices, n=1)

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from aftercast.breakers import indicators
 from aftercast.breakers.definitions import STATUSES, Breaker
 from aftercast.breakers.needs import bars_needed
+from aftercast.breakers.ranking import count_at_or_below
 from aftercast.breakers.readings import points
 from aftercast.breakers.streaks import follow
 from aftercast.settings.breakers import BreakerSettings
@@ -43,6 +44,13 @@ def test_indicators_equal_the_plain_loops(bars):
     assert_allclose(rsi, plain.rsi(closes.tolist()), atol=1e-9)
     assert_array_equal(trend, plain.trend(closes.tolist()))
     assert_array_equal(percentile, plain.momentum_percentile(closes.tolist()))
+
+
+@given(st.integers(1, 300), st.integers(1, 200), st.sampled_from([2, 10, 10**6]))
+def test_ranking_counts_what_comparing_each_pair_counts(size, window, distinct):
+    values = np.random.default_rng(size).integers(distinct, size=size).astype(float)
+    expected = [(values[max(i - window + 1, 0) : i + 1] <= values[i]).sum() for i in range(size)]
+    assert count_at_or_below(values, window).tolist() == expected
 
 
 def test_tied_momentum_counts_as_at_or_below():
