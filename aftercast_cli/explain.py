@@ -1,5 +1,96 @@
-"""`explain`."""
+"""`explain`: where a number came from."""
+
+from dataclasses import asdict
+from datetime import date
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
-app = typer.Typer()
+from aftercast.clock import parse_date, parse_time
+from aftercast.explanation import Explanation
+from aftercast_cli.common import Format, FormatOption, as_date, emit, emit_object, open_home, say
+from aftercast_cli.skip import SkipArgument, SkipDate
+
+MOST_BARS = 40
+AllBarsOption = Annotated[
+    bool, typer.Option("--all-bars", help=f"List every bar, even of more than {MOST_BARS}.")
+]
+
+
+class _SkipByDefault(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        bare = args and args[0] not in self.commands and not args[0].startswith("-")
+        return super().parse_args(ctx, ["skip", *args] if bare else args)
+
+
+app = typer.Typer(
+    cls=_SkipByDefault,
+    help="Show where a result came from. For a skip, its id or `TICKER DATE` alone will do.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+
+@app.command()
+def skip(
+    ctx: typer.Context,
+    skip: Annotated[str, SkipArgument],
+    day: SkipDate = None,
+    all_bars: AllBarsOption = False,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Explain a skip's result."""
+    from aftercast.skips.explain import explain_skip
+    from aftercast.skips.records import find_skip
+
+    home = open_home(ctx)
+    _show(explain_skip(home, find_skip(home, skip, day)), output, all_bars)
+
+
+@app.command()
+def event(
+    ctx: typer.Context,
+    hypothesis: Annotated[int, typer.Argument(min=1, max=10**9, help="The hypothesis's id.")],
+    when: Annotated[
+        str | None,
+        typer.Argument(metavar="[TIME]", help="Its trigger's UTC time or date. Default: the last."),
+    ] = None,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Explain one event of a hypothesis."""
+    from aftercast.hypotheses.explain import explain_event
+
+    read = parse_date if len((when or "").strip()) <= len("2024-10-01") else parse_time
+    moment = read(when) if when else None
+    _show(explain_event(open_home(ctx), hypothesis, moment), output, all_bars=True)
+
+
+@app.command()
+def breaker(
+    ctx: typer.Context,
+    ticker: Annotated[str, typer.Argument(help="The holding.")],
+    breaker_id: Annotated[str, typer.Argument(metavar="BREAKER", help="The breaker's id.")],
+    day: Annotated[
+        date | None,
+        typer.Argument(parser=as_date, metavar="[DATE]", help="Default: its last evaluated day."),
+    ] = None,
+    all_bars: AllBarsOption = False,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Explain a breaker's status on a day."""
+    from aftercast.breakers.explain import explain_breaker
+
+    _show(explain_breaker(open_home(ctx), ticker, breaker_id, day), output, all_bars)
+
+
+def _show(explanation: Explanation, output: Format, all_bars: bool) -> None:
+    """JSON has all of it. CSV has the bars, to redo the arithmetic in a spreadsheet."""
+    from aftercast.report.explanation_text import explanation_text
+
+    if output is Format.JSON:
+        emit_object(asdict(explanation))
+    elif output is Format.CSV:
+        emit(explanation.bars, output)
+    else:
+        say(explanation_text(explanation, None if all_bars else MOST_BARS))

@@ -1,0 +1,256 @@
+"""The Python API. It never imports Dagster or uses the network, and loads pandas only to read."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from aftercast.clock import parse_date
+from aftercast.errors import InputError, UsageError
+from aftercast.home import Home
+from aftercast.plain import plain
+from aftercast.skips.drafts import SkipDraft
+from aftercast.skips.records import add_skip, find_skip, void_skips
+from aftercast.skips.scorecard_schema import Grouping
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from aftercast.intake.text import Source
+
+# A date, or one written like 2024-10-01. Of a datetime, the date that it shows is taken.
+Day = date | str
+
+
+@dataclass(frozen=True)
+class ImportedSkips:
+    """What became of the rows given to `Aftercast.import_skips`."""
+
+    added: int
+    # Rows that were already recorded, exactly so.
+    known: int
+    # The place and cause of each row that was refused. The others were kept.
+    rejected: tuple[str, ...]
+    # What `aftercast skip void --import` takes. None if nothing was added.
+    import_id: int | None
+
+
+class Aftercast:
+    """A home: its records and results. It is safe to use while the pipeline is running.
+
+    `home` defaults to `$AFTERCAST_HOME`, else `~/.aftercast`, and is made on first use. `now` pins
+    the clock. Records added here are graded by the next run.
+    """
+
+    def __init__(
+        self, home: str | PathLike[str] | None = None, *, now: str | datetime | None = None
+    ) -> None:
+        self._home = Home.open(Path(home) if home else None, now)
+
+    def __repr__(self) -> str:
+        return f"Aftercast({str(self._home.path)!r})"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Drops its connections. An open one holds no lock, so forgetting this blocks nobody."""
+        self._home.close()
+
+    def add_skip(
+        self,
+        ticker: str,
+        price: float | Literal["close"],
+        reason: str,
+        *,
+        date: Day | None = None,
+        window: int | None = None,
+        side: Literal["long", "short"] = "long",
+        setup_type: str | None = None,
+        setup_grade: str | None = None,
+        extra: Mapping[str, Any] | None = None,
+    ) -> str:
+        """Logs a skip and returns its id. The same skip again changes nothing.
+
+        `price` is as quoted on `date`, which defaults to the exchange's today. `window` is in
+        calendar days. `extra` holds any other fields, such as `score`.
+        """
+        from aftercast.intake.values import read_number
+
+        at_close = isinstance(price, str) and price == "close"
+        draft = SkipDraft(
+            _text(ticker, "ticker"),
+            _text(reason, "reason"),
+            None if at_close else read_number(plain(price)),
+            _day(date),
+            None if window is None else _whole(read_number(plain(window))),
+            _text(side, "side"),
+            "close" if at_close else "quoted",
+            setup_type=_optional_text(setup_type),
+            setup_grade=_optional_text(setup_grade),
+            other_fields=plain(extra or {}),
+        )
+        return str(add_skip(self._home, draft)[0]["skip_id"])
+
+    def import_skips(
+        self, source: "str | PathLike[str] | pd.DataFrame | Sequence[Mapping[str, Any]]"
+    ) -> ImportedSkips:
+        """Logs many skips in one transaction, from a file, a DataFrame or a list of dicts.
+
+        Columns are read as `aftercast skip import` reads them.
+        """
+        from aftercast.intake.skips import import_skips
+
+        if not isinstance(source, str | PathLike) and len(source) == 0:
+            return ImportedSkips(0, 0, (), None)
+        report = import_skips(self._home, _as_source(source))
+        rejected = tuple(map(str, report.rejected))
+        return ImportedSkips(report.added, report.known, rejected, report.import_id)
+
+    def void_skip(self, skip_id: str, reason: str | None = None) -> None:
+        """Takes a mistaken skip out of every result. It can then be entered again."""
+        void_skips(self._home, [find_skip(self._home, _text(skip_id, "skip id"))], reason)
+
+    def add_hypothesis(self, text: str, *, since: Day | None = None) -> int:
+        """Registers a hypothesis and returns its id. Its backtest starts on `since`."""
+        from aftercast.hypotheses.grammar import read_sentence
+        from aftercast.hypotheses.records import register
+
+        reading = read_sentence(_text(text, "hypothesis"))
+        return register(self._home, reading.text, reading.theory, _day(since))[0]
+
+    def set_thesis(
+        self,
+        ticker: str,
+        *,
+        rationale: str | None = None,
+        pillar: str | None = None,
+        weight: float | None = None,
+        fair_value: float | None = None,
+        score: float | None = None,
+        date: Day | None = None,
+    ) -> None:
+        """Starts a holding, or changes what is given, as of `date`. `weight` is in percent."""
+        from aftercast.breakers.theses import set_thesis
+
+        set_thesis(
+            self._home,
+            _text(ticker, "ticker"),
+            rationale=rationale,
+            pillar=pillar,
+            weight=plain(weight),
+            fair_value=plain(fair_value),
+            score=plain(score),
+            on=_day(date),
+        )
+
+    def add_breaker(
+        self,
+        ticker: str,
+        metric: str,
+        operator: Literal["<", "<=", ">", ">=", "==", "in"],
+        threshold: float | str | Sequence[str],
+        *,
+        horizon: int | str | None = None,
+        id: str | None = None,
+        note: str | None = None,
+        since: Day | None = None,
+    ) -> str:
+        """Adds a breaker to a holding and returns its id. With an `id` in use, it is a change."""
+        from aftercast.breakers.records import add_breaker
+
+        breaker, _ = add_breaker(
+            self._home,
+            _text(ticker, "ticker"),
+            _day(since),
+            metric=metric,
+            operator=operator,
+            threshold=plain(threshold),
+            horizon=plain(horizon),
+            id=id,
+            note=note,
+        )
+        return breaker.id
+
+    def tables(self) -> dict[str, str]:
+        """The names that `table` and `sql` know, each with what it holds."""
+        from aftercast.catalog import VIEWS
+
+        return {name: view.table.description for name, view in VIEWS.items()}
+
+    def table(self, name: str) -> "pd.DataFrame":
+        """A copy of a table as it stands. Dates and times are `datetime64[us]`, in UTC."""
+        from aftercast.catalog import VIEWS
+
+        if name not in VIEWS:
+            raise InputError(f"There is no table {name!r}. The tables are {', '.join(VIEWS)}.")
+        return VIEWS[name].table.conform(VIEWS[name].read(self._home))
+
+    def scorecard(self, by: Grouping = "reason", *, since: Day | None = None) -> "pd.DataFrame":
+        """What `aftercast skip scorecard` shows, with every field."""
+        from aftercast.skips.scorecard import scorecard
+
+        try:
+            return scorecard(self._home, by, _day(since))
+        except UsageError as error:
+            raise InputError(str(error)) from None
+
+    def sql(self, query: str) -> "pd.DataFrame":
+        """The result of one read-only SELECT over the tables, in DuckDB's dialect."""
+        from aftercast.query import run_query
+
+        frame: pd.DataFrame = run_query(self._home, query).to_pandas(date_as_object=False)
+        return frame
+
+
+def _text(value: object, name: str) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"The {name} must be text, not {value!r}.")
+    return value
+
+
+def _optional_text(value: object) -> str | None:
+    """An empty cell of a DataFrame is NaN, and means none."""
+    return None if plain(value) is None else str(value)
+
+
+def _whole(days: float) -> int:
+    if days != int(days):
+        raise InputError(f"The window must be whole days, not {days}.")
+    return int(days)
+
+
+def _day(value: Day | None) -> date | None:
+    if value is None:
+        return None
+    try:
+        return parse_date(str(value.date() if isinstance(value, datetime) else value))
+    except UsageError as error:
+        raise InputError(str(error)) from None
+
+
+def _as_source(source: Any) -> "Source":
+    """Rows in memory become a JSON document, so that they are read exactly as a file is."""
+    from aftercast.intake.text import Content
+
+    if isinstance(source, str | PathLike):
+        return Path(source).expanduser()
+    if hasattr(source, "to_dict"):
+        frame = source.reset_index() if any(source.index.names) else source
+        source = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    if not all(isinstance(row, Mapping) for row in source):
+        raise InputError("Give a file's path, a DataFrame, or a list of dicts, one for each skip.")
+    rows = [{str(name): _cell(value) for name, value in row.items()} for row in source]
+    return Content("python.json", json.dumps(rows).encode())
+
+
+def _cell(value: Any) -> Any:
+    """A time keeps its own zone, or its lack of one: that decides the exchange's date."""
+    cell = plain(value)
+    return value.isoformat() if cell and isinstance(value, datetime) else cell

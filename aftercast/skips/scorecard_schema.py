@@ -1,0 +1,52 @@
+"""The scorecard's shape. Importing it does not load pandas."""
+
+from typing import Literal
+
+from aftercast.skips.schemas import CLASSES, STATUSES
+from aftercast.store.schema import Column, Table
+
+Grouping = Literal["reason", "setup-type", "grade", "month"]
+
+COSTING, EARNING, TOO_EARLY = "costing you", "earning its keep", "too early to tell"
+UNSCORED = tuple(status for status in STATUSES if status != "scored")
+
+
+def _count(name: str, description: str) -> Column:
+    return Column(name, "integer", description, minimum=0)
+
+
+def _figure(name: str, description: str) -> Column:
+    return Column(name, "number", description, nullable=True)
+
+
+def _rate(name: str, classes: str) -> tuple[Column, ...]:
+    return (
+        _figure(name, f"The share of scored skips that were {classes}, from 0 to 1."),
+        _figure(f"{name}_low", "The low end of its 95% Wilson interval."),
+        _figure(f"{name}_high", "The high end."),
+    )
+
+
+SCORECARD = Table(
+    "scorecard",
+    "What followed each group of skips, from the side of the trade not taken.",
+    (
+        Column("group", "text", "The reason, setup type, grade or month."),
+        _count("skips", "All of its skips, scored or not."),
+        _count("scored", "Those with a final result. Every figure below is of these."),
+        *(_count(status, f"Those that are `{status}`.") for status in UNSCORED),
+        *(_count(name, f"Scored as `{name}`.") for name in CLASSES),
+        *_rate("missed_rate", "missed winners of either class"),
+        *_rate("dodged_rate", "dodged losses or disasters"),
+        _figure("mean_move_pct", "The trade's mean move: a short gains when the stock falls."),
+        _figure("median_move_pct", "Its median move."),
+        _count("benchmarked", "Scored skips whose benchmark's move is known."),
+        _count("weeks", "How many different weeks those were skipped in."),
+        _figure("mean_excess_pct", "Their mean move against the benchmark."),
+        _figure("excess_low_pct", "The low end of its interval, widened for the rows compared."),
+        _figure("excess_high_pct", "The high end."),
+        Column("verdict", "text", "In plain words.", choices=(COSTING, EARNING, TOO_EARLY)),
+        Column("why", "text", "What the verdict rests on, or what it still lacks."),
+    ),
+    key=("group",),
+)

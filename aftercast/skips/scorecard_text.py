@@ -1,0 +1,74 @@
+"""The scorecard in words, for a terminal, a chat or a page. It describes; it never advises."""
+
+import math
+from typing import Any
+
+import pandas as pd
+
+from aftercast.skips.schemas import CLASSES
+from aftercast.skips.scorecard_schema import UNSCORED
+
+NO_SKIPS = "No skips yet. Log one with `aftercast skip add TICKER --price P --reason R`."
+HOW_TO_READ = (
+    "Moves are those of the trade you passed on, so a plus is a gain that you missed. "
+    "This describes the past and proposes no trade."
+)
+CLASS_WORDS = dict(
+    zip(
+        CLASSES,
+        ("missed big", "missed", "neutral", "validated", "dodged", "dodged big"),
+        strict=True,
+    )
+)
+UNKNOWN = "–"
+
+
+def signed_pct(value: float) -> str:
+    return UNKNOWN if math.isnan(value) else f"{value:+z,.1f}%".replace("-", "−")
+
+
+def shortened(text: str, longest: int = 80) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= longest else f"{line[: longest - 1]}…"
+
+
+def rate_text(row: Any, name: str) -> str:
+    """Such as "25% (16–37)", for `missed_rate` or `dodged_rate`."""
+    rate, low, high = (getattr(row, f"{name}{end}") for end in ("", "_low", "_high"))
+    return UNKNOWN if math.isnan(rate) else f"{rate:.0%} ({low * 100:.0f}–{high * 100:.0f})"
+
+
+def interval_text(row: Any) -> str:
+    if math.isnan(row.excess_low_pct):
+        return ""
+    return f"{signed_pct(row.excess_low_pct)} to {signed_pct(row.excess_high_pct)}"
+
+
+def unscored_text(row: Any) -> str:
+    """Such as "3 open, 1 no data"; empty when every skip is scored."""
+    counts = {status.replace("_", " "): getattr(row, status) for status in UNSCORED}
+    return ", ".join(f"{count:,} {status}" for status, count in counts.items() if count)
+
+
+def scorecard_text(card: pd.DataFrame, most_rows: int = 20) -> str:
+    """A paragraph for each row, short enough in the line for a phone."""
+    if card.empty:
+        return NO_SKIPS
+    paragraphs = [_paragraph(row) for row in card.head(most_rows).itertuples()]
+    if len(rest := card.iloc[most_rows:]):
+        paragraphs.append(
+            f"{len(rest):,} more rows, with {rest['skips'].sum():,} skips, are in "
+            "`aftercast skip scorecard`."
+        )
+    return "\n\n".join([*paragraphs, HOW_TO_READ])
+
+
+def _paragraph(row: Any) -> str:
+    counts = ", ".join(filter(None, [f"{row.scored:,} scored", unscored_text(row)]))
+    lines = [f"{shortened(row.group)} ({counts})"]
+    if row.scored:
+        lines += [
+            f"Missed {rate_text(row, 'missed_rate')}, dodged {rate_text(row, 'dodged_rate')}",
+            f"Mean move {signed_pct(row.mean_move_pct)}, median {signed_pct(row.median_move_pct)}",
+        ]
+    return "\n".join([*lines, f"{row.verdict.capitalize()}. {row.why}"])
