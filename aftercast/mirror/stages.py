@@ -1,5 +1,18 @@
-"""The stages of the mirror."""
+"""How the mirror plugs into the pipeline."""
 
-from aftercast.stages import Stage
+from aftercast.grader import View
+from aftercast.mirror.schemas import GRAPHITI_MIRROR
+from aftercast.skips.grader import COUNTERFACTUAL_STAGE
+from aftercast.skips.records import first_expiry
+from aftercast.stages import Cadence, Stage
 
-STAGES: tuple[Stage, ...] = ()
+MIRROR_STAGE = Stage(
+    GRAPHITI_MIRROR,
+    Cadence.DAILY,
+    COUNTERFACTUAL_STAGE.topics,
+    earliest=lambda home: first_expiry(home) if home.settings.graphiti.url else None,
+    fingerprint=lambda home: (home.settings.graphiti, home.settings.skips),
+)
+
+STAGES = (MIRROR_STAGE,)
+VIEWS = (View(GRAPHITI_MIRROR, lambda home: home.warehouse.read(GRAPHITI_MIRROR)),)

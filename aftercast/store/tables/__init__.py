@@ -7,6 +7,7 @@ from aftercast.store.tables import (
     core,
     hypotheses,
     market,
+    mirror,
     outbox,
     skips,
 )
@@ -20,6 +21,7 @@ __all__ = [
     "hypotheses",
     "market",
     "metadata",
+    "mirror",
     "outbox",
     "skips",
 ]
