@@ -17,6 +17,7 @@ from aftercast.stages import Cadence
 from pipelines import planner
 from pipelines.activity import is_running, write_off_dead_runs
 from pipelines.backoff import Tries, next_try
+from pipelines.chat.sensor import build_chat_sensors
 from pipelines.jobs import run_request
 from pipelines.operations.delivery import deliver_on_tick
 from pipelines.operations.inbox import import_inbox
@@ -41,6 +42,7 @@ def build_sensors(home: Home, jobs: Mapping[Cadence, Any]) -> list[dg.SensorDefi
         dg.sensor(description=deliver_alerts.__doc__, **every(1))(deliver_alerts),
         dg.sensor(description=feed_down.__doc__, **every(_SELDOM))(feed_down),
         dg.run_failure_sensor(description=run_failed.__doc__, **every(_SELDOM))(run_failed),
+        *build_chat_sensors(home),
     ]
 
 

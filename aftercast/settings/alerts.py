@@ -13,6 +13,7 @@ KINDS = (
     "breaker_review_due",
     "breaker_unknown",
     "breaker_override_graded",
+    "chat",
     "inbox",
     "feed_down",
     "run_failed",

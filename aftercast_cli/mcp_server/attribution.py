@@ -1,0 +1,76 @@
+"""Tools for house-view attribution."""
+
+from datetime import date
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from aftercast.attribution import listing
+from aftercast.attribution.folders import find_folders
+from aftercast.home import Home
+from aftercast.plain import plain
+from aftercast_cli.mcp_server.replies import PAGE_ROWS, Limit, Offset, Page, Row, page
+
+# Running again would file another report, so there is no next page to ask for.
+MOST_ROWS = 50
+
+
+class Views(BaseModel):
+    versions: Page
+    problems: list[str]
+
+
+class Attributed(BaseModel):
+    opening: str = Field(description="The headline, after any warning that must lead it.")
+    attribution_summary: Row
+    coverage: Row
+    tilts: list[Row] = Field(description="What each tilt contributed, against its intent.")
+    segments: list[Row]
+    unused_chains: list[Row]
+    warnings: list[str]
+    left_out: dict[str, int] = Field(description="How many of each are only in the bundle.")
+    notices: str = Field(description="The report's own caveats. Pass them on with its figures.")
+    bundle: str = Field(description="The folder with the whole report.md and report.json.")
+
+
+def list_views(home: Home, offset: Offset = 0, limit: Limit = PAGE_ROWS) -> Views:
+    """The house views and their versions, newest first, with their tilts and portfolios."""
+    versions, problems = listing.list_views(home, find_folders(home))
+    return Views(versions=page(versions[::-1], offset, limit), problems=problems)
+
+
+def run_attribution(
+    home: Home,
+    view_id: Annotated[str | None, Field(description="Default: the active view.")] = None,
+    version_id: str | None = None,
+    start: Annotated[date | None, Field(description="Clips the window.")] = None,
+    end: Annotated[date | None, Field(description="Clips the window.")] = None,
+) -> Attributed:
+    """Did a house view's tilts beat the same holdings untilted? Figures are in basis points.
+
+    Every call files a report and appends a row to the view's audit log.
+    """
+    from pipelines.operations.attribution import attribute
+
+    window = (start or date.min, end or date.max) if start or end else None
+    report = attribute(home, view_id, version_id, window)
+    found = plain(report.json) | {"warnings": report.warnings}
+    periods = [period for segment in found["segments"] for period in segment.pop("periods")]
+    for segment in found["segments"]:
+        segment["chains_used"] = len(segment.pop("run_ids"))
+    lists = {name: found[name] for name in ("tilts", "segments", "unused_chains", "warnings")}
+    left_out = {name: max(len(rows) - MOST_ROWS, 0) for name, rows in lists.items()}
+    holdings = sum(len(period["holdings"]) for period in periods)
+    return Attributed(
+        opening=report.markdown.partition(report.headline)[0] + report.headline,
+        attribution_summary=found["attribution_summary"],
+        coverage=found["coverage"],
+        **{name: rows[:MOST_ROWS] for name, rows in lists.items()},
+        left_out=left_out | {"periods": len(periods), "holdings": holdings},
+        notices=report.markdown.rpartition("\n## Notices\n")[2].strip(),
+        bundle=str(report.bundle),
+    )
+
+
+READS = (list_views,)
+WRITES = (run_attribution,)

@@ -1,0 +1,206 @@
+"""Tools for thesis breakers."""
+
+import datetime as dt
+from collections.abc import Collection
+from dataclasses import asdict
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from aftercast.breakers.definitions import METRICS, TREND_STATES, Breaker
+from aftercast.breakers.editing import checked_date
+from aftercast.breakers.records import Plan, existing_breakers
+from aftercast.breakers.sentences import describe
+from aftercast.breakers.validation import make_breaker
+from aftercast.errors import InputError
+from aftercast.home import Home
+from aftercast.market.symbols import normalise
+from aftercast.plain import plain
+from aftercast_cli.mcp_server import approvals
+from aftercast_cli.mcp_server.replies import (
+    PAGE_ROWS,
+    Explained,
+    Limit,
+    Offset,
+    Page,
+    Row,
+    Ticker,
+    explained,
+    page,
+)
+
+MOST_BREAKERS = 20
+_METRICS = "; ".join(f"{name}: {metric.meaning}" for name, metric in METRICS.items())
+
+
+class BreakerFields(BaseModel):
+    """A condition under which a thesis no longer holds."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    metric: str = Field(description=f"Watched automatically: {_METRICS}. Any other is manual.")
+    operator: Literal["<", "<=", ">", ">=", "==", "in"]
+    threshold: bool | float | str | list[float | str] = Field(
+        description=f"A number; for trendState, of {', '.join(TREND_STATES)}; a list with `in`."
+    )
+    horizon: int | str | None = Field(None, description="Trading days in a row; text if manual.")
+    id: str | None = Field(None, description="An existing breaker's id changes that breaker.")
+    note: str | None = None
+    type: Literal["auto", "manual"] | None = None
+    review_cadence_days: int | None = Field(None, description="Manual breakers only.")
+
+    def checked(self, home: Home, taken: Collection[str] = ()) -> Breaker:
+        return make_breaker(home.settings.breakers, taken=taken, **self.model_dump())
+
+
+class Proposed(BaseModel):
+    ticker: str
+    rationale: str
+    thin: bool = Field(
+        description="The rationale names nothing measurable: ask the user what "
+        "would change their mind."
+    )
+    metrics: Row = Field(description="The automatic metrics as they stand.")
+    existing: list[Row]
+    candidates: Page = Field(description="Best first, each with the words that it came from.")
+    warnings: list[str]
+
+
+class Replayed(BaseModel):
+    breaker: str
+    summary: str
+    figures: Row
+    firings: Page = Field(description="Newest first, with the stock's move afterwards.")
+
+
+class Prepared(BaseModel):
+    summary: str = Field(description="Show this to the user as it is.")
+    approval_id: str
+    next_step: str
+
+
+class Saved(BaseModel):
+    new: bool = Field(description="False if this approval had been saved already.")
+    summary: str
+
+
+def list_breakers(
+    home: Home, ticker: str | None = None, offset: Offset = 0, limit: Limit = PAGE_ROWS
+) -> Page:
+    """How the breakers of open holdings stand, triggered ones first. UNKNOWN never means OK."""
+    from aftercast.breakers.standings import breaker_standings
+
+    return page([standing.fields for standing in breaker_standings(home, ticker)], offset, limit)
+
+
+def propose_breakers(home: Home, ticker: Ticker, offset: Offset = 0, limit: Limit = 5) -> Proposed:
+    """Candidate breakers for a holding, from its rationale, projection and prices. Saves none.
+
+    A candidate's `breaker` can be passed as it is to replay_breaker and prepare_breakers.
+    """
+    from pipelines.operations import breakers
+
+    briefing = breakers.propose_breakers(home, ticker)
+    dossier, proposals = briefing.dossier, briefing.proposals
+    candidates = [
+        {**_shown(candidate.breaker), "source": candidate.source, "quote": candidate.quote}
+        for candidate in (*proposals.candidates, *proposals.more)
+    ]
+    return Proposed(
+        ticker=dossier.ticker,
+        rationale=dossier.rationale,
+        thin=proposals.thin,
+        metrics=plain(dossier.metrics),
+        existing=[_shown(breaker) for breaker in dossier.breakers],
+        candidates=page(candidates, offset, limit),
+        warnings=briefing.warnings,
+    )
+
+
+def replay_breaker(
+    home: Home, ticker: Ticker, breaker: BreakerFields, offset: Offset = 0, limit: Limit = PAGE_ROWS
+) -> Replayed:
+    """How often an automatic breaker would have fired on past prices, and what followed."""
+    from pipelines.operations import breakers
+
+    checked = breaker.checked(home)
+    replay = breakers.replay_breaker(home, ticker, checked)
+    figures = {name: value for name, value in asdict(replay).items() if name != "breaker"}
+    firings = figures.pop("firings")
+    return Replayed(
+        breaker=describe(checked),
+        summary=" ".join(replay.sentences()),
+        figures=plain(figures),
+        firings=page(firings[::-1], offset, limit),
+    )
+
+
+def prepare_breakers(
+    home: Home,
+    ticker: Ticker,
+    breakers: Annotated[
+        tuple[BreakerFields, ...],
+        Field(max_length=MOST_BREAKERS, description="To add or change. The others stay."),
+    ] = (),
+    remove: Annotated[tuple[str, ...], Field(description="Ids of breakers to remove.")] = (),
+    since: Annotated[dt.date | None, Field(description="Their start. Default: today.")] = None,
+) -> Prepared:
+    """Step 1 of 2 in saving breakers: check them, and get a summary for the user to approve.
+
+    No breaker is saved. A new manual breaker starts at OK.
+    """
+    symbol = normalise(ticker, home.settings)
+    existing = existing_breakers(home, symbol)
+    checked_date(home, since)
+    if unknown := [name for name in remove if name not in existing]:
+        has = ", ".join(existing) or "none"
+        raise InputError(f"{symbol} has no breaker {unknown[0]!r} to remove. It has {has}.")
+    save: list[Breaker] = []
+    for fields in breakers:
+        named = {*existing, *(other.id for other in save), *(f.id for f in breakers if f.id)}
+        save.append(fields.checked(home, named))
+    ids = [*(breaker.id for breaker in save), *remove]
+    if not ids or len(set(ids)) < len(ids):
+        raise InputError("Give at least one breaker to save or remove, and each id only once.")
+    statuses = {b.id: "OK" for b in save if not b.automatic and b.id not in existing}
+    plan = Plan(symbol, save, remove, statuses, since)
+    approval_id, summary = approvals.prepare(home, plan, existing)
+    return Prepared(
+        summary=summary,
+        approval_id=approval_id,
+        next_step="Nothing is saved yet. Show the user the summary, and call save_breakers only "
+        "once they have said yes to it. If they want any change, prepare again.",
+    )
+
+
+def save_breakers(
+    home: Home, approval_id: Annotated[str, Field(description="From prepare_breakers.")]
+) -> Saved:
+    """Step 2 of 2: save exactly what a summary showed. Call it only after the user approved it."""
+    new, summary = approvals.save(home, approval_id)
+    return Saved(new=new, summary=summary)
+
+
+def explain_breaker(
+    home: Home,
+    ticker: Ticker,
+    breaker_id: str,
+    date: Annotated[dt.date | None, Field(description="Default: its latest day.")] = None,
+    offset: Offset = 0,
+    limit: Limit = PAGE_ROWS,
+) -> Explained:
+    """Where a breaker's status on one day came from: the bars, the arithmetic and the rule."""
+    from aftercast.breakers import explain
+
+    return explained(explain.explain_breaker(home, ticker, breaker_id, date), offset, limit)
+
+
+def _shown(breaker: Breaker) -> Row:
+    return {
+        "sentence": describe(breaker),
+        "breaker": plain(asdict(breaker)) | {"type": breaker.type},
+    }
+
+
+READS = (list_breakers, propose_breakers, replay_breaker, explain_breaker)
+WRITES = (prepare_breakers, save_breakers)

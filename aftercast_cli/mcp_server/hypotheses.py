@@ -1,0 +1,101 @@
+"""Tools for hypotheses."""
+
+from datetime import date, datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from aftercast.home import Home
+from aftercast.hypotheses.schemas import EVENTS, STATUS
+from aftercast_cli.mcp_server.replies import (
+    PAGE_ROWS,
+    Explained,
+    Limit,
+    Offset,
+    Page,
+    Row,
+    explained,
+    frame_page,
+)
+
+
+class Added(BaseModel):
+    hypothesis_id: int | None = Field(description="Null on a dry run.")
+    new: bool
+    summary: str = Field(description="For the user: how it was read, and its backtest.")
+    status: list[Row] = Field(description="A row for the backtest, and one for the live phase.")
+    failures: list[str] = Field(description="Of the backtest. The hypothesis is saved even so.")
+
+
+def add_hypothesis(
+    home: Home,
+    text: Annotated[
+        str, Field(description="Like: when ETH rises more than 3% in 24h, NEAR rises within 48h")
+    ],
+    since: Annotated[date | None, Field(description="Of the backtest. Default: a year.")] = None,
+    dry_run: Annotated[bool, Field(description="Only say how the text is read.")] = False,
+) -> Added:
+    """Register a theory about coins, and backtest it. Only its live phase counts as evidence.
+
+    Every one that is registered counts as tried, so check the reading with dry_run first.
+    """
+    from pipelines.operations import hypotheses
+
+    proposal = hypotheses.propose_hypothesis(home, text, since)
+    if dry_run:
+        summary = "\n".join(proposal.lines())
+        return Added(hypothesis_id=None, new=False, summary=summary, status=[], failures=[])
+    done = hypotheses.add_hypothesis(home, proposal)
+    return Added(
+        hypothesis_id=done.record.hypothesis_id,
+        new=done.new,
+        summary="\n".join([*proposal.lines(), *done.lines()]),
+        status=hypothesis_status(home, done.record.hypothesis_id).rows,
+        failures=list(done.failures),
+    )
+
+
+def hypothesis_status(
+    home: Home,
+    hypothesis_id: int | None = None,
+    include_archived: bool = False,
+    offset: Offset = 0,
+    limit: Limit = PAGE_ROWS,
+) -> Page:
+    """Each hypothesis's tally, base rate and verdict: a row for its backtest, and one for live.
+
+    A backtest is not evidence, and a hit rate means nothing without the base rate beside it.
+    """
+    from aftercast.hypotheses import results
+
+    rows = results.status(home, hypothesis_id, include_archived=include_archived)
+    return frame_page(rows, STATUS, offset, limit)
+
+
+def hypothesis_events(
+    home: Home,
+    hypothesis_id: int,
+    phase: Literal["backtest", "live"] | None = None,
+    offset: Offset = 0,
+    limit: Limit = PAGE_ROWS,
+) -> Page:
+    """Each time a hypothesis's trigger held, newest first, and what followed."""
+    from aftercast.hypotheses import results
+
+    rows = results.events(home, hypothesis_id, phase).sort_values("triggered_at", ascending=False)
+    return frame_page(rows, EVENTS, offset, limit)
+
+
+def explain_hypothesis_event(
+    home: Home,
+    hypothesis_id: int,
+    triggered_at: Annotated[datetime | None, Field(description="Default: the latest.")] = None,
+) -> Explained:
+    """Where one event came from: the prices, the arithmetic and the rule that settled it."""
+    from aftercast.hypotheses.explain import explain_event
+
+    return explained(explain_event(home, hypothesis_id, triggered_at), 0, PAGE_ROWS)
+
+
+READS = (hypothesis_status, hypothesis_events, explain_hypothesis_event)
+WRITES = (add_hypothesis,)

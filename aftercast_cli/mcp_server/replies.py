@@ -1,0 +1,72 @@
+"""The shapes of replies. Whatever can be long is a page, which says how much it leaves out."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import BaseModel, Field
+
+from aftercast.explanation import Explanation
+from aftercast.plain import plain, plain_rows
+from aftercast.store.schema import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PAGE_ROWS = 25
+PAGE_CHARACTERS = 30_000
+
+Row = dict[str, Any]
+Offset = Annotated[int, Field(ge=0, description="Rows to pass over: the last `next_offset`.")]
+Limit = Annotated[int, Field(ge=1, le=200, description="The most rows to return.")]
+Ticker = Annotated[str, Field(description="Such as NVDA, BRK.B or REL.L.")]
+
+
+class Page(BaseModel):
+    total: int = Field(description="Rows that match, on all pages.")
+    left_out: int = Field(description="Rows that match and are not on this page.")
+    next_offset: int | None = Field(description="The next page's `offset`; null on the last.")
+    rows: list[Row]
+
+
+class Explained(BaseModel):
+    title: str
+    decision: str = Field(description="The rule that decided, and what it gave.")
+    steps: list[str] = Field(description="The arithmetic.")
+    adjustments: list[str] = Field(description="Splits and distributions applied.")
+    record: Row = Field(description="What the user entered.")
+    bars: Page = Field(description="The prices used, with their source.")
+
+
+def page(rows: Sequence[Mapping[Any, Any]], offset: int, limit: int) -> Page:
+    return _page([plain(row) for row in rows[offset : offset + limit]], offset, len(rows))
+
+
+def frame_page(frame: "pd.DataFrame", table: Table | None, offset: int, limit: int) -> Page:
+    return _page(plain_rows(frame.iloc[offset : offset + limit], table), offset, len(frame))
+
+
+def explained(explanation: Explanation, offset: int, limit: int) -> Explained:
+    return Explained(
+        title=explanation.title,
+        decision=explanation.decision,
+        steps=list(explanation.steps),
+        adjustments=list(explanation.adjustments),
+        record=plain(explanation.record),
+        bars=page(explanation.bars, offset, limit),
+    )
+
+
+def _page(rows: list[Row], offset: int, total: int) -> Page:
+    """Long rows make a shorter page. A row itself is never cut."""
+    kept: list[Row] = []
+    size = 0
+    for row in rows:
+        size += len(json.dumps(row))
+        if kept and size > PAGE_CHARACTERS:
+            break
+        kept.append(row)
+    end = offset + len(kept)
+    return Page(
+        total=total, left_out=total - len(kept), next_offset=end if end < total else None, rows=kept
+    )

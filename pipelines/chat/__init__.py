@@ -1,0 +1,1 @@
+"""Telegram commands: a sensor fetches them, the ledger queues them, the library answers them."""

@@ -1,0 +1,147 @@
+"""Acting on one command.
+
+After a crash the same message is acted on again, so whatever writes a record here must find it
+already there: a skip is dated by its message, and a reset names its hypothesis by number.
+"""
+
+from aftercast.daemon import read_daemon
+from aftercast.errors import InputError
+from aftercast.home import Home
+from aftercast.hypotheses import messages, results
+from aftercast.hypotheses.grader import VERDICTS_STAGE
+from aftercast.hypotheses.records import BACKTEST, TOPIC, get_hypothesis, load_hypotheses, register
+from aftercast.hypotheses.refusals import EXAMPLE
+from aftercast.intake.values import read_number
+from aftercast.market.markets import market_of
+from aftercast.market.symbols import normalise
+from aftercast.progress import take_snapshot
+from aftercast.skips.drafts import SkipDraft
+from aftercast.skips.records import add_skip
+from pipelines.chat import summaries
+from pipelines.chat.commands import HELP, Command, read_command, read_skip
+from pipelines.chat.queue import Answer, Message, Question
+from pipelines.operations.hypotheses import propose_hypothesis, reset_hypothesis
+
+NOT_A_COMMAND = "I don't know that command, so nothing was changed. Send help for the list."
+NOTHING_ASKED = "No question of mine is open, so nothing was changed."
+NO_HYPOTHESES = f"No hypothesis is being tested. To start one, send\ntest hypothesis: {EXAMPLE}"
+HOW_TO_SKIP = "A skip needs a ticker, a price and a reason, like\nskip NVDA 120.50 chased price"
+
+
+def answer(home: Home, message: Message, question: Question | None) -> Answer:
+    command = read_command(message.text)
+    if command is None:
+        return Answer(NOT_A_COMMAND)
+    match command.name:
+        case "yes" | "no" | "number":
+            return _reply_to(home, command, question, message)
+        case "test":
+            return _test(home, command.rest)
+        case "reset":
+            return _ask_to_reset(home, int(command.rest) if command.rest else None)
+        case "skip":
+            return Answer(_skip(home, command.rest, message))
+        case "status":
+            return Answer(_status(home, int(command.rest) if command.rest else None))
+        case "missed":
+            return Answer(summaries.missed(home))
+        case "counterfactuals":
+            return Answer(summaries.latest_counterfactuals(home))
+        case "breakers":
+            return Answer(summaries.breakers(home, command.rest or None))
+        case "help":
+            return Answer(HELP)
+
+
+def backtest_report(home: Home, hypothesis_id: int) -> str | None:
+    """None until a run has taken in the hypothesis."""
+    verdicts = take_snapshot(home, VERDICTS_STAGE)
+    if verdicts.progress is None or any(
+        (change.topic, change.subject) == (TOPIC, hypothesis_id) for change in verdicts.unseen
+    ):
+        return None
+    rows = results.status(home, hypothesis_id).to_dict("records")
+    backtest = next(row for row in rows if row["phase"] == BACKTEST)
+    record = get_hypothesis(home, hypothesis_id)
+    lines = [f"Hypothesis {hypothesis_id}: {record.text}"]
+    lines += [choice.account for choice in record.sources.values()]
+    return "\n".join([*lines, *messages.phase_lines(backtest)])
+
+
+def _test(home: Home, text: str) -> Answer:
+    """Only registers it. A backtest can outlast a sensor's tick, so the next run does that."""
+    if not text:
+        return Answer(f"Give the hypothesis too, like\ntest hypothesis: {EXAMPLE}")
+    proposal = propose_hypothesis(home, text)
+    number, new = register(home, proposal.reading.text, proposal.reading.theory)
+    lines = [
+        f"Saved as hypothesis {number}." if new else f"It is already hypothesis {number}.",
+        *proposal.lines(),
+        messages.TESTING_STARTED if read_daemon(home).alive else messages.NOT_RUNNING,
+        "Its backtest follows once it has run.",
+    ]
+    return Answer("\n".join(lines), backtest_of=number)
+
+
+def _status(home: Home, number: int | None) -> str:
+    if number is None and not _testing(home):
+        return NO_HYPOTHESES
+    return results.status_report(home, number)
+
+
+def _ask_to_reset(home: Home, number: int | None) -> Answer:
+    testing = _testing(home)
+    if not testing:
+        return Answer(NO_HYPOTHESES)
+    if number is None and len(testing) == 1:
+        (number,) = testing
+    if number in testing:
+        return Answer(
+            f"Reset hypothesis {number}?\n{testing[number]}\n"
+            "It stops being tested, and is archived with its log. Send /yes or /no.",
+            Question(number),
+        )
+    lines = [] if number is None else [f"Hypothesis {number} is not being tested."]
+    lines += ["Which hypothesis? Send its number, or /no."]
+    lines += [f"/{one} {text}" for one, text in testing.items()]
+    return Answer("\n".join(lines), Question())
+
+
+def _reply_to(home: Home, command: Command, question: Question | None, message: Message) -> Answer:
+    if question is None:
+        # In a group, a bare "yes" is most likely said to somebody else.
+        aside = message.in_group and not message.text.startswith("/")
+        return Answer(None if aside else NOTHING_ASKED)
+    if command.name == "no":
+        return Answer("Nothing was reset.")
+    if command.name == "number":
+        return _ask_to_reset(home, int(command.rest))
+    if question.hypothesis_id is None:
+        return _ask_to_reset(home, None)
+    return Answer(reset_hypothesis(home, question.hypothesis_id, "Asked for in Telegram."))
+
+
+def _skip(home: Home, text: str, message: Message) -> str:
+    words = read_skip(text)
+    if words is None:
+        raise InputError(HOW_TO_SKIP)
+    ticker, at_close = normalise(words.ticker, home.settings), words.price.lower() == "close"
+    draft = SkipDraft(
+        ticker,
+        words.reason,
+        None if at_close else read_number(words.price),
+        market_of(ticker).today(min(message.sent_at, home.now())),
+        side=words.side,
+        price_basis="close" if at_close else "quoted",
+    )
+    skip, new = add_skip(home, draft)
+    price = "that day's close" if at_close else f"{skip['price_at_skip']:.10g}"
+    return (
+        f"{'Logged' if new else 'Already logged:'} {skip['ticker']} ({skip['side']}), skipped on "
+        f"{skip['date']} at {price}: {skip['reason']}\nIts window runs through {skip['expiry']}."
+    )
+
+
+def _testing(home: Home) -> dict[int, str]:
+    records = load_hypotheses(home)
+    return {record.hypothesis_id: record.text for record in records if record.state == "testing"}

@@ -1,0 +1,91 @@
+"""Which command a message is. Pure: nothing here acts on it."""
+
+import re
+from typing import Literal, NamedTuple
+
+Name = Literal[
+    "test",
+    "status",
+    "reset",
+    "missed",
+    "counterfactuals",
+    "skip",
+    "breakers",
+    "help",
+    "yes",
+    "no",
+    "number",
+]
+
+HELP = """\
+I grade decisions after the fact. I never trade or advise.
+
+skip NVDA 120.50 chased price (/skip)
+  Logs a setup you passed on today. `skip short NVDA …` for a short; `close` for today's close.
+what did we miss? (/missed)
+show counterfactuals (/counterfactuals)
+test hypothesis: when ETH rises more than 3% in 24h, NEAR rises within the next 48h (/test)
+hypothesis status (/status)
+reset hypothesis (/reset)
+breakers, or breakers NVDA (/breakers)
+help (/help)"""
+
+_ANYTHING = r"(?:[\s:]+(?P<rest>.*))?"
+_NUMBER = r"(?: #?(?P<rest>[0-9]{1,9}))?[.?!]*"
+_NOTHING = r"[.?!]*"
+
+# For each command: how it is said, its short slash forms, and what may follow.
+_FORMS: dict[Name, tuple[str, str, str]] = {
+    "test": ("test hypothesis", "test", _ANYTHING),
+    "status": ("hypothes[ie]s status", "status|hypotheses", _NUMBER),
+    "reset": ("reset hypothesis", "reset", _NUMBER),
+    "missed": ("what did (?:we|i) miss", "missed", _NOTHING),
+    "counterfactuals": ("(?:show )?counterfactuals", "counterfactuals", _NOTHING),
+    "skip": ("skip", "skip", _ANYTHING),
+    "breakers": ("(?:show )?breakers", "breakers", r"(?: (?P<rest>[^\s?!]{1,24}))?[?!]*"),
+    "help": ("help", "start", _NOTHING),
+    "yes": ("yes|y|confirm", "yes", _NOTHING),
+    "no": ("no|n|cancel", "no", _NOTHING),
+    "number": ("#?(?P<rest>[0-9]{1,9})", "(?!)", _NOTHING),
+}
+_SLASH = re.compile(r"/(?P<word>\w+)(?:@(?P<bot>\w+))?(?P<rest>.*)", re.DOTALL)
+_SKIP = re.compile(
+    r"(?:(?P<side>long|short)\s+)?(?P<ticker>\S+)\s+(?:at\s+|@\s*)?"
+    r"(?P<price>close|[$€£]?[0-9.][0-9.,']*?)[,:;]?\s+(?:[-–—]\s+)?(?P<reason>.+)",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+class Command(NamedTuple):
+    name: Name
+    rest: str = ""
+
+
+class SkipWords(NamedTuple):
+    side: str | None
+    ticker: str
+    price: str
+    reason: str
+
+
+def read_command(text: str) -> Command | None:
+    """Each command also has a slash form with underscores for spaces: /hypothesis_status."""
+    text = text.strip()
+    if slash := _SLASH.fullmatch(text):
+        text = slash["word"].replace("_", " ") + slash["rest"]
+    for name, (said, short, follows) in _FORMS.items():
+        pattern = f"(?:{said}|{short}){follows}" if slash else f"(?:{said}){follows}"
+        if found := re.fullmatch(pattern.replace(" ", r"\s+"), text, re.IGNORECASE | re.DOTALL):
+            return Command(name, (found.groupdict().get("rest") or "").strip())
+    return None
+
+
+def addressee(text: str) -> str | None:
+    """The bot that `/help@some_bot` names."""
+    slash = _SLASH.fullmatch(text.strip())
+    return slash["bot"] if slash else None
+
+
+def read_skip(words: str) -> SkipWords | None:
+    found = _SKIP.fullmatch(words)
+    return SkipWords(*found.group(*SkipWords._fields)) if found else None
