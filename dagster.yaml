@@ -1,3 +1,8 @@
+# Keeps Dagster's history in quick SQLite files, wherever this file is copied.
+instance_class:
+  module: resources.dagster_instance
+  class: Instance
+
 # Dagster's instance: read by `dagster dev` in this folder, and installed in each home.
 telemetry:
   enabled: false

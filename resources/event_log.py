@@ -1,0 +1,121 @@
+"""Dagster's SQLite storages, made quick: they keep their engines, and batches are real batches.
+
+The stock event log builds an engine, reflects a table and commits twice for each partition that
+turns green. This module leans on Dagster's private API, so `resources.dagster_storage` uses it only
+while that API is as expected. The files are those of Dagster's own classes, which can take over.
+"""
+
+import sqlite3
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from functools import cached_property
+from typing import Any
+
+import dagster as dg
+import sqlalchemy as sa
+from dagster._core.storage.event_log import ConsolidatedSqliteEventLogStorage, SqlEventLogStorage
+from dagster._core.storage.event_log.polling_event_watcher import SqlPollingEventWatcher
+from dagster._core.storage.event_log.schema import AssetEventTagsTable, SqlEventLogStorageTable
+from dagster._core.storage.runs import SqliteRunStorage
+from dagster._core.storage.schedules import SqliteScheduleStorage
+
+BUSY_SECONDS = 120
+
+
+class BatchedInserts(SqlEventLogStorage):
+    """Stores a batch of materializations in one transaction, so a kill leaves all or none."""
+
+    def store_event_batch(self, events: Sequence[dg.EventLogEntry]) -> None:
+        kinds = {
+            (event.dagster_event_type, event.get_dagster_event().asset_key) for event in events
+        }
+        if [kind for kind, _ in kinds] != [dg.DagsterEventType.ASSET_MATERIALIZATION]:
+            return super().store_event_batch(events)
+        rows = [self._event_to_row(event) for event in events]
+        log = SqlEventLogStorageTable
+        with self.index_transaction() as conn:
+            inserted = conn.execute(log.insert().returning(log.c.partition, log.c.id), rows)
+            # A batch has each partition once. Asking for the ids in order would undo the batching.
+            ids = dict(inserted.all())
+            tags = [
+                {
+                    "event_id": ids[row["partition"]],
+                    "asset_key": row["asset_key"],
+                    "key": key,
+                    "value": value,
+                    "event_timestamp": row["timestamp"],
+                }
+                for event, row in zip(events, rows, strict=True)
+                for key, value in self._tags_for_asset_event(event).items()
+            ]
+            if tags:
+                conn.execute(AssetEventTagsTable.insert(), tags)
+            self._store_asset_event(conn, events[-1], ids[rows[-1]["partition"]])
+        return None
+
+
+class _KeptEngine:
+    _conn_string: str
+
+    @cached_property
+    def _engine(self) -> sa.Engine:
+        engine = sa.create_engine(
+            self._conn_string, connect_args={"timeout": BUSY_SECONDS}, max_overflow=-1
+        )
+        sa.event.listen(engine, "connect", _prepare)
+        return engine
+
+    def connect(self) -> AbstractContextManager[sa.Connection]:
+        return self._engine.begin()
+
+    def dispose(self) -> None:
+        self._engine.dispose()
+
+
+def _prepare(connection: sqlite3.Connection, _: Any) -> None:
+    # A power cut may lose the last events, but cannot damage the file. Results are in the ledger.
+    connection.execute("PRAGMA synchronous=NORMAL")
+    connection.execute("PRAGMA journal_size_limit=8000000")
+
+
+class FastEventLog(_KeptEngine, BatchedInserts, ConsolidatedSqliteEventLogStorage):
+    def _connect(self) -> AbstractContextManager[sa.Connection]:
+        return self.connect()
+
+    def has_table(self, table_name: str) -> bool:
+        return table_name in self._tables
+
+    def _has_asset_key_col_on_connection(self, conn: sa.Connection, column_name: str) -> bool:
+        return column_name in self._asset_columns
+
+    # The stock watcher waits for the database's file to change, which it only does on closing.
+    def watch(self, run_id: str, cursor: str | None, callback: Any) -> None:
+        self._watcher.watch_run(run_id, cursor, callback)
+
+    def end_watch(self, run_id: str, handler: Any) -> None:
+        self._watcher.unwatch_run(run_id, handler)
+
+    def dispose(self) -> None:
+        if watcher := vars(self).pop("_watcher", None):
+            watcher.close()
+        super().dispose()
+
+    @cached_property
+    def _watcher(self) -> SqlPollingEventWatcher:
+        return SqlPollingEventWatcher(self)
+
+    @cached_property
+    def _tables(self) -> list[str]:
+        return sa.inspect(self._engine).get_table_names()
+
+    @cached_property
+    def _asset_columns(self) -> set[str]:
+        return {column["name"] for column in sa.inspect(self._engine).get_columns("asset_keys")}
+
+
+class FastRunStorage(_KeptEngine, SqliteRunStorage):
+    pass
+
+
+class FastScheduleStorage(_KeptEngine, SqliteScheduleStorage):
+    pass
