@@ -11,6 +11,9 @@ import sys
 import threading
 import time
 
+from aftercast.home import Home
+from pipelines.instance import open_instance
+
 GRACE_SECONDS = 10
 
 
@@ -33,6 +36,8 @@ if __name__ == "__main__":
     threading.Thread(target=_stop_at_end_of_input, args=[os.dup(0)], daemon=True).start()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     try:
+        # Makes Dagster's databases under the lock that a `run` started just now would also take.
+        open_instance(Home.open()).dispose()
         runpy.run_module("dagster", run_name="__main__")
     except Exception as error:
         sys.excepthook(type(error), error, error.__traceback__)

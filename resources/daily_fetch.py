@@ -24,6 +24,8 @@ from aftercast.store.tables.market import coverage
 from resources.daily_feeds import daily_feeds
 
 MOST_NAMED = 8
+# Many exchanges reach Yahoo 20 minutes late, so a bar fetched sooner after its close may change.
+QUOTE_DELAY = timedelta(minutes=30)
 
 
 @dataclass(frozen=True)
@@ -140,8 +142,10 @@ def _covered(known: Coverage | None, answer: Answer, batch: BarBatch, now: datet
         days = batch.stored_bars(instrument.id)["date"]
         # A vendor can be days late with a bar, so a recent day without one stays open.
         settled = last_closed_day(instrument.market, now) - OVERLAP - timedelta(days=1)
+        latest = days.max().date() if len(days) else settled
+        final = min(latest, last_closed_day(instrument.market, now - QUOTE_DELAY))
         first = min(first or answer.start, answer.start)
-        through = max(through or settled, settled, days.max().date() if len(days) else settled)
+        through = max(through or settled, settled, final)
     return Coverage(instrument.id, first, through, answer.state, answer.problem, now)
 
 

@@ -180,7 +180,7 @@ def _alerts(home: Home) -> Finding:
         counts, problem = dispatch.count_by_state(conn), dispatch.latest_problem(conn)
     if counts["failed"]:
         return "problem", f"{counts['failed']} failed. {problem}", "Run `aftercast alerts retry`."
-    return "ok", f"None failed, and {counts['queued']} are queued.", None
+    return "ok", f"0 failed, {counts['queued']} queued.", None
 
 
 def _daemon(home: Home) -> Finding:

@@ -7,6 +7,7 @@ with YahooStandIn(market / "daily", as_of=date(2022, 6, 1)) as yahoo:
 
 import csv
 import math
+import threading
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
 from functools import cache
@@ -70,8 +71,15 @@ class YahooStandIn(StandIn):
         self.as_of = as_of
         self.unfinished = False
         self.profiles = {}  # symbol -> (sector, country)
+        self.gate = threading.Event()  # while it is cleared, requests for prices are kept waiting
+        self.gate.set()
         self._bars = {}
         self._replies = {}
+
+    def serve(self, folder):
+        """Serve these price files, and nothing that was added."""
+        self.folder = folder
+        self._bars.clear()
 
     def add(self, symbol, bars):
         """Serve these `Bar`s, or a mapping from day to close."""
@@ -100,6 +108,7 @@ class YahooStandIn(StandIn):
 
     def answer(self, request):
         if request.path.startswith(CHART):
+            self.gate.wait()
             return self._chart(request.path.removeprefix(CHART), request.query)
         if request.path.startswith(PROFILE):
             return self._profile(request.path.removeprefix(PROFILE))
