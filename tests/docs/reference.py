@@ -1,0 +1,137 @@
+"""The reference pages, made from the code. `make docs` writes them."""
+
+import json
+from datetime import date, time
+from pathlib import Path
+
+import typer
+from pydantic import BaseModel
+
+from aftercast.catalog import VIEWS
+from aftercast.settings.model import Settings
+from aftercast_cli.main import app
+
+DOCS = Path(__file__).parents[2] / "docs"
+ROOT = typer.main.get_command(app)
+MADE = "<!-- Made by `make docs`. Edit the code, not this page. -->"
+
+
+def commands(command=ROOT, path=()):
+    """Every command that can be run, by its words. The global options come first."""
+    children = getattr(command, "commands", {})
+    if not path or not children or command.params:
+        yield " ".join(path), command
+    for name, child in children.items():
+        if not child.hidden:
+            yield from commands(child, (*path, name))
+
+
+def _table(headings, rows):
+    lines = [headings, ["---"] * len(headings), *rows]
+    cells = ([" ".join(str(c).split()).replace("|", "\\|") for c in line] for line in lines)
+    return "\n".join(f"| {' | '.join(line)} |" for line in cells)
+
+
+def _is_option(parameter):
+    return parameter.param_type_name == "option"
+
+
+def _spelling(parameter):
+    if _is_option(parameter):
+        return parameter.get_help_record(typer.Context(ROOT))[0]
+    name = (parameter.metavar or parameter.name.upper()).strip("[].")
+    name += "..." if parameter.nargs == -1 else ""
+    return name if parameter.required else f"[{name}]"
+
+
+def _meaning(parameter):
+    default = getattr(parameter.default, "value", parameter.default)
+    shown = default not in (None, False, "", [], ())
+    return f"{parameter.help or ''}{f' Default: `{default}`.' if shown else ''}"
+
+
+def command_page():
+    parts = [
+        "# Commands",
+        MADE,
+        "Data goes to stdout; progress and warnings go to stderr. Exit 0: done, even if some "
+        "results wait\nfor prices. Exit 1: failed, or some input rows were rejected and the good "
+        "ones kept. Exit 2: wrong\nusage. In JSON, dates are `2024-10-01`, times "
+        "`2024-10-01T12:00:00Z`, and unknown values null.",
+    ]
+    for name, command in commands():
+        usage = [_spelling(p) for p in command.params if p.required or not _is_option(p)]
+        usage = ["aftercast", name, *usage] if name else ["aftercast [OPTIONS] COMMAND"]
+        parts += [f"## {name or 'Global options'}", f"`{' '.join(usage)}`"]
+        parts += [" ".join(text.split()) for text in command.help.split("\n\n")] if name else []
+        rows = [
+            (f"`{_spelling(p)}`", _meaning(p)) for p in command.params if p.help and not p.hidden
+        ]
+        parts += [_table(["Argument", "Meaning"], rows)] if rows else []
+    return parts
+
+
+def table_page():
+    parts = [
+        "# Tables",
+        MADE,
+        "`aftercast sql` and the [Python API](python.md) read these. Times are in UTC. A type "
+        "with `?` can be null.",
+    ]
+    for name, view in VIEWS.items():
+        rows = [
+            (
+                f"`{column.name}`",
+                column.kind + "?" * column.nullable,
+                f"{column.description} {', '.join(f'`{choice}`' for choice in column.choices)}",
+            )
+            for column in view.table.columns
+        ]
+        parts += [f"## {name}", view.table.description, _table(["Column", "Type", "Meaning"], rows)]
+    return parts
+
+
+def sections(model=None, path=""):
+    """Each section of the settings, as its name and its (key, default, description) rows."""
+    model = model or Settings()
+    values = {key: getattr(model, key) for key in type(model).model_fields}
+    nested = {key: value for key, value in values.items() if isinstance(value, BaseModel)}
+    fields = type(model).model_fields
+    yield path, [(k, v, fields[k].description) for k, v in values.items() if k not in nested]
+    for key, section in nested.items():
+        yield from sections(section, f"{path}.{key}".lstrip("."))
+
+
+def _toml(value):
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {_toml(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, date | time):
+        return value.isoformat()
+    return json.dumps(value, ensure_ascii=False, default=sorted)
+
+
+def settings_page():
+    parts = [
+        "# Settings",
+        MADE,
+        "Settings are in `aftercast.toml` in the home, each under the `[section]` named below. An "
+        "unknown key is\nan error. Secrets are not settings: they come from the environment, or "
+        "from `.env` in the home. So\ncan a service's URL, as `AFTERCAST_YAHOO_URL` and the like.",
+    ]
+    for name, keys in sections():
+        rows = [(f"`{k}`", "" if v is None else f"`{_toml(v)}`", text) for k, v, text in keys]
+        if rows:
+            parts += [f"## {name or 'Top level'}", _table(["Key", "Default", "Meaning"], rows)]
+    return parts
+
+
+PAGES = {"commands.md": command_page, "tables.md": table_page, "settings.md": settings_page}
+
+
+def text_of(name):
+    return "\n\n".join(PAGES[name]()) + "\n"
+
+
+if __name__ == "__main__":
+    for page in PAGES:
+        (DOCS / page).write_text(text_of(page))
