@@ -63,8 +63,7 @@ class Panel:
 def _first_after(happens: Flags) -> Ints:
     rows = np.where(happens, np.arange(len(happens))[:, None], NEVER)
     later = np.vstack([rows[1:], np.full((1, rows.shape[1]), NEVER)])
-    first: Ints = np.minimum.accumulate(later[::-1], axis=0)[::-1]
-    return first
+    return np.asarray(np.minimum.accumulate(later[::-1], axis=0)[::-1], dtype=np.int64)
 
 
 def build_panel(

@@ -70,7 +70,8 @@ def grown(growth: Floats, period: Period, valued_at: Ints) -> Floats:
     first = int(period.entry.min())
     rows = np.arange(first, max(first, int(valued_at.max())) + 1)
     steps: Floats = np.where(rows[:, None] > period.entry, growth[rows][:, period.columns], 1.0)
-    return np.take_along_axis(np.cumprod(steps, axis=0), np.maximum(valued_at - first, 0), axis=0)
+    running: Floats = np.cumprod(steps, axis=0, dtype=np.float64)
+    return running[np.maximum(valued_at - first, 0), np.arange(len(period.columns))]
 
 
 def _doubts(panel: Panel, columns: Ints, first: Ints, last: Ints, held: Flags) -> list[Doubt]:

@@ -28,7 +28,7 @@ CLASSES = {
     )
 }
 # Daily log returns beyond the market's. The view favours the first and shuns the second.
-PLANTED_DRIFT = {"information_technology": 0.0026, "energy": 0.0022}
+PLANTED_DRIFT = {"information_technology": 0.0026, "energy": 0.003}
 VERSIONS = {
     date(2025, 1, 6): {
         "sectors": {"information_technology": 2, "energy": -2, "health_care": 1},

@@ -15,6 +15,12 @@ SETTINGS = f"""\
 [market.benchmarks]
 US = "{BENCHMARK}"
 
+[attribution]
+use_parallax = false
+
+[report]
+note = "Simulated: the tickers, their prices and the decisions on this page are all invented."
+
 [partitions]
 daily_start = 2025-01-01
 six_hourly_start = 2025-11-01
