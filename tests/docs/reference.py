@@ -1,8 +1,11 @@
 """The reference pages, made from the code. `make docs` writes them."""
 
 import json
+import re
+from collections import Counter
 from datetime import date, time
 from pathlib import Path
+from textwrap import dedent
 
 import typer
 from pydantic import BaseModel
@@ -38,37 +41,61 @@ def _is_option(parameter):
 
 def _spelling(parameter):
     if _is_option(parameter):
-        return parameter.get_help_record(typer.Context(ROOT))[0]
+        spelling = parameter.get_help_record(typer.Context(ROOT))[0]
+        spelling = re.sub(r"<(int|float)[ a-z]*>", "N", spelling.replace("<str>", "TEXT"))
+        return spelling.replace("<path>", "PATH").replace("<", "").replace(">", "")
     name = (parameter.metavar or parameter.name.upper()).strip("[].")
     name += "..." if parameter.nargs == -1 else ""
     return name if parameter.required else f"[{name}]"
 
 
-def _meaning(parameter):
+def _row(parameter):
     default = getattr(parameter.default, "value", parameter.default)
     shown = default not in (None, False, "", [], ())
-    return f"{parameter.help or ''}{f' Default: `{default}`.' if shown else ''}"
+    meaning = f"{parameter.help or ''}{f' Default: `{default}`.' if shown else ''}"
+    return f"`{_spelling(parameter)}`", meaning
+
+
+def _paragraph(text):
+    # Click keeps the lines of a paragraph that starts with a backspace.
+    return f"```\n{dedent(text[2:])}\n```" if text.startswith("\b") else " ".join(text.split())
+
+
+def _command_section(name, command, shared):
+    arguments = [p for p in command.params if not _is_option(p)]
+    required = [p for p in command.params if _is_option(p) and p.required]
+    usage = " ".join(["aftercast", name, *map(_spelling, arguments + required)])
+    rows = [_row(p) for p in command.params if not p.hidden]
+    own = [row for row in rows if row not in shared]
+    also = ", ".join(f"`{row[0].strip('`').split()[0]}`" for row in rows if row in shared)
+    return [
+        f"## {name}",
+        f"`{usage}`",
+        *map(_paragraph, (command.help or "").split("\n\n")),
+        *([_table(["Argument", "Meaning"], own)] if own else []),
+        *([f"[Shared options](#shared-options): {also}."] if also else []),
+    ]
 
 
 def command_page():
-    parts = [
+    named = {name: command for name, command in commands() if name}
+    options = Counter(_row(p) for c in named.values() for p in c.params if _is_option(p))
+    shared = [row for row, uses in options.items() if uses >= 4]
+    return [
         "# Commands",
         MADE,
         "Data goes to stdout; progress and warnings go to stderr. Exit 0: done, even if some "
         "results wait\nfor prices. Exit 1: failed, or some input rows were rejected and the good "
         "ones kept. Exit 2: wrong\nusage. In JSON, dates are `2024-10-01`, times "
         "`2024-10-01T12:00:00Z`, and unknown values null.",
+        "## Global options",
+        "These come before the command's name.",
+        _table(["Option", "Meaning"], map(_row, ROOT.params)),
+        "## Shared options",
+        "These come after the name of a command that takes them.",
+        _table(["Option", "Meaning"], shared),
+        *(part for item in named.items() for part in _command_section(*item, shared)),
     ]
-    for name, command in commands():
-        usage = [_spelling(p) for p in command.params if p.required or not _is_option(p)]
-        usage = ["aftercast", name, *usage] if name else ["aftercast [OPTIONS] COMMAND"]
-        parts += [f"## {name or 'Global options'}", f"`{' '.join(usage)}`"]
-        parts += [" ".join(text.split()) for text in command.help.split("\n\n")] if name else []
-        rows = [
-            (f"`{_spelling(p)}`", _meaning(p)) for p in command.params if p.help and not p.hidden
-        ]
-        parts += [_table(["Argument", "Meaning"], rows)] if rows else []
-    return parts
 
 
 def table_page():

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.docs.reference import DOCS, PAGES, sections, text_of
+from tests.docs.reference import DOCS, PAGES, commands, sections, text_of
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -12,6 +12,12 @@ def test_the_reference_is_current(page):
 
 def test_every_setting_is_described():
     assert [key for _, keys in sections() for key, _, text in keys if not text] == []
+
+
+def test_every_command_and_argument_is_described():
+    bare = [name for name, command in commands() if not command.help]
+    bare += [f"{name} {p.name}" for name, c in commands() for p in c.params if not p.help]
+    assert bare == []
 
 
 def _anchors(page):
