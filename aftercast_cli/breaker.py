@@ -154,16 +154,18 @@ def history(
 
     home = open_home(ctx)
     if reviews:
-        rows = results.reviews(home, ticker, id, since)
-        emit(rows, output, schemas.REVIEWS, empty="No reviews yet.")
+        found = results.reviews(home, ticker, id, since)
+        emit(found, output, schemas.REVIEWS, empty="No reviews yet.")
     elif overrides:
         columns = {name: name for name in ("date", "ticker", "breaker_id", "days", "status")}
         columns |= {"end_move_pct": "move", "verdict": "verdict", "rationale": "rationale"}
-        rows = results.with_one_value(results.overrides(home, ticker, id, since))
-        emit(rows, output, schemas.OVERRIDES, columns, "No overrides yet.")
+        found = results.overrides(home, ticker, id, since)
+        rows, table = results.with_one_value(found, schemas.OVERRIDES)
+        emit(rows, output, table, columns, "No overrides yet.")
     else:
-        rows = results.with_one_value(results.history(home, ticker, id, since))
-        emit(rows, output, schemas.HISTORY, empty="No history yet. `aftercast run` makes it.")
+        found = results.history(home, ticker, id, since)
+        rows, table = results.with_one_value(found, schemas.HISTORY)
+        emit(rows, output, table, empty="No history yet. `aftercast run` makes it.")
 
 
 @app.command()

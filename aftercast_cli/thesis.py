@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from aftercast.wording import first_few
 from aftercast_cli.common import (
     Format,
     FormatOption,
@@ -50,8 +51,7 @@ def import_(
         f"{len(result.changed)} changed, {len(result.unchanged)} unchanged."
     )
     if result.added:
-        more = ", …" if len(result.added) > _MOST_NAMED else ""
-        say(f"  Added: {', '.join(result.added[:_MOST_NAMED])}{more}")
+        say(f"  Added: {first_few(result.added, _MOST_NAMED)}")
     for ticker, changes in result.changed.items():
         say(f"  {ticker}: {', '.join(changes)}")
     if result.gone:

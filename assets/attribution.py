@@ -5,22 +5,24 @@ from aftercast.attribution.roster import every_roster
 from aftercast.attribution.update import update_segments
 from aftercast.home import Home
 from aftercast.stages import Update, Work
-from assets.factory import records_asset, stage_asset
+from assets.factory import StageAsset, records_asset
 from resources.profiles import fetch_classes
 
-house_views = records_asset(
-    "house_views",
-    "attribution",
-    "House views, the portfolios recorded under them, and their holdings' classes.",
-)
 
-
-@stage_asset(SEGMENTS_STAGE, group="attribution", deps=["house_views", "price_bars"])
-def attribution_segments(home: Home, work: Work) -> Update:
+def _classify_and_update(home: Home, work: Work) -> Update:
     if not home.offline:
         rosters = every_roster(home, work.now)
         fetch_classes(home, {each for roster in rosters for each in roster.unasked()})
     return update_segments(home, work)
 
 
-ASSETS = (house_views, attribution_segments)
+ASSETS = (
+    records_asset(
+        "house_views",
+        "attribution",
+        "House views, the portfolios recorded under them, and their holdings' classes.",
+    ),
+    StageAsset(
+        SEGMENTS_STAGE, _classify_and_update, "attribution", deps=["house_views", "price_bars"]
+    ),
+)

@@ -5,8 +5,9 @@ from statistics import median
 
 from aftercast.attribution.effects import BPS
 from aftercast.attribution.findings import Findings
-from aftercast.attribution.markdown import counted, listed, literal, percent, signed, table
+from aftercast.attribution.markdown import listed, literal, percent, signed, table
 from aftercast.attribution.outcome import Totals
+from aftercast.wording import counted
 
 # A vendor reinvests a dividend at the close before its ex-date, which alone makes a few bps.
 NOTABLE_DIFFERENCE_BPS = 25

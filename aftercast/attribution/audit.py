@@ -32,7 +32,7 @@ def read_audit_log(path: Path) -> list[Row]:
         return []
     _refuse_odd_file(path)
     try:
-        with path.open("rb") as file, _locked(path, file):
+        with path.open("rb") as file, locked(path, file):
             return _checked_rows(path, file.read())
     except OSError as error:
         raise DamageError(f"{path} cannot be read: {error.strerror}.") from None
@@ -80,13 +80,13 @@ def appending(path: Path) -> Iterator[OpenLog]:
     with (
         writing("the audit log"),
         open(path, "a+b", buffering=0, opener=private_opener) as file,
-        _locked(path, file),
+        locked(path, file),
     ):
         yield OpenLog(path, file)
 
 
 @contextmanager
-def _locked(path: Path, file: BinaryIO) -> Iterator[None]:
+def locked(path: Path, file: BinaryIO) -> Iterator[None]:
     if sys.platform == "win32":
         from filelock import FileLock
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from aftercast.attribution.classes import FILE, ClassHistory, store_classes
-from aftercast.attribution.records import Classes
+from aftercast.attribution.records import TOPIC, Classes
 from aftercast.attribution.taxonomy import KNOWN_REGIONS, SECTORS, key_of
 from aftercast.attribution.values import shown
 from aftercast.errors import InputError
@@ -20,8 +20,6 @@ from aftercast.intake.tables import Field, ReadOptions, Rejected, Row, read_tabl
 from aftercast.market.instruments import Directory
 from aftercast.market.symbols import normalise
 from aftercast.store import changes
-
-TOPIC = "house_views"
 
 FIELDS = (
     Field("symbol", "text", SYMBOL_NAMES, required=True),

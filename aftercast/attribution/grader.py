@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 
 from aftercast.attribution.folders import Stamp, find_folders
+from aftercast.attribution.records import TOPIC
 from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS, SEGMENTS
 from aftercast.errors import AftercastError
 from aftercast.grader import Grader, View, deferred
@@ -41,7 +42,7 @@ def _fingerprint(home: Home) -> object:
 SEGMENTS_STAGE = Stage(
     ATTRIBUTION_SEGMENTS,
     Cadence.DAILY,
-    topics=("house_views", PRICE_BARS.name),
+    topics=(TOPIC, PRICE_BARS.name),
     earliest=_earliest,
     fingerprint=_fingerprint,
 )

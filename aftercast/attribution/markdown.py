@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
+from aftercast.wording import first_few
+
 K = TypeVar("K")
 
 # An underscore between letters is left alone: it cannot start emphasis, and keys are full of them.
@@ -26,14 +28,8 @@ def percent(share: float) -> str:
     return f"{100 * share:.1f}%"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def listed(names: Iterable[str], most: int = 12) -> str:
-    every = list(dict.fromkeys(names))
-    more = f" and {len(every) - most} more" if len(every) > most else ""
-    return ", ".join(literal(name) for name in every[:most]) + more
+    return first_few([literal(name) for name in dict.fromkeys(names)], most)
 
 
 def table(header: Sequence[str], align: str, rows: Iterable[Sequence[str]]) -> str:

@@ -76,7 +76,7 @@ def build_panel(
     length = (end - origin).days + 1
 
     def rows_of(days: NDArray[np.datetime64]) -> Ints:
-        return (days.astype("datetime64[D]") - np.datetime64(origin)).astype(np.int64)
+        return np.asarray(days.astype("datetime64[D]") - np.datetime64(origin)).astype(np.int64)
 
     rows = rows_of(bars["date"].to_numpy())
     inside = (rows >= 0) & (rows < length)

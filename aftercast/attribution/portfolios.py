@@ -23,6 +23,7 @@ from aftercast.intake import text
 from aftercast.intake.fields import SYMBOL_NAMES
 from aftercast.intake.tables import Field, ReadOptions, Table, read_table
 from aftercast.market.symbols import normalise
+from aftercast.wording import first_few
 
 _WEIGHT_NAMES = ("target weight", "portfolio weight", "weight pct", "allocation", "wt", "percent")
 FIELDS = (
@@ -73,9 +74,8 @@ def read_portfolios(
         except InputError as error:
             problems.append(f"{row.place}: {str(error).rstrip('.')}")
     if problems or not portfolios:
-        more = f" (and {len(problems) - 5} more)" if len(problems) > 5 else ""
-        cause = "; ".join(problems[:5]) or "it has no holdings"
-        raise InputError(f"{table.origin}: {cause}{more}. Nothing was recorded.")
+        cause = first_few(problems, separator="; ") or "it has no holdings"
+        raise InputError(f"{table.origin}: {cause}. Nothing was recorded.")
     read = {each: list(held.values()) for each, held in portfolios.items()}
     if not all(_adds_up(holdings) for holdings in read.values()):
         _refuse_mixed_units(content, options)

@@ -13,6 +13,7 @@ from aftercast.home import Home
 from aftercast.market.book import PriceBook, load_book
 from aftercast.market.calendars import last_closed_day, trading_days
 from aftercast.market.coverage import Need, unanswered
+from aftercast.wording import first_few
 
 
 @dataclass(frozen=True)
@@ -110,5 +111,4 @@ def _class_outage(roster: Roster) -> Outage | None:
 
 
 def _named(roster: Roster, ids: Collection[int]) -> str:
-    symbols = sorted(roster.instruments[each].symbol for each in ids)
-    return ", ".join(symbols[:5]) + (f" and {len(symbols) - 5} more" if len(symbols) > 5 else "")
+    return first_few(sorted(roster.instruments[each].symbol for each in ids))

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from aftercast.attribution.taxonomy import regions_containing
 from aftercast.errors import AftercastError
 
+TOPIC = "house_views"
+
 
 class Tilt(NamedTuple):
     group: str

@@ -12,7 +12,7 @@ from aftercast.breakers.definitions import GAP, METRICS, MOMENTUM, PILLAR, RSI, 
 from aftercast.breakers.holdings import Holding, Watch, read_holdings
 from aftercast.breakers.indicators import Floats
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS, HOLDING_METRICS
-from aftercast.breakers.sentences import condition, counted, describe, value_text
+from aftercast.breakers.sentences import condition, describe, value_text
 from aftercast.breakers.standings import counted_by_now, value_of
 from aftercast.clock import as_utc
 from aftercast.errors import InputError
@@ -21,6 +21,7 @@ from aftercast.home import Home
 from aftercast.market.book import load_book
 from aftercast.market.calendars import counts_at
 from aftercast.settings.breakers import BreakerSettings
+from aftercast.wording import counted
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,9 @@ def rsi(closes: Floats, days: int) -> Floats:
     """Wilder's relative strength index. A price that has not moved at all reads 50."""
     gain, loss = wilder_averages(closes, days).T
     moved = gain + loss
-    return np.divide(100 * gain, moved, out=np.full(len(closes), 50.0), where=moved != 0)
+    index = np.full(len(closes), 50.0)
+    np.divide(100 * gain, moved, out=index, where=moved != 0)
+    return index
 
 
 def moving_mean(closes: Floats, bars: int) -> Floats:

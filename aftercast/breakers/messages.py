@@ -7,8 +7,9 @@ from typing import Any
 
 from aftercast.breakers.definitions import Breaker
 from aftercast.breakers.holdings import Review, Watch
-from aftercast.breakers.sentences import condition, counted, value_text
+from aftercast.breakers.sentences import condition, value_text
 from aftercast.store.outbox import Alert
+from aftercast.wording import counted
 
 TRIGGERED = "breaker_triggered"
 REVIEW_DUE = "breaker_review_due"

@@ -58,4 +58,5 @@ def price_needs(home: Home, now: datetime) -> list[Need]:
 def earliest(home: Home) -> date | None:
     query = sa.select(sa.func.min(thesis_facts.c.since)).where(thesis_facts.c.field == "held")
     with home.ledger.read() as conn:
-        return conn.scalar(query)
+        first: date | None = conn.scalar(query)
+    return first

@@ -48,13 +48,13 @@ def _in_lower_bands(positions: Integers, band: Integers, window: int) -> Integer
     row = band * words
     word, bit = row + (positions >> _SHIFT), positions & _LAST_BIT
     # A row per band, with a bit set at the position of each value in the bands under it.
-    bits = np.zeros((words + 1, words), np.uint64)
-    np.add.at(bits[1:].ravel(), word, _BITS[bit])
-    bits = bits.cumsum(axis=0).ravel()
+    by_band = np.zeros((words + 1, words), np.uint64)
+    np.add.at(by_band[1:].ravel(), word, _BITS[bit])
+    bits = by_band.cumsum(axis=0).ravel()
     through_word = np.bitwise_count(bits).cumsum(dtype=np.int64)
 
     def before(word: Integers, bit: Integers) -> Integers:
-        return through_word[word] - np.bitwise_count(bits[word] & _BITS_FROM[bit])
+        return np.asarray(through_word[word] - np.bitwise_count(bits[word] & _BITS_FROM[bit]))
 
     oldest = np.maximum(positions - (window - 1), 0)
     return before(word, bit) - before(row + (oldest >> _SHIFT), oldest & _LAST_BIT)
@@ -65,4 +65,4 @@ def _in_own_band(times: Integers, place: Integers, window: int) -> NDArray[np.ui
     seen = np.zeros(len(times) + 1, np.uint64)
     _BITS[place].cumsum(out=seen[1:])
     in_window = seen[1:] - seen[times.searchsorted(times - window, side="right")]
-    return np.bitwise_count(in_window & _BITS_THROUGH[place])
+    return np.asarray(np.bitwise_count(in_window & _BITS_THROUGH[place]))

@@ -133,7 +133,7 @@ def gap_reading(
 def points(values: Floats, steps: Sequence[float]) -> Floats:
     """-2 at or under the first step, -1 the second, +1 at or over the third, +2 the fourth."""
     gained = (values >= steps[2]).astype(float) + (values >= steps[3])
-    return gained - (values <= steps[1]) - (values <= steps[0])
+    return np.asarray(gained - (values <= steps[1]) - (values <= steps[0]))
 
 
 def conviction(readings: Mapping[Metric, Reading], settings: BreakerSettings) -> Floats:

@@ -10,12 +10,12 @@ from aftercast.breakers.grader import EVALUATIONS_STAGE, METRICS_STAGE
 from aftercast.breakers.holdings import Holding, read_holdings
 from aftercast.breakers.metrics import compute_metrics
 from aftercast.breakers.outdated import outdated_from, outdated_metrics
-from aftercast.breakers.sentences import counted
 from aftercast.grader import Difference
 from aftercast.home import Home
 from aftercast.progress import take_snapshot
 from aftercast.stages import BEGINNING, Work
 from aftercast.store.schema import Table
+from aftercast.wording import counted
 
 
 def recompute(home: Home) -> list[Difference]:

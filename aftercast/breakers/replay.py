@@ -15,7 +15,7 @@ from aftercast.breakers.indicators import Floats
 from aftercast.breakers.metrics import compute_metrics
 from aftercast.breakers.proposals import Dossier
 from aftercast.breakers.schemas import HOLDING_METRICS, why_column
-from aftercast.breakers.sentences import counted, value_text
+from aftercast.breakers.sentences import value_text
 from aftercast.breakers.streaks import follow, holds
 from aftercast.breakers.timeline import Timeline
 from aftercast.errors import InputError
@@ -24,6 +24,7 @@ from aftercast.market import instruments
 from aftercast.market.book import load_book
 from aftercast.market.calendars import Days, as_days
 from aftercast.market.symbols import normalise
+from aftercast.wording import counted
 
 _WEEK = np.timedelta64(7, "D")
 _FORTNIGHT = timedelta(days=14)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any
 
@@ -26,6 +27,7 @@ from aftercast.breakers.standings import breaker_standings, counted_by_now
 from aftercast.breakers.theses import list_theses
 from aftercast.errors import InputError
 from aftercast.home import Home
+from aftercast.plain import plain_rows
 from aftercast.store.schema import Table
 from aftercast.store.tables.breakers import override_grades
 
@@ -85,11 +87,13 @@ def history(
     return _named(home, rows[rows["has_bar"]], holdings, HISTORY)
 
 
-def with_one_value(rows: pd.DataFrame) -> pd.DataFrame:
-    """For output that needs no types: a trend's state goes into `value`."""
-    state = rows["trend_state"]
-    value = rows["value"].astype(object).where(state.isna(), state.astype(object))
-    return rows.assign(value=value).drop(columns="trend_state")
+def with_one_value(rows: pd.DataFrame, table: Table) -> tuple[list[dict[str, Any]], Table]:
+    """For output whose columns need no type: a trend's state goes into `value`."""
+    merged = plain_rows(rows, table)
+    for row in merged:
+        row["value"] = row.pop("trend_state") or row["value"]
+    columns = tuple(column for column in table.columns if column.name != "trend_state")
+    return merged, replace(table, columns=columns)
 
 
 def reviews(
@@ -124,8 +128,8 @@ def overrides(
             if override["instrument_id"] in holdings and override["made_at"] <= home.now()
         ]
         grades: dict[int, dict[int, Any]] = {}
-        for grade in conn.execute(override_grades.select()).mappings():
-            grades.setdefault(grade["override_id"], {})[grade["days"]] = grade
+        for stored in conn.execute(override_grades.select()).mappings():
+            grades.setdefault(stored["override_id"], {})[stored["days"]] = stored
     rows = []
     for override in logged:
         then, graded = json.loads(override["values_then"]), grades.get(override["override_id"], {})

@@ -2,6 +2,7 @@
 
 from aftercast.breakers.definitions import METRICS, Breaker, Level
 from aftercast.breakers.validation import words_of
+from aftercast.wording import counted
 
 OPERATOR_WORDS = {
     "<": "is below",
@@ -12,10 +13,6 @@ OPERATOR_WORDS = {
     "in": "is one of",
 }
 _ACRONYMS = {"ndr", "nrr", "grr", "arr", "rpo", "roic", "roe", "eps", "fcf", "ebitda"}
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def threshold_text(breaker: Breaker) -> str:

@@ -11,14 +11,16 @@ import pandas as pd
 from aftercast.breakers.definitions import GAP, Breaker
 from aftercast.breakers.holdings import Holding, read_holdings, today
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS
-from aftercast.breakers.sentences import counted, describe, threshold_text
+from aftercast.breakers.sentences import describe, threshold_text
 from aftercast.breakers.theses import fair_value_fields
 from aftercast.breakers.timeline import DAY
 from aftercast.clock import naive
 from aftercast.home import Home
 from aftercast.market.calendars import counts_at, last_closed_day
+from aftercast.wording import counted
 
 _RECENT = timedelta(days=21)
+_NOT_EVALUATED = "not evaluated yet: `aftercast run` does that after its first close"
 
 
 @dataclass(frozen=True)
@@ -128,8 +130,7 @@ def _latest_evaluations(home: Home, holdings: Mapping[int, Holding]) -> dict[int
 
 def _evaluated(row: Mapping[Any, Any] | None, expected: date) -> dict[str, Any]:
     if row is None:
-        why = "not evaluated yet: `aftercast run` does that after its first close"
-        return {"status": "UNKNOWN", "streak": 0, "why": why}
+        return {"status": "UNKNOWN", "streak": 0, "why": _NOT_EVALUATED}
     day, status = row["date"].date(), row["status"]
     why = row["why"] if status == "UNKNOWN" else None
     if day < expected:

@@ -13,7 +13,6 @@ from aftercast.breakers.holdings import Holding, Watch, load_holdings, read_hold
 from aftercast.breakers.metrics import compute_metrics
 from aftercast.breakers.outdated import outdated_from, outdated_metrics, passes
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS, HOLDING_METRICS
-from aftercast.breakers.sentences import counted
 from aftercast.breakers.timeline import DAY
 from aftercast.home import Home
 from aftercast.report.charts.breakers import status_chart
@@ -22,10 +21,10 @@ from aftercast.store.changes import Change
 from aftercast.store.outbox import Alert, is_history
 from aftercast.store.schema import Scope, Table
 from aftercast.store.tables.breakers import waiting_metrics
+from aftercast.wording import counted, first_few
 
 # Longer than any exchange's holiday, so the last evaluation before a day is within it.
 _LAST_ROW_WITHIN = timedelta(days=15)
-_NAMED_IN_WARNINGS = 5
 
 
 def update_metrics(home: Home, work: Work) -> Update:
@@ -42,7 +41,7 @@ def update_metrics(home: Home, work: Work) -> Update:
             conn.execute(waiting_metrics.insert(), {"instrument_id": id, "since": since})
 
     problems = [f"{holdings[id].ticker} ({problem})" for id, (_, problem) in waiting.items()]
-    warning = f"Breakers are UNKNOWN until prices arrive for {_some(problems)}."
+    warning = f"Breakers are UNKNOWN until prices arrive for {first_few(problems)}."
     return Update(
         _up_to_end(work, HOLDING_METRICS, [part.rows for part in parts]),
         clears=_clears(work, redo),
@@ -157,8 +156,3 @@ def _summary(rows: pd.DataFrame, watches: Sequence[Watch]) -> str | None:
     counts = latest.loc[latest["version_id"].isin(in_force), "status"].value_counts().sort_index()
     listed = ", ".join(f"{count} {status}" for status, count in counts.items())
     return f"{counted(int(counts.sum()), 'automatic breaker')}: {listed}." if listed else None
-
-
-def _some(names: Sequence[str]) -> str:
-    more = len(names) - _NAMED_IN_WARNINGS
-    return ", ".join(names[:_NAMED_IN_WARNINGS]) + (f" and {more} more" if more > 0 else "")

@@ -91,7 +91,8 @@ def _parse(text: str, words: list[Word]) -> Tree[Token]:
         try:
             tree = parser.feed_token(Token(kind, str(index)))
         except UnexpectedToken:
-            raise unexpected(text, words, index, parser.accepts()) from None
+            wanted = parser.accepts()  # type: ignore[no-untyped-call]
+            raise unexpected(text, words, index, wanted) from None
     return next(child for child in tree.children if isinstance(child, Tree))
 
 

@@ -99,7 +99,8 @@ def earliest_start(home: Home) -> datetime | None:
     """Void ones count, since a stage must still run to remove their results."""
     query = sa.select(sa.func.min(hypotheses.c.since)).where(hypotheses.c.recorded_at <= home.now())
     with home.ledger.read() as conn:
-        return conn.scalar(query)
+        start: datetime | None = conn.scalar(query)
+    return start
 
 
 def backtest_start(home: Home, since: date | None, now: datetime) -> datetime:

@@ -1,6 +1,7 @@
 """Reading what the stages stored, joined with the records. Void hypotheses are left out."""
 
 from dataclasses import fields
+from typing import Any
 
 import pandas as pd
 
@@ -15,7 +16,7 @@ from aftercast.hypotheses.trials import event_rows, run_trials, verdict_rows
 from aftercast.progress import read_progress
 from aftercast.store.schema import Table
 
-_NOT_RUN = {**vars(Standing()), "caveat": "`aftercast run` has not checked it yet."}
+_NOT_RUN: dict[Any, Any] = {**vars(Standing()), "caveat": "`aftercast run` has not checked it yet."}
 
 
 def events(home: Home, hypothesis_id: int | None = None, phase: str | None = None) -> pd.DataFrame:
@@ -42,7 +43,7 @@ def status(
         stored = _stored(home, VERDICTS, records)
     by_phase = {(row["hypothesis_id"], row["phase"]): row for row in stored.to_dict("records")}
     others_tried = len(load_hypotheses(home)) - 1
-    rows = []
+    rows: list[dict[Any, Any]] = []
     for record in records:
         for phase in PHASES:
             row = by_phase.get((record.hypothesis_id, phase), _NOT_RUN)

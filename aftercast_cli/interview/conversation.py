@@ -9,13 +9,13 @@ from aftercast.breakers.records import Plan, summarise
 from aftercast.breakers.replay import replay
 from aftercast.breakers.sentences import (
     condition,
-    counted,
     describe,
     how_it_is_watched,
     value_text,
 )
 from aftercast.breakers.validation import long_text, unique_id
 from aftercast.home import Home
+from aftercast.wording import counted
 from aftercast_cli.interview.drafting import Drafting
 from aftercast_cli.interview.prompts import ask, choose, heading, tell, yes
 from pipelines.operations.breakers import Briefing
