@@ -1,18 +1,23 @@
 """The instance that `dagster.yaml` names, so that `run`, `up` and `dagster dev` all store alike."""
 
 import json
+import logging
 import os
 from collections.abc import Mapping
 from typing import Any
 
 import dagster as dg
+import sqlalchemy as sa
 from dagster._core.instance.ref import InstanceRef
 from dagster._serdes import ConfigurableClassData
+
+from resources.dagster_storage import internals_are_known
 
 # For benchmarks and comparisons: set to 1 before a home's first run, and Dagster stores its history
 # as it does out of the box. The two keep separate files, so use one or the other on a home.
 STOCK_VARIABLE = "AFTERCAST_STOCK_EVENT_LOG"
 BATCH_SIZE = 1000
+_ENDINGS = (dg.DagsterEventType.RUN_SUCCESS, dg.DagsterEventType.RUN_FAILURE)
 
 
 def _stock_is_wanted() -> bool:
@@ -36,3 +41,27 @@ class Instance(dg.DagsterInstance):
 
     def _get_event_batch_size(self) -> int:
         return super()._get_event_batch_size() or (0 if _stock_is_wanted() else BATCH_SIZE)
+
+    def report_dagster_event(self, dagster_event: dg.DagsterEvent, *rest: Any, **more: Any) -> None:
+        # A check covers a whole run. Dagster plans it for each partition, and those never finish.
+        if dagster_event.event_type == dg.DagsterEventType.ASSET_CHECK_EVALUATION_PLANNED:
+            planned = dagster_event.asset_check_planned_data
+            once = type(planned)(asset_key=planned.asset_key, check_name=planned.check_name)
+            dagster_event = dagster_event._replace(event_specific_data=once)
+        super().report_dagster_event(dagster_event, *rest, **more)
+
+    def handle_new_event(self, event: dg.EventLogEntry, **options: Any) -> None:
+        super().handle_new_event(event, **options)
+        # Here, so that it happens whoever launched the run: a command, a schedule or the UI.
+        if event.dagster_event_type in _ENDINGS and not _stock_is_wanted():
+            self._prune()
+
+    def _prune(self) -> None:
+        if not internals_are_known():
+            return
+        from resources.pruning import prune
+
+        try:
+            prune(self)
+        except sa.exc.DBAPIError as error:
+            logging.getLogger("aftercast").warning("Old runs were not pruned: %s", error.orig)

@@ -9,49 +9,47 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 import dagster as dg
 import sqlalchemy as sa
 from dagster._core.storage.event_log import ConsolidatedSqliteEventLogStorage, SqlEventLogStorage
 from dagster._core.storage.event_log.polling_event_watcher import SqlPollingEventWatcher
-from dagster._core.storage.event_log.schema import AssetEventTagsTable, SqlEventLogStorageTable
+from dagster._core.storage.event_log.schema import SqlEventLogStorageTable
 from dagster._core.storage.runs import SqliteRunStorage
 from dagster._core.storage.schedules import SqliteScheduleStorage
 
 BUSY_SECONDS = 120
+_ONE_PER_PARTITION = (
+    dg.DagsterEventType.ASSET_MATERIALIZATION,
+    dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED,
+)
 
 
 class BatchedInserts(SqlEventLogStorage):
-    """Stores a batch of materializations in one transaction, so a kill leaves all or none."""
+    """Stores each asset's part of a batch in one transaction, so a kill leaves all or none."""
 
     def store_event_batch(self, events: Sequence[dg.EventLogEntry]) -> None:
-        kinds = {
-            (event.dagster_event_type, event.get_dagster_event().asset_key) for event in events
-        }
-        if [kind for kind, _ in kinds] != [dg.DagsterEventType.ASSET_MATERIALIZATION]:
-            return super().store_event_batch(events)
+        for (kind, _), alike in groupby(events, _kind_and_asset):
+            if kind in _ONE_PER_PARTITION:
+                self._store_alike(list(alike))
+            else:
+                for event in alike:
+                    self.store_event(event)
+
+    def _store_alike(self, events: Sequence[dg.EventLogEntry]) -> None:
         rows = [self._event_to_row(event) for event in events]
         log = SqlEventLogStorageTable
         with self.index_transaction() as conn:
-            inserted = conn.execute(log.insert().returning(log.c.partition, log.c.id), rows)
-            # A batch has each partition once. Asking for the ids in order would undo the batching.
-            ids = dict(inserted.all())
-            tags = [
-                {
-                    "event_id": ids[row["partition"]],
-                    "asset_key": row["asset_key"],
-                    "key": key,
-                    "value": value,
-                    "event_timestamp": row["timestamp"],
-                }
-                for event, row in zip(events, rows, strict=True)
-                for key, value in self._tags_for_asset_event(event).items()
-            ]
-            if tags:
-                conn.execute(AssetEventTagsTable.insert(), tags)
-            self._store_asset_event(conn, events[-1], ids[rows[-1]["partition"]])
-        return None
+            # Ids rise in the order of the rows. Asking for them in order would undo the batching.
+            ids = sorted(conn.scalars(log.insert().returning(log.c.id), rows))
+            self._store_asset_event_tags(conn, events, ids)
+            self._store_asset_event(conn, events[-1], ids[-1])
+
+
+def _kind_and_asset(event: dg.EventLogEntry) -> tuple[object, object]:
+    return event.dagster_event_type, event.get_dagster_event().asset_key
 
 
 class _KeptEngine:
