@@ -53,26 +53,24 @@ def add(
     thesis: Annotated[str | None, typer.Option(help="Your thesis at the time.")] = None,
 ) -> None:
     """Log one skip."""
-    from aftercast.intake.values import read_number
     from aftercast.skips.drafts import SkipDraft
+    from aftercast.skips.entry import logged_text, price_fields
     from aftercast.skips.records import add_skip
 
-    at_close = price.strip().lower() == "close"
+    amount, price_basis = price_fields(price, adjusted=basis == "adjusted")
     draft = SkipDraft(
         ticker,
         reason,
-        None if at_close else read_number(price),
+        amount,
         day,
         window,
         side,
-        "close" if at_close else "adjusted" if basis == "adjusted" else "quoted",
+        price_basis,
         setup_type=setup_type,
         setup_grade=setup_grade,
         other_fields={"reason_detail": reason_detail, "thesis_at_skip": thesis},
     )
-    skip, is_new = add_skip(open_home(ctx), draft)
-    state = "Logged" if is_new else "Already logged:"
-    say(f"{state} {skip['skip_id']}. Its window runs through {skip['expiry']}.")
+    say(logged_text(*add_skip(open_home(ctx), draft)))
 
 
 app.command("import")(import_skips)

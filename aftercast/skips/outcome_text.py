@@ -1,0 +1,17 @@
+"""What became of one skip, in a phrase that a chat or a graph can put after its name."""
+
+from collections.abc import Mapping
+from typing import Any
+
+
+def outcome_text(result: Mapping[str, Any]) -> str:
+    """`result` is a row of `counterfactuals` in plain values. The move is the stock's."""
+    if result["status"] == "open":
+        return f"is open until {result['expiry']}"
+    if result["end_move_pct"] is None:
+        return f"is not scored: {result['detail'] or result['status']}"
+    partly = "" if result["status"] == "scored" else ", on incomplete prices"
+    return (
+        f"moved {result['end_move_pct']:+.1f}% by {result['expiry']}{partly}: "
+        f"{result['outcome_class'].replace('_', ' ')}"
+    )
