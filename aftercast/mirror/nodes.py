@@ -23,7 +23,7 @@ def mirror_nodes(
     owed = []
     for setup in setups:
         anchor = _anchor(setup, by_name.get(setup.node.name, ()))
-        whole = present.issuperset(node.uuid for node in (anchor, *setup.results))
+        whole = present >= {anchor.uuid, *(node.uuid for node in setup.results)}
         if not (whole and _is_marked(setup, marks, f"{digest(setup)}:{anchor.uuid}")):
             owed.append((setup, anchor))
     _lapse([setup for setup, _ in owed], marks)

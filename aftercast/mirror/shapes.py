@@ -9,6 +9,7 @@ from datetime import datetime
 from typing import Any
 
 from aftercast.clock import format_time, parse_time
+from aftercast.skips.outcome_text import outcome_text
 from aftercast.stages import Cadence
 
 # A row of plain values: a skip's record, or its row of `counterfactuals`.
@@ -135,14 +136,7 @@ def _known_at(result: Row) -> datetime:
 def _outcome(result: Row) -> str:
     short = " as a short" if result["side"] == "short" else ""
     skipped = f"{result['ticker']}, skipped{short} on {result['skip_date']}"
-    skipped += f" ({result['skip_reason']}),"
-    if result["end_move_pct"] is None:
-        return f"{skipped} could not be scored: {result['detail'] or result['status']}."
-    partly = "" if result["status"] == "scored" else ", on incomplete prices"
-    return (
-        f"{skipped} moved {result['end_move_pct']:+.1f}% by {result['expiry']}{partly}: "
-        f"{result['outcome_class'].replace('_', ' ')}."
-    )
+    return f"{skipped} ({result['skip_reason']}), {outcome_text(result)}."
 
 
 def _storable(fields: Row) -> dict[str, Any]:

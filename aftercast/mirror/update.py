@@ -46,7 +46,13 @@ def update_mirror(home: Home, work: Work, graphiti: Graphiti) -> Update:
         (_as_episodes if by_episode else _as_nodes)(home, graphiti, results, marks)
     except AftercastError as error:
         outage = str(error)
-    return _report(results, marks, outage, work)
+    return _report(results, marks, outage, work, _known_doubts(home))
+
+
+def _known_doubts(home: Home) -> set[str]:
+    """Those that an earlier run has warned of. One that crashed got to warn of nothing."""
+    stored = home.warehouse.read(GRAPHITI_MIRROR)
+    return set(stored.loc[stored["state"] == UNCONFIRMED, "skip_id"])
 
 
 def _as_episodes(home: Home, graphiti: Graphiti, results: Sequence[Row], marks: Marks) -> None:
@@ -70,11 +76,12 @@ def _as_nodes(home: Home, graphiti: Graphiti, results: Sequence[Row], marks: Mar
         mirror_nodes(graph, setups, retracted, marks)
 
 
-def _report(results: Sequence[Row], marks: Marks, outage: str | None, work: Work) -> Update:
+def _report(
+    results: Sequence[Row], marks: Marks, outage: str | None, work: Work, warned: set[str]
+) -> Update:
     rows = [_row(result, marks) for result in results]
     states = Counter(row["state"] for row in rows)
-    marked = [row for row in rows if row["skip_id"] in marks.touched]
-    new = Counter(row["state"] for row in marked)
+    new = Counter(row["state"] for row in rows if row["skip_id"] in marks.touched)
 
     problems = []
     if outage:
@@ -89,8 +96,8 @@ def _report(results: Sequence[Row], marks: Marks, outage: str | None, work: Work
     doubts = [
         f"Graphiti may not have {row['skip_id']}: no answer came, and it will not be sent twice. "
         "If it is missing, `aftercast counterfactuals --episodes` prints it."
-        for row in marked
-        if row["state"] == UNCONFIRMED
+        for row in rows
+        if row["state"] == UNCONFIRMED and row["skip_id"] not in warned
     ]
     done = [text.format(_skips(new[state])) for state, text in _DONE.items() if new[state]]
     return Update(

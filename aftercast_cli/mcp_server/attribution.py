@@ -1,5 +1,6 @@
 """Tools for house-view attribution."""
 
+import json
 from datetime import date
 from typing import Annotated
 
@@ -7,12 +8,11 @@ from pydantic import BaseModel, Field
 
 from aftercast.attribution import listing
 from aftercast.attribution.folders import find_folders
+from aftercast.attribution.records import InsufficientProvenance
+from aftercast.errors import AftercastError
 from aftercast.home import Home
 from aftercast.plain import plain
-from aftercast_cli.mcp_server.replies import PAGE_ROWS, Limit, Offset, Page, Row, page
-
-# Running again would file another report, so there is no next page to ask for.
-MOST_ROWS = 50
+from aftercast_cli.mcp_server.replies import PAGE_ROWS, Limit, Offset, Page, Row, cut, page
 
 
 class Views(BaseModel):
@@ -53,20 +53,25 @@ def run_attribution(
     from pipelines.operations.attribution import attribute
 
     window = (start or date.min, end or date.max) if start or end else None
-    report = attribute(home, view_id, version_id, window)
+    try:
+        report = attribute(home, view_id, version_id, window)
+    except InsufficientProvenance as refusal:
+        causes = cut(unused_chains=[unused._asdict() for unused in refusal.unused])
+        raise AftercastError(f"{refusal}\n{json.dumps(causes)}") from None
     found = plain(report.json) | {"warnings": report.warnings}
     periods = [period for segment in found["segments"] for period in segment.pop("periods")]
     for segment in found["segments"]:
         segment["chains_used"] = len(segment.pop("run_ids"))
-    lists = {name: found[name] for name in ("tilts", "segments", "unused_chains", "warnings")}
-    left_out = {name: max(len(rows) - MOST_ROWS, 0) for name, rows in lists.items()}
+    lists = cut(
+        **{name: found[name] for name in ("tilts", "segments", "unused_chains", "warnings")}
+    )
     holdings = sum(len(period["holdings"]) for period in periods)
+    lists["left_out"] |= {"periods": len(periods), "holdings": holdings}
     return Attributed(
         opening=report.markdown.partition(report.headline)[0] + report.headline,
         attribution_summary=found["attribution_summary"],
         coverage=found["coverage"],
-        **{name: rows[:MOST_ROWS] for name, rows in lists.items()},
-        left_out=left_out | {"periods": len(periods), "holdings": holdings},
+        **lists,
         notices=report.markdown.rpartition("\n## Notices\n")[2].strip(),
         bundle=str(report.bundle),
     )

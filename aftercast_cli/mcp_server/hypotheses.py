@@ -90,11 +90,13 @@ def explain_hypothesis_event(
     home: Home,
     hypothesis_id: int,
     triggered_at: Annotated[datetime | None, Field(description="Default: the latest.")] = None,
+    offset: Offset = 0,
+    limit: Limit = PAGE_ROWS,
 ) -> Explained:
     """Where one event came from: the prices, the arithmetic and the rule that settled it."""
     from aftercast.hypotheses.explain import explain_event
 
-    return explained(explain_event(home, hypothesis_id, triggered_at), 0, PAGE_ROWS)
+    return explained(explain_event(home, hypothesis_id, triggered_at), offset, limit)
 
 
 READS = (hypothesis_status, hypothesis_events, explain_hypothesis_event)

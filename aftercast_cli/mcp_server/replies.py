@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 PAGE_ROWS = 25
 PAGE_CHARACTERS = 30_000
+# For replies to calls that do something, which cannot be repeated for a next page.
+MOST_ROWS = 50
 
 Row = dict[str, Any]
 Offset = Annotated[int, Field(ge=0, description="Rows to pass over: the last `next_offset`.")]
@@ -44,6 +46,12 @@ def page(rows: Sequence[Mapping[Any, Any]], offset: int, limit: int) -> Page:
 
 def frame_page(frame: "pd.DataFrame", table: Table | None, offset: int, limit: int) -> Page:
     return _page(plain_rows(frame.iloc[offset : offset + limit], table), offset, len(frame))
+
+
+def cut(**lists: Sequence[Any]) -> dict[str, Any]:
+    """The start of each list, and under `left_out` how much of each is missing."""
+    left_out = {name: max(len(rows) - MOST_ROWS, 0) for name, rows in lists.items()}
+    return {name: rows[:MOST_ROWS] for name, rows in lists.items()} | {"left_out": left_out}
 
 
 def explained(explanation: Explanation, offset: int, limit: int) -> Explained:

@@ -3,6 +3,7 @@
 from pydantic import BaseModel, Field
 
 from aftercast.home import Home
+from aftercast_cli.mcp_server.replies import cut
 from pipelines import runner
 
 
@@ -11,6 +12,7 @@ class Ran(BaseModel):
     summaries: list[str]
     warnings: list[str]
     failures: list[str]
+    left_out: dict[str, int]
 
 
 def run_outstanding(home: Home) -> Ran:
@@ -19,12 +21,8 @@ def run_outstanding(home: Home) -> Ran:
     Alerts that this raises stay queued. It can take minutes on a long history.
     """
     report = runner.run_outstanding(home)
-    return Ran(
-        ran=bool(report.plans),
-        summaries=report.summaries,
-        warnings=report.warnings,
-        failures=report.failures,
-    )
+    lines = cut(summaries=report.summaries, warnings=report.warnings, failures=report.failures)
+    return Ran(ran=bool(report.plans), **lines)
 
 
 READS = ()

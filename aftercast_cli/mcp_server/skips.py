@@ -9,7 +9,9 @@ from aftercast.home import Home
 from aftercast.plain import plain
 from aftercast.skips import records
 from aftercast.skips.drafts import SkipDraft
+from aftercast.skips.entry import logged_text, price_fields
 from aftercast.skips.schemas import CLASSES, COUNTERFACTUALS, STATUSES
+from aftercast.skips.scorecard_schema import SCORECARD, Grouping
 from aftercast_cli.mcp_server.replies import (
     PAGE_ROWS,
     Explained,
@@ -27,7 +29,13 @@ Since = Annotated[dt.date | None, Field(description="Only skips from this date o
 
 class Logged(BaseModel):
     new: bool = Field(description="False if exactly this skip was there already.")
+    summary: str
     skip: Row
+
+
+class Scorecard(BaseModel):
+    how_to_read: str
+    groups: Page = Field(description="Those with a verdict first. Pass on each one's `why`.")
 
 
 def log_skip(
@@ -56,20 +64,21 @@ def log_skip(
     A skip is never edited. The same one again changes nothing, and a different one for the same
     ticker and date is refused.
     """
+    amount, basis = price_fields(price, split_adjusted)
     draft = SkipDraft(
         ticker,
         reason,
-        None if price == "close" else price,
+        amount,
         date,
         window_days,
         side,
-        "close" if price == "close" else "adjusted" if split_adjusted else "quoted",
+        basis,
         setup_type=setup_type,
         setup_grade=setup_grade,
         other_fields={"reason_detail": reason_detail, "thesis_at_skip": thesis_at_skip},
     )
     skip, new = records.add_skip(home, draft)
-    return Logged(new=new, skip=plain(skip))
+    return Logged(new=new, summary=logged_text(skip, new), skip=plain(skip))
 
 
 def list_counterfactuals(
@@ -92,6 +101,24 @@ def list_counterfactuals(
     return frame_page(rows.iloc[::-1], COUNTERFACTUALS, offset, limit)
 
 
+def skip_scorecard(
+    home: Home,
+    by: Grouping = "reason",
+    since: Since = None,
+    offset: Offset = 0,
+    limit: Limit = PAGE_ROWS,
+) -> Scorecard:
+    """Which reasons for skipping cost the user money, and whether that is more than luck.
+
+    Rates run from 0 to 1, and moves are in percent. Only `verdict` says what a mean amounts to.
+    """
+    from aftercast.skips.scorecard import scorecard
+    from aftercast.skips.scorecard_text import HOW_TO_READ
+
+    groups = frame_page(scorecard(home, by, since), SCORECARD, offset, limit)
+    return Scorecard(how_to_read=HOW_TO_READ, groups=groups)
+
+
 def explain_skip(
     home: Home,
     skip: Annotated[str, Field(description="A skip_id such as NVDA-2024-10-01, or a ticker.")],
@@ -104,5 +131,5 @@ def explain_skip(
     return explained(explain.explain_skip(home, records.find_skip(home, skip)), offset, limit)
 
 
-READS = (list_counterfactuals, explain_skip)
+READS = (list_counterfactuals, skip_scorecard, explain_skip)
 WRITES = (log_skip,)

@@ -11,21 +11,21 @@ from aftercast.hypotheses import messages, results
 from aftercast.hypotheses.grader import VERDICTS_STAGE
 from aftercast.hypotheses.records import BACKTEST, TOPIC, get_hypothesis, load_hypotheses, register
 from aftercast.hypotheses.refusals import EXAMPLE
-from aftercast.intake.values import read_number
 from aftercast.market.markets import market_of
 from aftercast.market.symbols import normalise
 from aftercast.progress import take_snapshot
 from aftercast.skips.drafts import SkipDraft
+from aftercast.skips.entry import logged_text, price_fields
 from aftercast.skips.records import add_skip
 from pipelines.chat import summaries
-from pipelines.chat.commands import HELP, Command, read_command, read_skip
+from pipelines.chat.commands import HELP, SKIP_EXAMPLE, Command, read_command, read_skip
 from pipelines.chat.queue import Answer, Message, Question
 from pipelines.operations.hypotheses import propose_hypothesis, reset_hypothesis
 
 NOT_A_COMMAND = "I don't know that command, so nothing was changed. Send help for the list."
 NOTHING_ASKED = "No question of mine is open, so nothing was changed."
 NO_HYPOTHESES = f"No hypothesis is being tested. To start one, send\ntest hypothesis: {EXAMPLE}"
-HOW_TO_SKIP = "A skip needs a ticker, a price and a reason, like\nskip NVDA 120.50 chased price"
+HOW_TO_SKIP = f"A skip needs a ticker, a price and a reason, like\n{SKIP_EXAMPLE}"
 
 
 def answer(home: Home, message: Message, question: Question | None) -> Answer:
@@ -125,21 +125,13 @@ def _skip(home: Home, text: str, message: Message) -> str:
     words = read_skip(text)
     if words is None:
         raise InputError(HOW_TO_SKIP)
-    ticker, at_close = normalise(words.ticker, home.settings), words.price.lower() == "close"
-    draft = SkipDraft(
-        ticker,
-        words.reason,
-        None if at_close else read_number(words.price),
-        market_of(ticker).today(min(message.sent_at, home.now())),
-        side=words.side,
-        price_basis="close" if at_close else "quoted",
-    )
+    ticker, (price, basis) = normalise(words.ticker, home.settings), price_fields(words.price)
+    day = market_of(ticker).today(min(message.sent_at, home.now()))
+    draft = SkipDraft(ticker, words.reason, price, day, side=words.side, price_basis=basis)
     skip, new = add_skip(home, draft)
-    price = "that day's close" if at_close else f"{skip['price_at_skip']:.10g}"
-    return (
-        f"{'Logged' if new else 'Already logged:'} {skip['ticker']} ({skip['side']}), skipped on "
-        f"{skip['date']} at {price}: {skip['reason']}\nIts window runs through {skip['expiry']}."
-    )
+    # A sentence can be misread where flags cannot, so the reading is said back.
+    at = "that day's close" if price is None else f"{price:.10g}"
+    return f"{logged_text(skip, new)}\nRead as: {skip['side']}, at {at}, for: {skip['reason']}"
 
 
 def _testing(home: Home) -> dict[int, str]:

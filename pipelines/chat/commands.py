@@ -3,6 +3,8 @@
 import re
 from typing import Literal, NamedTuple
 
+from aftercast.hypotheses.refusals import EXAMPLE
+
 Name = Literal[
     "test",
     "status",
@@ -17,14 +19,15 @@ Name = Literal[
     "number",
 ]
 
-HELP = """\
+SKIP_EXAMPLE = "skip NVDA 120.50 chased price"
+HELP = f"""\
 I grade decisions after the fact. I never trade or advise.
 
-skip NVDA 120.50 chased price (/skip)
+{SKIP_EXAMPLE} (/skip)
   Logs a setup you passed on today. `skip short NVDA …` for a short; `close` for today's close.
 what did we miss? (/missed)
 show counterfactuals (/counterfactuals)
-test hypothesis: when ETH rises more than 3% in 24h, NEAR rises within the next 48h (/test)
+test hypothesis: {EXAMPLE} (/test)
 hypothesis status (/status)
 reset hypothesis (/reset)
 breakers, or breakers NVDA (/breakers)

@@ -2,7 +2,9 @@
 
 import logging
 import time
+from datetime import timedelta
 
+from aftercast.clock import real_now
 from aftercast.errors import AftercastError
 from aftercast.home import Home
 from aftercast.store import outbox
@@ -25,6 +27,7 @@ BROKE = "That command failed inside Aftercast. The `telegram_commands` sensor's 
 MOST_ATTEMPTS = 3
 # Dagster gives a tick a minute. What is left over waits for the next.
 _SECONDS = 25
+_LONGEST_PAUSE = 3600
 _PATIENCE = Patience(attempts=1, timeout=10)
 _log = logging.getLogger(__name__)
 
@@ -106,9 +109,13 @@ def _send_replies(home: Home, bot: Telegram, deadline: float) -> list[str]:
     for sent, message in enumerate(queue.in_state(home, queue.ANSWERED)):
         if sent and time.monotonic() > deadline:
             break
+        if message.barred_until and real_now() < message.barred_until:
+            return ["Replies are waiting, since Telegram asked for a pause."]
         try:
             bot.send(message.reply or "")
         except TelegramDown as error:
+            pause = timedelta(seconds=min(error.wait, _LONGEST_PAUSE))
+            queue.mark(home, message, barred_until=real_now() + pause)
             return [f"Replies are waiting. {error}"]
         except TelegramRefused as error:
             problems = [f"A reply was dropped. {error}"]

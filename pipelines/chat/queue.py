@@ -32,6 +32,7 @@ class Message(Incoming):
     attempts: int
     reply: str | None
     backtest_of: int | None
+    barred_until: datetime | None
 
 
 @dataclass(frozen=True)
@@ -77,12 +78,16 @@ def mark(home: Home, message: Message, **values: Any) -> None:
 
 
 def open_question(home: Home, message: Message) -> Question | None:
-    """What this message's sender had been asked, unless that was long before."""
+    """What its sender had been asked, if it follows soon after the question or their command.
+
+    The two can be hours apart, when Aftercast was down in between.
+    """
     with home.ledger.read() as conn:
         row = conn.execute(chat_questions.select().filter_by(user_id=message.user_id)).first()
-    if row is None or message.sent_at > row.asked_at + ANSWER_WITHIN:
-        return None
-    return Question(row.hypothesis_id)
+    starts = (row.requested_at, row.asked_at) if row else ()
+    if row and any(start <= message.sent_at <= start + ANSWER_WITHIN for start in starts):
+        return Question(row.hypothesis_id)
+    return None
 
 
 def record_answer(home: Home, message: Message, answer: Answer) -> None:
@@ -93,8 +98,9 @@ def record_answer(home: Home, message: Message, answer: Answer) -> None:
         _mark(conn, message, state=ANSWERED, reply=answer.text, backtest_of=answer.backtest_of)
         conn.execute(chat_questions.delete().filter_by(user_id=message.user_id))
         if answer.question:
-            asked = {"user_id": message.user_id, "asked_at": max(real_now(), message.sent_at)}
-            conn.execute(chat_questions.insert().values(**asked, **vars(answer.question)))
+            times = {"requested_at": message.sent_at, "asked_at": real_now()}
+            asked = {"user_id": message.user_id, **times, **vars(answer.question)}
+            conn.execute(chat_questions.insert().values(asked))
     return None
 
 

@@ -20,6 +20,8 @@ chat_messages = sa.Table(
     sa.Column("reply", sa.Text),
     # The hypothesis whose backtest is to be reported once it has run.
     sa.Column("backtest_of", sa.Integer),
+    # Telegram's flood control has asked that its reply wait until then.
+    sa.Column("barred_until", UtcTime),
     sa.Column("received_at", UtcTime, nullable=False),
     sa.UniqueConstraint("bot_id", "update_id"),
 )
@@ -31,6 +33,8 @@ chat_questions = sa.Table(
     sa.Column("user_id", sa.BigInteger, primary_key=True, autoincrement=False),
     # Null while the question is "which one?".
     sa.Column("hypothesis_id", sa.Integer),
+    # When the command that led to it was sent, and when that was answered.
+    sa.Column("requested_at", UtcTime, nullable=False),
     sa.Column("asked_at", UtcTime, nullable=False),
 )
 
