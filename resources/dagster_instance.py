@@ -63,5 +63,5 @@ class Instance(dg.DagsterInstance):
 
         try:
             prune(self)
-        except sa.exc.DBAPIError as error:
-            logging.getLogger("aftercast").warning("Old runs were not pruned: %s", error.orig)
+        except sa.exc.SQLAlchemyError as error:
+            logging.getLogger("aftercast").warning("Old runs were not pruned: %s", error.args[0])
