@@ -8,7 +8,6 @@ import pyarrow as pa
 from aftercast.catalog import VIEWS
 from aftercast.errors import InputError
 from aftercast.home import Home
-from aftercast.store.warehouse import connect_duckdb
 
 _READING = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN)
 
@@ -16,7 +15,7 @@ _READING = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN)
 def run_query(home: Home, sql: str) -> pa.Table:
     """One SELECT, on copies of the tables in a database that can reach no file."""
     words = set(re.findall(r"\w+", sql.lower()))
-    with connect_duckdb() as db:
+    with _connect() as db:
         try:
             statements = db.extract_statements(sql)
             if len(statements) != 1 or statements[0].type not in _READING:
@@ -32,3 +31,14 @@ def run_query(home: Home, sql: str) -> pa.Table:
             cause = " ".join(str(error).split("\n\nLINE")[0].split())
             tables = f" The tables are {', '.join(VIEWS)}." if "Catalog" in cause else ""
             raise InputError(f"{cause}{tables}") from None
+
+
+def _connect() -> duckdb.DuckDBPyConnection:
+    """An in-memory DuckDB that can reach neither the disk nor the network."""
+    return duckdb.connect(
+        config={
+            "enable_external_access": False,
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+        }
+    )

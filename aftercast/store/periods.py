@@ -43,7 +43,7 @@ def merged(
     parts = [] if new is None else [new]
     if old is not None:
         for scope in clears:
-            old = old.filter(pc.invert(_in_scope(table, old, scope)))
+            old = old.filter(pc.invert(in_scope(table, old, scope)))
         if new is not None and old.num_rows:
             keys = list(table.key)
             old = old.join(new.select(keys), keys, join_type="left anti", use_threads=False)
@@ -51,7 +51,7 @@ def merged(
     return pa.concat_tables(parts).sort_by([(name, "ascending") for name in table.key])
 
 
-def _in_scope(table: Table, rows: pa.Table, scope: Scope) -> pa.Array:
+def in_scope(table: Table, rows: pa.Table, scope: Scope) -> pa.Array:
     inside = pa.array(np.ones(rows.num_rows, dtype=bool))
     for name, values in scope.where.items():
         wanted = pa.array(list(values)).cast(rows[name].type)

@@ -8,7 +8,7 @@ import hashlib
 import os
 import secrets
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from datetime import date
@@ -16,16 +16,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import duckdb
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import sqlalchemy as sa
 
-from aftercast.clock import naive
 from aftercast.errors import AftercastError, DamageError
 from aftercast.store.ledger import Ledger, upsert
 from aftercast.store.periods import merged, overlaps, split_by_period
+from aftercast.store.scanning import encode, scan
 from aftercast.store.schema import Scope, Table
 from aftercast.store.tables.core import manifest
 
@@ -89,17 +88,8 @@ class Warehouse:
         files = [file for file in self.files(table, conn) if overlaps(file.period, scope)]
         if not files or any(len(values) == 0 for values in scope.where.values()):
             return table.empty()[names]
-        paths = [str(self.checked_path(file)) for file in files]
-        with connect_duckdb() as db:
-            # Opened here, not by DuckDB, which would read a `[` or `*` in the path as a pattern.
-            rows = db.from_arrow(_dataset(paths))
-            for condition in _conditions(table, scope):
-                rows = rows.filter(condition)
-            for name, values in scope.where.items():
-                wanted = db.from_arrow(pa.table({name: pa.array(list(values))}))
-                rows = rows.join(wanted.set_alias(f"wanted_{name}"), name, how="semi")
-            rows = rows.sort(*table.key).select(*map(duckdb.ColumnExpression, names))
-            frame: pd.DataFrame = rows.to_arrow_table().to_pandas(date_as_object=False)
+        rows = scan(table, [self.checked_path(file) for file in files], scope, names)
+        frame: pd.DataFrame = rows.to_pandas(date_as_object=False)
         return frame.astype({name: table.column(name).dtype for name in names})
 
     def prepare(self, table: Table, rows: pd.DataFrame, clears: Sequence[Scope] = ()) -> Prepared:
@@ -150,9 +140,7 @@ class Warehouse:
         return path
 
     def _write(self, table: Table, period: str, rows: pa.Table) -> StoredFile:
-        buffer = pa.BufferOutputStream()
-        pq.write_table(rows, buffer, compression="zstd", compression_level=1)
-        content = buffer.getvalue()
+        content = encode(table, rows)
         name = f"{table.name}/{period}-{secrets.token_hex(8)}.parquet"
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -167,33 +155,6 @@ class Warehouse:
             raise
         checksum = hashlib.sha256(content).hexdigest()
         return StoredFile(table.name, period, name, rows.num_rows, checksum)
-
-
-def connect_duckdb() -> duckdb.DuckDBPyConnection:
-    """An in-memory DuckDB that can reach neither the disk nor the network."""
-    return duckdb.connect(
-        config={
-            "enable_external_access": False,
-            "autoinstall_known_extensions": False,
-            "autoload_known_extensions": False,
-        }
-    )
-
-
-def _dataset(paths: Sequence[str]) -> Any:
-    import pyarrow.dataset
-
-    return pyarrow.dataset.dataset(paths, format="parquet")
-
-
-def _conditions(table: Table, scope: Scope) -> Iterator[duckdb.Expression]:
-    if table.period_column is None:
-        return
-    column = duckdb.ColumnExpression(table.period_column)
-    if scope.start is not None:
-        yield column >= duckdb.ConstantExpression(naive(scope.start))
-    if scope.end is not None:
-        yield column <= duckdb.ConstantExpression(naive(scope.end))
 
 
 def _validated(table: Table, rows: pd.DataFrame) -> pa.Table:

@@ -1,0 +1,60 @@
+"""Reading some rows of a table's Parquet files, and writing files so that this is quick."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from aftercast.store.periods import in_scope
+from aftercast.store.schema import Scope, Table
+
+# Files are in key order, so a read of a few instruments passes over most groups of this size.
+ROWS_PER_GROUP = 65_536
+
+
+def encode(table: Table, rows: pa.Table) -> pa.Buffer:
+    buffer = pa.BufferOutputStream()
+    pq.write_table(
+        rows,
+        buffer,
+        row_group_size=ROWS_PER_GROUP,
+        compression="zstd",
+        compression_level=1,
+        # Prices seldom repeat: a dictionary of them doubles the file and slows reading it.
+        use_dictionary=[column.name for column in table.columns if column.kind != "number"],
+    )
+    return buffer.getvalue()
+
+
+def scan(table: Table, paths: Sequence[Path], scope: Scope, names: Sequence[str]) -> pa.Table:
+    """Those columns of the rows in the scope, in key order. `paths` are in order of period."""
+    needed = {*names, *table.key, *scope.where, table.period_column}
+    columns = [name for name in table.names if name in needed]
+    rows = pa.concat_tables(_scan_file(table, path, scope, columns) for path in paths)
+    # Each file is in key order and the sort is stable, so the periods need no sorting.
+    keys = table.key[:-1] if table.key[-1] == table.period_column else table.key
+    if len(paths) == 1 or not keys:
+        return rows.select(names)
+    order = pc.sort_indices(rows, [(name, "ascending") for name in keys])
+    return rows.select(names).take(order)
+
+
+def _scan_file(table: Table, path: Path, scope: Scope, columns: list[str]) -> pa.Table:
+    with pq.ParquetFile(path) as file:
+        groups = list(range(file.num_row_groups))
+        if len(groups) > 1 and (wanted := scope.where.get(table.key[0])) is not None:
+            at = file.schema_arrow.get_field_index(table.key[0])
+            groups = [g for g in groups if _may_hold(file.metadata.row_group(g).column(at), wanted)]
+        rows = file.read_row_groups(groups, columns, use_threads=False)
+    inside = in_scope(table, rows, scope)
+    return rows if pc.all(inside).as_py() else rows.filter(inside)
+
+
+def _may_hold(chunk: pq.ColumnChunkMetaData, wanted: Collection[Any]) -> bool:
+    if not (chunk.statistics and chunk.statistics.has_min_max):
+        return True
+    least, most = chunk.statistics.min, chunk.statistics.max
+    return any(least <= value <= most for value in wanted)
