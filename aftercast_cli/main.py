@@ -1,5 +1,7 @@
 """The `aftercast` command: its global options, and how errors end it."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -100,7 +102,14 @@ def _describe(error: Exception) -> str:
     return str(error)
 
 
+def collect_garbage_seldom() -> None:
+    """Imports and runs make many objects that live on: searching them took a fifth of a run."""
+    gc.set_threshold(100_000, 20, 20)
+    atexit.register(gc.freeze)
+
+
 def main() -> None:
+    collect_garbage_seldom()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A terminal that cannot show an emoji should still show the rest.

@@ -8,8 +8,9 @@ from hypothesis import settings
 from typer.testing import CliRunner
 
 from aftercast.home import Home
-from aftercast_cli.main import app
+from aftercast_cli.main import app, collect_garbage_seldom
 
+collect_garbage_seldom()
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

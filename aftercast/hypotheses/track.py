@@ -9,7 +9,6 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import maximum_filter1d
 
 from aftercast.clock import naive
 from aftercast.hypotheses.theory import CHECK_HOURS
@@ -93,11 +92,12 @@ class Track:
 
     def extreme_after(self, start: int, stop: int, checks: int, *, highest: bool) -> Floats:
         """For each check, the highest or lowest hourly price in the `checks` steps after it."""
-        sign = 1 if highest else -1
-        steps = self._window(self._step_extremes[highest], start, stop + checks)
-        signed = np.where(np.isnan(steps), -np.inf, sign * steps)
-        ahead = maximum_filter1d(signed, checks, origin=-(checks // 2))[: stop - start]
-        return np.where(np.isfinite(ahead), sign * ahead, np.nan)
+        further = np.fmax if highest else np.fmin
+        extremes, reach = self._window(self._step_extremes[highest], start, stop + checks), 1
+        # Each pass joins two spans, which at most doubles their reach. They may overlap.
+        while shift := min(reach, checks - reach):
+            extremes, reach = further(extremes[:-shift], extremes[shift:]), reach + shift
+        return extremes[: stop - start]
 
     def spans_suspect_step(self, start: int, stop: int, checks: int) -> Bools:
         """For each check, whether a suspect step lies in the `checks` steps after it."""
