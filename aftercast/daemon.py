@@ -15,6 +15,8 @@ from aftercast.store.locks import Busy
 LOCK = "up"
 # How `aftercast up` tells its sensors where the UI is.
 URL_VARIABLE = "AFTERCAST_DAEMON_UI"
+# Differs each time that `aftercast up` starts Dagster.
+START_VARIABLE = "AFTERCAST_DAEMON_START"
 _SLACK = timedelta(minutes=2)
 
 

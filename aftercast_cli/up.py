@@ -23,7 +23,7 @@ def up(
     from pipelines.operations.delivery import NOT_SET_UP
     from pipelines.operations.inbox import inbox_folder
     from pipelines.serving import Server
-    from resources.telegram import Telegram
+    from resources.telegram import is_set_up
 
     home = open_home(ctx)
 
@@ -31,7 +31,7 @@ def up(
         say(f"Aftercast is up at {url}")
         sys.stdout.flush()
         warn(f"Files of skips dropped in {inbox_folder(home)} are imported. Ctrl-C stops it.")
-        if Telegram.of(home) is None:
+        if not is_set_up(home):
             warn(f"{NOT_SET_UP} Until then, read alerts with `aftercast alerts`.")
 
     warn("Starting Dagster…")

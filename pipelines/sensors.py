@@ -50,8 +50,10 @@ def catch_up(context: dg.SensorEvaluationContext, store: Store) -> dg.SensorResu
     """Runs whatever is owed: missed days, new or backdated records, and retries."""
     cursor = json.loads(context.cursor or "{}")
     # Whoever restarts Aftercast has probably fixed something, so the back-off starts afresh.
-    earlier = cursor["tries"] if cursor.get("process") == os.getpid() else {}
-    tries, requests, held = {}, [], []
+    start = os.environ.get(daemon.START_VARIABLE, "")
+    earlier = cursor["tries"] if cursor.get("start") == start else {}
+    tries, requests = {}, []
+    held: list[str] = []
     with _ticking(store) as home:
         write_off_dead_runs(home, context.instance)
         # Asked before planning, since a run that ends in between would leave a stale plan.
@@ -71,7 +73,7 @@ def catch_up(context: dg.SensorEvaluationContext, store: Store) -> dg.SensorResu
     return dg.SensorResult(
         requests,
         skip_reason=None if requests else idle,
-        cursor=json.dumps({"process": os.getpid(), "tries": tries}),
+        cursor=json.dumps({"start": start, "tries": tries}),
     )
 
 

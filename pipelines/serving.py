@@ -1,6 +1,7 @@
 """Keeping Dagster's UI and daemon running on a home: started, watched, restarted and stopped."""
 
 import os
+import secrets
 import signal
 import socket
 import subprocess
@@ -115,6 +116,7 @@ class Server:
             "AFTERCAST_NOW": format_time(self.home.pinned) if self.home.pinned else "",
             "AFTERCAST_OFFLINE": "1" if self.home.offline else "",
             daemon.URL_VARIABLE: self.url,
+            daemon.START_VARIABLE: secrets.token_hex(8),
         }
 
     def _await_start(self, process: "subprocess.Popen[bytes]") -> str | None:

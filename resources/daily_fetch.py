@@ -5,11 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
+import numpy as np
 import sqlalchemy as sa
 
 from aftercast.clock import real_now
 from aftercast.commit import commit
 from aftercast.home import Home
+from aftercast.market.basis import listed_splits
 from aftercast.market.batch import BarBatch
 from aftercast.market.calendars import last_closed_day, next_close
 from aftercast.market.coverage import OVERLAP, Coverage, Need, read_coverage, requests_for
@@ -20,10 +22,12 @@ from aftercast.market.series import DailyFeed, FeedDown, NoSuchData, PriceSeries
 from aftercast.stages import BEGINNING, Update
 from aftercast.store.health import report_feed
 from aftercast.store.ledger import upsert
+from aftercast.store.tables.core import feed_health
 from aftercast.store.tables.market import coverage
 from resources.daily_feeds import daily_feeds
 
 MOST_NAMED = 8
+_MOST_DIGITS = 100
 # Many exchanges reach Yahoo 20 minutes late, so a bar fetched sooner after its close may change.
 QUOTE_DELAY = timedelta(minutes=30)
 
@@ -35,7 +39,7 @@ class Answer:
     series: PriceSeries | None
     # "ok", "unknown" or "down", as in the coverage table.
     state: str
-    # Each feed that was asked, with its problem if it was down.
+    # Each feed that answered or failed, with its problem if it was down.
     feeds: dict[str, str | None]
 
     @property
@@ -75,10 +79,7 @@ def fetch_update(
         for answer in answers:
             covered = _covered(known.get(answer.instrument.id), answer, batch, now)
             upsert(conn, coverage, **vars(covered))
-        for feed in feeds:
-            problems = [answer.feeds[feed.name] for answer in answers if feed.name in answer.feeds]
-            if problems:
-                report_feed(conn, feed.name, now, problems[0] if all(problems) else None)
+        _report_feeds(conn, feeds, answers, now)
 
     down = [answer for answer in answers if answer.state == "down"]
     unknown = [answer for answer in answers if answer.state == "unknown"]
@@ -100,16 +101,39 @@ def _ask(feeds: Sequence[DailyFeed], instrument: Instrument, start: date) -> Ans
     asked: dict[str, str | None] = {}
     for feed in feeds:
         try:
-            series = feed.history(instrument.symbol, start)
+            series = _believable(feed.history(instrument.symbol, start))
         except FeedDown as error:
             asked[feed.name] = str(error)
+            continue
         except NoSuchData:
-            # A fallback lists fewer symbols, so its "no" says nothing of the first feed's.
-            state = "down" if asked else "unknown"
-            return Answer(instrument, start, None, state, asked | {feed.name: None})
-        else:
-            return Answer(instrument, start, series, "ok", asked | {feed.name: None})
+            series = None
+        # A fallback lists fewer symbols, so its having no bars says nothing of the first feed's.
+        if not asked or (series and len(series.bars)):
+            state = "ok" if series else "unknown"
+            return Answer(instrument, start, series, state, asked | {feed.name: None})
     return Answer(instrument, start, None, "down", asked)
+
+
+def _believable(series: PriceSeries) -> PriceSeries:
+    """Numbers that overflow once splits are undone would fail the schema, and so the batch."""
+    numbers = series.bars.drop(columns="date").to_numpy(float)
+    splits = np.array(list(listed_splits(series.bars).values()))
+    digits = np.abs(np.log10(numbers[numbers > 0])).max(initial=0) + np.abs(np.log10(splits)).sum()
+    if digits > _MOST_DIGITS:
+        raise FeedDown(f"{series.origin} sent impossible prices for {series.symbol}.")
+    return series
+
+
+def _report_feeds(
+    conn: sa.Connection, feeds: Sequence[DailyFeed], answers: Sequence[Answer], now: datetime
+) -> None:
+    for feed in feeds:
+        problems = [answer.feeds[feed.name] for answer in answers if feed.name in answer.feeds]
+        if problems:
+            report_feed(conn, feed.name, now, problems[0] if all(problems) else None)
+        elif all(answer.state != "down" for answer in answers):
+            # A fallback that is not needed is not asked, so its outage would seem never to end.
+            conn.execute(feed_health.delete().filter_by(feed=feed.name))
 
 
 def _take(batch: BarBatch, feeds: Sequence[DailyFeed], answer: Answer, now: datetime) -> Answer:
@@ -117,14 +141,16 @@ def _take(batch: BarBatch, feeds: Sequence[DailyFeed], answer: Answer, now: date
     if answer.series is None:
         return answer
     instrument, finished_by = answer.instrument, min(now, real_now())
-    merge = batch.compare(instrument.id, answer.series, "revise", finished_by, [])
+    series = answer.series
+    merge = batch.compare(instrument.id, series, "revise", finished_by, [])
     if _is_other_basis(merge):
         first = batch.load_all(instrument.id)["date"].min().date()
         answer = _ask(feeds, instrument, max(min(first, answer.start), BEGINNING))
         if answer.series is None:
             return answer
-        merge = batch.compare(instrument.id, answer.series, "replace", finished_by, [])
-    batch.accept(instrument.id, answer.series, merge)
+        series = answer.series
+        merge = batch.compare(instrument.id, series, "replace", finished_by, [])
+    batch.accept(instrument.id, series, merge)
     return answer
 
 

@@ -11,7 +11,7 @@ from aftercast.errors import AftercastError
 from aftercast.home import Home
 from aftercast.store.ledger import upsert
 from aftercast.store.tables.outbox import failures
-from resources.http import redact
+from resources.redaction import redact
 
 _LONGEST_CAUSE = 500
 

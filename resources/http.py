@@ -4,24 +4,28 @@ What a reply means belongs to each service's own client.
 """
 
 import json
-import logging
 import threading
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from typing import Any, Self
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 import httpx
 
 from aftercast.clock import as_utc, real_now
 from aftercast.home import Home
 from aftercast.market.series import FeedDown
+from resources.redaction import keep_secret
+from resources.redaction import redact as redact
 
 MAX_BODY_BYTES = 32 * 2**20
+# No pause that a service asks for is believed beyond this.
+LONGEST_BAN_SECONDS = 86_400.0
 # Binance answers 418 once a 429 has been ignored.
 _RATE_LIMITED = (418, 429)
+_OUTAGE_SECONDS = 120.0
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,21 @@ class Patience:
     def pause_after(self, attempt: int) -> float:
         """The pause after failed attempt number `attempt`, counted from 1."""
         return min(self.backoff * 2.0 ** (attempt - 1), self.longest_wait)
+
+
+class Outage:
+    """Remembers that a service is down, so that the rest of a batch fails without asking."""
+
+    def __init__(self) -> None:
+        self._problem, self._until = "", 0.0
+
+    def begin(self, problem: str, at_least: float = 0.0) -> None:
+        self._problem = problem
+        self._until = time.monotonic() + max(_OUTAGE_SECONDS, at_least)
+
+    def raise_if_on(self) -> None:
+        if time.monotonic() < self._until:
+            raise FeedDown(self._problem)
 
 
 @dataclass(frozen=True)
@@ -70,39 +89,11 @@ class Reply:
         """Seconds to wait according to the Retry-After header, in either of its forms."""
         value = self.headers.get("retry-after", "").strip()
         if value.isdecimal():
-            return float(value)
+            return min(float(value), LONGEST_BAN_SECONDS)
         try:
             return max(0.0, (as_utc(parsedate_to_datetime(value)) - real_now()).total_seconds())
-        except ValueError:
+        except (ValueError, OverflowError):
             return None
-
-
-class _Redactor(logging.Filter):
-    """httpx logs every URL, and some services put the secret in it."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.secrets: frozenset[str] = frozenset()
-
-    def filter(self, record: logging.LogRecord) -> bool:
-        record.msg, record.args = redact(record.getMessage()), None
-        return True
-
-
-_REDACTOR = _Redactor()
-logging.getLogger("httpx").addFilter(_REDACTOR)
-
-
-def keep_secret(secret: str) -> None:
-    """Have `redact` and the httpx log hide this value from now on."""
-    if secret:
-        _REDACTOR.secrets |= {secret, quote(secret, safe=""), quote(secret, safe=":")}
-
-
-def redact(text: str) -> str:
-    for secret in sorted(_REDACTOR.secrets, key=len, reverse=True):
-        text = text.replace(secret, "[secret]")
-    return text
 
 
 def is_loopback(url: str) -> bool:
@@ -137,7 +128,7 @@ class HttpClient:
         self._max_body_bytes = max_body_bytes
         self._lock = threading.Lock()
         self._next_turn = 0.0
-        self._barred_until = 0.0
+        self._ban = Outage()
         self._client: httpx.Client | None = None
         for secret in secrets:
             keep_secret(secret)
@@ -156,9 +147,8 @@ class HttpClient:
 
     def get(self, path: str, params: Mapping[str, Any] | None = None) -> Reply:
         """GET, retrying lost connections, 5xx and rate limits. Any other status is returned."""
-        if time.monotonic() < self._barred_until:
-            raise FeedDown(f"{self.service} is limiting requests and asked for a long pause.")
         for attempt in range(1, self.patience.attempts + 1):
+            self._ban.raise_if_on()
             pause = self.patience.pause_after(attempt)
             try:
                 reply = self.send("GET", path, params=params)
@@ -171,7 +161,7 @@ class HttpClient:
                 problem = f"{self.service} {cause} (HTTP {reply.status})."
                 pause = max(pause, reply.retry_after or 0.0)
             if pause > self.patience.longest_wait:
-                self._barred_until = time.monotonic() + pause
+                self._ban.begin(problem, pause)
                 break
             if attempt < self.patience.attempts:
                 time.sleep(pause)

@@ -8,7 +8,8 @@ from aftercast.errors import AftercastError
 from aftercast.home import Home
 from aftercast.market.series import FeedDown
 from aftercast.store import dispatch
-from resources.http import HttpClient, Patience, Reply, redact
+from resources.http import LONGEST_BAN_SECONDS, HttpClient, Patience, Reply
+from resources.redaction import redact
 
 TOKEN_NAME = "TELEGRAM_BOT_TOKEN"
 CHAT_NAME = "TELEGRAM_CHAT_ID"
@@ -17,7 +18,7 @@ HOW_TO_SET_UP = f"Put {TOKEN_NAME} and {CHAT_NAME} in the home's .env file."
 MESSAGE_LIMIT = 4096
 
 _URL = "https://api.telegram.org"
-# A group takes 20 messages a minute where a private chat takes 60.
+# A group or a channel takes 20 messages a minute where a private chat takes 60.
 _GROUP_SLOWDOWN = 3
 
 
@@ -40,6 +41,10 @@ class TelegramRefused(AftercastError):
 class _ChatMoved(Exception):
     def __init__(self, chat_id: str) -> None:
         self.chat_id = chat_id
+
+
+def is_set_up(home: Home) -> bool:
+    return bool(home.secret(TOKEN_NAME) and home.secret(CHAT_NAME))
 
 
 def length(text: str) -> int:
@@ -79,13 +84,13 @@ class Telegram:
             f"{(url or _URL).rstrip('/')}/bot{token}",
             secrets=[token],
             patience=patience,
-            interval=interval * (_GROUP_SLOWDOWN if chat_id.startswith("-") else 1),
+            interval=interval * (1 if chat_id.isdecimal() else _GROUP_SLOWDOWN),
         )
 
     @classmethod
     def of(cls, home: Home, patience: Patience | None = None) -> Self | None:
         """The home's bot, if it has both a token and a chat."""
-        token, chat_id = ((home.secret(name) or "").strip() for name in (TOKEN_NAME, CHAT_NAME))
+        token, chat_id = home.secret(TOKEN_NAME), home.secret(CHAT_NAME)
         if not (token and chat_id):
             return None
 
@@ -176,8 +181,10 @@ def _result(reply: Reply) -> Any:
         raise _ChatMoved(str(hints["migrate_to_chat_id"]))
     if reply.status == 429:
         wait = hints.get("retry_after")
-        wait = wait if isinstance(wait, int | float) else reply.retry_after or 0.0
-        raise TelegramDown("Telegram is limiting messages (HTTP 429).", wait)
+        wait = wait if isinstance(wait, int) else reply.retry_after or 0.0
+        raise TelegramDown(
+            "Telegram is limiting messages (HTTP 429).", min(wait, LONGEST_BAN_SECONDS)
+        )
     # A proxy or a hotel's login page can answer 4xx too, but not in Telegram's own words.
     if reply.status in (401, 404) or (400 <= reply.status < 500 and content.get("ok") is False):
         raise _refusal(reply.status, str(content.get("description", "")))
@@ -189,6 +196,8 @@ def _refusal(status: int, description: str) -> TelegramRefused:
         fix = f"Check {TOKEN_NAME} against the token that @BotFather gave you."
     elif status == 403:
         fix = "Unblock the bot and press Start in its chat, or add it to the group again."
+    elif "rights" in description.lower():
+        fix = "Allow the bot to send messages, in the group's or the channel's settings."
     elif "chat" in description.lower():
         fix = f"Check {CHAT_NAME}, and send the bot a message from that chat first."
     elif status == 409:

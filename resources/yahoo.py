@@ -16,8 +16,9 @@ from yfinance.scrapers.history import PriceHistory
 
 from aftercast.clock import as_utc
 from aftercast.home import Home
+from aftercast.market.markets import MINOR_UNITS, currency_code
 from aftercast.market.series import FeedDown, NoSuchData, PriceSeries
-from resources.http import Patience, Reply
+from resources.http import Outage, Patience, Reply
 from resources.yahoo_session import forget_reply, last_reply, open_session
 
 T = TypeVar("T")
@@ -28,8 +29,6 @@ _KNOWN_GOOD = ("SPY", "AAPL")
 _PRICES = ["open", "high", "low", "close", "volume"]
 # The furthest that an exchange's midnight comes before UTC's.
 _EARLIEST_ZONE = timedelta(hours=14)
-# Once Yahoo as a whole is down, the rest of a batch fails at once instead of symbol by symbol.
-_REST_SECONDS = 120.0
 
 
 @dataclass(frozen=True)
@@ -57,8 +56,8 @@ class YahooFeed:
         self._session = open_session(url, patience.timeout, cache_folder)
         self._witness_lock = threading.Lock()
         self._last_good: str | None = None
-        self._down_until = 0.0
-        self._down_because = ""
+        self._outage = Outage()
+        self._limited_until = 0.0
 
     @classmethod
     def of(cls, home: Home) -> Self:
@@ -75,7 +74,8 @@ class YahooFeed:
 
     def _ask(self, symbol: str, question: Callable[[], T]) -> T:
         for attempt in range(1, self._patience.attempts + 1):
-            self._refuse_if_down()
+            self._outage.raise_if_on()
+            time.sleep(max(0.0, self._limited_until - time.monotonic()))
             forget_reply()
             try:
                 return question()
@@ -85,23 +85,22 @@ class YahooFeed:
             last = attempt == self._patience.attempts or pause > self._patience.longest_wait
             if last or failure.missing or failure.stalled:
                 break
-            time.sleep(pause)
+            if failure.limited:
+                # The limit is on this machine's address, so every thread sits it out.
+                self._limited_until = max(self._limited_until, time.monotonic() + pause)
+            else:
+                time.sleep(pause)
         if failure.limited or not self._others_answer(symbol):
-            self._down_because = failure.problem
-            self._down_until = time.monotonic() + max(_REST_SECONDS, failure.wait)
+            self._outage.begin(failure.problem, failure.wait)
         elif failure.missing:
             raise NoSuchData(f"Yahoo has no data for {symbol}. It may be misspelt or delisted.")
         raise FeedDown(failure.problem)
-
-    def _refuse_if_down(self) -> None:
-        if time.monotonic() < self._down_until:
-            raise FeedDown(self._down_because)
 
     def _others_answer(self, symbol: str) -> bool:
         """Whether a known symbol answers now. A broken Yahoo can call every symbol unknown."""
         witnesses = [name for name in (self._last_good, *_KNOWN_GOOD) if name and name != symbol]
         with self._witness_lock:
-            self._refuse_if_down()
+            self._outage.raise_if_on()
             for witness in list(dict.fromkeys(witnesses))[:2]:
                 try:
                     self._get(_CHART_URL + quote(witness), range="1d", interval="1d")
@@ -129,10 +128,10 @@ class YahooFeed:
         chart = _chart(last_reply())
         if chart is None:
             raise ValueError("no chart in the reply")
-        bars = _bars(frame, chart)
+        stated = chart["meta"].get("currency")
+        currency = currency_code(stated) if stated else None
+        bars = _bars(frame, chart, currency)
         bars = bars[bars["date"] >= pd.Timestamp(start)].reset_index(drop=True)
-        # Never upper-cased: GBp is a hundredth of GBP.
-        currency = chart["meta"].get("currency") or None
         return PriceSeries(symbol, bars, currency=currency, source=self.name, origin="Yahoo")
 
     def _profile(self, symbol: str) -> Profile:
@@ -156,26 +155,35 @@ def _is_empty_window(chart: dict[str, Any] | None) -> bool:
     return chart is not None and not chart.get("timestamp")
 
 
-def _bars(frame: pd.DataFrame | None, chart: dict[str, Any]) -> pd.DataFrame:
+def _bars(frame: pd.DataFrame | None, chart: dict[str, Any], currency: str | None) -> pd.DataFrame:
     """Bars by the exchange's own date. An event on a day without a bar gets a row with no close."""
     bars = pd.DataFrame(columns=_PRICES, index=pd.DatetimeIndex([]))
     if frame is not None and not frame.empty:
         # yfinance fills a missing adjusted close with the plain one.
         adjusted = ["adj_close"] if "adjclose" in chart["indicators"] else []
         bars = frame.rename(columns=lambda name: name.lower().replace(" ", "_"))
-        bars = bars.tz_localize(None)[_PRICES + adjusted]
+        # Where clocks go forward at midnight, that day's stamp is one o'clock.
+        bars = bars[_PRICES + adjusted].set_axis(_days(frame.index))
         bars = bars[bars["close"] > 0].groupby(level=0).last()
     # yfinance would move such an event to the bar before, which then looks already split.
     zone, events = chart["meta"]["exchangeTimezoneName"], chart.get("events") or {}
-    dividends = _by_day(events.get("dividends"), zone, lambda event: event["amount"])
+    dividends = _by_day(events.get("dividends"), zone, lambda event: _paid(event, currency))
     splits = _by_day(events.get("splits"), zone, lambda e: e["numerator"] / e["denominator"])
     days = bars.index.union(dividends.index).union(splits.index)
     bars = bars.reindex(days).assign(
         dividend=dividends.groupby(level=0).sum().reindex(days, fill_value=0.0),
         split=splits.groupby(level=0).prod().reindex(days, fill_value=1.0),
     )
-    bars.index = pd.DatetimeIndex(days, name="date").normalize().as_unit("us")
+    bars.index = pd.DatetimeIndex(days, name="date").as_unit("us")
     return bars.astype("float64").reset_index()
+
+
+def _paid(dividend: dict[str, Any], currency: str | None) -> float:
+    """In the prices' unit. One in another currency is left out: it could pass for a spin-off."""
+    amount, paid_in = float(dividend["amount"]), dividend.get("currency")
+    if not (paid_in and currency) or paid_in == currency:
+        return amount
+    return amount * 100 if MINOR_UNITS.get(currency) == paid_in else 0.0
 
 
 def _by_day(
@@ -183,8 +191,12 @@ def _by_day(
 ) -> "pd.Series[float]":
     listed = list((events or {}).values())
     stamps = pd.to_datetime([event["date"] for event in listed], unit="s", utc=True)
-    days = stamps.tz_convert(zone).tz_localize(None).normalize()
+    days = _days(stamps.tz_convert(zone))
     return pd.Series([value(event) for event in listed], index=days, dtype="float64")
+
+
+def _days(local_times: "pd.Index[Any]") -> pd.DatetimeIndex:
+    return pd.DatetimeIndex(local_times).tz_localize(None).normalize()
 
 
 def _judge(error: Exception, reply: Reply | None) -> _Failure:

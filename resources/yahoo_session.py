@@ -58,13 +58,15 @@ class _YahooSession(Session[Response]):
         if not wants_data and time.monotonic() < self._no_cookies_until:
             raise Timeout("The cookie service stalled a moment ago.")
         forget_reply()
+        options["timeout"] = self._deadline
         try:
-            response = super().request(method, url, *args, **options | {"timeout": self._deadline})
+            response = super().request(method, url, *args, **options)
         except Timeout:
             if not wants_data:
                 self._no_cookies_until = time.monotonic() + _COOKIE_REST_SECONDS
             raise
-        if wants_data:
+        # Accepting the consent page that some countries get ends in a redirect to the data.
+        if wants_data or any(path in urlsplit(response.url).path for path in _DATA_PATHS):
             headers = {name.lower(): value or "" for name, value in response.headers.items()}
             _heard.reply = Reply("Yahoo", response.status_code, headers, response.content)
         return response

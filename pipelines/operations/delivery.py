@@ -16,7 +16,7 @@ from aftercast.home import Home
 from aftercast.store import dispatch
 from aftercast.store.dispatch import Queued
 from aftercast.store.locks import Busy
-from pipelines.operations.trouble import alert_on_dead_feeds
+from pipelines.operations.trouble import alert_on_dead_feeds, alert_on_failed_assets
 from resources.http import Patience
 from resources.telegram import (
     HOW_TO_SET_UP,
@@ -24,6 +24,7 @@ from resources.telegram import (
     Telegram,
     TelegramDown,
     TelegramRefused,
+    is_set_up,
     length,
     split_message,
 )
@@ -36,7 +37,6 @@ _ROOM_FOR_HEADING = 100
 # Dagster gives a sensor a minute.
 _TICK_SECONDS = 25.0
 _FIRST_RETRY, _LONGEST_RETRY = timedelta(seconds=10), timedelta(minutes=10)
-_LONGEST_BAR = timedelta(days=1)
 # After this many tries the fault may be the alert's own, so the others go first.
 _TRIES_IN_FRONT = 5
 
@@ -61,7 +61,10 @@ class Message:
 
 def deliver(home: Home) -> Delivery:
     """Sends what is queued now, and hands back for showing whatever could not go."""
+    # What the sensors watch for, for people who run from cron.
     alert_on_dead_feeds(home)
+    if is_set_up(home):
+        alert_on_failed_assets(home)
     with home.lock(LOCK):
         delivery = _send_queue(home, Patience.of(home), deadline=float("inf"))
         unshown = [alert for alert in _queue(home) if not alert.shown]
@@ -185,7 +188,7 @@ def _attempt(home: Home, telegram: Telegram, message: Message, delivery: Deliver
     except TelegramDown as down:
         delivery.problem = str(down)
         now, attempts = real_now(), max(alert.attempts for alert in alerts) + 1
-        until = now + timedelta(seconds=min(down.wait, _LONGEST_BAR.total_seconds()))
+        until = now + timedelta(seconds=down.wait)
         _mark(home, alerts, attempts=attempts, problem=str(down), tried_at=now, barred_until=until)
         return False
     else:

@@ -17,7 +17,8 @@ IMPORTED, REJECTED = "imported", "rejected"
 # What programs call a file while they are writing it, and what they leave lying around.
 _DRAFT_STARTS = (".", "~")
 _DRAFT_ENDS = (".tmp", ".part", ".partial", ".crdownload", "~", "thumbs.db", "desktop.ini")
-_LINE_FORMATS = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson")
+# Half of one of these cannot be read. Half of any other could give a price that is cut short.
+_ALL_OR_NOTHING = (".json", ".parquet", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 # A file that looks cut off gets this many times as long to be finished.
 _DOUBT = 6
 _CAUSES_IN_ALERT = 3
@@ -39,19 +40,25 @@ def waiting_files(home: Home) -> list[Path]:
 
 
 def import_inbox(home: Home) -> list[str]:
-    """Takes in every file that is whole, and returns a sentence about each."""
+    """Takes in every file that is whole, and returns a sentence about each file."""
     if not waiting_files(home):
         return []
     told = []
     with suppress(Busy), home.lock("inbox", wait=False):
         for file in waiting_files(home):
-            # Its writer may rename or withdraw it at any moment.
-            with suppress(FileNotFoundError):
-                told.append(_take(home, file))
-    return [sentence for sentence in told if sentence]
+            try:
+                outcome = _take(home, file) or "left for later, as it may not be whole yet"
+            except FileNotFoundError:
+                # Its writer renamed or withdrew it.
+                continue
+            except OSError as error:
+                outcome = f"left where it is ({error.strerror})"
+            told.append(f"Inbox: {_printable(file.name)}: {outcome}.")
+    return told
 
 
 def _take(home: Home, file: Path) -> str | None:
+    """What became of the file, or None if it must wait."""
     from aftercast.intake.skips import import_skips
 
     before, quiet = file.stat(), home.settings.schedule.inbox_quiet_seconds
@@ -76,11 +83,10 @@ def _take(home: Home, file: Path) -> str | None:
     if (after.st_size, after.st_mtime_ns) != (before.st_size, before.st_mtime_ns):
         return None
     target = _free_place(file.parent / shelf, file)
-    sentence = f"{_printable(file.name)}: {outcome}."
     if causes:
-        _report(home, target, sentence, causes, version=before.st_ctime_ns)
+        _report(home, target, f"{file.name}: {outcome}.", causes, version=before.st_ctime_ns)
     file.rename(target)
-    return f"Inbox: {sentence}"
+    return outcome
 
 
 def _report(home: Home, target: Path, sentence: str, causes: list[str], version: int) -> None:
@@ -101,7 +107,7 @@ def _seconds_unchanged(status: os.stat_result) -> float:
 
 
 def _stops_mid_line(file: Path) -> bool:
-    if file.suffix.lower() not in _LINE_FORMATS:
+    if file.suffix.lower() in _ALL_OR_NOTHING:
         return False
     with suppress(OSError), file.open("rb") as content:
         content.seek(-2, os.SEEK_END)

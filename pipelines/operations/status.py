@@ -15,7 +15,7 @@ from aftercast.store.tables.skips import unscored_skips
 from pipelines import planner
 from pipelines.operations.inbox import waiting_files
 from resources.failures import Failure, read_failures
-from resources.telegram import Telegram
+from resources.telegram import is_set_up
 
 
 def read_status(home: Home) -> dict[str, Any]:
@@ -42,7 +42,7 @@ def read_status(home: Home) -> dict[str, Any]:
         ],
         "unscored_skips": {row[0]: row[1] for row in unscored},
         "feeds": [dict(feed) for feed in feeds],
-        "alerts": alerts | {"telegram": Telegram.of(home) is not None},
+        "alerts": alerts | {"telegram": is_set_up(home)},
         "inbox": [file.name for file in waiting_files(home)],
     }
 

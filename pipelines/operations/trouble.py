@@ -1,14 +1,13 @@
 """Alerts about Aftercast itself: a feed that stays down, and a run that failed."""
 
-import hashlib
-from datetime import timedelta
+from datetime import date, timedelta
 
 from aftercast.clock import format_time
 from aftercast.home import Home
 from aftercast.store import outbox
 from aftercast.store.outbox import Alert
 from aftercast.store.tables.core import feed_health
-from resources.failures import in_one_line
+from resources.failures import in_one_line, read_failures
 
 
 def alert_on_dead_feeds(home: Home) -> list[Alert]:
@@ -28,22 +27,33 @@ def alert_on_dead_feeds(home: Home) -> list[Alert]:
             for feed in down
             if feed.checked_at - feed.down_since >= patience
         ]
-        alerts = outbox.unraised(conn, alerts)
     return _raise(home, alerts)
 
 
 def alert_on_failed_run(home: Home, what: str, cause: str) -> list[Alert]:
     """At most one alert a day for the same thing failing, however often it is retried."""
-    key = f"run_failed:{home.now().date()}:{hashlib.sha256(what.encode()).hexdigest()[:12]}"
+    return _raise(home, [_failed(what, cause, home.now().date())])
+
+
+def alert_on_failed_assets(home: Home) -> list[Alert]:
+    """The same alerts, for runs that no sensor watched."""
+    with home.ledger.read() as conn:
+        failures = read_failures(conn).values()
+    return _raise(home, [_failed(f.asset, f.cause, f.failed_at.date()) for f in failures])
+
+
+def _failed(what: str, cause: str, day: date) -> Alert:
     text = (
         f"⚠️ RUN FAILED — {what}\n{in_one_line(cause)}\n"
         "Nothing is lost, and it will be tried again. `aftercast doctor` looks for the cause."
     )
-    return _raise(home, [Alert(key, "run_failed", text)])
+    return Alert(f"run_failed:{day}:{what}", "run_failed", text)
 
 
 def _raise(home: Home, alerts: list[Alert]) -> list[Alert]:
-    if not alerts:
-        return []
+    # Nearly every call finds nothing new, and should not wait its turn to write.
+    with home.ledger.read() as conn:
+        if not outbox.unraised(conn, alerts):
+            return []
     with home.ledger.write() as conn:
         return outbox.enqueue(conn, alerts, home.now())

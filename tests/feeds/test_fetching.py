@@ -103,7 +103,7 @@ def test_bars_that_yahoo_restates_without_listing_the_split_are_not_spliced(cli,
 
 @pytest.mark.parametrize("at", ["17:00", "21:05"])
 def test_an_unfinished_bar_is_never_scored(cli, yahoo, run_on, at):
-    """In the session it is left out. Just after the close it may be stale, and is asked for again."""
+    """In the session it is left out. Just after the close it may be stale, and is asked again."""
     skip(cli, "ACME")
     yahoo.unfinished = True
     run_on("2024-03-08", at)
@@ -143,13 +143,14 @@ def test_bad_symbols_never_fail_the_batch(cli, yahoo, run_on):
     odd = {"open": -1.0, "high": 0.001, "low": 1e300, "volume": -5, "dividend": -1.0}
     yahoo.add("ODD", [Bar(day, 100.0, **odd) for day in DAYS])
     yahoo.add("HUGE", [Bar(day, 1e300, split=1e300) for day in DAYS])
+    yahoo.add("TINY", [Bar(day, 100.0, split=1e-40) for day in DAYS])
     yahoo.fail(500, match="/BOLT")
-    for ticker in ("ACME", "BOLT", "NOPE", "ODD", "HUGE"):
+    for ticker in ("ACME", "BOLT", "NOPE", "ODD", "HUGE", "TINY"):
         skip(cli, ticker)
     run_on("2024-03-25")
     found = {ticker: status for ticker, (status,) in results(cli, "status").items()}
-    assert "scored" not in (found.pop("ODD"), found.pop("HUGE"))
-    assert found == {"ACME": "scored", "BOLT": "pending", "NOPE": "no_data"}
+    assert (found.pop("ACME"), found.pop("NOPE")) == ("scored", "no_data")
+    assert found == dict.fromkeys(["BOLT", "ODD", "HUGE", "TINY"], "pending")
 
 
 def test_an_evening_run_asks_only_for_what_it_lacks(cli, yahoo, run_on):

@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, datetime
 
 import pytest
 
@@ -47,6 +47,26 @@ def test_outages(tiingo, fault):
     tiingo.fail(fault)
     with pytest.raises(FeedDown, match="Tiingo"):
         connect(tiingo).history("BRK-B", MONDAY)
+
+
+@pytest.mark.parametrize(("now", "bars"), [("2024-03-06T00:59Z", 1), ("2024-03-06T01:00Z", 2)])
+def test_a_bar_is_held_back_while_tiingo_may_still_correct_it(tiingo, monkeypatch, now, bars):
+    monkeypatch.setattr("resources.tiingo.real_now", lambda: datetime.fromisoformat(now))
+    assert len(connect(tiingo).history("BRK-B", MONDAY).bars) == bars
+
+
+def test_one_failing_symbol_is_no_outage_but_three_in_a_row_are(tiingo):
+    feed = connect(tiingo)
+    tiingo.fail(400, match="/BAD/")
+    for _ in range(3):
+        with pytest.raises(FeedDown):
+            feed.history("BAD", MONDAY)
+        assert len(feed.history("BRK-B", MONDAY).bars) == 2
+    tiingo.requests.clear()
+    for symbol in ("BAD", "BAD", "BAD", "BRK-B"):
+        with pytest.raises(FeedDown):
+            feed.history(symbol, MONDAY)
+    assert tiingo.count() == 3
 
 
 def test_a_wrong_key_names_the_fix_and_is_not_tried_again(tiingo):

@@ -1,5 +1,6 @@
 """The real yfinance, over its real transport, against the stand-in."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
@@ -14,6 +15,7 @@ from tests.standins.yahoo import CHART, Bar, YahooStandIn
 
 MONDAY, TUESDAY, WEDNESDAY = (date(2024, 3, day) for day in (4, 5, 6))
 CHART_ERROR = {"chart": {"result": None, "error": {"code": "Internal", "description": "Oops"}}}
+NO_CURRENCY = {"exchangeTimezoneName": "UTC", "currency": "n/a?"}
 BAD_CRUMB = {"finance": {"result": None, "error": {"code": "Unauthorized", "description": "Crumb"}}}
 
 
@@ -81,6 +83,20 @@ def test_a_split_on_a_day_without_a_bar_keeps_its_own_date(yahoo, feed):
     assert bars["close"].isna().tolist() == [False, True, False]
 
 
+def test_a_day_that_has_no_midnight_is_one_row(yahoo, feed):
+    yahoo.add("COMI.CA", [Bar(MONDAY, 69.0), Bar(date(2024, 4, 26), 70.0, dividend=1.0)])
+    bars = feed.history("COMI.CA", MONDAY).bars
+    assert bars[["date", "close", "dividend"]].values.tolist()[1:] == [
+        [pd.Timestamp("2024-04-26"), 70, 1]
+    ]
+
+
+@pytest.mark.parametrize(("paid_in", "pence"), [("", 2), ("GBp", 2), ("GBP", 200), ("JPY", 0)])
+def test_a_dividend_is_in_the_unit_of_the_prices_or_left_out(yahoo, feed, paid_in, pence):
+    yahoo.add("REL.L", [Bar(MONDAY, 3400.0, dividend=2.0, dividend_currency=paid_in)])
+    assert feed.history("REL.L", MONDAY).bars["dividend"].tolist() == [pence]
+
+
 def test_a_known_symbol_without_bars_is_an_empty_series(yahoo, feed):
     yahoo.add("NULL", [Bar(MONDAY, None), Bar(TUESDAY, None)])
     assert feed.history("NULL", MONDAY).bars.empty
@@ -119,6 +135,7 @@ def test_a_yahoo_that_knows_no_symbol_at_all_is_down(yahoo, feed):
         Response.of("<html>Will be right back</html>"),
         Response.of({"chart": {"result": [{"meta": {}}], "error": None}}),
         Response.of([]),
+        Response.of({"chart": {"result": [{"meta": NO_CURRENCY}], "error": None}}),
     ],
 )
 def test_an_outage_is_never_no_such_data_and_is_not_remembered(yahoo, connect, fault):
@@ -141,6 +158,16 @@ def test_a_passing_fault_is_retried(yahoo, feed, fault):
     # yfinance itself asks twice on an error status.
     yahoo.fail(fault, times=1 if fault == DROP else 2, match=CHART)
     assert len(feed.history("ACME", MONDAY).bars) == 2
+
+
+def test_a_rate_limit_that_one_symbol_meets_holds_back_the_others(yahoo, tmp_path, monkeypatch):
+    pauses = []
+    monkeypatch.setattr(time, "sleep", lambda seconds: seconds and pauses.append(seconds))
+    feed = YahooFeed(yahoo.url, tmp_path, Patience(30, 2, 0.0, 5000))
+    yahoo.fail(Response.of("", 429, {"Retry-After": "1000"}), times=2, match=CHART)
+    feed.history("ACME", MONDAY)
+    feed.history("SPY", MONDAY)
+    assert pauses == pytest.approx([1000, 1000], abs=100)
 
 
 def test_once_yahoo_is_down_the_rest_of_a_batch_asks_nothing(yahoo, feed):

@@ -23,6 +23,7 @@ _MARKETS = [
     (".L", "GBp", "Europe/London", time(8)),
     (".T", "JPY", "Asia/Tokyo", time(9)),
     (".AX", "AUD", "Australia/Sydney", time(10)),
+    (".CA", "EGP", "Africa/Cairo", time(10)),
     (".PA", "EUR", "Europe/Paris", time(9)),
     (".MC", "EUR", "Europe/Madrid", time(9)),
     (".DE", "EUR", "Europe/Berlin", time(9)),
@@ -46,6 +47,7 @@ class Bar:
     dividend: float = 0.0
     split: float = 0.0
     adj_close: float | None = None
+    dividend_currency: str = ""
 
 
 @cache
@@ -178,7 +180,11 @@ def _columns(bars, unsplit):
     quote["volume"] = [round(bar.volume / unsplit) for bar in bars.values()]
     events = {
         "dividends": {
-            str(stamp): {"date": stamp, "amount": bar.dividend * unsplit}
+            str(stamp): {
+                "date": stamp,
+                "amount": bar.dividend * unsplit,
+                "currency": bar.dividend_currency,
+            }
             for stamp, bar in bars.items()
             if bar.dividend
         },

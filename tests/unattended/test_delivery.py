@@ -113,6 +113,7 @@ def test_the_sensor_backs_off_between_ticks(home, telegram, monkeypatch):
         (refusal(401, "Unauthorized"), "TELEGRAM_BOT_TOKEN"),
         (refusal(403, "Forbidden: bot was blocked by the user"), "Unblock"),
         (refusal(400, "Bad Request: chat not found"), "TELEGRAM_CHAT_ID"),
+        (refusal(400, "Bad Request: not enough rights to send text messages to the chat"), "Allow"),
     ],
 )
 def test_a_refusal_fails_with_the_fix_and_blocks_nothing(home, telegram, fault, fix):
@@ -236,6 +237,19 @@ def test_a_run_that_keeps_failing_is_reported_once_a_day(quick_home):
     times = ["2024-03-04T01:00Z", "2024-03-04T02:00Z", "2024-03-05T01:00Z"]
     raised = [alert_on_failed_run(quick_home(now=now), "price_bars", now) for now in times]
     assert [len(alerts) for alerts in raised] == [1, 0, 1]
+
+
+def test_the_commands_test_list_and_retry(cli, home, telegram, monkeypatch):
+    assert "accepted" in cli("alerts", "test").stdout
+    raise_alerts(home, "one")
+    monkeypatch.setenv("TELEGRAM_BOT_TOKEN", "1:mistyped")
+    assert "Check TELEGRAM_BOT_TOKEN" in cli("alerts", "test", code=1).stderr
+    assert "1 alert failed" in cli("alerts", "retry", code=1).stderr
+    assert "Not delivered: Telegram refused (HTTP 401" in cli("alerts", "--state", "failed").stdout
+    monkeypatch.setenv("TELEGRAM_BOT_TOKEN", TOKEN)
+    assert "Sent 1 alert" in cli("alerts", "retry").stdout
+    assert telegram.messages[1:] == ["one"]
+    assert [(row["state"], row["problem"]) for row in cli.json("alerts")] == [("sent", None)]
 
 
 def test_delivery_loads_neither_dagster_nor_pandas():
