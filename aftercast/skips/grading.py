@@ -10,7 +10,8 @@ from aftercast.market.book import PriceBook, load_book
 from aftercast.market.coverage import Need, unanswered
 from aftercast.market.instruments import Directory
 from aftercast.skips import messages
-from aftercast.skips.scoring import score
+from aftercast.skips.benchmark import benchmark_closes
+from aftercast.skips.scoring import percent_move, score
 from aftercast.skips.selection import LEAD
 from aftercast.skips.windows import LOOKBACK
 
@@ -55,17 +56,12 @@ def with_excess(home: Home, scored: pd.DataFrame, now: datetime) -> pd.DataFrame
     with home.ledger.read() as conn:
         directory = Directory(conn)
     ids = {symbol: directory.lookup(symbol) for symbol in scored["benchmark"].dropna().unique()}
-    held = scored[["date", "expiry"]].assign(
-        instrument_id=scored["benchmark"].map(ids), price=np.nan, side="long"
-    )
+    held = scored[["date", "expiry"]].assign(instrument_id=scored["benchmark"].map(ids))
     held = held.dropna(subset="instrument_id").astype({"instrument_id": "int64"})
-    moves = score(held, book_for(home, held, now), now, home.settings.skips)
-    moves = moves[moves["status"] == "scored"].reindex(scored.index)
-    return scored.assign(
-        benchmark_start=moves["start_price"],
-        benchmark_end=moves["end_price"],
-        excess_move_pct=(scored["end_move_pct"] - moves["end_move_pct"]).round(6),
-    )
+    closes = benchmark_closes(held, book_for(home, held, now), now, home.settings.skips.grace_days)
+    start, end = closes.reindex(scored.index).to_numpy(np.float64).T
+    excess = (scored["end_move_pct"] - percent_move(start, end)).round(6)
+    return scored.assign(benchmark_start=start, benchmark_end=end, excess_move_pct=excess)
 
 
 def _outages(home: Home, doubtful: pd.DataFrame, now: datetime) -> "pd.Series[str]":
@@ -105,8 +101,6 @@ def _details(
     misfit = (status == "price_mismatch") | (
         (status == "open") & ~unscored["price_fits"] & ~excused
     )
-    detail[misfit] = [
-        messages.mismatch(price, price / off)
-        for price, off in zip(unscored.loc[misfit, "start_price"], ratio[misfit], strict=True)
-    ]
+    prices = unscored.loc[misfit, "start_price"]
+    detail[misfit] = prices.combine(prices / ratio[misfit], messages.mismatch).astype("str")
     return detail

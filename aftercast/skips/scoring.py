@@ -18,6 +18,7 @@ from aftercast.skips.windows import (
     find_windows,
     is_complete,
     is_due,
+    is_past_grace,
 )
 
 # The price is checked only against a bar this recent.
@@ -47,7 +48,7 @@ def score(skips: pd.DataFrame, book: PriceBook, now: datetime, rules: SkipSettin
     start = _start_prices(book, windows, skips["price"].to_numpy(np.float64)[order], shares)
 
     has_bar = windows.bar_count > 0
-    past_grace = expiry < np.datetime64(now.date()) - np.timedelta64(rules.grace_days, "D")
+    past_grace = is_past_grace(expiry, now, rules.grace_days)
     complete = is_complete(book, windows, past_grace) & ~np.isnan(start)
     suspect_row = _first_suspects(book, windows, skips["price"].isna().to_numpy()[order])
     price_ratio, price_fits = _price_check(book, windows, start * shares, rules.mismatch_ratio)

@@ -26,6 +26,7 @@ LEAD = timedelta(days=7)
 # For so long, a source is asked again for bars that it did not have.
 KEEP_ASKING = timedelta(days=90)
 
+IS_UNSCORED = skips.c.skip_id.in_(sa.select(unscored_skips.c.skip_id))
 LACKS_EXCESS = sa.and_(skip_results.c.excess_move_pct.is_(None), skip_results.c.benchmark != "")
 _RECORD = [
     column
@@ -44,6 +45,16 @@ def in_partitions(work: Work) -> Condition:
 def read_live(conn: sa.Connection, *conditions: Condition) -> pd.DataFrame:
     query = sa.select(*_RECORD).where(IS_LIVE, *conditions)
     return read_frame(conn, query.order_by(skips.c.skip_id))
+
+
+def read_expiries(conn: sa.Connection, work: Work) -> pd.DataFrame:
+    """When the run's skips expire: those of its partitions, and on a current run all unscored."""
+    query = sa.select(*skips.c["skip_id", "instrument_id", "ticker", "date", "expiry"])
+    own = query.where(IS_LIVE, in_partitions(work))
+    if work.everything or not work.current:
+        return read_frame(conn, own)
+    other = query.where(IS_UNSCORED, ~in_partitions(work))
+    return pd.concat([read_frame(conn, own), read_frame(conn, other)], ignore_index=True)
 
 
 def read_unscored(conn: sa.Connection, work: Work | None = None) -> pd.DataFrame:
@@ -97,7 +108,7 @@ def price_needs(home: Home, now: datetime) -> Sequence[Need]:
         waiting, again = conn.execute(unscored).all(), conn.execute(unscored.where(ask_again)).all()
         benchmarks: list[tuple[Any, date, date]] = [
             *((benchmark_of(row[1], home.settings), row[2], row[3]) for row in waiting),
-            *conn.execute(lacking).tuples(),
+            *((row[0], row[1], row[2]) for row in conn.execute(lacking)),
         ]
         directory = Directory(conn)
         return [

@@ -9,7 +9,6 @@ import sqlalchemy as sa
 
 from aftercast.clock import as_utc, naive
 from aftercast.home import Home
-from aftercast.market.book import PriceBook
 from aftercast.market.calendars import as_days
 from aftercast.market.instruments import describe
 from aftercast.skips import alerts, evidence, messages, selection
@@ -18,7 +17,7 @@ from aftercast.skips.results import as_counterfactuals
 from aftercast.skips.schemas import DUE_SKIPS
 from aftercast.skips.windows import due_times
 from aftercast.stages import Update, Work
-from aftercast.store.frames import insert_frame
+from aftercast.store.frames import insert_frame, is_among
 from aftercast.store.ledger import batches
 from aftercast.store.outbox import Alert, unraised
 from aftercast.store.tables.market import coverage, symbols
@@ -26,15 +25,13 @@ from aftercast.store.tables.outbox import outbox
 from aftercast.store.tables.skips import skip_evidence, skip_results, skips, unscored_skips
 
 MOST_WARNINGS = 5
+# Ten years of bars for so many take about 60 MB, and several times that while they are read.
+INSTRUMENTS_AT_ONCE = 250
 
 
 def update_due_skips(home: Home, work: Work) -> Update:
     with home.ledger.read() as conn:
-        parts = [
-            selection.read_live(conn, selection.in_partitions(work)),
-            selection.read_unscored(conn, work),
-        ]
-        records = _with_due_at(conn, pd.concat(parts).drop_duplicates("skip_id"))
+        records = _with_due_at(conn, selection.read_expiries(conn, work))
         voided = selection.voided_rows(conn, work)
     due = records["due_at"] <= naive(work.now)
     wake_at = None if due.all() else as_utc(records.loc[~due, "due_at"].min().to_pydatetime())
@@ -48,15 +45,8 @@ def update_counterfactuals(home: Home, work: Work) -> Update:
         lacking = selection.read_final(conn, *_may_get_excess(work))
         voided = selection.voided_rows(conn, work)
 
-    graded, book = grade(home, unscored, work.now)
-    is_scored = graded["status"] == "scored"
-    scored, rest = graded[is_scored], graded[~is_scored]
-    names = {
-        one.id: selection.benchmark_of(one.symbol, home.settings)
-        for one in book.instruments.values()
-    }
-    scored = scored.assign(benchmark=scored["instrument_id"].map(names).astype("str"))
-    scored = with_excess(home, scored, work.now)
+    scored, rest, bars = _grade_in_parts(home, unscored, work.now)
+    del unscored
     filled = with_excess(home, lacking, work.now).dropna(subset="excess_move_pct")
 
     # A skip that stays `no_data` is news once; one that is pending is still owed.
@@ -64,7 +54,7 @@ def update_counterfactuals(home: Home, work: Work) -> Update:
     stuck = rest[(status == "pending") | ((status != "open") & (status != rest["last_status"]))]
     raised, digest = _alerts(home, work.now, scored, rest, stuck)
     pending = rest[status == "pending"]
-    final = final[~final["skip_id"].isin(filled["skip_id"])]
+    final = final[~is_among(final["skip_id"], filled["skip_id"])]
     rows = [
         rest,
         scored,
@@ -74,7 +64,7 @@ def update_counterfactuals(home: Home, work: Work) -> Update:
         pd.concat(map(as_counterfactuals, rows)),
         voided,
         alerts=[*raised, *digest],
-        ledger=_ledger_writes(home, work.now, book, scored, rest, filled),
+        ledger=_ledger_writes(home, work.now, bars, scored, rest, filled),
         summary=f"Scored {len(scored)} skips." if len(scored) else None,
         warnings=[
             *([messages.unscored_line(stuck)] if len(stuck) else []),
@@ -83,6 +73,32 @@ def update_counterfactuals(home: Home, work: Work) -> Update:
         waiting=messages.unscored_line(pending) if len(pending) else None,
         metadata={"scored": len(scored), "pending": len(pending)},
     )
+
+
+def _grade_in_parts(
+    home: Home, unscored: pd.DataFrame, now: datetime
+) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, bytes]]:
+    """The skips that were scored, the rest, and the bars to keep by their `evidence_id`."""
+    ids = unscored["instrument_id"]
+    scored_parts, other_parts, bars = [], [], {}
+    for members in list(batches(sorted(ids.unique()), INSTRUMENTS_AT_ONCE)) or [[]]:
+        graded, book = grade(home, unscored[ids.isin(members)], now)
+        is_scored = graded["status"] == "scored"
+        scored = graded[is_scored]
+        packed = evidence.pack(book, scored)
+        bars |= dict(packed.values())
+        of_instrument = {
+            "benchmark": {
+                one.id: selection.benchmark_of(one.symbol, home.settings)
+                for one in book.instruments.values()
+            },
+            "evidence_id": {instrument_id: pair[0] for instrument_id, pair in packed.items()},
+        }
+        for name, values in of_instrument.items():
+            scored[name] = scored["instrument_id"].map(values).astype("str")
+        scored_parts.append(with_excess(home, scored, now))
+        other_parts.append(graded[~is_scored])
+    return pd.concat(scored_parts), pd.concat(other_parts), bars
 
 
 def _with_due_at(conn: sa.Connection, records: pd.DataFrame) -> pd.DataFrame:
@@ -98,8 +114,8 @@ def _worklist(home: Home, conn: sa.Connection, work: Work) -> pd.DataFrame:
     if due.empty:
         return unscored
     first, last = due["expiry"].min().date(), due["expiry"].max().date()
-    listed = home.warehouse.read(DUE_SKIPS, first, last, {"skip_id": due["skip_id"]}, conn=conn)
-    return unscored[is_open | unscored["skip_id"].isin(listed["skip_id"])]
+    listed = home.warehouse.read(DUE_SKIPS, first, last, columns=["skip_id"], conn=conn)
+    return unscored[is_open | is_among(unscored["skip_id"], listed["skip_id"])]
 
 
 def _may_get_excess(work: Work) -> list[selection.Condition]:
@@ -137,7 +153,7 @@ def _alerts(
 
 
 def _in_weeks_of(scored: pd.DataFrame) -> selection.Condition:
-    mondays = scored["expiry"] - pd.to_timedelta(scored["expiry"].dt.weekday, unit="D")
+    mondays = scored["expiry"] - pd.to_timedelta(scored["expiry"].dt.day_of_week, unit="D")
     days = [monday + timedelta(days=n) for monday in set(mondays.dt.date) for n in range(7)]
     return skips.c.expiry.in_(days)
 
@@ -145,14 +161,12 @@ def _in_weeks_of(scored: pd.DataFrame) -> selection.Condition:
 def _ledger_writes(
     home: Home,
     now: datetime,
-    book: PriceBook,
+    bars: dict[str, bytes],
     scored: pd.DataFrame,
     rest: pd.DataFrame,
     filled: pd.DataFrame,
 ) -> Callable[[sa.Connection], None]:
-    packed = evidence.pack(book, scored)
     results = scored.assign(
-        evidence_id=scored["instrument_id"].map({key: pair[0] for key, pair in packed.items()}),
         thresholds=home.settings.skips.thresholds.model_dump_json(),
         scored_at=naive(now),
     ).astype({"window_days": "int64", "outcome_class": "str"})
@@ -160,11 +174,10 @@ def _ledger_writes(
     excess = filled[["id", "benchmark_start", "benchmark_end", "excess_move_pct"]]
 
     def write(conn: sa.Connection) -> None:
-        blobs = dict(packed.values())
-        for ids in batches(list(blobs)):
+        for ids in batches(list(bars)):
             stored = sa.select(skip_evidence.c.evidence_id)
             kept = set(conn.scalars(stored.where(skip_evidence.c.evidence_id.in_(ids))))
-            if new := [{"evidence_id": key, "bars": blobs[key]} for key in ids if key not in kept]:
+            if new := [{"evidence_id": key, "bars": bars[key]} for key in ids if key not in kept]:
                 conn.execute(skip_evidence.insert(), new)
         insert_frame(conn, skip_results, results)
         for ids in batches(scored["skip_id"].tolist()):

@@ -72,6 +72,11 @@ def is_due(instruments: Mapping[int, Instrument], ids: Ids, expiry: Days, now: d
     return due
 
 
+def is_past_grace(expiry: Days, now: datetime, grace_days: int) -> Flags:
+    """Whether missing bars have been waited for long enough."""
+    return expiry < np.datetime64(now.date()) - np.timedelta64(grace_days, "D")
+
+
 def days_missing(book: PriceBook, ids: Ids, after: Days, through: Days) -> tuple[Rows, Flags]:
     """The trading days in each span, and whether a calendar told. Without one, every day counts."""
     missing = (through - after).astype(np.intp)
@@ -103,7 +108,7 @@ def is_complete(book: PriceBook, windows: Windows, past_grace: Flags) -> Flags:
     follows_hole = np.zeros(len(book.days), dtype=bool)
     follows_hole[1:] = _hole_between(book, book.ids[1:], book.days[:-1], book.days[1:])
     hole_inside = windows.count_in(follows_hole, skip_first=True) > 0
-    complete: Flags = reaches_end & ~(hole_at_start | hole_inside | _is_hole(tail, has_calendar))
+    complete: Flags = reaches_end & ~(hole_at_start | hole_inside | is_hole(tail, has_calendar))
     return complete
 
 
@@ -111,11 +116,11 @@ def _hole_between(book: PriceBook, ids: Ids, one: Days, next_: Days) -> Flags:
     holes = np.zeros(len(ids), dtype=bool)
     # Compared as integers, which numpy does several times faster than dates.
     wide = np.flatnonzero(next_.view(np.int64) - one.view(np.int64) > HOLE_TRADING_DAYS)
-    holes[wide] = _is_hole(*days_missing(book, ids[wide], one[wide], next_[wide] - ONE_DAY))
+    holes[wide] = is_hole(*days_missing(book, ids[wide], one[wide], next_[wide] - ONE_DAY))
     return holes
 
 
-def _is_hole(missing: Rows, has_calendar: Flags) -> Flags:
+def is_hole(missing: Rows, has_calendar: Flags) -> Flags:
     return missing >= np.where(has_calendar, HOLE_TRADING_DAYS, HOLE_DAYS_WITHOUT_CALENDAR)
 
 
