@@ -1,6 +1,5 @@
 """What is said about skips. Every message describes; none advises."""
 
-from collections import Counter
 from collections.abc import Sequence
 from datetime import date
 from typing import Any
@@ -11,6 +10,7 @@ import pandas as pd
 from aftercast.market.suspects import near_whole_ratio
 from aftercast.skips.schemas import DODGED, MISSED
 from aftercast.skips.scoring import trade_side
+from aftercast.wording import first_few
 
 ALERT = "🪞 COUNTERFACTUAL ALERT"
 
@@ -19,8 +19,10 @@ CAUSES = {
     "no_data": "there is no bar in the window",
     "incomplete": "the bars stop, or have a hole, inside the window",
 }
-NO_PRICES = "there are no prices for this symbol: check its spelling, or import some"
+NO_PRICES = "there are no prices for this symbol: check its spelling, or import daily ones"
 NO_CLOSE = "there is no close for the skip date to start from"
+RESTATED_PRICE = "a price from a restated chart takes --basis adjusted"
+RESTATED_BARS = "for restated bars, `prices event add` the split and import again with --replace"
 MOST_CAUSES = 4
 
 
@@ -29,7 +31,8 @@ def mismatch(price: float, close: float) -> str:
     if 80 <= size <= 125:
         looks = "pence against pounds"
     elif near_whole_ratio(np.array(size)):
-        looks = f"a split of {size:.0f} (a price from a restated chart takes --basis adjusted)"
+        # Restating for a split lowers old prices, so the lower of the two is the restated one.
+        looks = f"a split of {size:.0f} ({RESTATED_PRICE if price < close else RESTATED_BARS})"
     else:
         looks = "another company or listing, or a typing error"
     return f"the price {price:.6g} does not fit the close of {close:.6g}: it looks like {looks}"
@@ -63,9 +66,15 @@ def doubtful_skip(skip: Any) -> str:
 
 def unscored_line(unscored: pd.DataFrame) -> str:
     """How many due skips could not be scored, and the commonest causes."""
-    causes = Counter(zip(unscored["status"], unscored["detail"], strict=True)).most_common()
-    parts = [f"{count} {status} ({cause})" for (status, cause), count in causes[:MOST_CAUSES]]
-    if rest := sum(count for _, count in causes[MOST_CAUSES:]):
+    tickers: dict[tuple[str, str], list[str]] = {}
+    for status, cause, ticker in unscored[["status", "detail", "ticker"]].to_numpy().tolist():
+        tickers.setdefault((status, cause), []).append(ticker)
+    causes = sorted(tickers.items(), key=lambda cause: -len(cause[1]))
+    parts = [
+        f"{len(whose)} {status} ({cause}) for {first_few(sorted(set(whose)), 3)}"
+        for (status, cause), whose in causes[:MOST_CAUSES]
+    ]
+    if rest := sum(len(whose) for _, whose in causes[MOST_CAUSES:]):
         parts.append(f"{rest} more (see `aftercast counterfactuals`)")
     return f"Could not score: {len(unscored)} due: {'; '.join(parts)}"
 

@@ -1,6 +1,7 @@
 """Adding, listing and voiding skips. Only the ledger is touched, and pandas is not loaded."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,9 +11,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from aftercast.clock import parse_date
 from aftercast.errors import InputError
 from aftercast.home import Home
-from aftercast.market.instruments import Directory
+from aftercast.market.instruments import Directory, lookup
 from aftercast.market.symbols import normalise
 from aftercast.skips.drafts import SkipDraft, checked, reason_key
 from aftercast.store import changes
@@ -30,6 +32,7 @@ from aftercast.store.tables.skips import (
 __all__ = ["SkipDraft"]
 
 TOPIC = "skips"
+_NAME = re.compile(r"(?i:SkippedSetup )?(\S+) (\d{4}-\d\d-\d\d)")
 IS_LIVE = ~sa.exists().where(skip_voids.c.skip_id == skips.c.skip_id)
 IS_FINAL = ~sa.exists().where(skip_rescores.c.result_id == skip_results.c.id)
 
@@ -101,12 +104,16 @@ def list_skips(
 
 
 def find_skip(home: Home, reference: str, day: date | None = None) -> str:
-    """The id of the live skip that an id, a ticker and date, or a lone ticker names."""
+    """The id of the live skip that an id, a name, a ticker and date, or a lone ticker names."""
+    if spelled := _NAME.fullmatch(reference.strip()):
+        reference, day = spelled[1], parse_date(spelled[2])
     with home.ledger.read() as conn:
         live = sa.select(skips.c.skip_id).where(IS_LIVE).order_by(skips.c.date.desc())
         found = conn.scalars(live.where(skips.c.skip_id == reference.strip().upper())).all()
         if not found and len(reference) <= 24:
-            live = live.where(skips.c.ticker == normalise(reference, home.settings))
+            ticker = normalise(reference, home.settings)
+            renamed = skips.c.instrument_id == lookup(conn, ticker, day)
+            live = live.where((skips.c.ticker == ticker) | renamed)
             found = conn.scalars(live.where(skips.c.date == day) if day else live).all()
     if not found:
         named = f"{reference} on {day}" if day else reference

@@ -157,6 +157,7 @@ def test_alerts_and_the_digest_say_what_happened(cli):
         "Alerts fired: 2",
     ]
     assert "1 pending (there are no prices" in digest["text"]
+    assert digest["text"].endswith(") for GONE")
 
     cli("run", now="2024-03-04T23:30Z")
     assert len(alerts(cli, "digest")) == 1

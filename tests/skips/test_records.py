@@ -76,3 +76,10 @@ def test_a_reason_stays_text_in_the_terminal(cli):
     shown = cli("skip", "list").stdout
     assert "[bold]late" in shown
     assert "\x1b" not in shown
+
+
+@pytest.mark.parametrize("words", [["SkippedSetup FB 2022-01-20"], ["meta", "2022-01-20"], ["fb"]])
+def test_a_skip_is_found_by_its_name_and_by_either_ticker_after_a_rename(cli, words):
+    cli("skip", "add", "FB", "--price", "316", "--reason", "late", "--date", "2022-01-20")
+    cli("prices", "rename", "FB", "META", "--date", "2022-06-09")
+    assert "Voided FB-2022-01-20" in cli("skip", "void", *words, "--yes").stdout

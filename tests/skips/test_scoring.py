@@ -157,7 +157,15 @@ def test_a_symbol_taken_over_from_another_company_keeps_that_companys_past(home,
     assert graded("NEW", "2024-01-03", price=9, window=7)["end_price"] == 9
 
 
-@pytest.mark.parametrize(("price", "looks"), [(1, "pence"), (25, "split of 4"), (140, "another")])
+@pytest.mark.parametrize(
+    ("price", "looks"),
+    [
+        (1, "pence"),
+        (25, "split of 4 (a price"),
+        (400, "split of 4 (for restated bars"),
+        (140, "another"),
+    ],
+)
 def test_a_price_that_does_not_fit_says_what_it_looks_like(home, graded, price, looks):
     store(home)
     result = graded(price=price)
