@@ -82,7 +82,7 @@ EXCHANGES = {
 _INDEXES = {market.benchmark: market for market in EXCHANGES.values()} | dict.fromkeys(
     ("^GSPC", "^DJI", "^IXIC", "^NDX", "^RUT"), US
 )
-_COIN_PAIR = re.compile(r"[A-Z0-9]+-(USD|EUR|GBP|JPY|CAD|AUD|BTC|ETH)[TC]?|[A-Z0-9]{2,}(USD)T")
+_COIN_PAIR = re.compile(r"[A-Z0-9]+-(USD|EUR|GBP|JPY|CAD|AUD|BTC|ETH)C?")
 
 
 def market_of(symbol: str) -> Market:
@@ -90,7 +90,7 @@ def market_of(symbol: str) -> Market:
     if symbol in _INDEXES:
         return _INDEXES[symbol]
     if pair := _COIN_PAIR.fullmatch(symbol):
-        quote = pair[1] or pair[2]
+        quote = pair[1]
         return Market("CRYPTO", quote, "UTC", EVERY_DAY, "BTC-USD" if quote == "USD" else None)
     if symbol.endswith("=X"):
         return Market("OTHER", symbol[-5:-2], "Europe/London", None, None)

@@ -62,6 +62,8 @@ def normalise(text: str, settings: Settings | None = None) -> str:
             return normalise(symbol)
     base, suffix = _split_market(written, text)
     base = re.sub(r"[./ ](?=[A-Z]$)|/(?=USDT?$)", "-", base.upper()).removesuffix(".")
+    # Exchanges quote coins in Tether, where Yahoo has the dollar pair.
+    base = re.sub(r"^(\w+?)-?USDT$", r"\1-USD", base)
     if suffix is None and market_of(base) is US and not base.startswith("^"):
         suffix = market.default_suffix.removeprefix(".").upper()
     if suffix == "HK" and base.isdigit():

@@ -28,6 +28,9 @@ from aftercast.settings.model import Settings
         ("^gspc", "^GSPC"),
         ("btc/usd", "BTC-USD"),
         ("BINANCE:ETHUSDT", "ETH-USD"),
+        ("ethusdt", "ETH-USD"),
+        ("ETH/USDT", "ETH-USD"),
+        ("USDT-USD", "USDT-USD"),
     ],
 )
 def test_other_spellings_become_yahoos(written, symbol):
