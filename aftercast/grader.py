@@ -46,6 +46,9 @@ class Grader:
     # The daily prices that its records call for as of a time, warm-up included.
     price_needs: "Callable[[Home, datetime], Sequence[Need]]" = lambda home, now: ()
     recompute: "Callable[[Home], Sequence[Difference]]" = lambda home: ()
+    # Stored results that prices cut off at their own date do not give, trying at most so many
+    # dates (None: all). Asked only of results that `recompute` agrees with.
+    look_ahead: "Callable[[Home, int | None], Sequence[Difference]]" = lambda home, most: ()
 
 
 def deferred(target: str) -> Callable[..., Any]:

@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
-from aftercast_cli.common import global_options, open_home, say
+from aftercast.errors import DamageError
+from aftercast.wording import first_few
+from aftercast_cli.common import global_options, open_home, say, warn
 
 app = typer.Typer()
 
@@ -18,8 +20,11 @@ def backup(
     from aftercast.integrity.backup import write_backup
 
     home = open_home(ctx)
-    write_backup(home.path, home.ledger, home.warehouse.folder, file.absolute())
+    saved = write_backup(home, home.ledger, file.absolute())
     say(f"Saved {file} ({file.stat().st_size / 1e6:.1f} MB). Your .env is not in it.")
+    for folder in saved.elsewhere:
+        warn(f"{folder} is not in it either: back that folder up yourself.")
+    _fail_if_lacking(saved.damaged)
 
 
 @app.command()
@@ -31,5 +36,14 @@ def restore(
     from aftercast.integrity import restore
 
     folder = home_path(global_options(ctx).home)
-    restore.restore(file, folder)
+    damaged = restore.restore(file, folder)
     say(f"Restored {folder}. Put your secrets back in its .env, then `aftercast run` catches up.")
+    _fail_if_lacking(damaged)
+
+
+def _fail_if_lacking(damaged: list[str]) -> None:
+    if damaged:
+        raise DamageError(
+            f"The backup has every record, but lacks damaged files: {first_few(damaged)}. "
+            "`aftercast verify` says what to do."
+        )

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from aftercast.wording import counted
 from aftercast_cli.common import Format, FormatOption, emit, open_home, progress_bar, say, warn
 
 if TYPE_CHECKING:
@@ -18,6 +19,10 @@ MOST_SHOWN = 20
 def verify(
     ctx: typer.Context,
     repair: Annotated[bool, typer.Option("--repair", help="Rebuild what can be rebuilt.")] = False,
+    every_day: Annotated[
+        bool,
+        typer.Option("--every-day", help="Test every day for look-ahead, not a spread. Slow."),
+    ] = False,
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Check the store, and compute every result again. Exits 1 on damage."""
@@ -25,10 +30,12 @@ def verify(
     from pipelines.operations import repair as repairs
 
     home = open_home(ctx)
-    with progress_bar() as listener:
-        repaired, findings = repairs.repair(home, listener) if repair else (0, checks.verify(home))
-    if repaired:
-        warn(f"Repaired: {repaired}.")
+    findings = checks.verify(home, every_day)
+    if repair:
+        with progress_bar() as listener:
+            repaired, findings = repairs.repair(home, findings, listener)
+        if repaired:
+            warn(f"Repaired {counted(repaired, 'fault')}.")
     if output is Format.TABLE:
         _show(findings)
     else:

@@ -53,4 +53,5 @@ GRADER = Grader(
     views=(View(SEGMENTS, deferred("aftercast.attribution.results:segments")),),
     price_needs=deferred("aftercast.attribution.roster:price_needs"),
     recompute=deferred("aftercast.attribution.recompute:recompute"),
+    look_ahead=deferred("aftercast.attribution.recompute:look_ahead"),
 )

@@ -1,84 +1,73 @@
-"""For `verify`: the stored series against a fresh one, and the archive against its hashes."""
+"""The stored series against a fresh one, as if offline: whether a feed is up now is no matter."""
 
-import hashlib
 from collections.abc import Iterator
-from typing import Any
+from contextlib import closing
+from dataclasses import replace
+from datetime import date, datetime
 
-import numpy as np
 import pandas as pd
 
-from aftercast.attribution.audit import read_audit_log
-from aftercast.attribution.folders import find_folders, reports_folder
-from aftercast.attribution.inputs import every_subject
+from aftercast.attribution.grader import SEGMENTS_STAGE
+from aftercast.attribution.inputs import Subject, every_subject
+from aftercast.attribution.records import Window
 from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS
-from aftercast.attribution.update import view_series
-from aftercast.attribution.views import read_shelf
-from aftercast.errors import AftercastError
+from aftercast.attribution.selection import select_chains
+from aftercast.attribution.update import DAY, view_series
+from aftercast.clock import as_utc
+from aftercast.comparing import MISSING, daily_differences, mismatches, spread
 from aftercast.grader import Difference
 from aftercast.home import Home
+from aftercast.progress import take_snapshot
 
 TOLERANCE_BPS = 1e-4
 _FIGURES = [name for name in ATTRIBUTION_SEGMENTS.names if name.endswith("_bps")]
 
 
 def recompute(home: Home) -> list[Difference]:
-    """For each view, the first stored day that its chains and prices do not give."""
-    now = home.now()
-    stored = home.warehouse.read(ATTRIBUTION_SEGMENTS, end=now.date())
-    if stored.empty:
+    """A day whose chains, classes or prices changed since it was stored is a revision."""
+    snapshot = take_snapshot(home, SEGMENTS_STAGE)
+    stored, done = home.warehouse.read(ATTRIBUTION_SEGMENTS), snapshot.progress
+    if done is None or stored.empty:
         return []
-    subjects, _ = every_subject(home, now, stored["date"].max().date())
-    fresh = {subject.view.view_id: view_series(home, subject, now).rows for subject in subjects}
-    return [
-        difference
-        for view_id, rows in stored.groupby("view_id")
-        for difference in _differences(str(view_id), rows, fresh.get(str(view_id)))
-    ]
+    subjects, _ = every_subject(home, done.ran_at, stored["date"].max().date())
+    odd = _mismatches(home, stored, subjects, done.ran_at)
+    # The series stops at an outage and a backfill leaves days out, so those are not compared.
+    odd = odd[odd["what"] != MISSING]
+    repriced = min((change.since for change in snapshot.unseen), default=date.max)
+    revised = (odd["inputs_hash"] != odd["inputs_hash_fresh"]) | (odd["date"].dt.date >= repriced)
+    return list(_by_view(odd, revised))
 
 
-def check_archive(home: Home) -> list[str]:
-    """Breaks in the audit chain, and views and reports that no longer match their hashes."""
-    try:
-        folders = find_folders(home)
-        shelf = read_shelf(folders, home.settings.attribution.default_life_days)
-    except AftercastError as error:
-        return [str(error)]
-    problems = shelf.problems
-    try:
-        rows = read_audit_log(folders.audit_log)
-    except AftercastError as error:
-        return [*problems, str(error)]
-    return problems + list(_altered_reports(home, rows))
+def look_ahead(home: Home, most: int | None) -> list[Difference]:
+    """Each day's figures at the midnight after it. The last may lack a coin's close."""
+    stored = home.warehouse.read(ATTRIBUTION_SEGMENTS)
+    done = take_snapshot(home, SEGMENTS_STAGE).progress
+    if done is None or stored.empty:
+        return []
+    subjects, _ = every_subject(home, done.ran_at, stored["date"].max().date())
+    for day in spread(sorted(set(stored["date"].dt.date))[:-1], most):
+        shortened = [_ending(subject, day) for subject in subjects]
+        rows = stored[stored["date"] == pd.Timestamp(day)]
+        odd = _mismatches(home, rows, shortened, as_utc(day + DAY))
+        if len(odd := odd[odd["what"] != MISSING]):
+            return list(_by_view(odd, pd.Series(False, odd.index)))
+    return []
 
 
-def _altered_reports(home: Home, rows: list[dict[str, Any]]) -> Iterator[str]:
-    """A bundle that was deleted or handed on is no damage; one that was edited is."""
-    hashes = {str(row.get("bundle")): row.get("report_hash") for row in rows}
-    for report in sorted(reports_folder(home).glob("*/report.md")):
-        logged = hashes.get(report.parent.name)
-        if logged and hashlib.sha256(report.read_bytes()).hexdigest() != logged:
-            yield f"{report} does not match its report_hash in the audit log."
+def _ending(subject: Subject, day: date) -> Subject:
+    whole = subject.selection.window
+    window = Window(whole.start, min(whole.end, day))
+    return replace(subject, selection=select_chains(subject.found, window, window))
 
 
-def _differences(
-    view_id: str, stored: pd.DataFrame, fresh: pd.DataFrame | None
-) -> Iterator[Difference]:
-    table = ATTRIBUTION_SEGMENTS.name
-    if fresh is None:
-        yield Difference(table, view_id, "its view file is gone or damaged", revision=True)
-        return
-    key = ["date", "version_id"]
-    both = stored.merge(fresh, on=key, how="left", suffixes=("", "_fresh"))
-    was = both[_FIGURES].to_numpy(float)
-    now = both[[f"{name}_fresh" for name in _FIGURES]].to_numpy(float)
-    wrong = np.argwhere(~np.isclose(was, now, rtol=0, atol=TOLERANCE_BPS, equal_nan=True))
-    if len(wrong):
-        at, figure = wrong[0]
-        row = both.iloc[at]
-        yield Difference(
-            table,
-            f"{view_id} {row['version_id']} {row['date']:%Y-%m-%d}",
-            f"{_FIGURES[figure]} is stored as {was[at, figure]:.4f} and computes to "
-            f"{now[at, figure]:.4f}",
-            revision=row["inputs_hash"] != row["inputs_hash_fresh"],
-        )
+def _mismatches(
+    home: Home, stored: pd.DataFrame, subjects: list[Subject], now: datetime
+) -> pd.DataFrame:
+    with closing(replace(home, offline=True)) as offline:
+        series = [view_series(offline, subject, now).rows for subject in subjects]
+    fresh = pd.concat([ATTRIBUTION_SEGMENTS.empty(), *series], ignore_index=True)
+    return mismatches(ATTRIBUTION_SEGMENTS, stored, fresh, _FIGURES, TOLERANCE_BPS)
+
+
+def _by_view(odd: pd.DataFrame, revised: "pd.Series[bool]") -> Iterator[Difference]:
+    return daily_differences(ATTRIBUTION_SEGMENTS, odd, odd["view_id"], revised)

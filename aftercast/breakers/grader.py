@@ -37,4 +37,5 @@ GRADER = Grader(
     ),
     price_needs=price_needs,
     recompute=deferred("aftercast.breakers.recompute:recompute"),
+    look_ahead=deferred("aftercast.breakers.recompute:look_ahead"),
 )

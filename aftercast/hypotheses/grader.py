@@ -30,4 +30,5 @@ GRADER = Grader(
         View(STATUS, deferred("aftercast.hypotheses.results:verdicts")),
     ),
     recompute=deferred("aftercast.hypotheses.recompute:recompute"),
+    look_ahead=deferred("aftercast.hypotheses.recompute:look_ahead"),
 )

@@ -1,57 +1,88 @@
 """Stored hypothesis results against a fresh computation from the records and the prices."""
 
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
+from datetime import timedelta
 
 import pandas as pd
 
+from aftercast.clock import as_utc, naive
+from aftercast.comparing import MISSING, describe, mismatches, spread
 from aftercast.grader import Difference
 from aftercast.home import Home
 from aftercast.hypotheses.grader import EVENTS_STAGE, VERDICTS_STAGE
 from aftercast.hypotheses.records import load_hypotheses
-from aftercast.hypotheses.trials import event_rows, run_trials, verdict_rows
+from aftercast.hypotheses.schemas import EVENTS, VERDICTS
+from aftercast.hypotheses.trials import Trial, event_rows, run_trials, verdict_rows
 from aftercast.progress import take_snapshot
+from aftercast.stages import Stage
 from aftercast.store.schema import Table
+
+# A check is judged once there is a price at or after it, which for samples is minutes later.
+_NEXT_PRICE = timedelta(minutes=59)
+_KNOWN_AT_TRIGGER = ["trigger_move_pct", "entry_price"]
 
 
 def recompute(home: Home) -> list[Difference]:
-    """Each table is computed again as of its last run.
-
-    Where records, prices or settings have changed since, a difference is only work that the next
-    run will do, and is marked as a revision.
-    """
-    differences = []
+    """Where records, prices or settings changed since a table's run, a difference is a revision."""
+    differences: list[Difference] = []
     for stage in (EVENTS_STAGE, VERDICTS_STAGE):
-        snapshot = take_snapshot(home, stage)
-        if snapshot.progress is None:
-            continue
-        then = replace(home, pinned=snapshot.progress.ran_at)
-        try:
-            trials = run_trials(then, load_hypotheses(then), then.now())
-        finally:
-            then.close()
-        if stage is EVENTS_STAGE:
-            fresh = event_rows(trials)
-        else:
-            fresh = verdict_rows(trials, then.now(), home.settings.hypotheses)
-        outdated = snapshot.everything_outdated or bool(snapshot.unseen)
-        differences += _compare(stage.table, home.warehouse.read(stage.table), fresh, outdated)
+        with _as_of_last_run(home, stage) as (then, outdated):
+            trials = run_trials(then, load_hypotheses(then), then.now()) if then.pinned else []
+        table, rules = stage.table, home.settings.hypotheses
+        fresh = verdict_rows(trials, then.now(), rules) if table is VERDICTS else event_rows(trials)
+        # A caveat is advice about the feeds, and its wording depends on being online.
+        names = [name for name in table.names if name != "caveat"]
+        odd = mismatches(table, home.warehouse.read(table), fresh, names)
+        # A row that is only not there yet is no difference.
+        differences += _by_phase(table, odd[odd["what"] != MISSING] if outdated else odd, outdated)
     return differences
 
 
-def _compare(
-    table: Table, stored: pd.DataFrame, fresh: pd.DataFrame, revision: bool
-) -> list[Difference]:
-    # A caveat is advice about the feeds, and its wording depends on being online.
-    names = [name for name in table.names if name not in (*table.key, "caveat")]
-    old, new = (frame.set_index(list(table.key))[names] for frame in (stored, fresh))
-    details = dict.fromkeys(old.index.difference(new.index), "is stored, but should not be")
-    details |= dict.fromkeys(new.index.difference(old.index), "is missing")
-    old, new = old.align(new, join="inner", axis=0)
-    for name in names:
-        same = (old[name] == new[name]).fillna(False) | (old[name].isna() & new[name].isna())
-        for key in old.index[~same.to_numpy(dtype=bool)]:
-            details.setdefault(key, f"{name} is {old[name][key]}, and should be {new[name][key]}")
-    return [
-        Difference(table.name, "hypothesis " + " ".join(map(str, key)), detail, revision)
-        for key, detail in details.items()
-    ]
+def look_ahead(home: Home, most: int | None) -> list[Difference]:
+    """Events as they were when they triggered, and when they settled."""
+    stored = home.warehouse.read(EVENTS)
+    times = sorted({*stored["triggered_at"], *stored["settles_at"]})
+    with _as_of_last_run(home, EVENTS_STAGE) as (then, _):
+        records = load_hypotheses(then)
+        for time in spread([time for time in times if as_utc(time) < then.now()], most):
+            trials = run_trials(then, records, min(as_utc(time) + _NEXT_PRICE, then.now()))
+            for by, names in (("triggered_at", _KNOWN_AT_TRIGGER), ("settles_at", EVENTS.names)):
+                old, new = (_judged(rows, by, trials) for rows in (stored, event_rows(trials)))
+                odd = mismatches(EVENTS, old, new, names)
+                if len(odd := odd[odd["what"] != MISSING]):
+                    return list(_by_phase(EVENTS, odd, revision=False))
+    return []
+
+
+@contextmanager
+def _as_of_last_run(home: Home, stage: Stage) -> Iterator[tuple[Home, bool]]:
+    """The home at that run's time, online or not as it was, and whether the run is outdated."""
+    done = take_snapshot(home, stage).progress
+    for offline in (not home.offline, home.offline):
+        with closing(replace(home, pinned=done.ran_at if done else None, offline=offline)) as then:
+            snapshot = take_snapshot(then, stage)
+            if offline == home.offline or not snapshot.everything_outdated:
+                yield then, snapshot.everything_outdated or bool(snapshot.unseen)
+                return
+
+
+def _judged(events: pd.DataFrame, by: str, trials: list[Trial]) -> pd.DataFrame:
+    """The events whose time `by` is one that their trial had prices for."""
+    reached = {
+        (trial.record.hypothesis_id, trial.phase): naive(trial.checked_through)
+        for trial in trials
+        if trial.checked_through
+    }
+    phases = zip(events["hypothesis_id"], events["phase"], strict=True)
+    limits = pd.Series([reached.get(phase) for phase in phases], events.index, "datetime64[us]")
+    return events[events[by] <= limits]
+
+
+def _by_phase(table: Table, odd: pd.DataFrame, revision: bool) -> Iterator[Difference]:
+    for (number, phase), rows in odd.groupby(["hypothesis_id", "phase"]):
+        first = f" {rows['triggered_at'].iloc[0]:%Y-%m-%dT%H:%MZ}" if table is EVENTS else ""
+        yield Difference(
+            table.name, f"hypothesis {number} {phase}{first}", describe(rows), revision
+        )

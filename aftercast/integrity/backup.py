@@ -5,49 +5,70 @@ import json
 import os
 import re
 import sqlite3
-import sys
 import tempfile
 import zipfile
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
 from pathlib import Path
 
 import sqlalchemy as sa
 import tomlkit
 
+from aftercast.attribution.audit import locked
+from aftercast.attribution.folders import find_folders, own_folders, reports_folder
 from aftercast.clock import format_time, real_now
 from aftercast.errors import AftercastError, DamageError
+from aftercast.home import LEDGER_FILE, SETTINGS_FILE, WAREHOUSE_FOLDER, Home
 from aftercast.intake.text import read_text
-from aftercast.store.format import stored_version
+from aftercast.store.copying import copy_ledger
+from aftercast.store.format import migrate, stored_version
 from aftercast.store.ledger import Ledger
 
 LABEL = "aftercast-backup.json"
-SETTINGS, LEDGER, WAREHOUSE = "aftercast.toml", "ledger.sqlite", "warehouse"
-# The audit log's folder comes first, so that every report that it names is there too.
-FOLDERS = ("house-view", "reasoning-chains", "reports")
+_SCRATCH = ".aftercast-"
+# A login or a query in a URL.
+_IN_URLS = re.compile(r"""(://)(?:[^\s"']*@)?([^\s"'?]*)(?:\?[^\s"']*)?""")
 
 
-def write_backup(home_folder: Path, ledger: Ledger, warehouse_folder: Path, target: Path) -> None:
-    """Works on any format up to the current one, as it also runs before a migration."""
+@dataclass(frozen=True)
+class Saved:
+    # Warehouse files that were missing or damaged, and so left out.
+    damaged: list[str]
+    # Folders of views and chains that the home uses but does not hold.
+    elsewhere: list[Path]
+
+
+def write_backup(home: Home, ledger: Ledger, target: Path) -> Saved:
+    """The ledger is given apart, as before a migration it is of a format that the home refuses."""
     if target.exists():
         raise AftercastError(f"{target} exists already. Name a new file.")
     if not target.parent.is_dir():
         raise AftercastError(f"There is no folder {target.parent}.")
-    with tempfile.TemporaryDirectory(prefix=".aftercast-", dir=target.parent) as scratch:
-        snapshot, draft = Path(scratch, LEDGER), Path(scratch, "backup.zip")
-        version = _copy_ledger(ledger, snapshot)
+    inside, elsewhere = _folders(home)
+    with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=target.parent) as scratch:
+        snapshot, draft = Path(scratch, LEDGER_FILE), Path(scratch, "backup.zip")
+        version, damaged = _copy_ledger(ledger, snapshot), []
         draft.touch(mode=0o600)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-            archive.writestr(LABEL, json.dumps({"format": version, "at": format_time(real_now())}))
-            archive.writestr(SETTINGS, _portable_settings(home_folder / SETTINGS))
-            archive.write(snapshot, LEDGER)
-            for name, content in _warehouse_files(snapshot, warehouse_folder):
-                archive.writestr(f"{WAREHOUSE}/{name}", content, zipfile.ZIP_STORED)
-            for path in _other_files(home_folder):
-                archive.writestr(path.relative_to(home_folder).as_posix(), _read_whole(path))
+            archive.writestr(SETTINGS_FILE, _portable_settings(home.path / SETTINGS_FILE))
+            archive.write(snapshot, LEDGER_FILE)
+            # A run may replace these meanwhile, but a replaced file is kept for an hour.
+            for name, checksum in listed_files(snapshot):
+                path = home.path / WAREHOUSE_FOLDER / name
+                content = path.read_bytes() if path.is_file() else b""
+                if hashlib.sha256(content).hexdigest() == checksum:
+                    archive.writestr(f"{WAREHOUSE_FOLDER}/{name}", content, zipfile.ZIP_STORED)
+                else:
+                    damaged.append(name)
+            for path in _files_at_rest(inside):
+                archive.write(path, path.relative_to(home.path).as_posix())
+            label = {"format": version, "at": format_time(real_now()), "damaged": damaged}
+            archive.writestr(LABEL, json.dumps(label))
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
         draft.replace(target)
+    return Saved(damaged, elsewhere)
 
 
 def listed_files(ledger_file: Path) -> list[tuple[str, str]]:
@@ -56,56 +77,65 @@ def listed_files(ledger_file: Path) -> list[tuple[str, str]]:
         return copy.execute("SELECT path, sha256 FROM manifest").fetchall()
 
 
+def is_whole(ledger_file: Path) -> bool:
+    with closing(sqlite3.connect(ledger_file)) as copy:
+        return bool(copy.execute("PRAGMA integrity_check(1)").fetchone() == ("ok",))
+
+
 def _copy_ledger(ledger: Ledger, target: Path) -> int:
+    """One snapshot of it, as SQLite whatever it is kept in. Returns its format."""
     with ledger.read() as conn:
         version = stored_version(conn)
-        if ledger.is_sqlite:
-            source = conn.connection.driver_connection
-            assert isinstance(source, sqlite3.Connection)
-            try:
-                with closing(sqlite3.connect(target)) as copy:
-                    source.backup(copy)
-            except sqlite3.Error as error:
-                raise AftercastError(f"The ledger could not be copied: {error}.") from None
+        source = conn.connection.driver_connection
+        if isinstance(source, sqlite3.Connection):
+            _copy_pages(source, target)
         else:
-            _copy_tables(conn, target)
+            with closing(Ledger(sa.URL.create("sqlite", database=str(target)))) as copy:
+                migrate(copy, to=version)
+                with copy.write() as into:
+                    copy_ledger(conn, into)
     return version
 
 
-def _copy_tables(source: sa.Connection, target: Path) -> None:
-    raise NotImplementedError
+def _copy_pages(source: sqlite3.Connection, target: Path) -> None:
+    try:
+        with closing(sqlite3.connect(target)) as copy:
+            source.backup(copy)
+        whole = is_whole(target)
+    except sqlite3.OperationalError as error:
+        raise AftercastError(f"The ledger could not be copied: {error}.") from None
+    except sqlite3.DatabaseError:
+        whole = False
+    if not whole:
+        raise DamageError("The ledger is damaged, so no backup was made. See `aftercast verify`.")
 
 
-def _warehouse_files(snapshot: Path, folder: Path) -> Iterator[tuple[str, bytes]]:
-    """A run may replace these meanwhile, but a replaced file is kept for an hour."""
-    for name, checksum in listed_files(snapshot):
-        path = folder / name
-        content = path.read_bytes() if path.exists() else b""
-        if hashlib.sha256(content).hexdigest() != checksum:
-            raise DamageError(
-                f"{path} is missing or damaged. Run `aftercast verify --repair` first."
-            )
-        yield name, content
+def _folders(home: Home) -> tuple[list[Path], list[Path]]:
+    """Those of views, chains and reports: the ones within the home, and the ones outside it."""
+    own, used = own_folders(home), find_folders(home)
+    named = (own.views, own.chains, reports_folder(home), used.views, used.chains)
+    folders = list(dict.fromkeys(Path(os.path.normpath(folder)) for folder in named))
+    root = Path(os.path.normpath(home.path))
+    inside = [folder for folder in folders if root in folder.parents]
+    elsewhere = [folder for folder in folders if folder not in inside]
+    return [home.path / folder.relative_to(root) for folder in inside], elsewhere
 
 
-def _other_files(home_folder: Path) -> Iterator[Path]:
-    for folder in FOLDERS:
-        for path in sorted((home_folder / folder).rglob("*")):
-            if path.is_file() and not path.is_symlink() and path.suffix != ".tmp":
+def _files_at_rest(folders: list[Path]) -> Iterator[Path]:
+    """Whatever writes in these folders locks the audit log first, and so waits for the last one."""
+    with ExitStack() as held:
+        for log in (folder / "audit.jsonl" for folder in folders):
+            if log.is_file():
+                held.enter_context(locked(log, held.enter_context(log.open("rb"))))
+        found = {path: path.relative_to(top) for top in folders for path in top.rglob("*")}
+        for path, within in sorted(found.items()):
+            passing = path.suffix == ".tmp" or any(p.startswith(_SCRATCH) for p in within.parts)
+            if path.is_file() and not (passing or path.is_symlink() or path.name == ".env"):
                 yield path
 
 
-def _read_whole(path: Path) -> bytes:
-    with path.open("rb") as file:
-        if path.name == "audit.jsonl" and sys.platform != "win32":
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_SH)  # Waits for a row that is being appended.
-        return file.read()
-
-
 def _portable_settings(path: Path) -> str:
-    """Without `[storage]`, as a restored home holds its own data, nor any password in a URL."""
+    """Without `[storage]`, as a restored home holds its own data, nor what a URL may hide."""
     document = tomlkit.parse(read_text(path) if path.exists() else "")
     document.pop("storage", None)
-    return re.sub(r"(?<=://)[^/@\s\"']+@", "", tomlkit.dumps(document))
+    return _IN_URLS.sub(r"\1\2", tomlkit.dumps(document))

@@ -8,16 +8,20 @@ import sqlite3
 import zipfile
 import zlib
 from contextlib import closing, suppress
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from aftercast.errors import AftercastError, InputError
-from aftercast.integrity.backup import FOLDERS, LABEL, LEDGER, SETTINGS, WAREHOUSE, listed_files
-from aftercast.settings.reader import read_settings
+from aftercast.home import LEDGER_FILE, SETTINGS_FILE, WAREHOUSE_FOLDER
+from aftercast.integrity.backup import LABEL, is_whole, listed_files
+from aftercast.settings.reader import STARTER
 from aftercast.store.format import FORMAT_VERSION
 from aftercast.store.locks import Busy, Locks
 
 # While this folder exists, what lies beside it is from a restore that did not finish.
 STAGING = ".restoring"
+_LEDGER_FILES = [f"{LEDGER_FILE}{suffix}" for suffix in ("", "-wal", "-shm")]
+# What a home may have without holding any record. No backup has these, so they stay as they are.
+_KEPT = {".env", "locks", "dagster", "cache", "inbox", "lost+found", ".DS_Store"}
 _UNREADABLE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -30,39 +34,57 @@ _UNREADABLE = (
 )
 
 
-def restore(backup: Path, folder: Path) -> None:
-    """The backup is checked whole before anything moves into place, the ledger last of all."""
+def restore(backup: Path, folder: Path) -> list[str]:
+    """Returns the warehouse files that were damaged before the backup was made.
+
+    The backup is checked whole before anything moves into place, the ledger last of all.
+    """
     try:
         with zipfile.ZipFile(backup) as archive:
-            _check_contents(archive, backup)
+            damaged = _read_label(archive, backup)
+            _refuse_if_used(folder)
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             locks = Locks(folder / "locks")
             with locks.hold("format", wait=False), locks.hold("up", wait=False):
                 _refuse_if_used(folder)
-                _unpack(archive, folder)
+                _unpack(archive, folder / STAGING, damaged)
+                _move_in(folder / STAGING, folder)
     except Busy:
         raise AftercastError(f"{folder} is in use. Restore into a new --home.") from None
     except _UNREADABLE as error:
         raise InputError(f"{backup} is not a whole Aftercast backup ({error}).") from None
+    return damaged
 
 
-def _check_contents(archive: zipfile.ZipFile, backup: Path) -> None:
-    with archive.open(LABEL) as label:
-        version = json.loads(label.read(4096))["format"]
-    if version > FORMAT_VERSION:
-        raise InputError(f"{backup} has format {version}. Upgrade Aftercast to restore it.")
-    for name in archive.namelist():
-        top, *rest = name.split("/")
-        expected = top in (WAREHOUSE, *FOLDERS) if rest else top in (LABEL, SETTINGS, LEDGER)
-        if not expected or {"", ".", ".."} & set(rest) or "\\" in name:
-            raise ValueError(f"it holds {name[:80]!r}")
+def _read_label(archive: zipfile.ZipFile, backup: Path) -> list[str]:
+    with archive.open(LABEL) as file:
+        label = json.loads(file.read(2**20))
+    if label["format"] > FORMAT_VERSION:
+        raise InputError(f"{backup} has format {label['format']}. Upgrade Aftercast to restore it.")
+    for name in _members(archive):
+        _check_name(name)
+    return list(label["damaged"])
+
+
+def _members(archive: zipfile.ZipFile) -> list[str]:
+    return [member.filename for member in archive.infolist() if not member.is_dir()]
+
+
+def _check_name(name: str) -> None:
+    top, *rest = parts = name.split("/")
+    in_folder = top.lower() not in {*_KEPT, STAGING, *_LEDGER_FILES, SETTINGS_FILE}
+    expected = in_folder if rest else top in (LABEL, SETTINGS_FILE, LEDGER_FILE)
+    has_drive = any(PureWindowsPath(part).drive for part in parts)
+    if not expected or {"", ".", ".."} & set(parts) or "\\" in name or has_drive:
+        raise ValueError(f"it holds {name[:80]!r}")
 
 
 def _refuse_if_used(folder: Path) -> None:
-    unfinished = (folder / STAGING).exists()
-    has_files = any((folder / name).exists() for name in (WAREHOUSE, *FOLDERS))
-    elsewhere = read_settings(folder / SETTINGS).storage.model_fields_set
-    if elsewhere or _has_records(folder / LEDGER) or (has_files and not unfinished):
+    """Only an empty ledger and untouched settings may be replaced."""
+    others = {entry.name for entry in folder.glob("*")} - _KEPT - set(_LEDGER_FILES)
+    if SETTINGS_FILE in others and (folder / SETTINGS_FILE).read_bytes() == STARTER.encode():
+        others.remove(SETTINGS_FILE)
+    if _has_records(folder / LEDGER_FILE) or (others and STAGING not in others):
         raise AftercastError(
             f"{folder} is in use, and is never overwritten. Move it aside, or name a new --home."
         )
@@ -79,39 +101,47 @@ def _has_records(ledger_file: Path) -> bool:
     return True
 
 
-def _unpack(archive: zipfile.ZipFile, folder: Path) -> None:
-    size = sum(member.file_size for member in archive.infolist())
-    if size > shutil.disk_usage(folder).free:
-        raise AftercastError(f"The backup needs {size // 2**20} MB, and {folder} lacks the room.")
-    staging = folder / STAGING
-    for name in (WAREHOUSE, *FOLDERS, STAGING):
-        shutil.rmtree(folder / name, ignore_errors=True)
+def _unpack(archive: zipfile.ZipFile, staging: Path, damaged: list[str]) -> None:
+    resumed = staging.exists()
+    shutil.rmtree(staging, ignore_errors=True)
+    staging.mkdir(mode=0o700)
     try:
-        for name in archive.namelist():
+        size = sum(member.file_size for member in archive.infolist())
+        if size > shutil.disk_usage(staging).free:
+            raise AftercastError(
+                f"The backup needs {size // 2**20} MB, and the disk lacks the room."
+            )
+        for name in _members(archive):
             (staging / name).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             (staging / name).touch(mode=0o600)
             with archive.open(name) as packed, (staging / name).open("wb") as file:
                 shutil.copyfileobj(packed, file)
                 file.flush()
                 os.fsync(file.fileno())
-        _check_unpacked(archive, staging)
+        _check_unpacked(archive, staging, damaged)
     except BaseException:
-        shutil.rmtree(staging, ignore_errors=True)
+        if not resumed:
+            shutil.rmtree(staging, ignore_errors=True)
         raise
-    for suffix in ("", "-wal", "-shm"):
-        (folder / f"{LEDGER}{suffix}").unlink(missing_ok=True)
-    for name in (WAREHOUSE, *FOLDERS, SETTINGS, LEDGER):
-        if (staging / name).exists():
-            (staging / name).replace(folder / name)
-    shutil.rmtree(staging)
 
 
-def _check_unpacked(archive: zipfile.ZipFile, staging: Path) -> None:
-    with closing(sqlite3.connect(staging / LEDGER)) as ledger:
-        if ledger.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
-            raise ValueError("its ledger is damaged")
+def _check_unpacked(archive: zipfile.ZipFile, staging: Path, damaged: list[str]) -> None:
+    if not is_whole(staging / LEDGER_FILE):
+        raise ValueError("its ledger is damaged")
+    for name, checksum in listed_files(staging / LEDGER_FILE):
+        # A repair renames the files that the manifest names.
+        _check_name(member := f"{WAREHOUSE_FOLDER}/{name}")
+        if name not in damaged and hashlib.sha256(archive.read(member)).hexdigest() != checksum:
+            raise ValueError(f"{name} does not match its checksum")
+    with closing(sqlite3.connect(staging / LEDGER_FILE)) as ledger:
         ledger.execute("PRAGMA journal_mode=WAL")
-    for name, checksum in listed_files(staging / LEDGER):
-        with archive.open(f"{WAREHOUSE}/{name}") as file:
-            if hashlib.sha256(file.read()).hexdigest() != checksum:
-                raise ValueError(f"{name} does not match its checksum")
+
+
+def _move_in(staging: Path, folder: Path) -> None:
+    (staging / LABEL).unlink()
+    for name in _LEDGER_FILES:
+        (folder / name).unlink(missing_ok=True)
+    for entry in sorted(staging.iterdir(), key=lambda entry: entry.name == LEDGER_FILE):
+        shutil.rmtree(folder / entry.name, ignore_errors=True)
+        entry.replace(folder / entry.name)
+    staging.rmdir()

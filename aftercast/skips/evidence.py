@@ -58,10 +58,7 @@ def read_kept(conn: sa.Connection, final: pd.DataFrame) -> tuple[pd.DataFrame, P
         content = conn.scalar(stored) or b""
         if hashlib.sha256(content).hexdigest() != key:
             skip_id = final.loc[final["evidence_id"] == key, "skip_id"].iloc[0]
-            raise DamageError(
-                f"The bars kept with {skip_id} are damaged. Restore a backup, or score it again "
-                "with `aftercast skip rescore`."
-            )
+            raise DamageError(f"The bars kept with {skip_id} are damaged. Restore a backup.")
         table = pa.ipc.open_stream(content).read_all()
         adjustments += [[number, *row] for row in json.loads(table.schema.metadata[b"adjustments"])]
         tables.append(table.append_column("instrument_id", pa.repeat(number, table.num_rows)))

@@ -6,55 +6,80 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from aftercast.errors import AftercastError
+from aftercast.errors import AftercastError, DamageError
 from aftercast.store.ledger import Ledger
 from aftercast.store.tables import metadata
 from aftercast.store.tables.core import store_format
 
 # Alembic's revision for format N is named N.
 FORMAT_VERSION = 1
+MIGRATIONS = Path(__file__).with_name("migrations")
 
 
 def stored_version(conn: sa.Connection) -> int:
     """The ledger's format, or 0 for an empty database."""
     if not sa.inspect(conn).has_table(store_format.name):
         return 0
-    return int(conn.execute(sa.select(store_format.c.version)).scalar_one())
+    version = conn.scalar(sa.select(store_format.c.version))
+    if not isinstance(version, int) or version < 1:
+        raise DamageError("The ledger has lost its format version. Restore a backup.")
+    return version
 
 
-def prepare(ledger: Ledger, lock: Callable[[], AbstractContextManager[object]]) -> None:
-    """Brings the ledger to the current format. One from a later release is left untouched."""
+def prepare(
+    ledger: Ledger,
+    lock: Callable[[], AbstractContextManager[object]],
+    before_change: Callable[[Ledger, int], None],
+) -> None:
+    """Brings the ledger to the current format. One from a later release is left untouched.
+
+    `before_change` is told the format so far, and stops the change by raising.
+    """
     if _checked_version(ledger) == FORMAT_VERSION:
         return
     with lock():
         version = _checked_version(ledger)
+        if version == FORMAT_VERSION:
+            return
+        before_change(ledger, version)
         ledger.use_write_ahead_log()
-        with ledger.write() as conn:
-            if stored_version(conn) == 0:
-                _create(conn)
-            elif version < FORMAT_VERSION:
-                migrate(conn, version)
+        if version:
+            migrate(ledger, to=FORMAT_VERSION)
+        else:
+            _create(ledger)
 
 
-def migrate(conn: sa.Connection, version: int) -> None:
-    """Runs the migrations after `version`, inside the caller's transaction."""
+def migrate(ledger: Ledger, to: int) -> None:
+    """Runs the migrations from the ledger's format up to `to`, all or none."""
     from alembic import command
     from alembic.config import Config
 
-    config = Config(attributes={"connection": conn})
-    location = str(Path(__file__).with_name("migrations"))
-    config.set_main_option("script_location", location.replace("%", "%%"))
-    if version:
-        command.stamp(config, str(version))
-    command.upgrade(config, "head")
-    conn.execute(store_format.delete())
-    conn.execute(store_format.insert().values(version=FORMAT_VERSION))
+    try:
+        with ledger.write() as conn:
+            if ledger.is_sqlite:
+                # It alters a table by dropping it and renaming a copy, which foreign keys forbid.
+                # They can only be turned off between transactions.
+                for statement in ("COMMIT", "PRAGMA foreign_keys=OFF", "BEGIN IMMEDIATE"):
+                    conn.exec_driver_sql(statement)
+            config = Config(attributes={"connection": conn})
+            config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+            command.stamp(config, str(stored_version(conn) or "base"))
+            command.upgrade(config, str(to))
+            conn.exec_driver_sql("DROP TABLE alembic_version")
+            if ledger.is_sqlite and conn.exec_driver_sql("PRAGMA foreign_key_check").first():
+                raise DamageError("The ledger has rows that refer to none, so it was not migrated.")
+            conn.execute(store_format.delete())
+            conn.execute(store_format.insert().values(version=to))
+    finally:
+        ledger.close()  # Later connections have foreign keys on again.
 
 
-def _create(conn: sa.Connection) -> None:
-    # Quicker than importing Alembic; a test holds the two to the same schema.
-    metadata.create_all(conn)
-    conn.execute(store_format.insert().values(version=FORMAT_VERSION))
+def _create(ledger: Ledger) -> None:
+    """Quicker than importing Alembic. A test holds the two to the same schema."""
+    with ledger.write() as conn:
+        if not stored_version(conn):
+            metadata.create_all(conn)
+            conn.execute(store_format.insert().values(version=FORMAT_VERSION))
 
 
 def _checked_version(ledger: Ledger) -> int:

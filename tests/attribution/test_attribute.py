@@ -12,9 +12,9 @@ import pytest
 import yaml
 
 from aftercast.attribution.audit import read_audit_log
-from aftercast.attribution.recompute import check_archive
 from aftercast.attribution.records import View
 from aftercast.attribution.views import view_hash
+from aftercast.integrity.archive import check_archive
 from tests.attribution.world import chain_of, flat_then, view_document, write_chain, write_yaml
 
 BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(

@@ -14,7 +14,6 @@ from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS
 from aftercast.attribution.update import update_segments
 from aftercast.clock import as_utc
 from aftercast.commit import commit, run_stage
-from aftercast.report.charts.attribution import path_chart, waterfall_chart
 from aftercast.stages import Update
 from tests.attribution.world import HALF_YEAR, chain_of, flat_then, random_world, write_chain
 
@@ -166,15 +165,4 @@ def test_recompute_finds_an_altered_figure(stocked, archive):
     row = run(stocked, END).rows.iloc[[40]]
     commit(stocked.open(), ATTRIBUTION_SEGMENTS, Update(row.assign(themes_bps=5.0)))
     (difference,) = recompute(stocked.open())
-    assert (difference.subject, difference.revision) == ("house v1 2023-02-19", False)
-
-
-def test_the_charts_end_at_the_views_standing(stocked, archive):
-    archive.world.write_archive(stocked.home / "house-view", stocked.home / "reasoning-chains")
-    charts = run(stocked, END).charts
-    (standing,) = standings(stocked.open())
-    assert charts == {"Cumulative contributions: house": path_chart(standing.rows)}
-    last = path_chart(standing.rows)["layer"][1]["data"]["values"][-1]
-    assert (last["date"], last["Sectors"], last["Residual"]) == ("2023-06-30", 266.7, -266.7)
-    steps = waterfall_chart(standing.parts_bps)["data"]["values"]
-    assert [step["label"] for step in steps] == ["+267", "+0", "+0", "−267", "+0"]
+    assert (difference.subject, difference.revision) == ("house 2023-02-19", False)

@@ -115,7 +115,7 @@ def test_backdated_records_and_revised_prices_reach_back(pair):
         set_thesis(home, "ACME", fair_value=10, on=date(2024, 2, 1))
         add(home, "ACME", "rsi < 45", date(2024, 2, 15))
         store(home, replace=True, ACME=revised)
-        assert recompute(home) == []  # Outdated is not the same as wrong.
+        assert all(each.revision for each in recompute(home))  # Outdated is not wrong.
         advance(home)
     for table in (HOLDING_METRICS, BREAKER_EVALUATIONS):
         assert_frame_equal(
@@ -185,4 +185,4 @@ def test_recomputing_finds_a_result_that_was_altered(cli):
     altered = home.warehouse.read(BREAKER_EVALUATIONS).iloc[[3]].assign(streak=99)
     commit(home, BREAKER_EVALUATIONS, Update(altered))
     (difference,) = recompute(home)
-    assert (difference.subject, "2024-01-05" in difference.detail) == ("ACME", True)
+    assert (difference.subject, difference.revision) == ("ACME 2024-01-05", False)

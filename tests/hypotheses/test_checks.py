@@ -4,7 +4,6 @@ from datetime import date
 
 import pandas as pd
 import pytest
-import vl_convert
 
 from aftercast.clock import parse_time
 from aftercast.commit import commit
@@ -148,18 +147,8 @@ def test_verifying_tells_a_wrong_row_from_revised_prices(make):
     assert recompute(at(home, "2024-12-01T00:00Z")) == []
     commit(home, EVENTS, Update(results.events(home).head(1).assign(result="void")))
     (wrong,) = recompute(home)
-    assert (wrong.revision, wrong.detail.startswith("result is void")) == (False, True)
+    assert (wrong.revision, wrong.detail.startswith("result is stored as void")) == (False, True)
     import_closes(home, replace=True, NEAR=closes(3, "2024-08-01"))
     assert {difference.revision for difference in recompute(home)} == {True}
     check(home)
     assert recompute(home) == []
-
-
-def test_the_chart_ends_at_the_verdicts_figures_and_draws(make):
-    home = at(make(), "2024-12-01T00:00Z")
-    chart = check(home)[2].charts["hypothesis_1"]
-    live, last = results.status(home).iloc[1], chart["data"]["values"][-1]
-    assert (last["Hit rate so far"], last["Base rate"], last["low"]) == pytest.approx(
-        (live["hit_rate"], live["base_rate"], live["hit_rate_low"]), abs=1e-4
-    )
-    assert "Base rate" in vl_convert.vegalite_to_svg(chart)

@@ -1,0 +1,48 @@
+"""Checking what is kept as files: the audit chain, and the views, chains and reports it names."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+
+from aftercast.attribution.audit import Row, read_audit_log
+from aftercast.attribution.chains import RECORDED_HERE, read_chains
+from aftercast.attribution.folders import Folders, find_folders, own_folders, reports_folder
+from aftercast.attribution.views import Shelf, read_shelf
+from aftercast.errors import AftercastError
+from aftercast.home import Home
+
+
+def check_archive(home: Home) -> list[str]:
+    """A sentence for each problem, naming its file."""
+    problems: list[str] = []
+    try:
+        folders = find_folders(home)
+        shelf = read_shelf(folders, home.settings.attribution.default_life_days)
+        problems += shelf.problems
+        rows = read_audit_log(folders.audit_log)
+        problems += _altered_reports(home, rows)
+        if folders == own_folders(home):
+            problems += _lost_records(home, folders, shelf, rows)
+    except AftercastError as error:
+        problems.append(str(error))
+    return problems
+
+
+def _altered_reports(home: Home, rows: Sequence[Row]) -> Iterator[str]:
+    """A bundle that was deleted or handed on is no damage; one that was edited is."""
+    hashes = {str(row.get("bundle")): row.get("report_hash") for row in rows}
+    for report in sorted(reports_folder(home).glob("*/report.md")):
+        logged = hashes.get(report.parent.name)
+        if logged and hashlib.sha256(report.read_bytes()).hexdigest() != logged:
+            yield f"{report} does not match its report_hash in the audit log."
+
+
+def _lost_records(home: Home, folders: Folders, shelf: Shelf, rows: Sequence[Row]) -> Iterator[str]:
+    """What `view add` and `view record` logged must still be there. An archive is its owner's."""
+    versions = {(each.view.view_id, each.view.version_id) for each in shelf.versions}
+    chains = {file.chain.run_id for file in read_chains(home, folders) if file.chain}
+    for row in rows:
+        view, version, run_id = (str(row.get(key)) for key in ("view_id", "version_id", "run_id"))
+        if row.get("action") == "save" and (view, version) not in versions and not shelf.damaged:
+            yield f"Version {version} of the view {view} is missing from {folders.views}."
+        if row.get("skill") == RECORDED_HERE and run_id not in chains:
+            yield f"The portfolio {run_id}.yaml is missing from {folders.chains}, or unreadable."
