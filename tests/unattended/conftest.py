@@ -2,14 +2,8 @@ import pytest
 
 from aftercast.home import Home
 from tests.standins.telegram import TelegramStandIn
-
-NO_WAITING = """
-[feeds]
-backoff_seconds = 0
-timeout_seconds = 60
-[alerts]
-seconds_between_messages = 0
-"""
+from tests.standins.yahoo import YahooStandIn
+from tests.unattended.scene import NO_WAITING, list_stocks
 
 
 @pytest.fixture
@@ -18,6 +12,22 @@ def telegram(monkeypatch):
         for name, value in stand_in.environment.items():
             monkeypatch.setenv(name, value)
         yield stand_in
+
+
+@pytest.fixture
+def yahoo(monkeypatch):
+    with YahooStandIn() as stand_in:
+        monkeypatch.setenv("AFTERCAST_YAHOO_URL", stand_in.url)
+        list_stocks(stand_in)
+        yield stand_in
+
+
+@pytest.fixture
+def online(cli, yahoo):
+    """`cli`, with the Yahoo stand-in as its feed, on the evening of Monday 4 March 2024."""
+    cli.offline, cli.now = False, "2024-03-04T23:00Z"
+    cli.configure(NO_WAITING)
+    return cli
 
 
 @pytest.fixture
