@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, contextmanager
 from aftercast.extras import require_extra
 from aftercast.home import Home
 from aftercast.mirror.ports import Database, Memory
-from resources.http import redact
+from resources.redaction import redact
 
 PASSWORD_NAME = "GRAPHITI_PASSWORD"
 TOKEN_NAME = "GRAPHITI_TOKEN"
