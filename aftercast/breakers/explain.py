@@ -194,8 +194,9 @@ def _decision(watch: Watch, row: dict[Any, Any]) -> str:
     reading = value_text(breaker.metric, value_of(row))
     if not streak:
         return f"OK: the condition is that {condition(breaker)}, and it read {reading}."
+    shown = "" if reading == breaker.threshold else f" ({reading})"
     return (
-        f"{row['status']}: {condition(breaker)} ({reading}), and has been for "
+        f"{row['status']}: {condition(breaker)}{shown}, and has been for "
         f"{counted(streak, 'trading day')} in a row. It is triggered from {breaker.days} on."
     )
 

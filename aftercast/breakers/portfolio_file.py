@@ -135,12 +135,12 @@ def _read_breaker(
     raw: object, position: int, taken: Collection[str], settings: BreakerSettings
 ) -> FileBreaker:
     if isinstance(raw, str):
-        # Older files list breakers as sentences. Each is something that happens or does not.
-        metric = event(raw, raw).metric
-        raw = {"type": "manual", "metric": metric, "operator": "==", "threshold": True, "note": raw}
+        raw = {"note": raw}  # Older files list breakers as sentences.
     if not isinstance(raw, dict):
         raise InputError("It is neither an object nor a sentence.")
     automatic = keyword(raw.get("metric")) in METRICS
+    if not automatic and raw.get("operator") is None and raw.get("threshold") is None:
+        raw = raw | _as_event(raw)
     breaker = make_breaker(
         settings,
         **{key: raw.get(key) for key in ("id", "type", "metric", "operator", "threshold")},
@@ -155,6 +155,15 @@ def _read_breaker(
     set_by = short_text(raw.get("statusSetBy") or "user", "statusSetBy")
     status = review_status(raw["status"])
     return FileBreaker(breaker, position, status, set_at.date() if set_at else None, set_by)
+
+
+def _as_event(raw: Mapping[str, Any]) -> dict[str, Any]:
+    """A manual breaker with nothing to compare is something that happens or does not."""
+    words = raw.get("metric") or raw.get("note")
+    if not isinstance(words, str):
+        return {}
+    kind = raw.get("type") or (None if raw.get("metric") else "manual")
+    return {"type": kind, "metric": event(words, words).metric, "operator": "==", "threshold": True}
 
 
 def _moment(part: Mapping[str, Any], key: str) -> datetime | None:

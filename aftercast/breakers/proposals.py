@@ -70,7 +70,7 @@ def from_answer(
 ) -> list[Candidate]:
     """Candidates from a reply to "what would change your mind?". Any reply gives at least one."""
     text = long_text(answer, "answer")
-    claims = find_claims(text) or ([event(text, text)] if words_of(text) else [])
+    claims = find_claims(text, feared=True) or ([event(text, text)] if words_of(text) else [])
     sourced = [("your answer", claim) for claim in claims]
     return _candidates(sourced, existing, settings, skip_covered=False)
 
@@ -144,7 +144,7 @@ def _scenarios(scenarios: Mapping[str, Any]) -> Iterator[Sourced]:
     for name in ("bear", "base", "bull"):
         for _, risk in _leaves(_part(scenarios, name).get("risks")):
             if isinstance(risk, str) and words_of(risk):
-                claim = next(iter(find_claims(risk)), event(risk, risk))
+                claim = next(iter(find_claims(risk, feared=True)), event(risk, risk))
                 yield f"the {name} scenario's risks", claim
 
 

@@ -49,7 +49,7 @@ def summarise(plan: Plan, existing: Mapping[str, Breaker]) -> list[str]:
     return lines
 
 
-def save_breakers(home: Home, plan: Plan) -> Editor:
+def save_breakers(home: Home, plan: Plan, dry_run: bool = False) -> Editor:
     """Saves all of the plan or, on any error, none of it. A new ticker becomes a holding."""
     since = checked_date(home, plan.since)
     names = [*(breaker.id for breaker in plan.save), *plan.remove]
@@ -69,19 +69,26 @@ def save_breakers(home: Home, plan: Plan) -> Editor:
         for name, status in statuses.items():
             _require_manual(editor.holding, name)
             editor.review(name, review_status(status), since, USER)
+        if dry_run:
+            conn.rollback()
     return editor
+
+
+def draft_breaker(home: Home, existing: Mapping[str, Breaker], **fields: Any) -> Breaker:
+    """From `make_breaker`'s fields. Without an id, one that the holding has is that breaker."""
+    breaker = make_breaker(home.settings.breakers, taken=existing, **fields)
+    if fields.get("id"):
+        return breaker
+    # Running a script twice must not leave every breaker twice.
+    twins = (other for other in existing.values() if replace(breaker, id=other.id) == other)
+    return next(twins, breaker)
 
 
 def add_breaker(
     home: Home, ticker: str, since: date | None = None, status: str | None = None, **fields: Any
 ) -> tuple[Breaker, Editor]:
     """One breaker from `make_breaker`'s fields. With an id that exists, it is a change."""
-    existing = existing_breakers(home, ticker)
-    breaker = make_breaker(home.settings.breakers, taken=existing, **fields)
-    if not fields.get("id"):
-        # Running a script twice must not leave every breaker twice.
-        twins = (other for other in existing.values() if replace(breaker, id=other.id) == other)
-        breaker = next(twins, breaker)
+    breaker = draft_breaker(home, existing_breakers(home, ticker), **fields)
     statuses = {breaker.id: status} if status else {}
     return breaker, save_breakers(home, Plan(ticker, [breaker], (), statuses, since))
 

@@ -2,15 +2,23 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from statistics import median
 
 import numpy as np
 import pandas as pd
 
-from aftercast.breakers.definitions import METRICS, PILLAR, TREND, TREND_STATES, Breaker, Metric
+from aftercast.breakers.definitions import (
+    GAP,
+    METRICS,
+    PILLAR,
+    TREND,
+    TREND_STATES,
+    Breaker,
+    Metric,
+)
 from aftercast.breakers.evaluations import metric_values
-from aftercast.breakers.holdings import Holding, find_holding, load_holdings
+from aftercast.breakers.holdings import FairValue, Holding, find_holding, load_holdings
 from aftercast.breakers.indicators import Floats
 from aftercast.breakers.metrics import compute_metrics
 from aftercast.breakers.proposals import Dossier
@@ -18,11 +26,12 @@ from aftercast.breakers.schemas import HOLDING_METRICS, why_column
 from aftercast.breakers.sentences import value_text
 from aftercast.breakers.streaks import follow, holds
 from aftercast.breakers.timeline import Timeline
+from aftercast.clock import as_utc
 from aftercast.errors import InputError
 from aftercast.home import Home
 from aftercast.market import instruments
 from aftercast.market.book import load_book
-from aftercast.market.calendars import Days, as_days
+from aftercast.market.calendars import Days, as_days, counts_at, last_closed_day
 from aftercast.market.symbols import normalise
 from aftercast.wording import counted
 
@@ -65,8 +74,9 @@ class Replay:
     def _how_often(self) -> list[str]:
         share = 100 * self.triggered_days / self.known_days
         fired = counted(len(self.firings), "time")
+        often = "under 1%" if share < 1 else f"{share:.0f}%"
         verdict = (
-            f"it would have fired {fired}, and been triggered on {share:.0f}% of days"
+            f"it would have fired {fired}, and been triggered on {often} of days"
             if self.firings
             else "it would never have fired"
         )
@@ -78,6 +88,8 @@ class Replay:
                 f"days of the last {counted(self.years, 'year')}, from {self.known_from}. "
                 f"On those {verdict}."
             ]
+            if self.breaker.metric == GAP.name:
+                lines.append("A fair value is not applied to the days before it was set.")
         if self.breaker.metric == PILLAR.name:
             lines.append("That takes the pillar as having always had today's holdings.")
         return lines
@@ -103,8 +115,9 @@ class Replay:
             return f"Right now it is unknown: {self.why_unknown}."
         reading = f"{value_text(self.breaker.metric, self.value)} on {self.as_of}"
         if not self.holds_now:
-            return f"Right now it does not hold ({reading})."
-        return f"Right now it holds ({reading}), and has for {counted(self.streak, 'trading day')}."
+            return f"Right now the condition does not hold ({reading})."
+        days = counted(self.streak, "trading day")
+        return f"Right now the condition holds ({reading}), and has for {days}."
 
 
 def replay_start(home: Home) -> date:
@@ -123,7 +136,22 @@ def as_if_always_held(home: Home, ticker: str, since: date) -> list[Holding]:
     pillar = own.latest("pillar")
     peers = [h for h in holdings.values() if pillar and h.is_open and h.latest("pillar") == pillar]
     always = {"held": Timeline([(since, True)]), "pillar": Timeline([(since, pillar)])}
-    return [replace(h, facts=defaultdict(Timeline, h.facts | always)) for h in (own, *peers)]
+    return [
+        replace(
+            holding,
+            facts=defaultdict(Timeline, holding.facts | always),
+            fair_values=_known_by_the_last_close(holding, home.now()),
+        )
+        for holding in (own, *peers)
+    ]
+
+
+def _known_by_the_last_close(holding: Holding, now: datetime) -> list[FairValue]:
+    """So that a fair value set this evening is already compared with today's close."""
+    market = holding.market
+    close = as_utc(counts_at(market, [last_closed_day(market, now)])[0].item())
+    known = (value for value in holding.fair_values if value.known_at <= now)
+    return [replace(value, known_at=min(value.known_at, close)) for value in known]
 
 
 def replay(home: Home, ticker: str, breaker: Breaker) -> Replay:

@@ -125,7 +125,7 @@ class Conversation:
 
     def _few_are_intended(self) -> bool:
         tell("Three is a good number: a thesis can fail in more than one way.")
-        return yes(f"Is {counted(len(self._kept), 'breaker')} what you intend?")
+        return yes(f"Do you intend to have {counted(len(self._kept), 'breaker')}?")
 
     def _confirm(self) -> Plan | None:
         plan = Plan(
@@ -139,7 +139,7 @@ class Conversation:
             return None
         heading(f"Summary for {plan.ticker}")
         for line in summarise(plan, self._existing):
-            tell(line, indent=2)
+            tell(line, indent=2, hang=2)
         return plan if yes("Save all of this?") else None
 
 
@@ -163,9 +163,9 @@ def _introduce(dossier: Dossier, candidates: Sequence[Candidate]) -> None:
         ("Breakers", "; ".join(condition(breaker) for breaker in dossier.breakers)),
         ("Current metrics", "; ".join(readings)),
     ):
-        tell(f"{label}: {text or 'none'}", indent=2)
+        tell(f"{label}: {text or 'none'}", indent=2, hang=2)
     if candidates:
         heading("Candidates")
     for place, candidate in enumerate(candidates, 1):
-        tell(f"{place}. {describe(candidate.breaker)}", indent=2)
+        tell(f"{place}. {describe(candidate.breaker)}", indent=2, hang=3)
         tell(f"From {candidate.source}: “{candidate.quote}”", indent=5)

@@ -18,14 +18,15 @@ T = TypeVar("T")
 _WIDEST = 100
 
 
-def tell(text: str = "", indent: int = 0, bold: bool = False) -> None:
+def tell(text: str = "", indent: int = 0, bold: bool = False, hang: int = 0) -> None:
+    """Wrapped lines are indented by `hang` more than the first."""
     width = min(shutil.get_terminal_size().columns, _WIDEST)
     margin = " " * indent
     filled = textwrap.fill(
         text,
         max(width, 30),
         initial_indent=margin,
-        subsequent_indent=margin,
+        subsequent_indent=margin + " " * hang,
         break_on_hyphens=False,
     )
     typer.secho(filled, bold=bold or None)
@@ -60,15 +61,16 @@ def choose(question: str, options: Mapping[str, T], default: str = "") -> T:
 
 
 def pick(question: str, options: Mapping[T, str], default: T | None = None) -> T:
-    """From a numbered list."""
+    """From a numbered list. An option can also be typed: `<`, or `rsi`."""
     numbered = {str(number): key for number, key in enumerate(options, 1)}
     for number, key in numbered.items():
-        tell(f"{number}. {options[key]}", indent=2)
+        tell(f"{number}. {options[key]}", indent=2, hang=3)
 
     def read(answer: str) -> T:
-        if answer not in numbered:
+        accepted = {str(key).lower(): key for key in options} | numbered
+        if answer.lower() not in accepted:
             raise InputError(f"Type a number from 1 to {len(numbered)}.")
-        return numbered[answer]
+        return accepted[answer.lower()]
 
     return ask(question, read, next((n for n, key in numbered.items() if key == default), ""))
 

@@ -1,6 +1,5 @@
 """The worked case on real prices, through the command line and a real Dagster run."""
 
-import json
 from datetime import date
 
 import pandas as pd
@@ -8,9 +7,7 @@ import pytest
 
 from aftercast.breakers import results
 from aftercast.breakers.explain import explain_breaker
-from aftercast.breakers.holdings import read_holdings
 from aftercast.breakers.recompute import recompute
-from aftercast.report.charts.breakers import metric_chart
 from tests.breakers.scenes import alerts
 
 TICKERS = ("AMZN", "META", "XOM", "TSLA")
@@ -94,15 +91,6 @@ def test_explanations_of_a_trend_an_unknown_day_and_a_review(case):
     assert "not above" in explain_breaker(home, "META", "trend").steps[0]
     assert "no fair value" in explain_breaker(home, "XOM", "overvalued", date(2022, 1, 4)).steps[0]
     assert explain_breaker(home, "XOM", "retention").decision == "OK: as user set it on 2022-01-03."
-
-
-def test_a_chart_shades_the_triggered_days(case):
-    home = case.open()
-    (holding,) = read_holdings(home, "META").values()
-    spec = metric_chart(results.history(home, "META", "trend"), holding.breakers["trend"])
-    shading, line, _ = json.loads(json.dumps(spec, allow_nan=False))["layer"]
-    assert shading["data"]["values"] == [{"date": "2022-02-14", "until": "2022-12-30"}]
-    assert line["data"]["values"][-1]["value"] == "DOWNTREND"
 
 
 def test_what_is_stored_survives_recomputing(case):

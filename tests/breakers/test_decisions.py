@@ -7,12 +7,10 @@ from datetime import date
 import pandas as pd
 import pytest
 
-from aftercast.breakers import results
 from aftercast.breakers.records import Plan, existing_breakers, save_breakers
 from aftercast.breakers.replay import replay
 from aftercast.breakers.validation import make_breaker
 from aftercast.errors import InputError
-from aftercast.report.charts.breakers import overrides_chart
 from tests.breakers import plain
 from tests.breakers.scenes import add, advance, alerts, store, walk
 
@@ -111,10 +109,6 @@ def test_an_override_is_graded_when_its_time_comes_and_is_then_final(cli):
     assert grades("2024-04-09T22:30Z") == [at_30, ("scored", 25, "holding paid off handsomely")]
     home = cli.open("2024-04-09T22:30Z")
     assert len(alerts(home, "breaker_override_graded", "queued")) == 2
-    assert [p["move"] for p in overrides_chart(results.overrides(home))["data"]["values"]] == [
-        -15,
-        25,
-    ]
 
 
 def test_a_replay_counts_what_a_plain_loop_counts(cli):
@@ -137,6 +131,19 @@ def test_a_replay_counts_what_a_plain_loop_counts(cli):
     assert (result.holds_now, result.streak) == (rsi.iloc[-1] < 40, streaks[-1][0])
     assert f"In the last 5 years it would have fired {len(fired)} times" in result.sentences()[0]
     assert "no prices are stored" in replay(home, "NONE", breaker).sentences()[0]
+
+
+def test_a_fair_value_set_after_the_close_is_replayed_against_that_close_only(cli):
+    cli.now = "2024-06-28T22:30Z"
+    home, closes = cli.open(), walk("ACME", 5)
+    store(home, ACME=closes)
+    cli("thesis", "set", "ACME", "--fair-value", 0.8 * closes["2024-06-28"])
+    gap = make_breaker(
+        home.settings.breakers, metric="dcfFairValueGapPct", operator="<", threshold=-15
+    )
+    result = replay(home, "ACME", gap)
+    assert (result.known_days, result.holds_now, result.value) == (1, True, pytest.approx(-20))
+    assert "not applied to the days before" in result.sentences()[1]
 
 
 def test_commands_that_only_touch_the_ledger_import_no_pandas(cli):

@@ -62,6 +62,13 @@ def test_missing_parts_and_unknown_fields_are_fine(cli, take, portfolio):
     assert statuses == {"ndr": "WATCHING", "low": "UNKNOWN", "the-founder-leaves": "UNKNOWN"}
 
 
+def test_a_manual_breaker_with_nothing_to_compare_is_an_event(cli, take, portfolio):
+    events = [{"id": "a", "metric": "CEO leaves"}, {"id": "b", "note": "An export ban"}]
+    portfolio["holdings"][0]["thesisBreakers"] = [*events, {"metric": "rsi"}, {"metric": "RSI"}]
+    assert take(portfolio, code=1).stderr.count("Rejected") == 2
+    assert thresholds(cli) == {"a": True, "b": True}
+
+
 def test_a_dry_run_reports_and_writes_nothing(cli, take, portfolio):
     assert "nothing written: 2 added" in take(portfolio, "--dry-run").stdout
     assert cli.json("thesis", "list") == []

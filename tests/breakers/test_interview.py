@@ -79,10 +79,10 @@ def test_keep_edit_reject_and_write_your_own(cli, acme):
 
     terminal.answer("Any more?", "w")
     terminal.answer("What should it watch?", "1")
-    terminal.answer("Which?", "1")
+    terminal.answer("Which?", "<")
     terminal.answer("What level?", "35")
     replayed = terminal.answer(CHOICE, "k")
-    for shown in ("In the last 5 years it would have fired", "30 days after", "Right now it"):
+    for shown in ("In the last 5 years it would have fired", "30 days after", "Right now the"):
         assert shown in replayed
     terminal.answer("Trading days in a row? [5]", "2")
     assert "for 2 trading days in a row" in terminal.answer(CHOICE, "k")
@@ -108,7 +108,7 @@ def test_declining_at_the_end_saves_nothing(cli, acme):
     for _ in range(3):
         terminal.answer(CHOICE, "r")
     terminal.answer("Any more?", "d")
-    terminal.answer("Is 0 breakers what you intend?", "y")
+    terminal.answer("Do you intend to have 0 breakers?", "y")
     assert "rsi (to be removed)" in terminal.answer("Save all of this?", "n")
     assert terminal.finish("Nothing was saved.") == 0
     assert saved(acme) == {"rsi": "rsi < 30"}
@@ -137,7 +137,7 @@ def test_a_thin_rationale_is_asked_about_and_an_existing_breaker_is_edited(cli):
     terminal.answer(CHOICE, "k")
     assert "From your answer: “The founder leaves”" in terminal.answer(CHOICE, "r")
     terminal.answer("Any more?", "")
-    terminal.answer("Is 1 breaker what you intend?", "n")
+    terminal.answer("Do you intend to have 1 breaker?", "n")
     terminal.answer("Any more?", "w")
     terminal.answer("What should it watch?", "6")
     terminal.answer("In your own words", "churn goes above 4%")

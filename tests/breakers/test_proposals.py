@@ -53,6 +53,16 @@ RATIONALES = {
         "marginPct < 30",
         "sameStoreSalesGrowthPct < 4",
     ],
+    "Sell if RSI goes above 60": ["rsi > 60"],
+    "It works while RSI stays above 45": ["rsi < 45"],
+    "Backlog of $1,200m, and revenue growing 12,5%": [
+        "backlog < $1200 m",
+        "revenueGrowthPct < 12.5",
+    ],
+    "I buy when RSI is below 30": [],
+    "Operating leverage of 3x, with expense growth under 4%": [],
+    "Market share gains of 2% a year": [],
+    "Retention of key staff is over 90%": [],
     "": [],
     "Great company.": [],
     "I like the CEO and the products.": [],
@@ -129,10 +139,21 @@ def test_what_is_already_watched_is_not_proposed():
     assert conditions(propose(dossier, SETTINGS).candidates) == ["roePct < 9"]
 
 
-def test_an_answer_gives_a_level_or_an_event():
-    assert conditions(from_answer("if churn goes above 5%", [], SETTINGS)) == ["churnPct > 5"]
-    assert conditions(from_answer("The CEO leaves", [], SETTINGS)) == ["The CEO leaves == true"]
-    assert from_answer(" ?! ", [], SETTINGS) == []
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ("if churn goes above 5%", ["churnPct > 5"]),
+        ("RSI above 55", ["rsi > 55"]),
+        ("payout ratio below 20%", ["payoutRatioPct < 20"]),
+        ("gross margin is not above 60%", ["grossMarginPct < 60"]),
+        ("gross margin fails to stay above 60%", ["grossMarginPct < 60"]),
+        ("Inventory growth above 30%", ["Inventory growth above 30% == true"]),
+        ("The CEO leaves", ["The CEO leaves == true"]),
+        (" ?! ", []),
+    ],
+)
+def test_an_answer_is_taken_as_written(answer, expected):
+    assert conditions(from_answer(answer, [], SETTINGS)) == expected
 
 
 VALUES = st.recursive(
