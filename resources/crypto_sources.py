@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 
 from aftercast.clock import as_utc
 from aftercast.home import Home
@@ -31,7 +31,7 @@ def choose_sources(home: Home, coingecko: CoinGeckoFeed) -> dict[Series, Coverag
     """Records a source for every coin that lacks one. Returns the problems of any left without."""
     records = load_hypotheses(home)
     problems: dict[Series, Coverage] = {}
-    search = cache(coingecko.coins_called)
+    search, last_import = cache(coingecko.coins_called), cache(partial(_last_import, home))
     for position, record in enumerate(records):
         for symbol in record.theory.symbols:
             asked = Series(record.instruments[symbol], COINGECKO)
@@ -39,7 +39,7 @@ def choose_sources(home: Home, coingecko: CoinGeckoFeed) -> dict[Series, Coverag
                 continue
             earlier = [other.sources[symbol] for other in records if symbol in other.sources]
             try:
-                choice = _choose(home, record, symbol, earlier, search)
+                choice = _choose(home, record, symbol, earlier, search, last_import)
             except (NoSuchData, FeedDown) as problem:
                 state = "down" if isinstance(problem, FeedDown) else "unknown"
                 problems[asked] = Coverage(state=state, problem=str(problem))
@@ -58,10 +58,11 @@ def _choose(
     symbol: str,
     earlier: Sequence[Choice],
     search: Callable[[str], list[Coin]],
+    last_import: Callable[[int], datetime | None],
 ) -> Choice | None:
     feed = record.feed
     if feed is None:
-        imported = _last_import(home, record.instruments[symbol])
+        imported = last_import(record.instruments[symbol])
         # Online, a file that stops before the live phase would leave that phase without prices.
         if imported and (home.offline or imported > record.registered_at):
             feed = FILE

@@ -12,7 +12,7 @@ from lark import Lark, Token, Tree, UnexpectedToken
 
 from aftercast.errors import InputError
 from aftercast.hypotheses.coins import QUOTES, SYMBOL_BY_NAME, pair_of
-from aftercast.hypotheses.refusals import EXAMPLE, Unreadable, known_trouble, unexpected
+from aftercast.hypotheses.refusals import EXAMPLE, VAGUE_SPAN, Unreadable, known_trouble, unexpected
 from aftercast.hypotheses.theory import (
     CHECK_HOURS,
     LONGEST_HOURS,
@@ -34,11 +34,11 @@ _pause: COMMA THEN? | THEN COMMA?
 
 led: ANY_POINT? window COMMA? _subject _verb _detail*
 clause: _subject _verb _detail*
-_subject: PRICE_OF COIN | COIN PRICE? | IT
+_subject: PRICE_OF COIN | THE COIN PRICE | COIN PRICE? | IT
 _verb: (HELPER | THEN)* (RISES | FALLS | MOVES)
 _detail: amount | window | ANY_POINT | EITHER_WAY | AFTERWARDS
 amount: BY? (MORE | OVER | AT_LEAST)? PERCENT OR_MORE?
-window: (IN | OVER) (THE? (NEXT | LAST))? DURATION LATER? | AFTER DURATION | DURATION LATER
+window: (IN | OVER) THE? (NEXT | LAST)? DURATION LATER? | AFTER DURATION | DURATION LATER
 
 %declare WHEN THEN COMMA STOP PRICE_OF PRICE COIN IT HELPER RISES FALLS MOVES ANY_POINT
 %declare EITHER_WAY AFTERWARDS BY MORE OVER AT_LEAST PERCENT OR_MORE IN THE NEXT LAST
@@ -188,6 +188,9 @@ class _Clause:
         hours = hours_of(word)
         if word.text.lower() in ("hours", "days", "weeks"):
             raise self._refuse(word, "say how many")
+        before = self.all_words[self.all_words.index(word) - 1]
+        if before.kind == "THE" and word.text.lower() in ("day", "week"):
+            raise self._refuse(word, VAGUE_SPAN)
         if hours > LONGEST_HOURS:
             raise self._refuse(word, f"a duration is at most {LONGEST_HOURS // 24} days")
         if hours == 0 or hours % CHECK_HOURS:

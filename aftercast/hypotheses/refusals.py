@@ -9,6 +9,7 @@ from aftercast.hypotheses.words import Word
 
 EXAMPLE = "when ETH rises more than 3% in 24h, NEAR rises within the next 48h"
 
+VAGUE_SPAN = 'that could mean more than one span of time, so write one such as "in 24h"'
 _ONE_CONDITION = "a hypothesis has one trigger and one outcome, and no further condition"
 _KNOWN_TROUBLE = {
     r"and|or|but|while|unless|except|only|with|without|provided|on|until|&": _ONE_CONDITION,
@@ -21,7 +22,7 @@ _KNOWN_TROUBLE = {
     ),
     r"\d*(m|mins?|minutes?)": "durations are whole multiples of 6 hours",
     r"today|tomorrow|tonight|overnight|soon|daily|weekly|weekends?|few|couple|several|same": (
-        'that could mean more than one span of time, so write one such as "24h"'
+        VAGUE_SPAN
     ),
     r"follows?|recovers?|reverses?|outperforms?|underperforms?|lags?|doubles?|halves": (
         "say whether the price rises or falls, and by what percentage"
@@ -66,6 +67,8 @@ def unexpected(
     sentence: str, words: Sequence[Word], at: int, wanted: Collection[str]
 ) -> Unreadable:
     """The refusal for `words[at]`, where the grammar could only take the `wanted` kinds."""
+    if span := _calendar_span(words, at, wanted):
+        return Unreadable(sentence, span[0].start, span[-1].end, VAGUE_SPAN)
     # A stray word passes for a coin, so the parser may stumble only on the word after it.
     if at and words[at - 1].kind == "COIN" and known_trouble(words[at - 1]):
         at -= 1
@@ -83,6 +86,17 @@ def unexpected(
         last = [first, *takewhile(lambda word: word.kind != "COMMA", rest[1:])][-1]
     cause = cause or f"expected {_expected(wanted)} here"
     return Unreadable(sentence, first.start, last.end, cause)
+
+
+def _calendar_span(words: Sequence[Word], at: int, wanted: Collection[str]) -> Sequence[Word]:
+    """The words of "next week", "on the day" or "3% a day", if the parser stumbled on those."""
+    if set(wanted) == {"LATER"}:
+        return words[at - 1 : at]
+    if at and words[at - 1].text.lower() == "on":
+        at -= 1
+    lead = list(takewhile(lambda w: w.kind in ("THE", "NEXT") or w.text == "on", words[at:]))
+    span = words[at : at + len(lead) + 1]
+    return span if lead and span[-1].kind == "DURATION" else ()
 
 
 def _expected(wanted: Collection[str]) -> str:

@@ -14,16 +14,18 @@ class Word(NamedTuple):
     end: int
 
 
-_NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve"
+_NUMBER_WORDS = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+fifteen sixteen seventeen eighteen nineteen twenty"""
 _NUMBERS: dict[str, Fraction | int] = {
     **{word: value for value, word in enumerate(_NUMBER_WORDS.split(), start=1)},
-    "fourteen": 14,
-    "fifteen": 15,
-    "eighteen": 18,
-    "twenty": 20,
     "thirty": 30,
+    "forty": 40,
     "fifty": 50,
+    "sixty": 60,
+    "ninety": 90,
     "twenty four": 24,
+    "twenty five": 25,
+    "thirty six": 36,
     "forty eight": 48,
     "seventy two": 72,
     "half a": Fraction(1, 2),
@@ -42,7 +44,7 @@ _PRICE = "(?:['’]s)? price"
 
 _PHRASES = {
     "WHEN": "when|whenever|if|once|(?:every|each|any) ?time",
-    "THEN": "then|->|=>|→",
+    "THEN": "then|(?:then )?(?:i |we )?expect|->|=>|→",
     "COMMA": "[,;:—–]",
     "AFTER": "after",
     "PRICE_OF": "(?:the )?price of",
@@ -51,7 +53,8 @@ _PHRASES = {
     "|is likely to|usually|typically|generally|often|always|also",
     "RISES": rf"(?:(?:{_GO}) )?(?:up|higher)|ris(?:e|es|en|ing)|rose|rall(?:y|ies|ied|ying)"
     "|(?:pump|gain|climb|jump|soar|rebound)(?:s|ed|ing)?"
-    "|(?:increas|surg|spik|bounc|appreciat)(?:e|es|ed|ing)|grows?|pops?|rips?",
+    "|(?:increas|surg|spik|bounc|appreciat)(?:e|es|ed|ing)|grows?|pops?|rips?"
+    "|bounces? back",
     "FALLS": rf"(?:(?:{_GO}) )?(?:down|lower)|fall(?:s|en|ing)?|fell|los(?:e|es|t|ing)"
     "|(?:drop|dip|slip)(?:s|ped|ping)?|(?:dump|tank|plummet)(?:s|ed|ing)?|crash(?:es|ed|ing)?"
     "|(?:decreas|declin|plung|tumbl)(?:e|es|ed|ing)|sinks?|slides?|sheds?|sells? off",
@@ -68,8 +71,8 @@ _PHRASES = {
     "NEXT": "next|following|coming|subsequent",
     "LAST": "last|past|previous|prior|preceding|trailing",
     "LATER": "later",
-    "AFTERWARDS": "afterwards?|after that|too|as well",
-    "ANY_POINT": "at (?:any|some) (?:point|time|moment)",
+    "AFTERWARDS": "afterwards?|after that|that follows?|too|as well|further",
+    "ANY_POINT": "at (?:any|some) (?:point|time|moment)|some ?time",
     "PERCENT": rf"(?P<sign>[-+−±])?{_NUMBER}\s*(?:[%％]|per ?cent|pct)",
     "DURATION": rf"(?:{_COUNTED}|{_ONE})(?: (?:period|window|span))?",
     "PRICE": _PRICE.replace(" ", r"\s*"),
@@ -113,8 +116,7 @@ def split_words(sentence: str) -> list[Word]:
         words.append(Word(kind, text[position:end], position, end))
         position = end
     following = [word.kind for word in words[1:]] + [""]
-    shouted = text.isupper()
-    return [_in_context(w, after, shouted) for w, after in zip(words, following, strict=False)]
+    return [_in_context(w, after, text) for w, after in zip(words, following, strict=False)]
 
 
 def _longest_phrase(text: str, position: int) -> tuple[str, int]:
@@ -129,15 +131,19 @@ def _longest_phrase(text: str, position: int) -> tuple[str, int]:
     return best, end
 
 
-def _in_context(word: Word, following: str, shouted: bool) -> Word:
+def _in_context(word: Word, following: str, text: str) -> Word:
     """Settle the few words whose meaning depends on the next one."""
     if word.kind == "NAME":
         return word._replace(kind="COIN")
     if word.kind == "AFTER" and following != "DURATION":
-        return word._replace(kind="WHEN")
+        return word._replace(kind="AFTERWARDS" if following in ("", "STOP") else "WHEN")
+    if word.kind == "WHEN" and word.text.lower().startswith("any") and following in ("IN", "OVER"):
+        return word._replace(kind="ANY_POINT")
+    if word.text == "to" and following in _VERBS and "expect" in text[: word.start].lower():
+        return word._replace(kind="HELPER")
     # PUMP and MOVE are coins as well as verbs.
     is_subject = word.kind in _VERBS and following in (*_VERBS, "HELPER")
-    if is_subject and word.text.isupper() and word.text.isalpha() and not shouted:
+    if is_subject and word.text.isupper() and word.text.isalpha() and not text.isupper():
         return word._replace(kind="COIN")
     return word
 

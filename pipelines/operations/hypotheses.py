@@ -56,17 +56,26 @@ class Registration:
     failures: Sequence[str]
 
     def lines(self) -> list[str]:
+        return [*self.saved_lines(), "", *self.backtest_lines(), "", *self.outlook_lines()]
+
+    def saved_lines(self) -> list[str]:
+        number = self.record.hypothesis_id
+        return [
+            f"Saved as hypothesis {number}." if self.new else f"It is already hypothesis {number}.",
+            *(f"It reads the same as hypothesis {twin}." for twin in self.twins),
+            *(choice.account for choice in self.record.sources.values()),
+        ]
+
+    def backtest_lines(self) -> list[str]:
         from aftercast.hypotheses import messages
 
-        number, backtest = self.record.hypothesis_id, self.status[0]
-        lines = [
-            f"Saved as hypothesis {number}." if self.new else f"It is already hypothesis {number}."
-        ]
-        lines += [f"It reads the same as hypothesis {twin}." for twin in self.twins]
-        lines += [choice.account for choice in self.record.sources.values()]
-        lines += ["", *messages.phase_lines(backtest), ""]
-        if backtest["others_tried"]:
-            lines.append(messages.others_tried_text(backtest["others_tried"]))
+        return messages.phase_lines(self.status[0])
+
+    def outlook_lines(self) -> list[str]:
+        from aftercast.hypotheses import messages
+
+        others = self.status[0]["others_tried"]
+        lines = [messages.others_tried_text(others)] if others else []
         if self.record.replayed:
             lines.append(f"Its live phase is {messages.REPLAYED}.")
         return [*lines, messages.TESTING_STARTED if self.scheduled else messages.NOT_RUNNING]
@@ -104,19 +113,30 @@ def add_hypothesis(
     home: Home, proposal: Proposal, listener: Listener | None = None, verbose: bool = False
 ) -> Registration:
     """Saves it, and then backtests it with whatever prices can be had."""
+    number, new = save_hypothesis(home, proposal)
+    return registration_of(home, number, new, _check(home, listener, verbose).failures)
+
+
+def save_hypothesis(home: Home, proposal: Proposal) -> tuple[int, bool]:
+    """Its number, and whether it is new. The next run backtests it."""
+    text, theory = proposal.reading.text, proposal.reading.theory
+    return register(home, text, theory, proposal.since, proposal.feed, proposal.sources)
+
+
+def registration_of(
+    home: Home, number: int, new: bool, failures: Sequence[str] = ()
+) -> Registration:
     from aftercast.hypotheses import results
 
-    text, theory = proposal.reading.text, proposal.reading.theory
-    number, new = register(home, text, theory, proposal.since, proposal.feed, proposal.sources)
-    report = _check(home, listener, verbose)
+    record = get_hypothesis(home, number)
     others = [other for other in load_hypotheses(home) if other.hypothesis_id != number]
     return Registration(
-        record=get_hypothesis(home, number),
+        record=record,
         new=new,
         status=results.status(home, number).to_dict("records"),
-        twins=[other.hypothesis_id for other in others if other.theory == theory],
+        twins=[other.hypothesis_id for other in others if other.theory == record.theory],
         scheduled=read_daemon(home).alive,
-        failures=report.failures,
+        failures=failures,
     )
 
 

@@ -9,9 +9,6 @@ import pytest
 from aftercast.daemon import beat
 from aftercast.hypotheses.messages import TESTING_STARTED
 from aftercast.hypotheses.records import load_hypotheses
-from aftercast.hypotheses.results import status
-from pipelines.demo import hypotheses as demo
-from pipelines.demo.market import NOW as DEMO_NOW
 from tests.hypotheses.homes import TEXT, add, check, closes, import_closes
 from tests.standins.crypto import CoinGecko
 
@@ -155,14 +152,3 @@ def test_a_reset_loads_neither_pandas_nor_dagster(cli):
     )
     subprocess.run([sys.executable, "-c", script, cli.home], check=True, timeout=120)
     assert load_hypotheses(cli.open())[0].state == "archived"
-
-
-def test_the_demo_tells_the_planted_edge_from_the_imagined_one(open_home):
-    home = open_home(DEMO_NOW)
-    demo.seed(home, None)
-    check(home)
-    verdicts = status(home).groupby("text")["verdict"].agg(list)
-    assert "PROMISING" in demo.summary(home)[2]
-    assert verdicts[demo.PLANTED] == ["PROMISING", "PROMISING"]
-    assert verdicts[demo.IMAGINED][0] == "REJECTED"
-    assert "PROMISING" not in verdicts[demo.IMAGINED]

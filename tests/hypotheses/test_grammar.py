@@ -28,6 +28,10 @@ ETH_THEN_NEAR = Theory(Move("ETH-USD", "rises", 3, 24), Move("NEAR-USD", "rises"
         "“when\u00a0ETH rises 3,0% in 24h; NEAR also rises within 48h too”",
         "when ETH moves up 3% or more in a single day, NEAR will then rise within 48h",
         "when ETH's up 3% in 24h,\nNEAR rises within 48h!",
+        "when the ETH price rises 3% in 24h, then I expect the NEAR price to rise within 48h",
+        "when ETH rises 3% in 24h, NEAR bounces back in the 48 hours after.",
+        "when ETH rises 3% in 24h, NEAR rises further over the two days that follow",
+        "NEAR rises in the 48 hours after ETH rises 3% in 24h",
     ],
 )
 def test_one_theory_however_it_is_put(text):
@@ -54,6 +58,12 @@ def test_one_theory_however_it_is_put(text):
             "if bitcoin cash rises or falls 2% in 6h, 1INCH dumps within 1.5 days at some point",
             ("BCH-USD", "moves", 2, 6),
             ("1INCH-USD", "falls", 0, 36),
+            True,
+        ),
+        (
+            "any time SOL drops thirteen percent in thirty-six hours, it rises anytime within a day",
+            ("SOL-USD", "falls", 13, 36),
+            ("SOL-USD", "rises", 0, 24),
             True,
         ),
         (
@@ -98,6 +108,11 @@ def test_other_theories(text, trigger, outcome, any_point):
         ("when ETH rises 3% in a month, NEAR rises in 48h", "a month", "number of days"),
         ("when ETH rises 3% in 24h, NEAR rises in 3 months", "3 months", "number of days"),
         ("when ETH rises 3% in 24h, NEAR rises tomorrow", "tomorrow", "span of time"),
+        ("when ETH rises 3% in 24h, NEAR rises the next day", "the next day", "span of time"),
+        ("when ETH rises 3% in 24h, NEAR rises next week", "next week", "span of time"),
+        ("if ETH is down 5% on the day, NEAR falls in 24h", "on the day", "span of time"),
+        ("when ETH rises 3% a day, NEAR rises in 48h", "a day", "span of time"),
+        ("when ETH rises 3% during the week, NEAR rises in 48h", "week", "span of time"),
         ("when ETH rises in 24h, NEAR rises in 48h", "ETH rises in 24h", "needs a size"),
         ("when ETH rises 3%, NEAR rises in 48h", "ETH rises 3%", "needs a time span"),
         ("when ETH rises 3% within 48h NEAR rises", "NEAR rises", "needs a time span"),
