@@ -99,10 +99,10 @@ def _overview(findings: Findings, shown: dict[str, float]) -> list[str]:
         f"**{literal(view.name)}** ({literal(view.view_id)}, {versions}). Neutral is the same "
         f"holdings untilted, {neutral}; it is not a market index. Returns are in "
         f"{findings.base_currency} with dividends, from the first close after each decision.",
-        "A model that applies the tilts mechanically to neutral weights made "
-        f"{signed(shown['model'])} bps against neutral. The recorded portfolios made "
-        f"{signed(shown['active'])} bps, which leaves {signed(shown['residual'])} bps to whatever "
-        "else shaped them. One window cannot tell skill from luck.",
+        f"The opening figure, {signed(shown['active'])} bps, is what the recorded portfolios made "
+        "against neutral. A model that applies the tilts mechanically to neutral weights made "
+        f"{signed(shown['model'])} bps, which leaves {signed(shown['residual'])} bps to whatever "
+        "else shaped the portfolios. One window cannot tell skill from luck.",
     ]
     if warnings := findings.warnings:
         blocks.append("\n".join(f"- **Note:** {literal(warning)}" for warning in warnings))
@@ -198,7 +198,8 @@ def _segments_section(totals: Totals) -> list[str]:
     blocks = [
         "## Segments",
         "A segment is the time under one version of the view. A chain is one recorded portfolio, "
-        "held without rebalancing until the next was bought.",
+        "held without rebalancing until the next was bought. Each holding changes hands at its "
+        "own exchange's close, so two periods can overlap where one exchange had a holiday.",
         table(["Version", "Held", "Model", "Residual", "Active bps"], "llrrr", segment_rows),
         table(
             ["Chain", "Version", "Held", "Recorded", "Neutral", "Active bps"], "lllrrr", period_rows
