@@ -10,11 +10,11 @@ from aftercast.grader import View, deferred
 from aftercast.home import Home
 from aftercast.hypotheses.grader import GRADER as HYPOTHESES
 from aftercast.market.coverage import Need
-from aftercast.market.schemas import PRICE_BARS, PRICES
+from aftercast.market.schemas import CRYPTO_BARS, PRICE_BARS, PRICES
 from aftercast.mirror.stages import STAGES as MIRROR_STAGES
-from aftercast.report.stages import STAGES as REPORT_STAGES
 from aftercast.skips.grader import GRADER as SKIPS
 from aftercast.stages import Cadence, Stage
+from aftercast.store.schema import Table
 
 GRADERS = (SKIPS, HYPOTHESES, BREAKERS, ATTRIBUTION)
 _GRADER_STAGES = [stage for grader in GRADERS for stage in grader.stages]
@@ -37,7 +37,23 @@ PRICE_STAGE = Stage(
     fingerprint=lambda home: home.offline,
 )
 
-STAGES = (PRICE_STAGE, *_GRADER_STAGES, *MIRROR_STAGES, *REPORT_STAGES)
+
+def _today_if_any_record(home: Home) -> date | None:
+    return home.now().date() if any(stage.earliest(home) for stage in _GRADER_STAGES) else None
+
+
+# Not outdated by each hourly price: the page is rewritten once a day, and for new records.
+_REPORT_TOPICS = {topic for stage in _GRADER_STAGES for topic in stage.topics} - {CRYPTO_BARS.name}
+
+REPORT_STAGE = Stage(
+    Table("report", "The page `report.html` in the home, and the Friday digest.", columns=()),
+    Cadence.DAILY,
+    topics=tuple(sorted(_REPORT_TOPICS)),
+    earliest=_today_if_any_record,
+    fingerprint=lambda home: (home.settings.report, home.settings.timezone),
+)
+
+STAGES = (PRICE_STAGE, *_GRADER_STAGES, *MIRROR_STAGES, REPORT_STAGE)
 
 VIEWS = {
     view.table.name: view

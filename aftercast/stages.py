@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from enum import Enum
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from aftercast.clock import as_utc
 from aftercast.store.changes import Change
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import sqlalchemy as sa
 
     from aftercast.home import Home
+    from aftercast.report.charts.shapes import Chart
 
 # Earlier than any price or record, and still a date that pandas, Arrow and SQL all take.
 BEGINNING = date(1900, 1, 1)
@@ -29,10 +30,10 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 class Cadence(Enum):
     """How time is cut into partitions, each named by its start."""
 
-    # A day is done at 22:00 UTC, once every exchange has closed.
-    DAILY = (timedelta(days=1), timedelta(hours=22))
     # A check is made at the start of its partition.
     SIX_HOURLY = (timedelta(hours=6), timedelta(0))
+    # A day is done at 22:00 UTC, once every exchange has closed. Last, as it ends with the report.
+    DAILY = (timedelta(days=1), timedelta(hours=22))
 
     def __init__(self, step: timedelta, done_after: timedelta) -> None:
         self.step = step
@@ -115,6 +116,6 @@ class Update:
     waiting: str | None = None
     # When time alone may change a result, if that comes before the next partition is done.
     wake_at: datetime | None = None
-    # For the UI: Vega-Lite specs, and plain numbers or text.
-    charts: Mapping[str, dict[str, Any]] = field(default_factory=dict)
+    # For the UI: charts, and plain numbers or text.
+    charts: "Mapping[str, Chart]" = field(default_factory=dict)
     metadata: Mapping[str, float | str] = field(default_factory=dict)

@@ -22,6 +22,7 @@ def demo(
     say("Everything here is simulated: the tickers, their prices and the decisions are invented.")
     with progress_bar() as listener:
         from aftercast.clock import format_time
+        from aftercast.report.page import PAGE_FILE
         from pipelines.demo.tour import run_demo
 
         home, parts = run_demo(folder or Path(tempfile.mkdtemp(prefix="aftercast-demo-")), listener)
@@ -30,5 +31,6 @@ def demo(
         for line in lines:
             say(f"  {line}")
     options = f"--home {shlex.quote(str(home.path))} --now {format_time(home.now())} --offline"
-    say(f"\nLook around with any command:\n  aftercast {options} counterfactuals")
+    say(f"\nLook around with any command:\n  aftercast {options} skip scorecard")
+    say(f"\nOpen the report in a browser:\n  {home.path / PAGE_FILE}")
     home.close()

@@ -7,7 +7,7 @@ import typer
 
 from aftercast.skips.scorecard_schema import SCORECARD, TOO_EARLY, UNSCORED, Grouping
 from aftercast_cli.common import Format, FormatOption, date_option, emit, open_home, say, warn
-from aftercast_cli.output import text_table
+from aftercast_cli.layout import text_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,7 +69,7 @@ def _show(card: "pd.DataFrame", heading: str) -> None:
     ]
     say(f"\n{text_table(figures, {name: name for name in figures[0]})}\n")
     # The table already says enough about a row that has its interval and no verdict.
-    noted = [r for r in rows if r.verdict != TOO_EARLY or not r.why.startswith("It could be luck")]
+    noted = [r for r in rows if r.verdict != TOO_EARLY or words.lacks_something(r)]
     for row in noted[:MOST_NOTES]:
         say(f"{words.shortened(row.group, 40)}: {row.why}")
     if len(noted) > MOST_NOTES:

@@ -7,6 +7,7 @@ from aftercast.settings.base import Section
 KINDS = (
     "counterfactual",
     "digest",
+    "friday_digest",
     "skip_check",
     "hypothesis_report",
     "breaker_triggered",

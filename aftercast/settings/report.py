@@ -18,9 +18,8 @@ class ScorecardSettings(Section):
 
 class ReportSettings(Section):
     refresh: bool = Field(True, description="Whether runs rewrite `report.html` in the home.")
-    friday_digest: bool = Field(True, description="Whether to send the week's skips on Friday.")
     most_charts: int = Field(
-        60, ge=1, le=300, description="Charts in a section of the page. The rest are listed."
+        24, ge=1, le=300, description="Charts in a section of the page. The rest are listed."
     )
     note: str = Field("", max_length=500, description="A line for the top of the page.")
     scorecard: ScorecardSettings = Field(default_factory=ScorecardSettings)

@@ -14,11 +14,16 @@ from aftercast.skips.results import counterfactuals
 from aftercast.skips.schemas import CLASSES, DODGED, MISSED, STATUSES
 from aftercast.skips.scorecard_interval import Days, uncertainty_of_mean, week_of
 from aftercast.skips.scorecard_schema import COSTING, EARNING, SCORECARD, TOO_EARLY, Grouping
+from aftercast.skips.scorecard_text import COULD_BE_LUCK, interval_text
 from aftercast.skips.scoring import trade_side
 from aftercast.stats import wilson_interval
 
 NOT_GIVEN = "(not given)"
-_GROUPED_BY = {"reason": "skip_reason", "setup-type": "setup_type", "grade": "setup_grade"}
+GROUPED_BY: dict[Grouping, str] = {
+    "reason": "skip_reason",
+    "setup-type": "setup_type",
+    "grade": "setup_grade",
+}
 _WEEKS_FOR_INTERVAL = 3
 
 
@@ -62,7 +67,7 @@ def _groups(results: pd.DataFrame, by: Grouping) -> tuple[Days, list[str]]:
         in_months = results["skip_date"].to_numpy().astype("datetime64[M]")
         months, number = np.unique(in_months, return_inverse=True)
         return number, months.astype(str).tolist()
-    spelling, spellings = pd.factorize(results[_GROUPED_BY[by]].fillna(NOT_GIVEN), sort=True)
+    spelling, spellings = pd.factorize(results[GROUPED_BY[by]].fillna(NOT_GIVEN), sort=True)
     written = pd.DataFrame({"text": spellings, "uses": np.bincount(spelling)})
     written["group"] = pd.factorize(written["text"].map(reason_key))[0]
     commonest = written.groupby("group")["uses"].idxmax()
@@ -120,9 +125,8 @@ def _why(row: Any, rules: ScorecardSettings) -> str:
     if row.weeks < rules.min_weeks:
         return f"A verdict needs skips from {rules.min_weeks} different weeks, not {row.weeks}."
     if row.verdict == TOO_EARLY:
-        span = f"{row.excess_low_pct:+z.1f}% to {row.excess_high_pct:+z.1f}%".replace("-", "−")
-        return f"It could be luck: anything from {span} against the benchmark fits."
+        return f"{COULD_BE_LUCK}: anything from {interval_text(row)} against the benchmark fits."
     return (
         f"The trades you passed on {'beat' if row.verdict == COSTING else 'trailed'} the "
-        f"benchmark by {abs(row.mean_excess_pct):.1f}% on average, which is more than luck explains."
+        f"benchmark by {abs(row.mean_excess_pct):.1f}% on average: more than luck explains."
     )

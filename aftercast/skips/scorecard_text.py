@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from aftercast.skips.schemas import CLASSES
-from aftercast.skips.scorecard_schema import UNSCORED
+from aftercast.skips.scorecard_schema import TOO_EARLY, UNSCORED
 
 NO_SKIPS = "No skips yet. Log one with `aftercast skip add TICKER --price P --reason R`."
 HOW_TO_READ = (
@@ -21,6 +21,7 @@ CLASS_WORDS = dict(
     )
 )
 UNKNOWN = "–"
+COULD_BE_LUCK = "It could be luck"
 
 
 def signed_pct(value: float) -> str:
@@ -48,6 +49,11 @@ def unscored_text(row: Any) -> str:
     """Such as "3 open, 1 no data"; empty when every skip is scored."""
     counts = {status.replace("_", " "): getattr(row, status) for status in UNSCORED}
     return ", ".join(f"{count:,} {status}" for status, count in counts.items() if count)
+
+
+def lacks_something(row: Any) -> bool:
+    """Whether it has no verdict for want of skips or prices, which its figures do not show."""
+    return row.verdict == TOO_EARLY and not row.why.startswith(COULD_BE_LUCK)
 
 
 def scorecard_text(card: pd.DataFrame, most_rows: int = 20) -> str:

@@ -1,9 +1,10 @@
-"""The demo's holdings: one whose breaker trips, one that is fine, and a review that is due."""
+"""The demo's holdings: one held on after its breaker trips, and one with a review due."""
 
 from datetime import date
 
 import pandas as pd
 
+from aftercast.breakers.overrides import override_breaker
 from aftercast.breakers.records import add_breaker
 from aftercast.breakers.sentences import condition
 from aftercast.breakers.standings import breaker_standings
@@ -12,7 +13,8 @@ from aftercast.home import Home
 from pipelines.demo.market import SimulatedMarket
 
 BOUGHT = date(2025, 1, 2)
-SLIDE_STARTS = "2025-09-02"
+SLIDE_STARTS = "2025-05-01"
+HELD_ANYWAY = date(2025, 9, 12)
 LAST_REVIEW = date(2025, 9, 15)
 
 THESES = {
@@ -23,7 +25,7 @@ THESES = {
 
 def seed(home: Home, market: SimulatedMarket) -> None:
     slide = pd.Series(0.001, market.days)
-    slide[SLIDE_STARTS:] = -0.006
+    slide[SLIDE_STARTS:] = -0.005
     closes = {
         "SIMCHIP": market.closes(301, slide, volatility=0.01),
         "SIMSOFT": market.closes(302, 0.0006, volatility=0.01),
@@ -42,8 +44,15 @@ def seed(home: Home, market: SimulatedMarket) -> None:
 
     add("SIMCHIP", "trend", "trendState == DOWNTREND")
     add("SIMCHIP", "overvalued", "dcfFairValueGapPct < -15")
+    add("SIMSOFT", "oversold", "rsi < 30")
     add("SIMSOFT", "overvalued", "dcfFairValueGapPct < -15")
     add("SIMSOFT", "retention", "ndrPct < 115", LAST_REVIEW)
+
+
+def override(home: Home) -> None:
+    """It takes a breaker that a run has found triggered."""
+    rationale = "Orders are only delayed. I will give it another quarter."
+    override_breaker(home, "SIMCHIP", "trend", rationale, HELD_ANYWAY)
 
 
 def summary(home: Home) -> list[str]:

@@ -21,7 +21,7 @@ from pipelines.demo.market import NOW, SimulatedMarket
 
 PLANTED = "when SIMLEAD rises more than 1.5% in 12h, SIMECHO rises within the next 24h"
 IMAGINED = "when SIMLEAD rises more than 1.5% in 12h, SIMSOLO rises within the next 24h"
-LIVE_FOR = timedelta(weeks=10)
+LIVE_FOR = timedelta(weeks=30)
 HOURLY_VOLATILITY = 0.006
 # What SIMECHO gains in each of the 24 hours after an event, over its other hours.
 PLANTED_DRIFT = 0.0022

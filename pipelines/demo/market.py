@@ -19,7 +19,7 @@ BENCHMARK = "SIMIDX"
 
 
 class SimulatedMarket:
-    """Stocks that share one market factor. Each part of the demo brings its own tickers and seed."""
+    """Stocks that share one market factor. Each part of the demo brings its own tickers."""
 
     def __init__(self) -> None:
         self.days = pd.DatetimeIndex(trading_days(US, FIRST_DAY, NOW.date()), name="date")

@@ -1,6 +1,7 @@
-"""The demo's skips: a year of them, in which one reason really does cost money."""
+"""The demo's skips: a year of them, in which one reason really costs money and one saves it."""
 
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,17 +9,18 @@ import pandas as pd
 from aftercast.home import Home
 from aftercast.skips.drafts import SkipDraft
 from aftercast.skips.records import add_skips
-from aftercast.skips.results import counterfactuals
-from aftercast.skips.scoring import trade_side
+from aftercast.skips.scorecard import scorecard
+from aftercast.skips.scorecard_text import interval_text, signed_pct
 from pipelines.demo.market import BENCHMARK, SimulatedMarket
 
 TICKERS = [f"SIM{first}{second}" for first, second in product("ABCDE", "KLMNPR")]
 COSTLY_REASON = "chased price"
-REASONS = (COSTLY_REASON, "earnings too close", "sector cap reached", "thesis too weak")
+SOUND_REASON = "thesis too weak"
+REASONS = (COSTLY_REASON, "earnings too close", "sector cap reached", SOUND_REASON)
 SKIP_COUNT = 240
 WINDOW_BARS = 21
-# What a stock gains beyond the market, each day of its window, after the costly reason.
-PLANTED_DRIFT = 0.003
+# What a stock gains beyond the market, each day of its window, after such a skip.
+PLANTED_DRIFT = {COSTLY_REASON: 0.003, SOUND_REASON: -0.0035}
 
 
 def seed(home: Home, market: SimulatedMarket) -> None:
@@ -30,9 +32,8 @@ def seed(home: Home, market: SimulatedMarket) -> None:
 
     drifts = {ticker: pd.Series(0.0, market.days) for ticker in TICKERS}
     for (ticker, row), reason in zip(chosen, reasons, strict=True):
-        if reason == COSTLY_REASON:
-            drifts[ticker].iloc[row + 1 : row + 1 + WINDOW_BARS] += PLANTED_DRIFT
-    # The planted gain is taken back over the rest of the year, so no stock wins overall.
+        drifts[ticker].iloc[row + 1 : row + 1 + WINDOW_BARS] += PLANTED_DRIFT.get(reason, 0.0)
+    # What is planted is taken back over the rest of the year, so no stock wins overall.
     for drift in drifts.values():
         drift.iloc[last_year] -= drift.iloc[last_year].mean() * (drift.iloc[last_year] == 0)
     closes = {t: market.closes(100 + number, drifts[t]) for number, t in enumerate(TICKERS)}
@@ -46,10 +47,14 @@ def seed(home: Home, market: SimulatedMarket) -> None:
 
 
 def summary(home: Home) -> list[str]:
-    results = counterfactuals(home)
-    scored = results[results["status"] == "scored"]
-    excess = trade_side(scored, "excess_move_pct").groupby(scored["skip_reason"]).mean()
+    card = scorecard(home)
+    rows: list[Any] = list(card.itertuples())
     return [
-        f"Skips: {len(scored)} scored, {len(results) - len(scored)} still open",
-        *(f"{reason:<20} {move:+.1f}% against the market" for reason, move in excess.items()),
+        f"Skips: {card['scored'].sum()} scored and {card['open'].sum()} open. "
+        "How the trades not taken did against the market:",
+        *(
+            f"{row.group:<20}{signed_pct(row.mean_excess_pct):>6} "
+            f"{f'({interval_text(row)})':<20}{row.verdict}"
+            for row in rows
+        ),
     ]

@@ -37,4 +37,8 @@ def run_demo(folder: Path, listener: Listener | None = None) -> tuple[Home, list
     for part in _PARTS:
         part.seed(home, market)
     run_outstanding(home, listener=listener).raise_failures()
-    return home, [lines for part in _PARTS if (lines := part.summary(home))]
+    breakers.override(home)
+    summaries = [part.summary(home) for part in _PARTS]
+    # Grades the override, and leaves nothing outstanding.
+    run_outstanding(home, listener=listener).raise_failures()
+    return home, summaries

@@ -1,1 +1,1 @@
-"""Vega-Lite charts, a module per grader."""
+"""Charts, a module per grader. The page and Dagster's UI draw the same ones."""

@@ -1,113 +1,74 @@
-"""Breakers and overrides as Vega-Lite specs."""
-
-from typing import Any
+"""Breakers against their thresholds, and what followed overrides."""
 
 import numpy as np
 import pandas as pd
 
-from aftercast.breakers.definitions import STATUSES, TREND_STATES, Breaker
-from aftercast.breakers.sentences import metric_label
+from aftercast.breakers.definitions import METRICS, TREND, TREND_STATES, Breaker
+from aftercast.report.charts.axes import Axis, Floats, day_numbers, number_axis, time_axis
+from aftercast.report.charts.shapes import Bar, Bars, Chart, Layer, level
+from aftercast.skips.scorecard_text import signed_pct
 
-_SCHEMA = "https://vega.github.io/schema/vega-lite/v6.json"
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
-_BLUE, _AMBER, _RED, _GREY = "#0072B2", "#E69F00", "#D55E00", "#999999"
-_MOST_POINTS = 260
-_DATE = {"field": "date", "type": "temporal", "title": None, "scale": {"type": "utc"}}
+_HEIGHTS = {state: float(height) for height, state in enumerate(reversed(TREND_STATES))}
+_TRENDS = Axis(-0.5, len(_HEIGHTS) - 0.5, [(y, state.lower()) for state, y in _HEIGHTS.items()])
+_STATUS_STYLES = {
+    "UNKNOWN": "grey dotted",
+    "OK": "blue",
+    "WATCHING": "purple dashed",
+    "TRIGGERED": "orange thick",
+}
 
 
-def metric_chart(
-    history: pd.DataFrame, breaker: Breaker, title: str | None = None
-) -> dict[str, Any]:
-    """One breaker's rows of the history against its threshold, shaded where it was triggered."""
-    is_trend = history["trend_state"].notna().any()
-    values = history["trend_state"] if is_trend else history["value"].round(2)
-    points = pd.DataFrame({"date": _iso(history["date"]), "value": values})
-    points["status"] = history["status"]
-    y: dict[str, Any] = {"field": "value", "title": metric_label(breaker.metric)}
-    if is_trend:
-        y |= {"type": "nominal", "scale": {"domain": list(TREND_STATES)}, "title": None}
+def metric_chart(history: pd.DataFrame, breaker: Breaker) -> Chart:
+    """One automatic breaker's evaluations against its threshold, shaded where it was triggered."""
+    metric, days = METRICS[breaker.metric], day_numbers(history["date"])
+    given = breaker.threshold if isinstance(breaker.threshold, tuple) else (breaker.threshold,)
+    if metric is TREND:
+        values = history["trend_state"].map(_HEIGHTS).to_numpy(float)
+        thresholds, y = [_HEIGHTS[str(state)] for state in given], _TRENDS
     else:
-        y |= {"type": "quantitative", "scale": {"zero": False}}
-    levels = breaker.threshold if isinstance(breaker.threshold, tuple) else (breaker.threshold,)
-    shading = {
-        "data": {"values": _triggered_spans(points)},
-        "mark": {"type": "rect", "color": _RED, "opacity": 0.15},
-        "encoding": {"x": _DATE, "x2": {"field": "until"}},
-    }
-    line = {
-        "data": {"values": _records(points.iloc[_thinned(len(points))])},
-        "mark": {
-            "type": "line",
-            "color": _BLUE,
-            "interpolate": "step-after" if is_trend else "linear",
-        },
-        "encoding": {"x": _DATE, "y": y, "tooltip": [{"field": name} for name in points]},
-    }
-    threshold = {
-        "data": {"values": [{"value": level} for level in levels]},
-        "mark": {"type": "rule", "color": _RED, "strokeDash": [6, 4]},
-        "encoding": {"y": y},
-    }
-    return _spec(title, layer=[shading, line, threshold])
+        values, thresholds = history["value"].to_numpy(float), [float(each) for each in given]
+        y = number_axis([*values, *thresholds], metric.unit)
+    x = time_axis(days)
+    layers = [
+        *_shading(days, history["status"].to_numpy() == "TRIGGERED", y),
+        *(level("orange dashed", x, threshold, "Threshold") for threshold in thresholds),
+        Layer("ink", days, values, dot=True),
+    ]
+    return Chart(f"The path of {metric.label} against the threshold.", x, y, layers)
 
 
-def status_chart(evaluations: pd.DataFrame) -> dict[str, Any]:
+def status_chart(evaluations: pd.DataFrame) -> Chart:
     """How many breakers had each status, on the latest days of these evaluations."""
-    recent = evaluations["date"] > evaluations["date"].max() - pd.Timedelta(days=180)
-    counts = evaluations.loc[recent, ["date", "status"]].value_counts().reset_index()
-    colours = {"domain": list(STATUSES), "range": [_BLUE, _AMBER, _RED, _GREY]}
-    return _spec(
-        None,
-        data={"values": _records(counts.assign(date=_iso(counts["date"])))},
-        mark="bar",
-        encoding={
-            "x": _DATE | {"timeUnit": "utcyearmonthdate"},
-            "y": {"field": "count", "type": "quantitative", "title": "Breakers"},
-            "color": {"field": "status", "title": None, "scale": colours},
-        },
-    )
+    recent = evaluations[evaluations["date"] > evaluations["date"].max() - pd.Timedelta(days=180)]
+    counts = recent.groupby(["date", "status"], observed=True).size().unstack(fill_value=0)
+    days = day_numbers(counts.index)
+    layers = [
+        Layer(style, days, counts[status].to_numpy(float), name=status, dot=True)
+        for status, style in _STATUS_STYLES.items()
+        if status in counts
+    ]
+    y = number_axis([0, max(counts.to_numpy().max(), 3)])
+    return Chart("How many breakers had each status.", time_axis(days), y, layers)
 
 
-def overrides_chart(overrides: pd.DataFrame, title: str | None = None) -> dict[str, Any]:
-    """The move after each of the latest overrides that have been graded."""
-    graded = overrides.dropna(subset="end_move_pct").tail(40)
-    name = graded["ticker"] + " " + _iso(graded["date"]) + ", " + graded["days"].astype(str) + " d"
-    points = pd.DataFrame({"name": name, "move": graded["end_move_pct"].round(1)})
-    return _spec(
-        title,
-        height=max(24 * len(points), 48),
-        data={"values": _records(points.assign(verdict=graded["verdict"]))},
-        mark="bar",
-        encoding={
-            "y": {"field": "name", "title": None, "sort": None},
-            "x": {"field": "move", "type": "quantitative", "title": "Move since, %"},
-            "color": {"condition": {"test": "datum.move < 0", "value": _RED}, "value": _BLUE},
-            "tooltip": [{"field": "name"}, {"field": "move"}, {"field": "verdict"}],
-        },
-    )
+def overrides_chart(gradings: pd.DataFrame) -> Bars:
+    """The move after an override, for each of these rows of `breaker_overrides`."""
+    moves = gradings["end_move_pct"]
+    rows = [
+        Bar(f"{days} days", 0, np.nan_to_num(m), signed_pct(m), "orange" if m < 0 else "blue")
+        for days, m in zip(gradings["days"], moves, strict=True)
+    ]
+    return Bars(number_axis([0, *moves], "%", signed=True), rows)
 
 
-def _spec(title: str | None, **parts: Any) -> dict[str, Any]:
-    titled = {"title": title} if title else {}
-    return {"$schema": _SCHEMA, "width": 560, "height": 180, **titled, **parts}
-
-
-def _iso(dates: "pd.Series[Any]") -> "pd.Series[str]":
-    return dates.dt.strftime("%Y-%m-%d")
-
-
-def _records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
-    return frame.astype(object).where(frame.notna(), None).to_dict("records")
-
-
-def _thinned(count: int) -> Any:
-    return np.linspace(0, count - 1, min(count, _MOST_POINTS)).round().astype(int)
-
-
-def _triggered_spans(points: pd.DataFrame) -> list[dict[str, str]]:
-    edges = np.flatnonzero(np.diff(points["status"] == "TRIGGERED", prepend=False, append=False))
-    days = points["date"].tolist()
+def _shading(days: Floats, triggered: "np.ndarray", y: Axis) -> list[Layer]:
+    if not triggered.any():
+        return []
+    # Half a day either side, so that a single day has a width.
+    edges = np.column_stack([days - 0.5, days + 0.5])
+    changes = np.flatnonzero(np.diff(triggered, prepend=False, append=False))
+    top, bottom = np.full(2, y.high), np.full(2, y.low)
     return [
-        {"date": days[start], "until": days[min(end, len(days) - 1)]}
-        for start, end in zip(edges[::2], edges[1::2], strict=True)
+        Layer("orange", np.array([edges[start, 0], edges[end - 1, 1]]), top, bottom, "Triggered")
+        for start, end in zip(changes[::2], changes[1::2], strict=True)
     ]

@@ -1,12 +1,16 @@
-"""Turning a Vega-Lite spec into a picture, without a browser or the network."""
+"""A chart as a picture of its own, for Dagster's UI."""
 
 import base64
-from typing import Any
+import re
+
+from aftercast.report.charts.shapes import Chart
+from aftercast.report.templating import render
+
+# XML refuses these, even escaped.
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def as_markdown_image(spec: dict[str, Any], alt: str) -> str:
-    """A PNG inside the Markdown itself, which is the form that Dagster's UI shows."""
-    import vl_convert
-
-    png = vl_convert.vegalite_to_png(spec, allowed_base_urls=[])
-    return f"![{alt}](data:image/png;base64,{base64.b64encode(png).decode()})"
+def as_markdown_image(chart: Chart, alt: str) -> str:
+    """An image inside the Markdown itself, which is the form that Dagster's UI shows."""
+    svg = _CONTROL.sub(" ", render("picture.svg", chart=chart)).encode(errors="replace")
+    return f"![{alt}](data:image/svg+xml;base64,{base64.b64encode(svg).decode()})"

@@ -1,0 +1,62 @@
+"""Axes: what they span, and where their ticks go. Time is counted in days since 1970."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+
+_MOST_DATES = 5
+# Each way to space dates: pandas' name for it, its length in days, and how a date is written.
+_DATE_STEPS = (
+    *((f"{days}D", days, "{0.day} {0:%b}") for days in (1, 2, 7, 14)),
+    ("MS", 30, "{:%b ’%y}"),
+    ("QS", 91, "{:%b ’%y}"),
+    ("2QS", 183, "{:%b ’%y}"),
+    *((f"{years}YS", 365 * years, "{:%Y}") for years in (1, 2, 5, 10, 50)),
+)
+
+
+@dataclass(frozen=True)
+class Axis:
+    low: float
+    high: float
+    ticks: Sequence[tuple[float, str]] = ()
+
+    def percent(self, values: ArrayLike) -> Floats:
+        """How far along it each value is, from 0 to 100."""
+        along = (np.asarray(values, dtype=np.float64) - self.low) / (self.high - self.low)
+        return np.round(100 * along.clip(0, 1), 1)
+
+
+def day_numbers(times: Any) -> Floats:
+    return np.asarray(times, dtype="datetime64[s]").astype(np.float64) / 86_400
+
+
+def number_axis(values: ArrayLike, unit: str = "", signed: bool = False) -> Axis:
+    """Spans the values that are known, with a little room, and has a few round ticks."""
+    known = np.asarray(values, dtype=np.float64)
+    known = known[np.isfinite(known)]
+    low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
+    room = 0.08 * (high - low) if high - low > 1e-3 else 1.0
+    low, high = low - room, high + room
+    power = 10.0 ** math.floor(math.log10((high - low) / 5))
+    step = next(power * size for size in (1, 2, 5, 10) if (high - low) / (power * size) <= 5.5)
+    places = [step * n for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    labels = (f"{place:{'+' if signed and place else ''}z,.10g}{unit}" for place in places)
+    return Axis(low, high, [(p, t.replace("-", "−")) for p, t in zip(places, labels, strict=True)])
+
+
+def time_axis(days: Floats) -> Axis:
+    low, high = float(days.min()), float(days.max())
+    if high - low < 2:
+        low, high = low - 1, high + 1
+    spacing, _, pattern = next(s for s in _DATE_STEPS if (high - low) / s[1] < _MOST_DATES)
+    first, last = pd.to_datetime([math.ceil(low), math.floor(high)], unit="D")
+    dates = pd.date_range(first, last, freq=spacing)
+    return Axis(low, high, list(zip(day_numbers(dates), map(pattern.format, dates), strict=True)))

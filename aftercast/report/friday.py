@@ -1,0 +1,138 @@
+"""The Friday digest. Its key is its Friday, so no rerun can send it twice."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta, tzinfo
+from typing import Any
+
+import pandas as pd
+import sqlalchemy as sa
+
+from aftercast.clock import as_utc, naive
+from aftercast.home import Home
+from aftercast.progress import read_progress
+from aftercast.skips import scorecard_text as words
+from aftercast.skips.messages import unscored_line
+from aftercast.skips.records import IS_LIVE
+from aftercast.skips.results import counterfactuals
+from aftercast.skips.schemas import COUNTERFACTUALS, DODGED, MISSED
+from aftercast.skips.scorecard import tally
+from aftercast.skips.scorecard_schema import TOO_EARLY
+from aftercast.skips.scoring import trade_side
+from aftercast.stages import Cadence
+from aftercast.store.frames import read_frame
+from aftercast.store.outbox import Alert
+from aftercast.store.tables.outbox import outbox
+from aftercast.store.tables.skips import skips
+
+KIND = "friday_digest"
+MOST_REASONS = 5
+_DAY, _WEEK = timedelta(days=1), timedelta(weeks=1)
+_FRIDAY = 4
+
+
+@dataclass(frozen=True)
+class Week:
+    friday: date
+    # The days that it sums up, and when the last of them was done.
+    first: date
+    last: date
+
+    @property
+    def ends_at(self) -> datetime:
+        return as_utc(self.last) + Cadence.DAILY.done_after
+
+
+def week_ending(friday: date, zone: tzinfo) -> Week:
+    """It ends with the day that is done on the user's Friday: east of UTC+2, that is Thursday."""
+
+    def last_day(friday: date) -> date:
+        done = (as_utc(friday) + Cadence.DAILY.done_after).astimezone(zone)
+        return friday - (done.date() - friday)
+
+    return Week(friday, last_day(friday - _WEEK) + _DAY, last_day(friday))
+
+
+def friday_digests(home: Home) -> list[Alert]:
+    """One for each week since the last digest in which a skip was made or came due.
+
+    A week knows only the skips entered by its end, so importing history brings no old digests.
+    """
+    with home.ledger.read() as conn:
+        graded = read_progress(conn).get(COUNTERFACTUALS.name)
+        if graded is None:
+            return []
+        through = min(graded.through, Cadence.DAILY.last_done(home.now())).date()
+        weeks = list(_weeks(_first_owed(conn), through, home.settings.zone))
+        if not weeks:
+            return []
+        query = sa.select(skips.c.skip_id, skips.c.date, skips.c.expiry, skips.c.recorded_at)
+        records = read_frame(conn, query.where(IS_LIVE, skips.c.expiry >= weeks[0].first))
+    busy = []
+    for week in weeks:
+        known = records[records["recorded_at"] <= naive(week.ends_at)]
+        made, due = (
+            known["skip_id"][known[day].between(naive(week.first), naive(week.last))]
+            for day in ("date", "expiry")
+        )
+        if len(made) or len(due):
+            busy.append((week, len(made), due))
+    if not busy:
+        return []
+    results, today = counterfactuals(home), home.now().astimezone(home.settings.zone).date()
+    alerts = []
+    for week, made_count, due in busy:
+        lines = list(_week_lines(week, made_count, results[results["skip_id"].isin(due)]))
+        if week == busy[-1][0]:
+            lines += _verdict_lines(tally(results, "reason", home.settings.report.scorecard))
+        if today > week.friday + _DAY:
+            lines.append(f"Sent late, on {today}.")
+        alerts.append(Alert(f"{KIND}:{week.friday}", KIND, "\n".join(lines)))
+    return alerts
+
+
+def _first_owed(conn: sa.Connection) -> date:
+    if last := conn.scalar(sa.select(sa.func.max(outbox.c.key)).where(outbox.c.kind == KIND)):
+        return date.fromisoformat(last.removeprefix(f"{KIND}:")) + _DAY
+    began: datetime | None = conn.scalar(sa.select(sa.func.min(skips.c.recorded_at)))
+    return began.date() if began else date.max - 2 * _WEEK
+
+
+def _weeks(since: date, through: date, zone: tzinfo) -> Iterator[Week]:
+    friday = since + timedelta(days=(_FRIDAY - since.weekday()) % 7)
+    while (week := week_ending(friday, zone)).last <= through:
+        yield week
+        friday += _WEEK
+
+
+def _week_lines(week: Week, made: int, due: pd.DataFrame) -> Iterator[str]:
+    scored = due[due["status"] == "scored"]
+    scored = scored.assign(move=trade_side(scored))
+    yield f"📅 YOUR WEEK IN SKIPS — {week.friday}"
+    yield f"New skips: {made}"
+    yield f"Windows ended: {len(due)}, of which {len(scored)} scored"
+    for what, classes in (("Missed", MISSED), ("Dodged", DODGED)):
+        alike = scored[scored["outcome_class"].isin(classes)]
+        if len(alike):
+            top: Any = alike.loc[alike["move"].abs().idxmax()]
+            trade = f"{top.ticker}{' short' if top.side == 'short' else ''}"
+            reason = words.shortened(top.skip_reason, 40)
+            yield f"{what}: {len(alike)}. Biggest: {trade} {words.signed_pct(top.move)} ({reason})"
+    if len(stuck := due[~due["status"].isin(["scored", "open"])]):
+        yield unscored_line(stuck)
+
+
+def _verdict_lines(card: pd.DataFrame) -> Iterator[str]:
+    decided: list[Any] = list(card[card["verdict"] != TOO_EARLY].itertuples())
+    yield f"\nOver all {card['scored'].sum():,} scored skips:"
+    for row in decided[:MOST_REASONS]:
+        yield (
+            f"“{words.shortened(row.group, 40)}” is {row.verdict}: "
+            f"{words.signed_pct(row.mean_excess_pct)} against the benchmark "
+            f"({words.interval_text(row)})."
+        )
+    if len(decided) > MOST_REASONS:
+        yield f"{len(decided) - MOST_REASONS} more verdicts are in `aftercast skip scorecard`."
+    if len(decided) < len(card):
+        yield f"For {'every other' if decided else 'every'} reason it is {TOO_EARLY}."
+    yield words.HOW_TO_READ

@@ -1,0 +1,91 @@
+"""The report: one HTML file that loads nothing and runs nothing."""
+
+import secrets
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from aftercast.errors import AftercastError
+from aftercast.home import Home
+from aftercast.report.notices import Level, Notice
+from aftercast.report.sections import Content, attribution, breakers, health, hypotheses, skips
+from aftercast.report.templating import render
+
+PAGE_FILE = "report.html"
+
+# By the name of each one's template and anchor.
+_SECTIONS = {
+    "skips": ("Skips", skips.gather),
+    "hypotheses": ("Hypotheses", hypotheses.gather),
+    "breakers": ("Breakers", breakers.gather),
+    "attribution": ("House view", attribution.gather),
+    "health": ("Data health", health.gather),
+}
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    title: str
+    content: Content
+    # Why it could not be read.
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class Written:
+    path: Path
+    size: int
+    # What the page opens with.
+    notices: list[Notice]
+    problems: list[str]
+
+
+def write_report(home: Home, path: Path | None = None) -> Written:
+    """A section that cannot be read says so, and the others are shown all the same."""
+    sections = [_section(home, name) for name in _SECTIONS]
+    notices = sorted(
+        ((notice, section) for section in sections for notice in section.content.notices),
+        key=lambda pair: pair[0].level,
+    )
+    html = render(
+        "page.html",
+        now=home.now().astimezone(home.settings.zone),
+        note=home.settings.report.note,
+        sections=sections,
+        notices=notices,
+    ).encode(errors="replace")
+    path = path or home.path / PAGE_FILE
+    _replace(path, html)
+    problems = [f"The report lacks {s.title.lower()}: {s.problem}" for s in sections if s.problem]
+    return Written(path, len(html), [notice for notice, _ in notices], problems)
+
+
+def _section(home: Home, name: str) -> Section:
+    title, gather = _SECTIONS[name]
+    try:
+        return Section(name, title, gather(home))
+    except AftercastError as error:
+        notice = Notice(Level.FAULT, f"{title} could not be read", str(error))
+        return Section(name, title, Content(notices=[notice]), str(error))
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """Through a second file, so that a browser never finds half a page."""
+    try:
+        if path.exists() and not path.is_file():
+            # Such as /dev/stdout, which must not be replaced.
+            path.write_bytes(content)
+            return
+        target = path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".{secrets.token_hex(6)}.tmp")
+        try:
+            draft.write_bytes(content)
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise AftercastError(f"{path} cannot be written: {error.strerror}.") from None

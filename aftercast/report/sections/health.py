@@ -1,0 +1,99 @@
+"""Whether the figures are up to date, and what their sources last said."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import sqlalchemy as sa
+
+from aftercast.catalog import REPORT_STAGE, STAGES
+from aftercast.home import Home
+from aftercast.progress import Progress, take_snapshot
+from aftercast.report.notices import Level, Notice, capped
+from aftercast.report.sections import MOST_LISTED, Content
+from aftercast.stages import Stage
+from aftercast.store import dispatch
+from aftercast.store.tables.core import feed_health
+from aftercast.store.tables.market import coverage, symbols
+from aftercast.store.tables.outbox import failures
+from aftercast.wording import counted
+
+# A scheduled run has this long to happen before its absence counts.
+_GRACE = timedelta(hours=2)
+BEHIND = "out of date"
+
+
+@dataclass(frozen=True)
+class AssetHealth:
+    name: str
+    progress: Progress | None
+    state: str
+    detail: str = ""
+
+
+def gather(home: Home) -> Content:
+    with home.ledger.read() as conn:
+        failed = {row.asset: row.cause for row in conn.execute(failures.select())}
+        feeds = conn.execute(feed_health.select().order_by(feed_health.c.feed)).all()
+        priced = conn.scalar(sa.select(sa.func.count(coverage.c.first))) or 0
+        unpriced = _unpriced(conn)
+        alerts, undelivered = dispatch.count_by_state(conn), dispatch.latest_problem(conn)
+    assets = [
+        _asset(home, stage, failed.get(stage.name))
+        for stage in STAGES
+        if stage is not REPORT_STAGE and stage.earliest(home) is not None
+    ]
+    if not assets:
+        return Content()
+    notices = [
+        Notice(Level.FAULT, f"The last run of {asset.name} failed", asset.detail)
+        for asset in assets
+        if asset.state == "failed"
+    ]
+    notices = capped(notices, "more assets failed")
+    notices += [
+        Notice(Level.FAULT, f"The feed {feed.feed} is down", _outage(feed.down_since, feed.problem))
+        for feed in feeds
+        if feed.down_since and not home.offline
+    ]
+    if any(asset.state == BEHIND for asset in assets):
+        detail = "There are days, records or prices that no run has seen. Run `aftercast run`."
+        notices.append(Notice(Level.FAULT, f"Some results are {BEHIND}", detail))
+    if undelivered:
+        headline = f"{counted(alerts['queued'] + alerts['failed'], 'alert')} did not reach you"
+        notices.append(Notice(Level.CHECK, headline, undelivered))
+    values = {
+        "assets": assets,
+        "feeds": [] if home.offline else feeds,
+        "offline": home.offline,
+        "priced": priced,
+        "unpriced": unpriced[:MOST_LISTED],
+        "unpriced_count": len(unpriced),
+        "alerts": alerts,
+    }
+    return Content(values, notices)
+
+
+def _asset(home: Home, stage: Stage, failure: str | None) -> AssetHealth:
+    snapshot = take_snapshot(home, stage)
+    done = snapshot.progress
+    if failure:
+        return AssetHealth(stage.name, done, "failed", failure)
+    expected = stage.cadence.last_done(home.now() - _GRACE)
+    if done is None or done.through < expected or snapshot.unseen or snapshot.everything_outdated:
+        return AssetHealth(stage.name, done, BEHIND)
+    if done.waiting:
+        return AssetHealth(stage.name, done, "waiting", done.waiting)
+    return AssetHealth(stage.name, done, "up to date")
+
+
+def _unpriced(conn: sa.Connection) -> list[str]:
+    """Symbols that their feed does not know, or could not be asked about."""
+    query = sa.select(symbols.c.symbol).join_from(
+        symbols, coverage, symbols.c.instrument_id == coverage.c.instrument_id
+    )
+    query = query.where(coverage.c.state.in_(["unknown", "down"])).order_by(symbols.c.symbol)
+    return list(conn.scalars(query))
+
+
+def _outage(since: datetime, problem: str) -> str:
+    return f"Since {since:%Y-%m-%d %H:%M} UTC. Results that need it are waiting. {problem}"

@@ -1,0 +1,115 @@
+"""The scorecard, and the biggest misses and dodges."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from aftercast.home import Home
+from aftercast.report.charts.axes import Axis, number_axis
+from aftercast.report.charts.shapes import Chart
+from aftercast.report.charts.skips import price_path
+from aftercast.report.notices import Level, Notice, capped
+from aftercast.report.sections import Content
+from aftercast.skips import scorecard_text as words
+from aftercast.skips.evidence import read_kept
+from aftercast.skips.results import NOT_RUN, counterfactuals
+from aftercast.skips.schemas import DODGED, MISSED
+from aftercast.skips.scorecard import GROUPED_BY, tally
+from aftercast.skips.scorecard_schema import COSTING, UNSCORED, Grouping
+from aftercast.skips.scoring import trade_side
+from aftercast.skips.selection import read_final
+from aftercast.store.tables.skips import skips
+from aftercast.wording import counted
+
+MOST_ROWS = 30
+BIGGEST = 4
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    by: str
+    rows: list[Any]
+    # The rows that are not drawn, added up.
+    rest_count: int
+    rest: Any
+    axis: Axis
+
+
+@dataclass(frozen=True)
+class Example:
+    result: Any
+    trade_move_pct: float
+    chart: Chart
+
+
+def gather(home: Home) -> Content:
+    results = counterfactuals(home)
+    if results.empty:
+        return Content()
+    cards = [
+        _scorecard(home, results, by)
+        for by, column in GROUPED_BY.items()
+        if results[column].notna().any()
+    ]
+    scored = results.loc[results["status"] == "scored", ["skip_id", "side", "end_move_pct"]]
+    moves, classes = trade_side(scored), results["outcome_class"][scored.index]
+    missed, dodged = moves[classes.isin(MISSED)], moves[classes.isin(DODGED)]
+    unscored = results[results["status"] != "scored"]
+    stuck = unscored[(unscored["status"] != "open") & (unscored["detail"] != NOT_RUN)]
+    doubtful = unscored[(unscored["status"] == "open") & unscored["detail"].notna()]
+    problems = pd.concat([doubtful, stuck.iloc[::-1]])
+    values = {
+        "scored": len(scored),
+        "missed": len(missed),
+        "dodged": len(dodged),
+        "unscored": {n: count for n in UNSCORED if (count := (unscored["status"] == n).sum())},
+        "cards": cards,
+        "misses": _examples(home, scored["skip_id"][missed.nlargest(BIGGEST).index]),
+        "dodges": _examples(home, scored["skip_id"][dodged.nsmallest(BIGGEST).index]),
+        "problems": list(problems.head(MOST_ROWS).itertuples()),
+        "problem_count": len(problems),
+        "words": words,
+    }
+    costly = [
+        Notice(Level.ALARM, f"Skipping for “{words.shortened(row.group)}” is {COSTING}", row.why)
+        for row in cards[0].rows
+        if row.verdict == COSTING
+    ]
+    notices = capped(costly, "more reasons are costing you")
+    for rows, what in ((stuck, "could not be scored"), (doubtful, "may be entered wrongly")):
+        if len(rows):
+            last = rows.iloc[-1]
+            headline = f"{counted(len(rows), 'skip')} {what}"
+            notices.append(Notice(Level.CHECK, headline, f"{last['skip_id']}: {last['detail']}."))
+    return Content(values, notices)
+
+
+def _scorecard(home: Home, results: pd.DataFrame, by: Grouping) -> Scorecard:
+    card = tally(results, by, home.settings.report.scorecard)
+    shown, rest = card.iloc[:MOST_ROWS], card.iloc[MOST_ROWS:]
+    # A row of a few skips has a huge interval, which would squash all the others.
+    ends = shown[["excess_low_pct", "excess_high_pct"]].to_numpy().ravel()
+    reach = max(3 * shown["mean_excess_pct"].abs().fillna(0).max(), 15)
+    span = [0, *shown["mean_excess_pct"], *ends.clip(-reach, reach)]
+    return Scorecard(
+        by,
+        list(shown.itertuples()),
+        len(rest),
+        rest[["scored", *UNSCORED]].sum(),
+        number_axis(span, "%", signed=True),
+    )
+
+
+def _examples(home: Home, skip_ids: "pd.Series[str]") -> list[Example]:
+    """Drawn from the bars that the results kept, so that a path ends where its figure says."""
+    with home.ledger.read() as conn:
+        final = read_final(conn, skips.c.skip_id.in_(skip_ids.tolist()))
+        if final.empty:
+            return []
+        kept, book = read_kept(conn, final)
+    examples = [
+        Example(result, move, price_path(result, book))
+        for result, move in zip(kept.itertuples(), trade_side(kept), strict=True)
+    ]
+    return sorted(examples, key=lambda example: -abs(example.trade_move_pct))

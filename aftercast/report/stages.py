@@ -1,5 +1,0 @@
-"""The stages of the report."""
-
-from aftercast.stages import Stage
-
-STAGES: tuple[Stage, ...] = ()

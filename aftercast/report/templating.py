@@ -1,0 +1,53 @@
+"""Filling in the templates. Everything is escaped, so users' text stays text."""
+
+import re
+from functools import cache
+from typing import Any
+
+import jinja2
+from markupsafe import Markup, escape
+
+from aftercast.attribution.markdown import signed
+from aftercast.skips import scorecard_text
+from aftercast.wording import counted
+
+# Messages set a command or a setting between backticks.
+_QUOTED = re.compile(r"`([^`]+)`")
+# Enough for any sentence, and few enough that no record can make the page huge.
+LONGEST_TEXT = 400
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
+def _own_words(text: str, longest: int = LONGEST_TEXT) -> Markup:
+    """What a user wrote, set apart so that its direction cannot turn its neighbours around."""
+    return Markup("<bdi>{}</bdi>").format(scorecard_text.shortened(text, longest))
+
+
+def _message(text: str) -> Markup:
+    line = escape(scorecard_text.shortened(text, LONGEST_TEXT))
+    return Markup(_QUOTED.sub(r"<code>\1</code>", line))
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("aftercast.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {
+        "own_words": _own_words,
+        "message": _message,
+        "counted": counted,
+        "signed": signed,
+        "pct": scorecard_text.signed_pct,
+        "day": lambda day: f"{day.day} {day:%b %Y}",
+        "figure": "{:,}".format,
+    }
+    return environment
