@@ -32,6 +32,8 @@ class Field:
     units: tuple[str, ...] = ()
     # Words that may stand in place of a number. They come through in lower case.
     words: tuple[str, ...] = ()
+    # Whether a number may be written as a ratio, such as 3:2.
+    ratios: bool = False
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,8 @@ class Table:
     notes: list[str]
     # The currency signs and codes seen beside each field's numbers.
     currencies: dict[str, set[str]] = field(default_factory=dict)
+    # The rejected rows that had cells, with `Unreadable` for each value that was at fault.
+    dropped: list[Row] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.places)

@@ -32,6 +32,7 @@ _DIGITS = {
     for mark, group, indian in ((".", ",", "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"), (",", ".", ""))
 }
 _PLAIN = re.compile(r"-?[0-9]{1,20}(?:\.([0-9]{1,30}))?")
+_RATIO = re.compile(r"([0-9]+(?:\.[0-9]+)?) ?(?:[:/]|-?for-?) ?([0-9]+(?:\.[0-9]+)?)")
 _SCALES = {"k": 3, "m": 6, "mn": 6, "mm": 6, "b": 9, "bn": 9, "t": 12}
 _LOOKALIKES = str.maketrans("−–’", "--'")
 _LONGEST = 80
@@ -60,6 +61,12 @@ class Readings(NamedTuple):
 _NO_NUMBER = Readings(None, None)
 
 
+def split_ratio(text: str) -> float | None:
+    """New shares per old from 3:2, 1/10 or 4-for-1. None for anything else."""
+    parts = _RATIO.fullmatch(text.strip())
+    return float(parts[1]) / float(parts[2]) if parts and float(parts[2]) else None
+
+
 def readings(text: str, field: Field) -> Readings:
     if plain := _PLAIN.fullmatch(text):
         if plain[1] is None:
@@ -68,6 +75,8 @@ def readings(text: str, field: Field) -> Readings:
             return Readings(float(text), None)
     if len(text) > _LONGEST:
         return _NO_NUMBER
+    if field.ratios and (ratio := split_ratio(text)):
+        return Readings(ratio, ratio)
     match = _WRITTEN.fullmatch(_simplify(text, field))
     if not match or (match["sign"] and match["inner_sign"]):
         return _NO_NUMBER

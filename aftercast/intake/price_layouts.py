@@ -39,7 +39,9 @@ FIELDS = (
     Field("volume", "number", _names("vol total_volume px_volume volumen wolumen")),
     Field("adj_close", "number", _names("adjusted_close close_adj adjusted")),
     Field("dividend", "number", _names("dividends div_cash dividend_amount")),
-    Field("split", "number", _names("stock_splits splits split_factor split_coefficient")),
+    Field(
+        "split", "number", _names("stock_splits splits split_factor split_coefficient"), ratios=True
+    ),
     Field("symbol", "text", _names("ticker ticker_symbol ric instrument pair")),
     Field("currency", "text", _names("ccy")),
     Field("close_time", "stamp", _names("time_close")),

@@ -14,7 +14,8 @@ import pyarrow.csv as arrow_csv
 
 from aftercast.errors import InputError
 from aftercast.intake import limits
-from aftercast.intake.fields import Rejected
+from aftercast.intake.cells import Unreadable
+from aftercast.intake.fields import Rejected, Table
 from aftercast.intake.header import Matcher, key
 from aftercast.intake.options import ReadOptions
 from aftercast.intake.price_layouts import FIELDS, NUMBERS, is_nasdaq, straighten
@@ -63,6 +64,7 @@ def read_any(content: Content, options: ReadOptions) -> PriceRows:
             f"{content.name} has no column for close. Its columns are {columns}. "
             'Name the right one with --map "COLUMN=close".'
         )
+    _keep_splits(table)
     stamps = table.columns["date"]
     frame = pd.DataFrame(
         {
@@ -85,6 +87,22 @@ def read_any(content: Content, options: ReadOptions) -> PriceRows:
     if ends and isinstance(ends[0], datetime):
         rows.bar_length = pd.Timedelta(_wall_time(ends[0]) - _wall_time(stamps[0])).round("min")
     return rows
+
+
+def _keep_splits(table: Table) -> None:
+    """Puts back the split of a rejected row. Without it, every earlier bar would stay restated."""
+    for row in table.dropped:
+        if row["split"] in (None, 0, 1):
+            continue
+        if isinstance(row["split"], Unreadable) or not isinstance(row["date"], date):
+            raise InputError(
+                f"{table.origin}, {row.place}: a split or its date cannot be read, and every "
+                "earlier price depends on it. Write them like 2024-10-01 and 4 or 3:2."
+            )
+        table.places.append(row.place)
+        for name, column in table.columns.items():
+            kept = name in ("date", "split") or (name == "symbol" and isinstance(row[name], str))
+            column.append(row[name] if kept else None)
 
 
 def _wall_time(stamp: date) -> datetime:

@@ -106,6 +106,17 @@ def _reject(
     return bars[~wrong]
 
 
+def _reject_prices(
+    rows: PriceRows, bars: pd.DataFrame, wrong: "pd.Series[bool]", cause: str
+) -> pd.DataFrame:
+    """A split on a rejected row still stands, since every earlier bar is restated for it."""
+    kept = _reject(rows, bars, wrong, cause)
+    if "split" not in bars or not wrong.any():
+        return kept
+    splits = bars[wrong & (bars["split"] > 0)]
+    return pd.concat([kept, splits.drop(columns=list(set(NUMBERS) & set(bars) - {"split"}))])
+
+
 def _settle_closes(rows: PriceRows) -> None:
     frame = rows.frame
     if "close" not in frame:
@@ -114,9 +125,9 @@ def _settle_closes(rows: PriceRows) -> None:
     lowest = {n: np.fmin.reduce(frame[n].to_numpy(), initial=1) for n in NUMBERS if n in frame}
     for name in (name for name in lowest if lowest[name] <= 0):
         if name == "close":
-            frame = _reject(rows, frame, frame[name] <= 0, "close is not above zero")
+            frame = _reject_prices(rows, frame, frame[name] <= 0, "close is not above zero")
         elif lowest[name] < 0:
-            frame = _reject(rows, frame, frame[name] < 0, f"{name} is negative")
+            frame = _reject_prices(rows, frame, frame[name] < 0, f"{name} is negative")
         if name in ("open", "high", "low", "adj_close"):
             # Vendors write 0 for a price they do not have.
             frame = frame.assign(**{name: frame[name].replace(0, np.nan)})
@@ -179,8 +190,11 @@ def _series(rows: PriceRows, symbol: str, bars: pd.DataFrame, hints: PriceHints)
     bars = bars[[name for name in wanted if name in bars]]
     if not bars[when].is_unique:
         bars = bars.drop_duplicates()
+        priced = bars["close"].notna()
         cause = f"another row has other prices for the same {when}"
-        bars = _reject(rows, bars, bars[when].duplicated(keep=False), cause)
+        bars = _reject_prices(
+            rows, bars, priced & bars[when].where(priced).duplicated(keep=False), cause
+        )
     return PriceSeries(
         symbol,
         bars.sort_values(when, ignore_index=True),

@@ -13,8 +13,8 @@ from zoneinfo import ZoneInfo
 from aftercast.errors import InputError
 from aftercast.home import Home
 from aftercast.intake.cells import as_text
-from aftercast.intake.fields import SYMBOL_NAMES, Field, Rejected, Row, in_file_order
-from aftercast.intake.header import Matcher
+from aftercast.intake.fields import SYMBOL_NAMES, Field, Rejected, Row, Table, in_file_order
+from aftercast.intake.header import Matcher, key
 from aftercast.intake.options import ReadOptions
 from aftercast.intake.skip_shapes import split_clusters, unwrap_episodes
 from aftercast.intake.tables import load_grid, read_grid
@@ -25,6 +25,7 @@ from aftercast.market.symbols import normalise
 from aftercast.settings.model import Settings
 from aftercast.skips.drafts import PriceBasis, SkipDraft
 from aftercast.skips.records import add_skips
+from aftercast.wording import first_few
 
 _PRICE = Field(
     "price_at_skip",
@@ -61,6 +62,11 @@ FIELDS = (
 _KEPT = ("score", "reason_detail", "thesis_at_skip")
 # What `skip list` adds to a record, and importing its output must not add again.
 _BOOKKEEPING = {"skip_id", "name", "expiry", "import_id", "recorded_at", "entered_at", "voided_at"}
+# For the fields that change a grade if they are missed: how their columns look, and the default.
+_DEFAULTS = {
+    "invalidation_window_days": ("wind|invalid|horiz|days|period", "the default window"),
+    "side": ("^sid|side$|short|^dir|position", "every side as long"),
+}
 _EXACT_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{0,17}[1-9]|\.0)?")
 
 
@@ -118,6 +124,8 @@ def read_skips(
         )
     report = SkipReport(table.origin, table.notes, table.rejected, others)
     is_listing = "skip_id" in table.extra and "price_basis" in table.headers
+    if table.extra and not is_listing:
+        report.notes += _unused_columns(table)
     for row in table:
         if is_listing and row.extra.get("voided_at"):
             report.passed_over += 1
@@ -127,6 +135,17 @@ def read_skips(
         except InputError as error:
             report.rejected.append(Rejected(row.place, str(error)))
     return report
+
+
+def _unused_columns(table: Table) -> list[str]:
+    """A window or side under an unknown name would otherwise give way to the default unnoticed."""
+    notes = [f"{first_few([quote(name) for name in table.extra], 8)} only kept"]
+    for name, (stems, default) in _DEFAULTS.items():
+        alike = [column for column in table.extra if re.search(stems, key(column))]
+        if alike and name not in table.headers:
+            fix = f'--map "{alike[0][:40]}={name}"'
+            notes.append(f"{default} ({fix} would read that column)")
+    return notes
 
 
 def _draft(row: Row, basis: PriceBasis, is_listing: bool, settings: Settings | None) -> SkipDraft:

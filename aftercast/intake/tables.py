@@ -206,6 +206,10 @@ def _drop_rejected(table: Table, fields: list[Field], unit: str, body: Body) -> 
                 causes.setdefault(at, []).append(f"{field.name} {value.cause}")
             elif value is None and field.required:
                 causes.setdefault(at, []).append(f"{field.name} is missing")
+    table.dropped = [
+        Row(f"{unit} {body.numbers[at]}", {name: c[at] for name, c in table.columns.items()}, {})
+        for at in causes
+    ]
     keep = [at not in causes for at in range(len(body.rows))]
     table.places = [f"{unit} {number}" for number in compress(body.numbers, keep)]
     for columns in (table.columns, table.extra):

@@ -127,3 +127,26 @@ def test_one_bad_file_or_row_does_not_cost_the_others(cli, tmp_path):
     assert "DEF.csv is empty" in result.stderr
     assert "2 added, 0 already known, 0 replaced, 1 rejected" in result.stdout
     assert stored(cli) == [50, 51]
+
+
+@pytest.mark.parametrize(
+    ("rows", "code"),
+    [
+        ("2024-01-04,52,9,5:4", 0),
+        ("2024-01-04,52,9,5-for-4", 0),
+        ("2024-01-04,oops,9,1.25", 1),
+        ("2024-01-04,0,9,1.25", 1),
+        ("2024-01-04,52,-9,1.25", 1),
+        ("2024-01-04,52,9,1.25\n2024-01-04,59,9,1.25", 1),
+    ],
+)
+def test_a_split_counts_even_if_its_row_is_rejected(cli, rows, code):
+    take(cli, f"Date,Close,Volume,Splits\n2024-01-03,52,9,0\n{rows}\n2024-01-05,53,9,0", code=code)
+    assert stored(cli) == ([65, 53] if code else [65, 52, 53])
+
+
+@pytest.mark.parametrize("row", ["2024-01-04,52,two", "2024-01-44,52,2"])
+def test_a_split_that_cannot_be_read_refuses_the_file(cli, row):
+    said = take(cli, f"Date,Close,Splits\n2024-01-03,52,0\n{row}\n", code=1).stderr
+    assert "line 3: a split or its date cannot be read" in said
+    cli("prices", "show", "ABC", code=1)

@@ -175,3 +175,11 @@ def test_csv_output_disarms_formulas_and_can_be_imported_again(cli):
     assert [row["reason"] for row in rows] == [f"'{reason}" for reason in reasons]
     assert {row["score"] for row in rows} == {"-1.5"}
     assert "0 added, 4 already known" in take(cli, output).stdout
+
+
+def test_a_window_or_side_under_an_unknown_name_is_not_passed_over_in_silence(cli):
+    file = "ticker,date,price,reason,Window (weeks),sid,mood\nAMD,2024-01-31,12,late,2,short,ok\n"
+    said = cli("skip", "import", "-", input=file).stderr
+    assert "'Window (weeks)', 'sid', 'mood' only kept" in said
+    assert 'the default window (--map "Window (weeks)=invalidation_window_days"' in said
+    assert 'every side as long (--map "sid=side"' in said
