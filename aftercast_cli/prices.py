@@ -1,6 +1,5 @@
 """`prices`: the stored bars, and what happened to a symbol's shares."""
 
-import re
 from datetime import date
 from typing import Annotated
 
@@ -16,6 +15,7 @@ from aftercast_cli.common import (
     emit,
     open_home,
     say,
+    warn,
 )
 from aftercast_cli.prices_import import import_prices
 
@@ -25,35 +25,45 @@ events = command_group("Say what a step in the prices was.")
 app.command("import")(import_prices)
 app.add_typer(events, name="event")
 
+SymbolArgument = Annotated[str, typer.Argument(help="Such as NVDA, REL.L or BTC-USD.")]
+
 
 @app.command()
 def show(
     ctx: typer.Context,
-    symbol: str,
+    symbol: SymbolArgument,
     since: Annotated[date | None, date_option(help="Only bars from this date on.")] = None,
     hourly: Annotated[bool, typer.Option("--hourly", help="Hourly bars, not daily.")] = False,
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Show a symbol's bars as they traded: daily ones, or hourly if it has no others."""
-    from aftercast.clock import naive
+    from aftercast.clock import format_time, naive
+    from aftercast.market.doubts import suspect_notes
     from aftercast.market.results import hourly_prices, known_instrument, prices
+    from aftercast.market.symbols import normalise
 
     home = open_home(ctx)
-    instrument_id = known_instrument(home, symbol)
+    instrument_id, symbol = known_instrument(home, symbol), normalise(symbol, home.settings)
     bars = prices(home, [instrument_id]).drop(columns="symbol")
     if hourly or bars.empty:
-        bars = hourly_prices(home, instrument_id)
+        by_hour = hourly_prices(home, instrument_id)
+        bars = by_hour if hourly or len(by_hour) else bars
     if since:
         bars = bars[bars.iloc[:, 0] >= naive(since)]
-    emit(bars, output, empty=f"No bars for {symbol}. Add some with `aftercast prices import`.")
+    span = f"{f'from {since} ' if since else ''}up to {format_time(home.now())}"
+    empty = f"{symbol} has no {'hourly ' * hourly}bars {span}. `aftercast prices import` adds some."
+    emit(bars, output, empty=empty)
+    if output is Format.TABLE and "date" in bars:
+        for note in suspect_notes(home, [symbol], since):
+            warn(note)
 
 
 @events.command("add")
 def add_event(
     ctx: typer.Context,
-    symbol: str,
+    symbol: SymbolArgument,
     day: Annotated[
-        date, typer.Argument(parser=as_date, metavar="DATE", help="The first day after it.")
+        date, typer.Argument(parser=as_date, metavar="DATE", help="The first day at the new price.")
     ],
     split: Annotated[
         str | None, typer.Option(help="New shares per old: 4, 3:2 or 1:10. 1 means no split.")
@@ -64,23 +74,38 @@ def add_event(
     real_move: Annotated[bool, typer.Option("--real-move", help="The price did move so.")] = False,
 ) -> None:
     """Record a split, a spin-off or a real move. It replaces what you said of that day before."""
+    from aftercast.market.doubts import check_spinoff, suspect_notes
     from aftercast.market.events import add_event
+    from aftercast.market.results import nothing_stored, prices
+    from aftercast.market.symbols import normalise
 
     if [split is not None, spinoff is not None, real_move].count(True) != 1:
         raise UsageError("Say what it was, with one of --split, --spinoff and --real-move.")
     home = open_home(ctx)
+    symbol = normalise(symbol, home.settings)
     if split is not None:
-        add_event(home, symbol, day, "split", _ratio(split))
+        ratio = _ratio(split)
+        instrument_id = add_event(home, symbol, day, "split", ratio)
+        what = "no split" if ratio == 1 else f"a split of {ratio:g} new shares per old"
+    elif spinoff is not None:
+        check_spinoff(home, symbol, day, spinoff)
+        instrument_id = add_event(home, symbol, day, "spinoff", spinoff)
+        what = f"a spin-off worth {spinoff:g} a share"
     else:
-        add_event(home, symbol, day, "real_move" if real_move else "spinoff", spinoff)
-    say("Recorded. The next run uses it; a skip that is already scored takes `skip rescore`.")
+        instrument_id, what = add_event(home, symbol, day, "real_move"), "a real move"
+    say(f"Recorded for {symbol} on {day}: {what}.")
+    say("The next run uses it; a skip that is already scored takes `skip rescore`.")
+    if prices(home, [instrument_id]).empty:
+        warn(nothing_stored(home, symbol))
+    for note in suspect_notes(home, [symbol], day):
+        warn(note)
 
 
 @app.command()
 def rename(
     ctx: typer.Context,
-    old: str,
-    new: str,
+    old: Annotated[str, typer.Argument(help="The symbol that it had.")],
+    new: Annotated[str, typer.Argument(help="The symbol that it has now.")],
     day: Annotated[
         date | None, date_option("--date", help="The first day as NEW. Default: tomorrow.")
     ] = None,
@@ -92,8 +117,9 @@ def rename(
 
 
 def _ratio(text: str) -> float:
+    from aftercast.intake.numbers import split_ratio
+
     try:
-        new, *old = (float(part) for part in re.split(r"[:/]|-?for-?", text, maxsplit=1))
-        return new / old[0] if old else new
-    except (ValueError, ZeroDivisionError):
+        return split_ratio(text) or float(text)
+    except ValueError:
         raise InputError(f"{text!r} is not a split. Write it like 4, 3:2 or 1:10.") from None

@@ -1,7 +1,6 @@
 """`aftercast prices import`."""
 
 from collections.abc import Iterable, Sequence
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,7 +8,17 @@ import typer
 
 from aftercast.errors import InputError
 from aftercast.intake.options import ReadOptions
-from aftercast_cli.common import Format, FormatOption, emit, open_home, say, warn
+from aftercast.wording import first_few
+from aftercast_cli.common import (
+    Basis,
+    Format,
+    FormatOption,
+    emit,
+    open_home,
+    progress_bar,
+    say,
+    warn,
+)
 from aftercast_cli.read_options import DryRunOption, show_reading, with_read_options
 
 if TYPE_CHECKING:
@@ -17,11 +26,6 @@ if TYPE_CHECKING:
     from aftercast.market.importing import ImportOutcome
 
 _COLUMNS = ("symbol", "bars", "first", "last", "added", "known", "replaced", "file")
-
-
-class Basis(StrEnum):
-    ADJUSTED = "adjusted"
-    AS_TRADED = "as-traded"
 
 
 @with_read_options
@@ -53,22 +57,27 @@ def import_prices(
     """Store daily or hourly prices from exported files."""
     from aftercast.intake.prices import PriceHints, price_files, read_prices
     from aftercast.market import importing
+    from aftercast.market.doubts import suspect_notes
 
     home = open_home(ctx)
     hints = PriceHints(symbol, currency, timezone, home.settings)
     files, failures = [], []
-    for path in list(price_files(paths)):
-        try:
-            files.append(read_prices(path, hints, reading))
-        except InputError as error:
-            failures.append(str(error))
-    series = [each for file in files for each in file.series]
-    stated: dict[Basis | None, importing.Basis] = {
-        Basis.ADJUSTED: "adjusted",
-        Basis.AS_TRADED: "as-traded",
-    }
-    outcomes = importing.import_prices(home, series, stated.get(basis), replace, dry_run)
+    paths = list(price_files(paths))
+    with progress_bar() as listener:
+        show_progress = listener or (lambda name, done, total: None)
+        for done, path in enumerate(paths):
+            show_progress(f"reading {path.name}", done, len(paths) + 1)
+            try:
+                files.append(read_prices(path, hints, reading))
+            except InputError as error:
+                failures.append(str(error))
+        show_progress("storing", len(paths), len(paths) + 1)
+        series = [each for file in files for each in file.series]
+        outcomes = importing.import_prices(home, series, basis, replace, dry_run)
     _show_notes(files, outcomes)
+    changed = {o.symbol for o in outcomes if (o.added or o.replaced) and not o.hourly}
+    for note in suspect_notes(home, () if dry_run else changed):
+        warn(note)
     if files:
         _summarise(files, outcomes, output, dry_run)
     failures += [
@@ -94,13 +103,7 @@ def _grouped(pairs: Iterable[tuple[Any, str]]) -> list[tuple[Any, str]]:
     groups: dict[Any, dict[str, None]] = {}
     for said, name in pairs:
         groups.setdefault(said, {})[name] = None
-    return [(said, _some_of(list(names))) for said, names in groups.items()]
-
-
-def _some_of(names: list[str]) -> str:
-    return (
-        ", ".join(names) if len(names) <= 4 else f"{', '.join(names[:3])} and {len(names) - 3} more"
-    )
+    return [(said, first_few(list(names), 4)) for said, names in groups.items()]
 
 
 def _summarise(
@@ -133,4 +136,6 @@ def _summarise(
     added, known, replaced = (sum(row[name] for row in rows) for name in _COLUMNS[4:7])
     rejected = sum(len(file.rejected) for file in files)
     line = f"{added} added, {known} already known, {replaced} replaced, {rejected} rejected"
+    if refused := len(rows) - len(stored):
+        line += f"; {refused} series refused whole"
     say(f"Dry run, nothing written: {line}." if dry_run else f"Bars: {line}.")

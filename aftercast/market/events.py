@@ -4,11 +4,12 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import Literal
 
 import sqlalchemy as sa
 
+from aftercast.clock import real_now
 from aftercast.errors import InputError
 from aftercast.home import Home
 from aftercast.market.instruments import resolve
@@ -38,6 +39,9 @@ def add_event(home: Home, symbol: str, day: date, kind: Kind, value: float | Non
         raise InputError(f"A {kind} needs a positive number, not {value}.")
     if kind == "split" and not value:
         raise InputError("A split is new shares per old: 4 for four-for-one, 0.1 for one-for-ten.")
+    # Every file would be taken as restated for a split that has not happened.
+    if day > max(real_now(), home.now()).date() + timedelta(days=1):
+        raise InputError(f"{day} has not come yet. Record what happened once it has.")
     with home.ledger.write() as conn:
         instrument_id = resolve(conn, normalise(symbol, home.settings), day)
         insert_events(home, conn, instrument_id, [Event(day, kind, value, USER)])

@@ -50,13 +50,17 @@ class Directory:
         known = self.lookup(symbol, on)
         if known is not None:
             return known
-        new = instruments.insert().values(
-            currency=market_of(symbol).currency, currency_source="suffix"
-        )
-        made: int = self._conn.execute(new.returning(instruments.c.id)).scalar_one()
+        made = new_instrument(self._conn, symbol)
         self._conn.execute(symbols.insert().values(symbol=symbol, instrument_id=made))
         self._meanings[symbol].append((date.max, made))
         return made
+
+
+def new_instrument(conn: sa.Connection, symbol: str) -> int:
+    """An instrument on the symbol's market. No symbol means it yet."""
+    new = instruments.insert().values(currency=market_of(symbol).currency, currency_source="suffix")
+    made: int = conn.execute(new.returning(instruments.c.id)).scalar_one()
+    return made
 
 
 def lookup(conn: sa.Connection, symbol: str, on: date | None = None) -> int | None:

@@ -8,16 +8,18 @@ import sqlalchemy as sa
 from aftercast.commit import commit
 from aftercast.errors import InputError
 from aftercast.home import Home
-from aftercast.market.instruments import lookup, resolve
+from aftercast.market.instruments import lookup, new_instrument, resolve
 from aftercast.market.merging import merge_bars
-from aftercast.market.schemas import PRICE_BARS
+from aftercast.market.schemas import CRYPTO_BARS, PRICE_BARS
 from aftercast.market.symbols import normalise
 from aftercast.stages import BEGINNING, Update
 from aftercast.store import changes
 from aftercast.store.schema import Scope
 from aftercast.store.tables import metadata
-from aftercast.store.tables.market import coverage, instruments, renames, symbols
+from aftercast.store.tables.market import coverage, instruments, price_events, renames, symbols
 from aftercast.store.tables.skips import skips
+
+_LONGEST_PAUSE = pd.Timedelta(days=7)
 
 
 def rename(home: Home, old: str, new: str, day: date | None = None) -> str:
@@ -28,19 +30,34 @@ def rename(home: Home, old: str, new: str, day: date | None = None) -> str:
     dated, day = day is not None, day or home.now().date() + timedelta(days=1)
     with home.lock(PRICE_BARS.name):
         with home.ledger.write() as conn:
-            moved = resolve(conn, old, day - timedelta(days=1))
             other = lookup(conn, new, day)
+            unheard_of = other is None and lookup(conn, old) is None
+            moved = resolve(conn, old, day - timedelta(days=1))
             if other == moved or lookup(conn, old) == other is not None:
                 conn.rollback()
                 return f"{old} is already known as {new}."
-        update, reused = _bars_after(home, moved, other, day)
+        if other and len(home.warehouse.read(CRYPTO_BARS, where={"instrument_id": [other]})):
+            raise InputError(
+                f"{new} has hourly prices of its own, which cannot be joined to {old}'s."
+            )
+        update, reused, next_owners = _bars_after(home, moved, other, day)
         if reused and not dated:
             raise InputError(
                 f"The stored bars of {old} and {new} disagree, so {new} may have been another "
                 "company's. Give the first day under the new name with --date."
             )
 
+        heir = None
+        if len(next_owners):
+            with home.ledger.write() as conn:
+                heir = new_instrument(conn, old)
+            update.rows = pd.concat([update.rows, next_owners.assign(instrument_id=heir)])
+
         def relink(conn: sa.Connection) -> None:
+            if heir is not None:
+                conn.execute(symbols.insert().values(symbol=old, instrument_id=heir))
+                events = price_events.update().filter_by(instrument_id=moved)
+                conn.execute(events.where(price_events.c.date >= day).values(instrument_id=heir))
             if other is not None:
                 _release(conn, other, moved, new, day, reused)
             conn.execute(
@@ -61,26 +78,41 @@ def rename(home: Home, old: str, new: str, day: date | None = None) -> str:
             changes.note(conn, changes.EVERYTHING, None, BEGINNING)
 
         commit(home, PRICE_BARS, update, relink)
-    earlier = f" Before {day}, {new} stays another company." if reused else ""
-    return f"{old} is {new} from {day}. Its records and prices follow it.{earlier}"
+    said = [f"{old} is {new} from {day}. Its records and prices follow it."]
+    said += [f"Before {day}, {new} stays another company."] if reused else []
+    said += [f"The bars stored for {old} from that day on stay {old}'s."] if heir else []
+    said += ["Neither symbol has any yet: check their spelling."] if unheard_of else []
+    return " ".join(said)
 
 
-def _bars_after(home: Home, moved: int, other: int | None, day: date) -> tuple[Update, bool]:
-    """The bars of the renamed instrument, and whether `other` was a different company before."""
+def _bars_after(
+    home: Home, moved: int, other: int | None, day: date
+) -> tuple[Update, bool, pd.DataFrame]:
+    """The bars of the renamed instrument, whether `other` was a different company before, and
+    the bars that are the old symbol's next owner's.
+    """
     ids = [moved] if other is None else [moved, other]
     bars = home.warehouse.read(PRICE_BARS, where={"instrument_id": ids})
     before, is_own = bars["date"] < pd.Timestamp(day), bars["instrument_id"] == moved
     own, taken = bars[is_own], bars[~is_own]
-    merge = merge_bars(own[before[is_own]], taken[before[~is_own]], "date", "keep")
-    reused = len(merge.conflicts) > merge.overlap / 2
+    earlier, later = own[before[is_own]], own[~before[is_own]]
+    reused = _disagree(earlier, taken)
     if reused:
         taken = taken[~before[~is_own]]
-    # From that day on, the old symbol's bars may be its next owner's: the new symbol's stand.
-    rows = pd.concat([own[before[is_own]], taken]).drop_duplicates("date", keep="last")
+    # A vendor files a whole history under one symbol, so bars that run on are one company's.
+    runs_on = later["date"].min() - earlier["date"].max() <= _LONGEST_PAUSE
+    if runs_on and not _disagree(later, taken):
+        earlier, later = own, own[:0]
+    rows = pd.concat([earlier, taken]).drop_duplicates("date", keep="last")
     clears = [Scope(start=day, where={"instrument_id": ids})]
     if other is not None and not reused:
         clears.append(Scope(where={"instrument_id": [other]}))
-    return Update(rows.assign(instrument_id=moved), clears), reused
+    return Update(rows.assign(instrument_id=moved), clears), reused, later
+
+
+def _disagree(one: pd.DataFrame, other: pd.DataFrame) -> bool:
+    merge = merge_bars(one, other, "date", "keep")
+    return len(merge.conflicts) > merge.overlap / 2
 
 
 def _release(

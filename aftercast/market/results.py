@@ -1,6 +1,7 @@
 """Prices as users see them."""
 
 from collections.abc import Collection
+from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
@@ -45,5 +46,14 @@ def known_instrument(home: Home, symbol: str) -> int:
     with home.ledger.read() as conn:
         instrument_id = lookup(conn, spelled)
     if instrument_id is None:
-        raise InputError(f"Nothing is stored for {spelled}. Add it with `aftercast prices import`.")
+        raise InputError(nothing_stored(home, spelled))
     return instrument_id
+
+
+def nothing_stored(home: Home, symbol: str) -> str:
+    with home.ledger.read() as conn:
+        others = [one.symbol for one in describe(conn).values() if one.symbol != symbol]
+    listings = [other for other in others if other.startswith((f"{symbol}-", f"{symbol}."))]
+    nearest = listings or get_close_matches(symbol, others, n=1, cutoff=0.7)
+    guess = f" Did you mean {nearest[0]}?" if nearest else ""
+    return f"No prices are stored for {symbol}.{guess} `aftercast prices import` adds some."

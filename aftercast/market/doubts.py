@@ -1,0 +1,45 @@
+"""What is said at once of new prices and events, while a fault in them is easy to mend."""
+
+from collections.abc import Collection
+from datetime import date, timedelta
+
+import numpy as np
+
+from aftercast.errors import InputError
+from aftercast.home import Home
+from aftercast.market.book import load_book
+from aftercast.market.instruments import lookup
+
+# A step over a longer gap is no overnight step, and holds up nothing that a hole does not.
+_LONGEST_GAP = timedelta(days=30)
+
+
+def suspect_notes(home: Home, symbols: Collection[str], since: date | None = None) -> list[str]:
+    """For each symbol with suspect steps or bars: the first, and how many more there are."""
+    with home.ledger.read() as conn:
+        ids = [known for symbol in symbols if (known := lookup(conn, symbol))]
+    book = load_book(home, ids, home.now(), since and since - _LONGEST_GAP)
+    adjacent = np.diff(book.days, prepend=book.days[:1]) <= np.timedelta64(_LONGEST_GAP)
+    suspect = (book.bars["suspect_step"] & adjacent) | book.bars["suspect_bar"]
+    rows = np.flatnonzero(suspect & (book.days >= np.datetime64(since or date.min)))
+    _, firsts, counts = np.unique(book.ids[rows], return_index=True, return_counts=True)
+    return [
+        f"{book.why_suspect(row)}. Nothing is graded across it"
+        + (f", or across {count - 1} more." if count > 1 else ".")
+        for row, count in zip(rows[firsts], counts, strict=True)
+    ]
+
+
+def check_spinoff(home: Home, symbol: str, day: date, value: float) -> None:
+    """Refuses a value that the share cannot have paid out."""
+    with home.ledger.read() as conn:
+        instrument_id = lookup(conn, symbol, day)
+    if instrument_id is None:
+        return
+    bars = load_book(home, [instrument_id], home.now(), day - _LONGEST_GAP).bars
+    before = bars.loc[bars["date"] < np.datetime64(day), "close"]
+    if len(before) and value >= before.iloc[-1]:
+        raise InputError(
+            f"A spin-off of {value:g} is no less than {symbol}'s close of {before.iloc[-1]:.6g} "
+            f"before {day}. Give its value per share of {symbol}."
+        )
