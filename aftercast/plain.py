@@ -17,6 +17,8 @@ def plain(value: Any) -> Any:
     """Dates as `2024-10-01`, times as `2024-10-01T12:00:00Z`, and None for anything unknown."""
     if value is None or isinstance(value, str | int):
         return value
+    if isinstance(value, Decimal) and value.as_tuple().exponent == 0:
+        return int(value)
     if isinstance(value, float | Decimal):
         return float(value) if math.isfinite(value) else None
     if isinstance(value, datetime):

@@ -1,6 +1,7 @@
 """Read-only SQL over the public tables."""
 
 import re
+from itertools import chain, count
 
 import duckdb
 import pyarrow as pa
@@ -26,7 +27,7 @@ def run_query(home: Home, sql: str) -> pa.Table:
                 arrow = pa.Table.from_pandas(rows[view.table.names], preserve_index=False)
                 db.register(name, arrow.cast(view.table.arrow_schema()))
             db.execute("SET TimeZone = 'UTC'; SET lock_configuration = true")
-            return db.sql(statements[0]).to_arrow_table()
+            return _named_apart(db.sql(statements[0]).to_arrow_table())
         except duckdb.Error as error:
             cause = " ".join(str(error).split("\n\nLINE")[0].split())
             tables = f" The tables are {', '.join(VIEWS)}." if "Catalog" in cause else ""
@@ -42,3 +43,12 @@ def _connect() -> duckdb.DuckDBPyConnection:
             "autoload_known_extensions": False,
         }
     )
+
+
+def _named_apart(rows: pa.Table) -> pa.Table:
+    """A join may give two columns one name, and a row of JSON would then lose one."""
+    names: list[str] = []
+    for name in rows.column_names:
+        numbered = (f"{name}_{number}" for number in count(2))
+        names.append(next(free for free in chain([name], numbered) if free not in names))
+    return rows.rename_columns(names)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from aftercast.errors import UsageError
+from aftercast.wording import first_few
 from aftercast_cli.common import Format, FormatOption, date_option, emit, open_home, warn
 
 if TYPE_CHECKING:
@@ -18,10 +19,9 @@ _COLUMNS = {
     "skip_id": "skip",
     "side": "side",
     "expiry": "expiry",
-    "status": "status",
     "end_move_pct": "move",
     "excess_move_pct": "excess",
-    "outcome_class": "class",
+    "result": "result",
     "skip_reason": "reason",
 }
 MOST_DETAILS = 10
@@ -32,8 +32,10 @@ def counterfactuals(
     ctx: typer.Context,
     since: Annotated[date | None, date_option(help="Only skips from this date on.")] = None,
     reason: Annotated[str | None, typer.Option(help="Only this reason.")] = None,
-    outcome_class: Annotated[str | None, typer.Option("--class", help="Only this class.")] = None,
-    status: Annotated[str | None, typer.Option(help="Only this status.")] = None,
+    outcome_class: Annotated[
+        str | None, typer.Option("--class", help="Only this class, such as missed_winner.")
+    ] = None,
+    status: Annotated[str | None, typer.Option(help="Only this status, such as pending.")] = None,
     episodes: Annotated[
         bool,
         typer.Option("--episodes", help="Print final results as JSON Lines for Graphiti."),
@@ -51,13 +53,31 @@ def counterfactuals(
     if episodes:
         _print_episodes(rows, status or "scored", home.settings.graphiti.group_id)
         return
-    emit(rows, output, COUNTERFACTUALS, _COLUMNS, "No such skips. `aftercast skip add` logs one.")
-    if output is Format.TABLE:
-        causes = rows.groupby("detail", sort=False)["skip_id"].agg(["first", "size"])
-        for detail, first, count in causes.tail(MOST_DETAILS).itertuples():
-            warn(f"{first}{f' and {count - 1} more' if count > 1 else ''}: {detail}.")
-        if len(causes) > MOST_DETAILS:
-            warn(f"{len(causes) - MOST_DETAILS} earlier causes are in `detail`, with --format csv.")
+    if output is not Format.TABLE:
+        emit(rows, output, COUNTERFACTUALS)
+    elif len(rows):
+        _show(rows)
+    elif (everything := results.counterfactuals(home)).empty:
+        warn("No skips yet. Log one with `aftercast skip add`.")
+    else:
+        reasons = first_few(list(everything["skip_reason"].value_counts().index), 8)
+        known = f" The reasons are {reasons}." if reason else ""
+        warn(f"No skip fits, out of {len(everything):,}.{known}")
+
+
+def _show(rows: "pd.DataFrame") -> None:
+    """The class where it is final and else the status, then why any skip is not scored."""
+    from aftercast.skips.schemas import COUNTERFACTUALS
+
+    result = rows["outcome_class"].where(rows["status"] == "scored", rows["status"])
+    all_long = (rows["side"] == "long").all()
+    columns = {name: word for name, word in _COLUMNS.items() if name != "side" or not all_long}
+    emit(rows.assign(result=result), Format.TABLE, COUNTERFACTUALS, columns)
+    causes = rows.groupby("detail", sort=False)["skip_id"].agg(list)
+    for detail, skip_ids in causes.tail(MOST_DETAILS).items():
+        warn(f"{first_few(skip_ids, 3)}: {detail}.")
+    if len(causes) > MOST_DETAILS:
+        warn(f"{len(causes) - MOST_DETAILS} earlier causes are in `detail`, with --format csv.")
 
 
 def _print_episodes(rows: "pd.DataFrame", status: str, group_id: str) -> None:

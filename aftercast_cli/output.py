@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
+from aftercast_cli.layout import text_table
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -17,7 +19,6 @@ if TYPE_CHECKING:
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?%?")
-WIDEST_CELL = 40
 
 
 class Format(StrEnum):
@@ -69,33 +70,6 @@ def emit_object(data: Mapping[str, Any]) -> None:
     from aftercast.plain import plain
 
     print(json.dumps(plain(data), indent=2))
-
-
-def text_table(rows: Sequence[Mapping[str, Any]], headings: Mapping[str, str]) -> str:
-    """Aligned columns. Only the last may be wider than `WIDEST_CELL`."""
-    from rich.cells import cell_len
-
-    columns = []
-    for position, (name, heading) in enumerate(headings.items(), 1):
-        values = [row.get(name) for row in rows]
-        cells = [_table_cell(name, value, whole=position == len(headings)) for value in values]
-        width = max(map(cell_len, [heading, *cells]))
-        numeric = any(type(value) in (int, float) for value in values)
-        rule = "─" * (width if numeric or position < len(headings) else len(heading))
-        padded = [(cell, " " * (width - cell_len(cell))) for cell in [heading, rule, *cells]]
-        columns.append([pad + cell if numeric else cell + pad for cell, pad in padded])
-    return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
-
-
-def _table_cell(name: str, value: Any, whole: bool) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, float):
-        if name.endswith("_pct"):
-            return f"{value:+.1f}%"
-        return f"{value:.0f}" if abs(value) >= 1e6 else f"{value:.7g}"
-    text = " ".join(str(value).split())
-    return text if whole or len(text) <= WIDEST_CELL else text[: WIDEST_CELL - 1] + "…"
 
 
 def _csv_cell(value: Any) -> Any:

@@ -1,12 +1,13 @@
 """`skip`: the records of setups that were passed on."""
 
 from datetime import date
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from aftercast.errors import UsageError
+from aftercast.errors import InputError, UsageError
 from aftercast_cli.common import (
+    Basis,
     Format,
     FormatOption,
     YesOption,
@@ -25,7 +26,7 @@ from aftercast_cli.skip_import import import_skips
 
 app = command_group("Log the setups you passed on.")
 
-SkipArgument = typer.Argument(metavar="SKIP", help="A skip's id, or its ticker.")
+SkipArgument = typer.Argument(metavar="SKIP", help="A skip's id, name or ticker.")
 SkipDate = Annotated[
     date | None,
     typer.Argument(parser=as_date, metavar="[DATE]", help="With a ticker: the skip's date."),
@@ -41,10 +42,13 @@ def add(
     day: Annotated[
         date | None, date_option("--date", help="Default: today, where it trades.")
     ] = None,
-    window: Annotated[int | None, typer.Option(help="Calendar days until it is scored.")] = None,
+    window: Annotated[
+        int | None,
+        typer.Option(help="Calendar days until it is scored. Default: 30, or by setup type."),
+    ] = None,
     side: Annotated[str, typer.Option(help="long or short.")] = "long",
     basis: Annotated[
-        Literal["as-traded", "adjusted"],
+        Basis,
         typer.Option(help="`adjusted` if the price is from today's split-adjusted chart."),
     ] = "as-traded",
     setup_type: Annotated[str | None, typer.Option(help="Such as breakout or pullback.")] = None,
@@ -57,7 +61,13 @@ def add(
     from aftercast.skips.entry import logged_text, price_fields
     from aftercast.skips.records import add_skip
 
-    amount, price_basis = price_fields(price, adjusted=basis == "adjusted")
+    try:
+        amount, price_basis = price_fields(price, adjusted=basis == "adjusted")
+    except InputError as error:
+        cause = str(error).rstrip(".")
+        raise InputError(f"--price {cause}. For that day's close, write `close`.") from None
+    if price_basis == "close" and basis == "adjusted":
+        raise UsageError("--price close is as traded, so --basis does not apply.")
     draft = SkipDraft(
         ticker,
         reason,
@@ -88,6 +98,8 @@ def list_(
     columns = ["skip_id", "price_at_skip", "side", "expiry", "import_id"]
     columns += ["voided_at", "reason"] if voided else ["reason"]
     skips = list_skips(open_home(ctx), voided=voided)
+    if any(skip["price_basis"] != "quoted" for skip in skips):
+        columns.insert(2, "price_basis")
     emit(skips, output, columns=columns, empty="No skips yet. Log one with `aftercast skip add`.")
 
 

@@ -1,28 +1,18 @@
 """`aftercast skip import`."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from aftercast.errors import UsageError
 from aftercast.intake.options import ReadOptions
-from aftercast_cli.common import Format, FormatOption, emit, open_home, say
+from aftercast_cli.common import Basis, Format, FormatOption, emit, open_home, say
 from aftercast_cli.read_options import DryRunOption, show_reading, with_read_options
 
 if TYPE_CHECKING:
     from aftercast.intake.skips import SkipReport
     from aftercast.skips.drafts import PriceBasis
-
-
-class Price(StrEnum):
-    CLOSE = "close"
-
-
-class Basis(StrEnum):
-    QUOTED = "quoted"
-    ADJUSTED = "adjusted"
 
 
 @with_read_options
@@ -32,11 +22,12 @@ def import_skips(
         Path, typer.Argument(help="CSV, xlsx, JSON or JSON Lines; - for standard input.")
     ],
     price: Annotated[
-        Price | None, typer.Option(help="Use each day's close, whatever prices the file has.")
+        Literal["close"] | None,
+        typer.Option(help="Use each day's close, whatever prices the file has."),
     ] = None,
     basis: Annotated[
         Basis, typer.Option(help="adjusted: the prices are from today's split-adjusted chart.")
-    ] = Basis.QUOTED,
+    ] = "as-traded",
     dry_run: DryRunOption = False,
     output: FormatOption = Format.TABLE,
     *,
@@ -45,9 +36,9 @@ def import_skips(
     """Add the skips in a file. Good rows are kept, and each bad one is named."""
     from aftercast.intake import skips
 
-    if price and basis is Basis.ADJUSTED:
+    if price and basis == "adjusted":
         raise UsageError("--price close uses no price from the file, so --basis does not apply.")
-    price_basis: PriceBasis = "adjusted" if basis is Basis.ADJUSTED else "quoted"
+    price_basis: PriceBasis = "adjusted" if basis == "adjusted" else "quoted"
     report = skips.import_skips(
         open_home(ctx), file, reading, "close" if price else price_basis, dry_run
     )

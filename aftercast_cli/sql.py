@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from aftercast.errors import InputError
 from aftercast_cli.common import Format, FormatOption, emit, open_home
 
 app = typer.Typer()
@@ -19,4 +20,8 @@ def sql(
     from aftercast.query import run_query
 
     rows = run_query(open_home(ctx), query)
-    emit(rows.to_pylist(), output, columns=rows.column_names, empty="No rows.")
+    try:
+        records = rows.to_pylist()
+    except (OverflowError, ValueError):
+        raise InputError("A date or time in the result is out of range. Cast it to text.") from None
+    emit(records, output, columns=rows.column_names, empty="No rows.")
