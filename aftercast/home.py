@@ -15,15 +15,20 @@ from aftercast.clock import as_utc, parse_time, real_now
 from aftercast.errors import AftercastError
 from aftercast.settings.model import Settings
 from aftercast.settings.reader import STARTER, read_settings
+from aftercast.settings.storage import POSTGRES_PASSWORD
 from aftercast.store.format import prepare
 from aftercast.store.ledger import Ledger
 from aftercast.store.locks import Locks
+from aftercast.store.ownership import ID_FILE, pair
 
 if TYPE_CHECKING:
+    from aftercast.store.postgres import PostgresLedger
     from aftercast.store.warehouse import Warehouse
 
 SETTINGS_FILE = "aftercast.toml"
 LEDGER_FILE = "ledger.sqlite"
+WAREHOUSE_FOLDER = "warehouse"
+INSTANCE_FOLDER = "dagster"
 
 
 def home_path(path: str | Path | None = None) -> Path:
@@ -53,7 +58,10 @@ class Home:
             offline = os.environ.get("AFTERCAST_OFFLINE", "").lower() in {"1", "true", "yes", "on"}
         if not folder.is_dir():
             _make(folder)
-        return cls(folder, read_settings(folder / SETTINGS_FILE), pinned, offline)
+        settings = read_settings(folder / SETTINGS_FILE)
+        if settings.storage.shared_folder:
+            folder, settings = _shared(folder, settings)
+        return cls(folder, settings, pinned, offline)
 
     def now(self) -> datetime:
         return self.pinned or real_now()
@@ -74,23 +82,46 @@ class Home:
 
     def lock(self, name: str, wait: bool = True) -> AbstractContextManager[None]:
         """Excludes other processes and threads. Take it before a ledger write, never inside one."""
-        return self._locks.hold(name, wait)
+        return (self._postgres or self._locks).hold(name, wait)
 
     @cached_property
     def ledger(self) -> Ledger:
-        ledger = Ledger(sa.URL.create("sqlite", database=str(self.path / LEDGER_FILE)))
-        prepare(ledger, lambda: self.lock("format"))
+        ledger = self._postgres or self._sqlite()
+        prepare(ledger, lambda: self.lock("format"), self._before_format_change)
         return ledger
 
     @cached_property
     def warehouse(self) -> "Warehouse":
         from aftercast.store.warehouse import Warehouse
 
-        return Warehouse(self.path / "warehouse", self.ledger)
+        return Warehouse(self.path / WAREHOUSE_FOLDER, self.ledger)
 
     def close(self) -> None:
-        if "ledger" in vars(self):
-            self.ledger.close()
+        if ledger := vars(self).get("ledger") or vars(self).get("_postgres"):
+            ledger.close()
+
+    def _sqlite(self) -> Ledger:
+        file = self.path / LEDGER_FILE
+        if not file.exists() and (self.path / ID_FILE).exists():
+            raise AftercastError(
+                f"This home's ledger is in Postgres: set `storage.postgres` in {SETTINGS_FILE}."
+            )
+        return Ledger(sa.URL.create("sqlite", database=str(file)))
+
+    @cached_property
+    def _postgres(self) -> "PostgresLedger | None":
+        if not self.settings.storage.postgres:
+            return None
+        from aftercast.store.postgres import PostgresLedger
+
+        ledger = PostgresLedger(self.settings.storage.postgres, self.secret(POSTGRES_PASSWORD))
+        pair(ledger, self.path, self.path / LEDGER_FILE, self.path / WAREHOUSE_FOLDER)
+        return ledger
+
+    def _before_format_change(self, ledger: Ledger, version: int) -> None:
+        from aftercast.integrity.safeguards import before_format_change
+
+        before_format_change(self, ledger, version)
 
     @cached_property
     def _locks(self) -> Locks:
@@ -108,6 +139,19 @@ class Home:
         encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
         text = io.StringIO(content.decode(encoding, errors="replace"))
         return dotenv_values(stream=text, interpolate=False)
+
+
+def _shared(folder: Path, settings: Settings) -> tuple[Path, Settings]:
+    """The home that this one points to. It is never made here: its disk may just be unmounted."""
+    shared = Path(settings.storage.shared_folder or folder)
+    if not (shared / SETTINGS_FILE).exists():
+        raise AftercastError(f"This home is in {shared}, which is not there. Is it mounted?")
+    if len(settings.model_fields_set) + len(settings.storage.model_fields_set) > 2:
+        raise AftercastError(
+            f"{folder / SETTINGS_FILE} may hold only `storage.shared_folder`. "
+            f"The other settings belong in {shared / SETTINGS_FILE}."
+        )
+    return shared, read_settings(shared / SETTINGS_FILE)
 
 
 def _make(folder: Path) -> None:

@@ -9,6 +9,7 @@ from aftercast.home import Home
 from aftercast.stages import Cadence
 from assets import attribution, breakers, hypotheses, market, mirror, report, skips
 from assets.factory import StageAsset
+from pipelines.cluster import require_cluster
 from pipelines.jobs import build_jobs
 from pipelines.partitions import partitions_of
 from pipelines.schedules import build_schedules
@@ -34,6 +35,15 @@ def build_defs(home: Home, overrides: Mapping[str, Any] | None = None) -> dg.Def
         schedules=build_schedules(home, jobs),
         sensors=build_sensors(home, jobs),
         resources={**resources, **(overrides or {})},
-        # A process per step would spend far longer on imports than on the work.
-        executor=dg.in_process_executor,
+        executor=_executor(home),
     )
+
+
+def _executor(home: Home) -> dg.ExecutorDefinition:
+    if not home.settings.storage.redis:
+        # A process per step would spend far longer on imports than on the work.
+        return dg.in_process_executor
+    require_cluster("`storage.redis`")
+    from pipelines.cluster.executor import workers_executor
+
+    return workers_executor(Store.of(home))

@@ -1,6 +1,7 @@
 """Executing a plan with Dagster, and reading what happened from its events."""
 
 import logging
+from collections.abc import Sequence
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
@@ -26,8 +27,12 @@ class _StepWatcher(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         event = getattr(record, "dagster_event", None)
-        if self._listener and event and event.is_step_start:
+        if self._listener and event and (event.is_step_start or _is_handed_over(event)):
             self._listener(event.step_key, next(self._finished), self._total)
+
+
+def _is_handed_over(event: dg.DagsterEvent) -> bool:
+    return bool(event.step_key and event.is_engine_event and event.engine_event_data.marker_start)
 
 
 def execute(home: Home, report: "RunReport", listener: "Listener | None", verbose: bool) -> None:
@@ -36,28 +41,38 @@ def execute(home: Home, report: "RunReport", listener: "Listener | None", verbos
     logger.addHandler(_StepWatcher(listener, sum(len(plan.assets) for plan in report.plans)))
     quiet = dg.Definitions(loggers={"console": dg.LoggerDefinition(lambda _: logger)})
     defs = build_defs(home) if verbose else dg.Definitions.merge(build_defs(home), quiet)
+    config: dict[str, Any] = {} if verbose else {"loggers": {"console": {}}}
     with open_instance(home) as instance:
+        if home.settings.storage.redis:
+            from pipelines.cluster.runs import run_side_by_side
+
+            for run_id, events in run_side_by_side(defs, instance, report.plans, config):
+                _read_events(run_id, events, report)
+            return
         for plan in report.plans:
             result = defs.resolve_job_def(JOB_NAMES[plan.cadence]).execute_in_process(
                 instance=instance,
                 asset_selection=[dg.AssetKey(name) for name in plan.assets],
                 tags=range_tags(plan),
-                run_config=None if verbose else {"loggers": {"console": {}}},
+                run_config=config,
                 raise_on_error=False,
             )
-            _read_events(result, report)
+            _read_events(result.run_id, result.all_events, report)
 
 
-def _read_events(result: dg.ExecuteInProcessResult, report: "RunReport") -> None:
-    for event in result.get_asset_materialization_events():
-        metadata = event.step_materialization_data.materialization.metadata
-        for name, lines in ((SUMMARY, report.summaries), (WARNINGS, report.warnings)):
-            if name in metadata:
-                lines += str(metadata[name].value).splitlines()
-    failures = result.get_step_failure_events()
+def _read_events(run_id: str, events: Sequence[dg.DagsterEvent], report: "RunReport") -> None:
+    for event in events:
+        if event.is_step_materialization:
+            metadata = event.step_materialization_data.materialization.metadata
+            for name, lines in ((SUMMARY, report.summaries), (WARNINGS, report.warnings)):
+                if name in metadata:
+                    lines += str(metadata[name].value).splitlines()
+        elif event.is_engine_event and WARNINGS in (event.engine_event_data.metadata or {}):
+            report.warnings += {str(event.message)} - set(report.warnings)
+    failures = [event for event in events if event.is_step_failure]
     report.failures += [f"{e.step_key} failed: {_cause(e.step_failure_data)}" for e in failures]
-    if not result.success and not failures:
-        report.failures.append(f"Run {result.run_id} did not finish. --verbose shows its log.")
+    if not failures and not any(event.is_job_success for event in events):
+        report.failures.append(f"Run {run_id} did not finish. --verbose shows its log.")
 
 
 def _cause(failure: Any) -> str:

@@ -4,7 +4,8 @@ import secrets
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aftercast.home import Home
+from aftercast.home import INSTANCE_FOLDER, Home
+from pipelines.cluster import require_cluster
 
 if TYPE_CHECKING:
     import dagster as dg
@@ -18,7 +19,9 @@ def packaged_file(name: str) -> Path:
 
 def instance_folder(home: Home) -> Path:
     """The folder to use as `DAGSTER_HOME`, with this release's `dagster.yaml` in it."""
-    folder = home.path / "dagster"
+    if home.settings.storage.postgres:
+        require_cluster("`storage.postgres`")
+    folder = home.path / INSTANCE_FOLDER
     folder.mkdir(exist_ok=True)
     config, wanted = folder / "dagster.yaml", packaged_file("dagster.yaml").read_bytes()
     if not config.exists() or config.read_bytes() != wanted:

@@ -4,6 +4,7 @@ import json
 import logging
 import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import dagster as dg
@@ -11,6 +12,9 @@ import sqlalchemy as sa
 from dagster._core.instance.ref import InstanceRef
 from dagster._serdes import ConfigurableClassData
 
+from aftercast.home import INSTANCE_FOLDER, SETTINGS_FILE
+from aftercast.settings.reader import read_settings
+from aftercast.store.ownership import ID_FILE
 from resources.dagster_storage import internals_are_known
 
 # For benchmarks and comparisons: set to 1 before a home's first run, and Dagster stores its history
@@ -24,6 +28,14 @@ def _stock_is_wanted() -> bool:
     return os.environ.get(STOCK_VARIABLE) == "1"
 
 
+def _is_on_postgres(folder: Path) -> bool:
+    """Only a home's own instance is: `dagster dev` in a checkout keeps one of its own."""
+    home = folder.parent
+    if folder.name != INSTANCE_FOLDER or not (home / ID_FILE).exists():
+        return False
+    return read_settings(home / SETTINGS_FILE).storage.postgres is not None
+
+
 class Instance(dg.DagsterInstance):
     @classmethod
     def config_schema(cls) -> dict[str, Any]:
@@ -33,11 +45,14 @@ class Instance(dg.DagsterInstance):
     def config_defaults(base_dir: str) -> Mapping[str, ConfigurableClassData | None]:
         """Chooses the storage here, since `dagster.yaml` cannot name the folder that it is in."""
         defaults = InstanceRef.config_defaults(base_dir)
-        if _stock_is_wanted():
+        if _is_on_postgres(Path(base_dir)):
+            storage = "resources.dagster_on_postgres", "SharedStorage"
+        elif _stock_is_wanted():
             return defaults
+        else:
+            storage = "resources.dagster_storage", "LocalStorage"
         config = json.dumps({"base_dir": base_dir}, ensure_ascii=False)
-        storage = ConfigurableClassData("resources.dagster_storage", "LocalStorage", config)
-        return {**defaults, "storage": storage}
+        return {**defaults, "storage": ConfigurableClassData(*storage, config)}
 
     def _get_event_batch_size(self) -> int:
         return super()._get_event_batch_size() or (0 if _stock_is_wanted() else BATCH_SIZE)

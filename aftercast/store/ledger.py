@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
@@ -12,65 +12,65 @@ from aftercast.errors import AftercastError, DamageError
 T = TypeVar("T")
 
 BUSY_SECONDS = 600
-# Any fixed number will do: it names the Postgres lock that makes writers take turns.
-WRITE_TURN = 0x41F7CA57
 
 
 class Ledger:
+    """On SQLite. `PostgresLedger` changes what differs."""
+
+    is_sqlite = True
+    _BEGIN_READ, _BEGIN_WRITE = "BEGIN", "BEGIN IMMEDIATE"
+
     def __init__(self, url: str | sa.URL) -> None:
         self.url = sa.make_url(url)
-        self.is_sqlite = self.url.get_backend_name() == "sqlite"
-        if self.is_sqlite:
-            self._engine = sa.create_engine(
-                self.url, hide_parameters=True, connect_args={"timeout": BUSY_SECONDS}
-            )
-            sa.event.listen(self._engine, "connect", _prepare_sqlite)
-        else:
-            self._engine = sa.create_engine(self.url, hide_parameters=True, pool_pre_ping=True)
+        self._engine = self._create_engine()
 
-    @contextmanager
-    def read(self) -> Iterator[sa.Connection]:
+    def read(self) -> AbstractContextManager[sa.Connection]:
         """One consistent snapshot. It never waits for a writer."""
-        with self._transaction(
-            "BEGIN", "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
-        ) as conn:
-            yield conn
+        return self._transaction(self._BEGIN_READ, writing=False)
 
-    @contextmanager
-    def write(self) -> Iterator[sa.Connection]:
+    def write(self) -> AbstractContextManager[sa.Connection]:
         """All or nothing. Writers take turns, so reading and then writing inside one is safe."""
-        with self._transaction(
-            "BEGIN IMMEDIATE", f"SELECT pg_advisory_xact_lock({WRITE_TURN})"
-        ) as conn:
-            yield conn
+        return self._transaction(self._BEGIN_WRITE, writing=True)
 
     def use_write_ahead_log(self) -> None:
         """Lets readers and a writer work at once. The file remembers it."""
-        if self.is_sqlite:
-            with self._transaction("PRAGMA journal_mode=WAL", ""):
-                pass
+        with self._transaction("PRAGMA journal_mode=WAL", writing=True):
+            pass
 
     def close(self) -> None:
         self._engine.dispose()
 
+    def _create_engine(self) -> sa.Engine:
+        options = {"timeout": BUSY_SECONDS}
+        engine = sa.create_engine(self.url, hide_parameters=True, connect_args=options)
+        sa.event.listen(engine, "connect", _prepare_sqlite)
+        return engine
+
+    def _connect(self, writing: bool) -> AbstractContextManager[sa.Connection]:
+        return self._engine.connect()
+
     @contextmanager
-    def _transaction(self, sqlite: str, postgres: str) -> Iterator[sa.Connection]:
+    def _transaction(self, begin: str, writing: bool) -> Iterator[sa.Connection]:
+        with self._explaining(), self._connect(writing) as conn, conn.begin():
+            conn.exec_driver_sql(begin).close()
+            yield conn
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
         try:
-            with self._engine.begin() as conn:
-                conn.exec_driver_sql(sqlite if self.is_sqlite else postgres).close()
-                yield conn
-        except sa.exc.DatabaseError as error:
-            if isinstance(error, sa.exc.OperationalError) or type(error) is sa.exc.DatabaseError:
-                raise self._explain(error) from None
+            yield
+        except sa.exc.DBAPIError as error:
+            unusable = isinstance(error, sa.exc.OperationalError) or error.connection_invalidated
+            if unusable or type(error) is sa.exc.DatabaseError:
+                raise self._explain(str(error.orig).strip().splitlines()[0]) from None
             raise
 
-    def _explain(self, error: sa.exc.DatabaseError) -> AftercastError:
-        place = self.url.database if self.is_sqlite else self.url.render_as_string()
-        cause = str(error.orig).strip().splitlines()[0]
+    def _explain(self, cause: str) -> AftercastError:
+        place = self.url.database
         if "malformed" in cause or "not a database" in cause:
             return DamageError(
-                f"The ledger {place} is damaged ({cause}). Bring back a backup with "
-                "`aftercast restore FILE`."
+                f"The ledger {place} is damaged ({cause}). Restore a backup into a new home: "
+                "`aftercast --home NEW_FOLDER restore FILE`."
             )
         return AftercastError(
             f"The ledger {place} cannot be used: {cause}. Check that it can be reached and "

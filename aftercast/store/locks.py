@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 class Busy(AftercastError):
     """Another process holds the lock."""
 
+    def __init__(self, name: str) -> None:
+        super().__init__(f"Another Aftercast process is using {name}. Try again later.")
+
 
 class Locks:
     def __init__(self, folder: Path) -> None:
@@ -30,7 +33,7 @@ class Locks:
         try:
             lock.acquire(blocking=wait)
         except Timeout:
-            raise Busy(f"Another Aftercast process is using {name}. Try again later.") from None
+            raise Busy(name) from None
         try:
             yield
         finally:

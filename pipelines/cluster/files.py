@@ -1,0 +1,104 @@
+"""The files of a home that is moving: copying them, switching its settings, tidying up."""
+
+import filecmp
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import tomlkit
+
+from aftercast.errors import AftercastError, DamageError
+from aftercast.home import INSTANCE_FOLDER, LEDGER_FILE, SETTINGS_FILE
+from aftercast.intake.text import read_text
+from aftercast.settings.storage import StorageSettings
+from aftercast.store.ownership import ID_FILE, home_id
+from resources.dagster_storage import storage_folder
+
+BACKUP_FILE = "before-move.zip"
+_LEDGER_FILES = [LEDGER_FILE + suffix for suffix in ("", "-wal", "-shm")]
+_NOT_COPIED = {*_LEDGER_FILES, BACKUP_FILE, ID_FILE, SETTINGS_FILE, INSTANCE_FOLDER, "locks"}
+
+
+def check_destination(home: Path, shared: Path) -> None:
+    if shared.resolve().is_relative_to(home.resolve()):
+        raise AftercastError(f"{shared} is inside the home. Name a folder on the shared disk.")
+    if not shared.parent.is_dir():
+        raise AftercastError(f"There is no folder {shared.parent}. Is it mounted?")
+    begun = home_id(home) and home_id(shared) == home_id(home)
+    if shared.exists() and not begun and {path.name for path in shared.iterdir()} - {ID_FILE}:
+        raise AftercastError(f"{shared} is not empty. Name a new folder.")
+
+
+def copy_files(home: Path, shared: Path) -> int:
+    """Into a folder that `check_destination` allows, over what an earlier attempt left there."""
+    shared.mkdir(mode=0o700, exist_ok=True)
+    _write(shared / ID_FILE, home_id(home))
+    (shared / SETTINGS_FILE).unlink(missing_ok=True)
+    for left in list(_movable(shared)):
+        (shared / left).unlink()
+    names = list(_movable(home))
+    for name in names:
+        original, copy = home / name, shared / name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if original.is_symlink():
+            copy.symlink_to(original.resolve())
+            continue
+        # Made private first, since it may be `.env`.
+        copy.touch(mode=0o600)
+        shutil.copyfile(original, copy)
+        with copy.open("rb+") as file:
+            os.fsync(file.fileno())
+        shutil.copystat(original, copy)
+        if not filecmp.cmp(original, copy, shallow=False):
+            raise DamageError(f"The copy {copy} differs from the original. Nothing was moved.")
+    return len(names)
+
+
+def switch_settings(home: Path, shared: Path | None, storage: StorageSettings) -> None:
+    """The moment of the move: the one write to the home's own settings file."""
+    file = home / SETTINGS_FILE
+    document = tomlkit.parse(read_text(file) if file.exists() else "")
+    document["storage"] = storage.model_dump(exclude_none=True)
+    _write((shared or home) / SETTINGS_FILE, tomlkit.dumps(document))
+    if shared:
+        pointer = tomlkit.dumps({"storage": {"shared_folder": str(shared)}})
+        _write(file, f"# This home has moved. Its settings and its .env are there too.\n{pointer}")
+
+
+def tidy(old: Path, new: Path) -> None:
+    """Removes what the move has replaced. A file that differs from its copy stays."""
+    if home_id(old) != home_id(new):
+        return
+    for file in _LEDGER_FILES:
+        (old / file).unlink(missing_ok=True)
+    shutil.rmtree(storage_folder(old / INSTANCE_FOLDER), ignore_errors=True)
+    if old.samefile(new):
+        return
+    for name in list(_movable(old)):
+        with suppress(OSError):
+            if filecmp.cmp(old / name, new / name, shallow=False):
+                (old / name).unlink()
+                os.removedirs((old / name).parent)
+    for folder in (INSTANCE_FOLDER, "locks"):
+        shutil.rmtree(old / folder, ignore_errors=True)
+    (old / ID_FILE).unlink()
+
+
+def _movable(folder: Path) -> Iterator[Path]:
+    for top in sorted(folder.iterdir()):
+        if top.name not in _NOT_COPIED:
+            inside = () if top.is_symlink() else sorted(top.rglob("*"))
+            for path in (top, *inside):
+                if path.is_symlink() or path.is_file():
+                    yield path.relative_to(folder)
+
+
+def _write(file: Path, text: str) -> None:
+    draft = file.with_name(f".{file.name}.tmp")
+    with draft.open("w", encoding="utf-8") as stream:
+        stream.write(text)
+        stream.flush()
+        os.fsync(stream.fileno())
+    draft.replace(file)

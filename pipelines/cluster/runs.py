@@ -1,0 +1,56 @@
+"""Directing a command's runs at the same time, so that workers have both cadences to work on."""
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future
+from typing import Any
+
+import dagster as dg
+from dagster._core.definitions.job_base import InMemoryJob
+from dagster._core.execution.api import execute_run_iterator
+
+from pipelines.jobs import JOB_NAMES
+from pipelines.partitions import range_tags
+from pipelines.planner import Plan
+
+
+def run_side_by_side(
+    defs: dg.Definitions,
+    instance: dg.DagsterInstance,
+    plans: Sequence[Plan],
+    config: Mapping[str, Any],
+) -> Iterator[tuple[str, list[dg.DagsterEvent]]]:
+    """Each run's id and events, in the order of the plans."""
+    runs: dict[str, Future[list[dg.DagsterEvent]]] = {}
+    try:
+        for plan in plans:
+            job = defs.resolve_job_def(JOB_NAMES[plan.cadence])
+            keys = frozenset(map(dg.AssetKey, plan.assets))
+            run = instance.create_run_for_job(
+                job.get_subset(asset_selection=keys),
+                run_config=config,
+                tags=range_tags(plan),
+                asset_selection=keys,
+            )
+            runs[run.run_id] = _in_background(execute_run_iterator(InMemoryJob(job), run, instance))
+        for run_id, events in runs.items():
+            yield run_id, events.result()
+    except KeyboardInterrupt:
+        for run_id in runs:
+            if (stopped := instance.get_run_by_id(run_id)) and not stopped.is_finished:
+                instance.report_run_canceled(stopped, "It was interrupted.")
+        raise
+
+
+def _in_background(events: Iterator[dg.DagsterEvent]) -> Future[list[dg.DagsterEvent]]:
+    """On a daemon thread, since a pool's threads would outlast Ctrl-C."""
+    future: Future[list[dg.DagsterEvent]] = Future()
+
+    def collect() -> None:
+        try:
+            future.set_result(list(events))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=collect, daemon=True).start()
+    return future

@@ -1,0 +1,112 @@
+"""Carrying out one step of a run that another process directs.
+
+Whoever carries a step out holds its lock, and reports to Dagster's event log. So a step that was
+begun, has not ended and is not locked has lost its worker.
+"""
+
+import hashlib
+from dataclasses import dataclass
+from importlib.metadata import version
+
+import dagster as dg
+from dagster._core.definitions.job_base import InMemoryJob
+from dagster._core.events import EngineEventData
+from dagster._core.execution.api import create_execution_plan, execute_plan_iterator
+from dagster._core.execution.plan.state import KnownExecutionState
+from dagster_celery.core_execution_loop import DELEGATE_MARKER
+
+from aftercast.catalog import STAGES
+from aftercast.home import Home
+from aftercast.store.locks import Busy
+
+# The metadata of the event with which a step is begun, or turned down: by whom.
+WORKER, DECLINED = "worker", "declined by"
+
+_Type = dg.DagsterEventType
+_ENDINGS = {_Type.STEP_SUCCESS, _Type.STEP_FAILURE, _Type.STEP_SKIPPED}
+_TELLING = {_Type.ENGINE_EVENT, _Type.STEP_OUTPUT, _Type.ASSET_CHECK_EVALUATION, *_ENDINGS}
+_SILENT = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+@dataclass(frozen=True)
+class Order:
+    """All that goes through Redis."""
+
+    run_id: str
+    step: str
+    known_state: str
+    now: str | None
+    offline: bool
+    outlook: str
+
+    @property
+    def lock(self) -> str:
+        return f"step {self.step} of {run_lock(self.run_id)}"
+
+
+@dataclass(frozen=True)
+class History:
+    """What has happened to a step so far."""
+
+    records: list[dg.EventLogRecord]
+
+    @classmethod
+    def of(cls, order: Order, instance: dg.DagsterInstance) -> "History":
+        records = instance.get_records_for_run(order.run_id, of_type=_TELLING).records
+        return cls([each for each in records if each.event_log_entry.step_key == order.step])
+
+    @property
+    def events(self) -> list[dg.DagsterEvent]:
+        return [record.event_log_entry.get_dagster_event() for record in self.records]
+
+    @property
+    def has_ended(self) -> bool:
+        return any(event.event_type in _ENDINGS for event in self.events)
+
+    def named(self, role: str) -> list[str]:
+        """Those who began it (`WORKER`) or turned it down (`DECLINED`), in order."""
+        said = (e.engine_event_data.metadata or {} for e in self.events if e.is_engine_event)
+        return [str(metadata[role].value) for metadata in said if role in metadata]
+
+
+def run_lock(run_id: str) -> str:
+    """Held by whoever directs the run, for as long as its steps are wanted."""
+    return f"run {run_id}"
+
+
+def outlook(home: Home, step: str) -> str:
+    """Differs between machines that would not compute the same, as when one lacks a folder."""
+    inputs = [stage.fingerprint(home) for stage in STAGES if stage.name == step]
+    seen = (version("aftercast"), str(home.path), home.pinned, home.offline, inputs)
+    return hashlib.sha256(repr(seen).encode()).hexdigest()
+
+
+def is_wanted(home: Home, order: Order, instance: dg.DagsterInstance) -> bool:
+    """An order may come twice, or outlive its run. Hold the order's lock."""
+    try:
+        with home.lock(run_lock(order.run_id), wait=False):
+            return False
+    except Busy:
+        run = instance.get_run_by_id(order.run_id)
+        under_way = run is not None and run.status == dg.DagsterRunStatus.STARTED
+        return under_way and not History.of(order, instance).has_ended
+
+
+def sign(order: Order, instance: dg.DagsterInstance, role: str, name: str) -> None:
+    instance.report_engine_event(
+        f"{'Begun' if role == WORKER else 'Declined'} by {name}.",
+        instance.get_run_by_id(order.run_id),
+        EngineEventData({role: name}, marker_end=DELEGATE_MARKER),
+        step_key=order.step,
+    )
+
+
+def carry_out(order: Order, job: dg.JobDefinition, instance: dg.DagsterInstance) -> None:
+    """`job` is the run's own: only the assets that were selected. Hold the order's lock."""
+    run = instance.get_run_by_id(order.run_id)
+    assert run is not None
+    config = {**run.run_config, **_SILENT}
+    known = dg.deserialize_value(order.known_state, KnownExecutionState)
+    plan = create_execution_plan(job, config, [order.step], known)
+    for _ in execute_plan_iterator(plan, InMemoryJob(job), run, instance, run_config=config):
+        pass
