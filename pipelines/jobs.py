@@ -10,11 +10,15 @@ from pipelines.partitions import range_tags
 from pipelines.planner import Plan
 
 JOB_NAMES = {Cadence.DAILY: "evening", Cadence.SIX_HOURLY: "six_hourly"}
+DESCRIPTIONS = {
+    Cadence.DAILY: "Grades the day, once every exchange has closed.",
+    Cadence.SIX_HOURLY: "Checks the hypotheses.",
+}
 
 
 def build_jobs(stages: Sequence[Stage]) -> dict[Cadence, Any]:
     return {
-        cadence: dg.define_asset_job(name, selection=assets)
+        cadence: dg.define_asset_job(name, selection=assets, description=DESCRIPTIONS[cadence])
         for cadence, name in JOB_NAMES.items()
         if (assets := [stage.name for stage in stages if stage.cadence is cadence])
     }

@@ -10,16 +10,12 @@ from aftercast.home import Home
 from aftercast.stages import Cadence
 from pipelines import planner
 from pipelines.activity import is_running
-from pipelines.jobs import JOB_NAMES, run_request
+from pipelines.jobs import DESCRIPTIONS, JOB_NAMES, run_request
 from resources.store import Store
 
 # A check time is judged only once a price at or after it has been published.
 _MINUTES_PAST_CHECK = 10
 _HEAD_START = timedelta(minutes=5)
-_DESCRIPTIONS = {
-    Cadence.DAILY: "Grades the day, once every exchange has closed.",
-    Cadence.SIX_HOURLY: "Checks the hypotheses.",
-}
 
 
 def left_to_schedules(home: Home) -> dict[Cadence, timedelta]:
@@ -44,7 +40,7 @@ def build_schedules(home: Home, jobs: Mapping[Cadence, Any]) -> list[dg.Schedule
 def _schedule(cadence: Cadence, job: Any, cron: str) -> dg.ScheduleDefinition:
     @dg.schedule(
         name=f"{JOB_NAMES[cadence]}_schedule",
-        description=_DESCRIPTIONS[cadence],
+        description=DESCRIPTIONS[cadence],
         job=job,
         cron_schedule=cron,
         execution_timezone="UTC",

@@ -18,7 +18,6 @@ from aftercast.clock import as_utc, real_now
 from aftercast.home import Home
 from aftercast.market.series import FeedDown
 from resources.redaction import keep_secret
-from resources.redaction import redact as redact
 
 MAX_BODY_BYTES = 32 * 2**20
 # No pause that a service asks for is believed beyond this.
