@@ -7,7 +7,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from aftercast.home import Home
-from aftercast.progress import take_snapshot
+from aftercast.progress import first_partition, take_snapshot
 from aftercast.stages import Stage, Update, Work
 from aftercast.store import changes, outbox
 from aftercast.store.schema import Table
@@ -45,9 +45,11 @@ def run_stage(
         snapshot = take_snapshot(home, stage)
         work = snapshot.work(start, end, home.now())
         update = compute(work)
+        # No partition stands for the days before the first, so a run from there answers for them.
+        launched = work.start if start <= first_partition(home, stage.cadence) else start
 
         def record_progress(conn: sa.Connection) -> None:
-            snapshot.record(conn, min(start, work.end), work, update)
+            snapshot.record(conn, min(launched, work.end), work, update)
             changes.prune(conn)
 
         return commit(home, stage.table, update, record_progress)

@@ -2,12 +2,13 @@
 
 import hashlib
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
+from aftercast.clock import as_utc
 from aftercast.home import Home
-from aftercast.stages import Stage, Update, Work
+from aftercast.stages import Cadence, Stage, Update, Work
 from aftercast.store import changes
 from aftercast.store.ledger import upsert
 from aftercast.store.tables.core import progress
@@ -79,6 +80,13 @@ class Snapshot:
         elif update.waiting:
             after = replace(after, waiting=update.waiting)
         upsert(conn, progress, **vars(after))
+
+
+def first_partition(home: Home, cadence: Cadence) -> datetime:
+    starts = home.settings.partitions
+    start = starts.daily_start if cadence is Cadence.DAILY else starts.six_hourly_start
+    # A clock pinned to before the first partition still needs one to run in.
+    return as_utc(min(start, home.now().date() - timedelta(days=2)))
 
 
 def read_progress(conn: sa.Connection) -> dict[str, Progress]:

@@ -6,8 +6,9 @@ import dagster as dg
 
 from aftercast.clock import real_now
 from aftercast.home import Home
+from aftercast.progress import first_partition
 from aftercast.stages import Cadence
-from pipelines.planner import Plan, first_partition
+from pipelines.planner import Plan
 
 _SCHEDULES = {Cadence.DAILY: "0 0 * * *", Cadence.SIX_HOURLY: "0 0,6,12,18 * * *"}
 _KEY_FORMATS = {Cadence.DAILY: "%Y-%m-%d", Cadence.SIX_HOURLY: "%Y-%m-%d-%H:%M"}

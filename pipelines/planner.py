@@ -11,7 +11,7 @@ from aftercast.catalog import STAGES
 from aftercast.clock import as_utc
 from aftercast.errors import UsageError
 from aftercast.home import Home
-from aftercast.progress import Snapshot, take_snapshot
+from aftercast.progress import Snapshot, first_partition, take_snapshot
 from aftercast.stages import Cadence, Stage
 
 WAITING = "results that are waiting"
@@ -32,13 +32,6 @@ class Plan:
     @property
     def partition_count(self) -> int:
         return (self.end - self.start) // self.cadence.step + 1
-
-
-def first_partition(home: Home, cadence: Cadence) -> datetime:
-    starts = home.settings.partitions
-    start = starts.daily_start if cadence is Cadence.DAILY else starts.six_hourly_start
-    # A clock pinned to before the first partition still needs one to run in.
-    return as_utc(min(start, home.now().date() - timedelta(days=2)))
 
 
 def outstanding(home: Home, settle: Mapping[Cadence, timedelta] | None = None) -> list[Plan]:

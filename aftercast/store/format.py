@@ -35,10 +35,10 @@ def prepare(
 
     `before_change` is told the format so far, and stops the change by raising.
     """
-    if _checked_version(ledger) == FORMAT_VERSION:
+    if checked_version(ledger) == FORMAT_VERSION:
         return
     with lock():
-        version = _checked_version(ledger)
+        version = checked_version(ledger)
         if version == FORMAT_VERSION:
             return
         before_change(ledger, version)
@@ -82,7 +82,8 @@ def _create(ledger: Ledger) -> None:
             conn.execute(store_format.insert().values(version=FORMAT_VERSION))
 
 
-def _checked_version(ledger: Ledger) -> int:
+def checked_version(ledger: Ledger) -> int:
+    """The ledger's format, unless it is a later release's."""
     with ledger.read() as conn:
         version = stored_version(conn)
     if version > FORMAT_VERSION:
