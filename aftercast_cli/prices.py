@@ -52,7 +52,7 @@ def show(
         bars = bars[bars.iloc[:, 0] >= naive(since)]
     span = f"{f'from {since} ' if since else ''}up to {format_time(home.now())}"
     empty = f"{symbol} has no {'hourly ' * hourly}bars {span}. `aftercast prices import` adds some."
-    emit(bars, output, empty=empty)
+    emit(bars, output, columns=list(bars.columns.drop("source")), empty=empty)
     if output is Format.TABLE and "date" in bars:
         for note in suspect_notes(home, [symbol], since):
             warn(note)

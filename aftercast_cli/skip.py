@@ -26,6 +26,18 @@ from aftercast_cli.skip_import import import_skips
 
 app = command_group("Log the setups you passed on.")
 
+_HEADINGS = {
+    "skip_id": "skip",
+    "price_at_skip": "price",
+    "price_basis": "basis",
+    "side": "side",
+    "expiry": "expiry",
+    "import_id": "import",
+    "voided_at": "voided",
+    "reason": "reason",
+}
+_USUAL = {"price_basis": "quoted", "side": "long", "import_id": None, "voided_at": None}
+
 SkipArgument = typer.Argument(metavar="SKIP", help="A skip's id, name or ticker.")
 SkipDate = Annotated[
     date | None,
@@ -95,11 +107,13 @@ def list_(
     """Show the skips as they were entered."""
     from aftercast.skips.records import list_skips
 
-    columns = ["skip_id", "price_at_skip", "side", "expiry", "import_id"]
-    columns += ["voided_at", "reason"] if voided else ["reason"]
     skips = list_skips(open_home(ctx), voided=voided)
-    if any(skip["price_basis"] != "quoted" for skip in skips):
-        columns.insert(2, "price_basis")
+    # A column that says the same of every skip, and only the usual thing, is left out.
+    columns = {
+        name: heading
+        for name, heading in _HEADINGS.items()
+        if name not in _USUAL or not skips or any(skip[name] != _USUAL[name] for skip in skips)
+    }
     emit(skips, output, columns=columns, empty="No skips yet. Log one with `aftercast skip add`.")
 
 

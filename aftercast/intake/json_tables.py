@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 from aftercast.errors import InputError
@@ -59,7 +60,13 @@ def _unwrap(document: dict[str, Any], origin: str, fields: Sequence[Field], scor
     """The records in an object: itself, its columns, its list, or its members by first field."""
     columns, data = document.get("columns"), document.get("data")
     if isinstance(columns, list) and isinstance(data, list):
-        return [columns, *data]
+        index = document.get("index")
+        if not isinstance(index, list) or not all(isinstance(row, list) for row in data):
+            return [columns, *data]
+        return [
+            ["", *columns],
+            *([label, *row] for label, row in zip_longest(index, data, fillvalue=[])),
+        ]
     members = list(document.values())
     named = score([list(document)])
     if named >= 2:
@@ -85,11 +92,14 @@ def _unwrap(document: dict[str, Any], origin: str, fields: Sequence[Field], scor
 
 
 def _from_columns(document: dict[str, Any]) -> list[dict[str, Any]]:
-    """Records from an object of columns, each a list or, as pandas writes, keyed by row."""
+    """Records from an object of columns, each a list or, as pandas writes, keyed by row.
+
+    The rows' labels make a nameless first column, as they do in pandas' CSV.
+    """
     records: dict[object, dict[str, Any]] = {}
     for name, column in document.items():
         if not isinstance(column, list | dict):
             return []
         for label, cell in column.items() if isinstance(column, dict) else enumerate(column):
-            records.setdefault(label, {})[name] = cell
+            records.setdefault(label, {"": label})[name] = cell
     return list(records.values())

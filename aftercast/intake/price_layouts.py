@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from aftercast.intake import limits
 from aftercast.intake.cells import as_text, tidy
+from aftercast.intake.dates import readings
 from aftercast.intake.fields import Field
 from aftercast.intake.grid import Grid
 from aftercast.intake.header import SEARCHED_ROWS, Matcher, key, names_in
@@ -83,7 +84,20 @@ def straighten(grid: Grid, matcher: Matcher) -> None:
     if named < 2 and not grid.keyed:
         _name_columns(grid)
         header = 0
-    _join_date_and_time(grid, 0 if grid.keyed else header)
+    header = 0 if grid.keyed else header
+    _name_dated_index(grid, header, matcher)
+    _join_date_and_time(grid, header)
+
+
+def _name_dated_index(grid: Grid, header: int, matcher: Matcher) -> None:
+    """pandas writes an index of dates as a first column without a name."""
+    if len(grid.rows) < header + 2 or not (grid.rows[header] and grid.rows[header + 1]):
+        return
+    names, first = names_in(grid.rows[header]), names_in(grid.rows[header + 1])[0]
+    # A row counter could pass for one of Excel's serials, which are shorter.
+    if not names[0] and "date" not in matcher.match(names) and len(first) > 7 and readings(first):
+        grid.rows[header] = ["date", *names[1:]]
+        grid.notes.append("the first column as date")
 
 
 def _name_columns(grid: Grid) -> None:

@@ -150,3 +150,15 @@ def test_a_split_that_cannot_be_read_refuses_the_file(cli, row):
     said = take(cli, f"Date,Close,Splits\n2024-01-03,52,0\n{row}\n", code=1).stderr
     assert "line 3: a split or its date cannot be read" in said
     cli("prices", "show", "ABC", code=1)
+
+
+@pytest.mark.parametrize("orient", ["csv", "columns", "split", "index", "table"])
+def test_a_frame_indexed_by_date_imports_however_pandas_saved_it(cli, orient):
+    days = pd.to_datetime(["2024-01-02", "2024-01-03"])
+    frame = pd.DataFrame({"Open": [9, 10], "Close": [10, 11]}, days)
+    if orient == "table":
+        frame = frame.rename_axis("Date")
+    take(
+        cli, frame.to_csv() if orient == "csv" else frame.to_json(orient=orient, date_format="iso")
+    )
+    assert (stored(cli, "date"), stored(cli)) == (["2024-01-02", "2024-01-03"], [10, 11])

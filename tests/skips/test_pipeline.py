@@ -3,6 +3,7 @@
 import csv
 from datetime import date, timedelta
 
+import dagster as dg
 import pytest
 
 from aftercast.skips.drafts import SkipDraft
@@ -10,6 +11,8 @@ from aftercast.skips.explain import explain_skip
 from aftercast.skips.recompute import recompute
 from aftercast.skips.records import add_skips
 from aftercast.store.tables.skips import skip_results
+from pipelines.build import build_defs
+from pipelines.instance import open_instance
 from tests.made_up import store
 
 EVENING = "2024-03-04T23:00Z"
@@ -175,3 +178,25 @@ def test_history_is_muted_and_a_new_skip_is_checked_at_once(cli):
     assert [alert["state"] for alert in alerts(cli, "digest")] == ["queued"]
     assert "ACME-2024-03-12: the price 100 does not fit the close of 140" in warned
     assert "TYPO-2024-03-12: there are no prices" in warned
+
+
+def test_dagster_shows_each_assets_check_columns_row_count_and_preview(cli):
+    cli.now = EVENING
+    store(cli.open())
+    log(cli, "ACME")
+    cli("run")
+    graph = build_defs(cli.open()).resolve_asset_graph()
+    with open_instance(cli.open()) as instance:
+        for name in ("price_bars", "due_skips", "counterfactuals"):
+            key = dg.AssetKey(name)
+            asset = graph.get(key)
+            assert asset.backfill_policy == dg.BackfillPolicy.single_run()
+            columns = asset.metadata["dagster/column_schema"].columns
+            assert all(described.description for described in (asset, *columns))
+            check = instance.get_latest_asset_check_evaluation_record(
+                dg.AssetCheckKey(key, "schema")
+            )
+            assert check.evaluation.passed
+            shown = instance.get_latest_materialization_event(key).asset_materialization.metadata
+            assert shown["dagster/row_count"].value == (83 if name == "price_bars" else 1)
+        assert shown["preview"].records[0].data["skip_id"] == "ACME-2024-02-01"
