@@ -1,20 +1,23 @@
 """Skips and their results as users see them."""
 
-from datetime import date
+from datetime import date, datetime, timedelta
 
+import numpy as np
 import pandas as pd
+import sqlalchemy as sa
 
 from aftercast.errors import UsageError
 from aftercast.home import Home
 from aftercast.market.calendars import as_days
 from aftercast.market.instruments import describe
+from aftercast.market.suspects import Flags
 from aftercast.skips.drafts import reason_key
 from aftercast.skips.records import IS_LIVE
 from aftercast.skips.schemas import CLASSES, COUNTERFACTUALS, SKIPS, STATUSES
-from aftercast.skips.selection import read_live, read_unscored
+from aftercast.skips.selection import IS_UNSCORED, read_live, read_unscored
 from aftercast.skips.windows import is_due
-from aftercast.store.frames import read_frame
-from aftercast.store.tables.skips import skips
+from aftercast.store.frames import is_among, read_frame
+from aftercast.store.tables.skips import skip_voids, skips
 
 NOT_RUN = "it has not been scored yet: `aftercast run` does that"
 
@@ -42,27 +45,30 @@ def counterfactuals(
         if value is not None and value not in choices:
             raise UsageError(f"{value!r} is not one of {', '.join(choices)}.")
     with home.ledger.read() as conn:
-        records = read_live(conn, *([skips.c.date >= since] if since else []))
+        stored = home.warehouse.read(COUNTERFACTUALS, start=since, conn=conn)
+        if since:
+            stored = stored[stored["skip_date"] >= pd.Timestamp(since)]
+        settled, records = _settled(conn, stored, since or date.min, home.now())
         unscored = read_unscored(conn)
         instruments = describe(conn)
-        stored = home.warehouse.read(COUNTERFACTUALS, start=since, conn=conn)
+    settled_rows, stored = stored[settled], stored[~settled]
 
     ids = records["instrument_id"]
     due = is_due(instruments, ids.to_numpy(), as_days(records["expiry"]), home.now())
     awaiting_run = unscored.loc[unscored["last_status"].isna(), "skip_id"]
     # A stored row stands unless its skip was voided or reopened, or the clock says otherwise.
     is_open = stored["status"] == "open"
-    stands = stored["skip_id"].isin(records["skip_id"][due]) & ~is_open
-    stands |= stored["skip_id"].isin(records["skip_id"][~due]) & is_open
-    stored = stored[stands & ~stored["skip_id"].isin(awaiting_run)]
+    stands = is_among(stored["skip_id"], records["skip_id"][due]) & ~is_open
+    stands |= is_among(stored["skip_id"], records["skip_id"][~due]) & is_open
+    stored = stored[stands & ~is_among(stored["skip_id"], awaiting_run)]
     unseen = records.assign(
         currency=ids.map({one.id: one.currency for one in instruments.values()}),
         status=pd.Series("pending", records.index).where(due, "open"),
         detail=pd.Series(NOT_RUN, records.index).where(due),
         start_price=records["price_at_skip"].where(records["price_basis"] == "quoted"),
-    )[~records["skip_id"].isin(stored["skip_id"])]
+    )[~is_among(records["skip_id"], stored["skip_id"])]
 
-    rows = pd.concat([stored, as_counterfactuals(unseen)])
+    rows = pd.concat([settled_rows, stored, as_counterfactuals(unseen)])
     if reason is not None:
         alike = [r for r in rows["skip_reason"].unique() if reason_key(r) == reason_key(reason)]
         rows = rows[rows["skip_reason"].isin(alike)]
@@ -70,6 +76,28 @@ def counterfactuals(
         if wanted is not None:
             rows = rows[rows[column] == wanted]
     return rows.sort_values(["skip_date", "skip_id"], ignore_index=True)
+
+
+def _settled(
+    conn: sa.Connection, stored: pd.DataFrame, since: date, now: datetime
+) -> tuple[Flags, pd.DataFrame]:
+    """Which stored rows stand without a look at their records, and every other live record.
+
+    Those are the old, final results: nearly all, so that the ledger is read only for the rest.
+    """
+    asked = skips.c.date >= since
+    in_doubt = IS_UNSCORED | (skips.c.expiry >= now.date() - timedelta(days=1))
+    records = read_live(
+        conn, skips.c.skip_id.in_(sa.select(skips.c.skip_id).where(in_doubt)), asked
+    )
+    voided = read_frame(conn, sa.select(skip_voids.c.skip_id))
+    others = pd.concat([records["skip_id"], voided["skip_id"]])
+    settled = (stored["status"] == "scored").to_numpy() & ~is_among(stored["skip_id"], others)
+    live = conn.scalar(sa.select(sa.func.count()).select_from(skips).where(IS_LIVE, asked))
+    if settled.sum() + len(records) == live:
+        return settled, records
+    # The warehouse lacks some final results, as it does between a repair and the next run.
+    return np.zeros(len(stored), bool), read_live(conn, asked)
 
 
 def skip_records(home: Home) -> pd.DataFrame:

@@ -2,9 +2,12 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import sqlalchemy as sa
+from numpy.typing import NDArray
 
 from aftercast.store.bulk import insert_columns
 from aftercast.store.tables.base import UtcTime
@@ -39,6 +42,11 @@ def read_frame(conn: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> pd.Da
     result.close()
     frame: pd.DataFrame = pa.concat_tables(parts).to_pandas()
     return frame
+
+
+def is_among(texts: "pd.Series[str]", others: "pd.Series[str]") -> NDArray[np.bool_]:
+    """As `Series.isin`, which is many times slower when the others are many."""
+    return np.asarray(pc.is_in(*(pa.array(each, pa.large_string()) for each in (texts, others))))
 
 
 def insert_frame(conn: sa.Connection, table: sa.Table, frame: pd.DataFrame) -> None:
