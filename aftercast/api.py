@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from aftercast.clock import parse_date
 from aftercast.errors import InputError, UsageError
 from aftercast.home import Home
+from aftercast.intake.values import read_number
 from aftercast.plain import plain
 from aftercast.skips.drafts import SkipDraft
+from aftercast.skips.entry import price_fields
 from aftercast.skips.records import add_skip, find_skip, void_skips
 from aftercast.skips.scorecard_schema import Grouping
 
@@ -81,17 +83,15 @@ class Aftercast:
         `price` is as quoted on `date`, which defaults to the exchange's today. `window` is in
         calendar days. `extra` holds any other fields, such as `score`.
         """
-        from aftercast.intake.values import read_number
-
-        at_close = isinstance(price, str) and price == "close"
+        quoted, basis = price_fields(plain(price))
         draft = SkipDraft(
             _text(ticker, "ticker"),
             _text(reason, "reason"),
-            None if at_close else read_number(plain(price)),
+            quoted,
             _day(date),
-            None if window is None else _whole(read_number(plain(window))),
+            _whole_days(window),
             _text(side, "side"),
-            "close" if at_close else "quoted",
+            basis,
             setup_type=_optional_text(setup_type),
             setup_grade=_optional_text(setup_grade),
             other_fields=plain(extra or {}),
@@ -220,7 +220,9 @@ def _optional_text(value: object) -> str | None:
     return None if plain(value) is None else str(value)
 
 
-def _whole(days: float) -> int:
+def _whole_days(window: object) -> int | None:
+    if (days := read_number(plain(window))) is None:
+        return None
     if days != int(days):
         raise InputError(f"The window must be whole days, not {days}.")
     return int(days)

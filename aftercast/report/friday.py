@@ -114,7 +114,7 @@ def _week_lines(week: Week, made: int, due: pd.DataFrame) -> Iterator[str]:
     for what, classes in (("Missed", MISSED), ("Dodged", DODGED)):
         alike = scored[scored["outcome_class"].isin(classes)]
         if len(alike):
-            top: Any = alike.loc[alike["move"].abs().idxmax()]
+            top = alike.iloc[alike["move"].abs().argmax()]
             trade = f"{top.ticker}{' short' if top.side == 'short' else ''}"
             reason = words.shortened(top.skip_reason, 40)
             yield f"{what}: {len(alike)}. Biggest: {trade} {words.signed_pct(top.move)} ({reason})"

@@ -5,13 +5,14 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from aftercast.errors import AftercastError
+from aftercast.errors import AftercastError, InputError
 from aftercast.home import Home
 from aftercast.report.notices import Level, Notice
 from aftercast.report.sections import Content, attribution, breakers, health, hypotheses, skips
 from aftercast.report.templating import render
 
 PAGE_FILE = "report.html"
+_DOCTYPE = b"<!doctype html>"
 
 # By the name of each one's template and anchor.
 _SECTIONS = {
@@ -43,6 +44,8 @@ class Written:
 
 def write_report(home: Home, path: Path | None = None) -> Written:
     """A section that cannot be read says so, and the others are shown all the same."""
+    if path and path.suffix.lower() not in (".html", ".htm") and _holds_something_else(path):
+        raise InputError(f"{path} is not a report, so it is left alone. Name an .html file.")
     sections = [_section(home, name) for name in _SECTIONS]
     notices = sorted(
         ((notice, section) for section in sections for notice in section.content.notices),
@@ -68,6 +71,13 @@ def _section(home: Home, name: str) -> Section:
     except AftercastError as error:
         notice = Notice(Level.FAULT, f"{title} could not be read", str(error))
         return Section(name, title, Content(notices=[notice]), str(error))
+
+
+def _holds_something_else(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_DOCTYPE)) not in (b"", _DOCTYPE)
 
 
 def _replace(path: Path, content: bytes) -> None:

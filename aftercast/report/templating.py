@@ -48,6 +48,7 @@ def _environment() -> jinja2.Environment:
         "signed": signed,
         "pct": scorecard_text.signed_pct,
         "day": lambda day: f"{day.day} {day:%b %Y}",
+        "price": lambda price: f"{price:,.2f}" if price >= 1 else f"{price:.4g}",
         "figure": "{:,}".format,
     }
     return environment

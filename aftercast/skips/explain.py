@@ -51,7 +51,8 @@ def explain_skip(home: Home, skip_id: str) -> Explanation:
 
 def _in_window(rows: pd.DataFrame, result: Any) -> pd.DataFrame:
     inside = rows["date"].between(result.date, result.expiry, inclusive="right")
-    return rows[inside & (rows["instrument_id"] == result.instrument_id)]
+    own: pd.DataFrame = rows[inside & (rows["instrument_id"] == result.instrument_id)]
+    return own
 
 
 def _bars(book: PriceBook, result: Any) -> list[dict[str, Any]]:

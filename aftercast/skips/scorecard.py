@@ -75,7 +75,7 @@ def _groups(results: pd.DataFrame, by: Grouping) -> tuple[Days, list[str]]:
 
 
 def _against_benchmark(scored: pd.DataFrame, group: Days, group_count: int) -> pd.DataFrame:
-    excess = trade_side(scored, "excess_move_pct").to_numpy()
+    excess = trade_side(scored, "excess_move_pct").to_numpy(np.float64)
     known = ~np.isnan(excess)
     start, end = (
         scored[name].to_numpy().astype("datetime64[D]").astype(np.int64)[known]

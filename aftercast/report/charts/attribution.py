@@ -49,5 +49,5 @@ def waterfall_chart(parts_bps: Mapping[str, float]) -> Bars:
         style = "blue" if bps >= 0 else "orange"
         steps.append(Bar(part.capitalize(), reached, reached + bps, signed(bps), style))
         reached += bps
-    steps.append(Bar(_TOTAL, 0, reached, signed(reached), "ink"))
+    steps.append(Bar(_TOTAL, 0, reached, f"{signed(reached)} bps", "ink"))
     return Bars(number_axis([0, *(step.end for step in steps)], signed=True), steps)

@@ -31,7 +31,7 @@ class Axis:
     def percent(self, values: ArrayLike) -> Floats:
         """How far along it each value is, from 0 to 100."""
         along = (np.asarray(values, dtype=np.float64) - self.low) / (self.high - self.low)
-        return np.round(100 * along.clip(0, 1), 1)
+        return np.asarray(np.round(100 * along.clip(0, 1), 1), dtype=np.float64)
 
 
 def day_numbers(times: Any) -> Floats:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from aftercast.breakers.definitions import METRICS, TREND, TREND_STATES, Breaker
+from aftercast.market.suspects import Flags
 from aftercast.report.charts.axes import Axis, Floats, day_numbers, number_axis, time_axis
 from aftercast.report.charts.shapes import Bar, Bars, Chart, Layer, level
 from aftercast.skips.scorecard_text import signed_pct
@@ -23,15 +24,15 @@ def metric_chart(history: pd.DataFrame, breaker: Breaker) -> Chart:
     metric, days = METRICS[breaker.metric], day_numbers(history["date"])
     given = breaker.threshold if isinstance(breaker.threshold, tuple) else (breaker.threshold,)
     if metric is TREND:
-        values = history["trend_state"].map(_HEIGHTS).to_numpy(float)
+        values = history["trend_state"].map(_HEIGHTS).to_numpy(np.float64)
         thresholds, y = [_HEIGHTS[str(state)] for state in given], _TRENDS
     else:
-        values, thresholds = history["value"].to_numpy(float), [float(each) for each in given]
+        values, thresholds = history["value"].to_numpy(np.float64), [float(each) for each in given]
         y = number_axis([*values, *thresholds], metric.unit)
     x = time_axis(days)
     layers = [
         *_shading(days, history["status"].to_numpy() == "TRIGGERED", y),
-        *(level("orange dashed", x, threshold, "Threshold") for threshold in thresholds),
+        *(level("orange dashed", x, threshold) for threshold in thresholds),
         Layer("ink", days, values, dot=True),
     ]
     return Chart(f"The path of {metric.label} against the threshold.", x, y, layers)
@@ -43,7 +44,7 @@ def status_chart(evaluations: pd.DataFrame) -> Chart:
     counts = recent.groupby(["date", "status"], observed=True).size().unstack(fill_value=0)
     days = day_numbers(counts.index)
     layers = [
-        Layer(style, days, counts[status].to_numpy(float), name=status, dot=True)
+        Layer(style, days, counts[status].to_numpy(np.float64), name=status, dot=True)
         for status, style in _STATUS_STYLES.items()
         if status in counts
     ]
@@ -61,7 +62,7 @@ def overrides_chart(gradings: pd.DataFrame) -> Bars:
     return Bars(number_axis([0, *moves], "%", signed=True), rows)
 
 
-def _shading(days: Floats, triggered: "np.ndarray", y: Axis) -> list[Layer]:
+def _shading(days: Floats, triggered: Flags, y: Axis) -> list[Layer]:
     if not triggered.any():
         return []
     # Half a day either side, so that a single day has a width.
@@ -69,6 +70,6 @@ def _shading(days: Floats, triggered: "np.ndarray", y: Axis) -> list[Layer]:
     changes = np.flatnonzero(np.diff(triggered, prepend=False, append=False))
     top, bottom = np.full(2, y.high), np.full(2, y.low)
     return [
-        Layer("orange", np.array([edges[start, 0], edges[end - 1, 1]]), top, bottom, "Triggered")
+        Layer("orange", np.array([edges[start, 0], edges[end - 1, 1]]), top, bottom)
         for start, end in zip(changes[::2], changes[1::2], strict=True)
     ]

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aftercast.report.charts.axes import Axis, Floats
 
@@ -73,12 +74,12 @@ class Bars:
     rows: Sequence[Bar]
 
 
-def level(style: str, axis: Axis, y: float, name: str = "") -> Layer:
+def level(style: str, axis: Axis, y: float) -> Layer:
     """A flat line across the whole of a time axis."""
-    return Layer(style, np.array([axis.low, axis.high]), np.array([y, y]), name=name)
+    return Layer(style, np.array([axis.low, axis.high]), np.array([y, y]))
 
 
-def _thinned(count: int) -> "np.ndarray[tuple[int], np.dtype[np.int64]]":
+def _thinned(count: int) -> NDArray[np.int64]:
     """Evenly spread rows, the first and the last among them."""
     return np.linspace(0, count - 1, min(count, MOST_POINTS)).round().astype(np.int64)
 

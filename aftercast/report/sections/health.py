@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from aftercast.catalog import REPORT_STAGE, STAGES
+from aftercast.catalog import GRADERS, PRICE_STAGE, REPORT_STAGE, STAGES
 from aftercast.home import Home
 from aftercast.progress import Progress, take_snapshot
 from aftercast.report.notices import Level, Notice, capped
@@ -20,6 +20,8 @@ from aftercast.wording import counted
 # A scheduled run has this long to happen before its absence counts.
 _GRACE = timedelta(hours=2)
 BEHIND = "out of date"
+# The stages behind the page's figures. A mirror may still be to come in the run that writes it.
+_SHOWN = (PRICE_STAGE, *(stage for grader in GRADERS for stage in grader.stages))
 
 
 @dataclass(frozen=True)
@@ -37,10 +39,11 @@ def gather(home: Home) -> Content:
         priced = conn.scalar(sa.select(sa.func.count(coverage.c.first))) or 0
         unpriced = _unpriced(conn)
         alerts, undelivered = dispatch.count_by_state(conn), dispatch.latest_problem(conn)
+    failed.pop(REPORT_STAGE.name, None)  # Writing this page puts that right.
     assets = [
         _asset(home, stage, failed.get(stage.name))
         for stage in STAGES
-        if stage is not REPORT_STAGE and stage.earliest(home) is not None
+        if (stage in _SHOWN or stage.name in failed) and stage.earliest(home) is not None
     ]
     if not assets:
         return Content()
