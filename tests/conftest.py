@@ -94,3 +94,25 @@ def home(cli):
     opened = cli.open()
     yield opened
     opened.close()
+
+
+@dataclass
+class Demo:
+    # On the demo's home, which every test shares: copy it before writing to it.
+    cli: Cli
+    printed: str
+    # What stood in for the user's own home folder while the demo ran.
+    user: Path
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """`aftercast demo`, run once by someone who has a Parallax archive."""
+    user, folder = tmp_path_factory.mktemp("demo-user"), tmp_path_factory.mktemp("demo")
+    for name in ("active-house-view", "reasoning-chains"):
+        (user / ".parallax" / name).mkdir(parents=True)
+    theirs = {"HOME": str(user), "PARALLAX_HOUSE_VIEW_DIR": f"{user}/.parallax/active-house-view"}
+    words = ["demo", "--dir", str(folder)]
+    result = CliRunner().invoke(app, words, env=theirs, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return Demo(Cli(folder, "2025-12-19T23:00:00Z"), result.stdout, user)
