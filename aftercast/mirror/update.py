@@ -28,6 +28,7 @@ from aftercast.skips.results import counterfactuals
 from aftercast.skips.schemas import COUNTERFACTUALS
 from aftercast.stages import Update, Work
 from aftercast.store.schema import Scope
+from aftercast.wording import counted
 
 _DONE = {
     VERIFIED: "Mirrored {} to Graphiti.",
@@ -87,10 +88,10 @@ def _report(
     if outage:
         problems.append(f"{outage} Scoring is not affected, and the next run tries again.")
     elif states[WAITING]:
-        problems.append(f"Graphiti: {_skips(states[WAITING])} left for the next run.")
+        problems.append(f"Graphiti: {counted(states[WAITING], 'skip')} left for the next run.")
     if failed := [row for row in rows if row["state"] == FAILED]:
         problems.append(
-            f"Graphiti refused {_skips(len(failed))}, which the next run tries again. "
+            f"Graphiti refused {counted(len(failed), 'skip')}, which the next run tries again. "
             f"{failed[0]['skip_id']}: {failed[0]['detail']}"
         )
     doubts = [
@@ -99,7 +100,7 @@ def _report(
         for row in rows
         if row["state"] == UNCONFIRMED and row["skip_id"] not in warned
     ]
-    done = [text.format(_skips(new[state])) for state, text in _DONE.items() if new[state]]
+    done = [text.format(counted(new[state], "skip")) for state, text in _DONE.items() if new[state]]
     return Update(
         GRAPHITI_MIRROR.conform(pd.DataFrame(rows)),
         [Scope()],
@@ -118,7 +119,3 @@ def _row(result: Row, marks: Marks) -> Row:
     if mark is None or mark.state == WAITING:
         return row | {"state": WAITING}
     return row | {"state": mark.state, "marked_at": naive(mark.marked_at), "detail": mark.detail}
-
-
-def _skips(count: int) -> str:
-    return f"{count:,} skip{'' if count == 1 else 's'}"

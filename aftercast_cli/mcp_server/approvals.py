@@ -17,11 +17,21 @@ VALID_FOR = timedelta(hours=24)
 _AGAIN = "Nothing was saved. Call prepare_breakers, and show the user its summary."
 
 
-def prepare(home: Home, plan: Plan, existing: Mapping[str, Breaker]) -> tuple[str, str]:
-    """The approval's id, and the summary to approve."""
-    start = f"from {plan.since}" if plan.since else "from today"
-    lines = [f"Breakers for {plan.ticker}, with the changes counted {start}:"]
-    summary = "\n".join([*lines, *(f"- {line}" for line in summarise(plan, existing))])
+def prepare(home: Home, plan: Plan) -> tuple[str, str]:
+    """The approval's id, and the summary to approve. What could not be saved is refused now."""
+    existing = existing_breakers(home, plan.ticker)
+    changes = save_breakers(home, plan, dry_run=True).changed
+    if not changes or not (plan.save or plan.remove):
+        raise InputError(
+            "That changes nothing. Give at least one breaker to add, change or remove."
+        )
+    lines = [
+        f"Breakers for {plan.ticker}, with the changes counted from {plan.since or 'today'}:",
+        *(f"- {line}" for line in summarise(plan, existing)),
+        *(f"Note on {breaker.id}: {breaker.note}" for breaker in plan.save if breaker.note),
+        f"To be recorded: {', '.join(changes)}.",
+    ]
+    summary = "\n".join(lines)
     approval_id, now = secrets.token_hex(8), real_now()
     with home.ledger.write() as conn:
         lapsed = breaker_approvals.c.prepared_at < now - VALID_FOR

@@ -1,18 +1,15 @@
 """Tools for thesis breakers."""
 
 import datetime as dt
-from collections.abc import Collection
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from aftercast.breakers.definitions import METRICS, TREND_STATES, Breaker
-from aftercast.breakers.editing import checked_date
-from aftercast.breakers.records import Plan, existing_breakers
+from aftercast.breakers.records import Plan, draft_breaker, existing_breakers
 from aftercast.breakers.sentences import describe
-from aftercast.breakers.validation import make_breaker
-from aftercast.errors import InputError
 from aftercast.home import Home
 from aftercast.market.symbols import normalise
 from aftercast.plain import plain
@@ -49,8 +46,8 @@ class BreakerFields(BaseModel):
     type: Literal["auto", "manual"] | None = None
     review_cadence_days: int | None = Field(None, description="Manual breakers only.")
 
-    def checked(self, home: Home, taken: Collection[str] = ()) -> Breaker:
-        return make_breaker(home.settings.breakers, taken=taken, **self.model_dump())
+    def checked(self, home: Home, existing: Mapping[str, Breaker]) -> Breaker:
+        return draft_breaker(home, existing, **self.model_dump())
 
 
 class Proposed(BaseModel):
@@ -123,7 +120,7 @@ def replay_breaker(
     """How often an automatic breaker would have fired on past prices, and what followed."""
     from pipelines.operations import breakers
 
-    checked = breaker.checked(home)
+    checked = breaker.checked(home, {})
     replay = breakers.replay_breaker(home, ticker, checked)
     figures = {name: value for name, value in asdict(replay).items() if name != "breaker"}
     firings = figures.pop("firings")
@@ -151,20 +148,10 @@ def prepare_breakers(
     """
     symbol = normalise(ticker, home.settings)
     existing = existing_breakers(home, symbol)
-    checked_date(home, since)
-    if unknown := [name for name in remove if name not in existing]:
-        has = ", ".join(existing) or "none"
-        raise InputError(f"{symbol} has no breaker {unknown[0]!r} to remove. It has {has}.")
     save: list[Breaker] = []
     for fields in breakers:
-        named = {*existing, *(other.id for other in save), *(f.id for f in breakers if f.id)}
-        save.append(fields.checked(home, named))
-    ids = [*(breaker.id for breaker in save), *remove]
-    if not ids or len(set(ids)) < len(ids):
-        raise InputError("Give at least one breaker to save or remove, and each id only once.")
-    statuses = {b.id: "OK" for b in save if not b.automatic and b.id not in existing}
-    plan = Plan(symbol, save, remove, statuses, since)
-    approval_id, summary = approvals.prepare(home, plan, existing)
+        save.append(fields.checked(home, existing | {other.id: other for other in save}))
+    approval_id, summary = approvals.prepare(home, Plan(symbol, save, remove, since=since))
     return Prepared(
         summary=summary,
         approval_id=approval_id,

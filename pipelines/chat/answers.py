@@ -4,12 +4,11 @@ After a crash the same message is acted on again, so whatever writes a record he
 already there: a skip is dated by its message, and a reset names its hypothesis by number.
 """
 
-from aftercast.daemon import read_daemon
 from aftercast.errors import InputError
 from aftercast.home import Home
-from aftercast.hypotheses import messages, results
+from aftercast.hypotheses import results
 from aftercast.hypotheses.grader import VERDICTS_STAGE
-from aftercast.hypotheses.records import BACKTEST, TOPIC, get_hypothesis, load_hypotheses, register
+from aftercast.hypotheses.records import TOPIC, load_hypotheses
 from aftercast.hypotheses.refusals import EXAMPLE
 from aftercast.market.markets import market_of
 from aftercast.market.symbols import normalise
@@ -20,7 +19,12 @@ from aftercast.skips.records import add_skip
 from pipelines.chat import summaries
 from pipelines.chat.commands import HELP, SKIP_EXAMPLE, Command, read_command, read_skip
 from pipelines.chat.queue import Answer, Message, Question
-from pipelines.operations.hypotheses import propose_hypothesis, reset_hypothesis
+from pipelines.operations.hypotheses import (
+    propose_hypothesis,
+    registration_of,
+    reset_hypothesis,
+    save_hypothesis,
+)
 
 NOT_A_COMMAND = "I don't know that command, so nothing was changed. Send help for the list."
 NOTHING_ASKED = "No question of mine is open, so nothing was changed."
@@ -60,12 +64,10 @@ def backtest_report(home: Home, hypothesis_id: int) -> str | None:
         (change.topic, change.subject) == (TOPIC, hypothesis_id) for change in verdicts.unseen
     ):
         return None
-    rows = results.status(home, hypothesis_id).to_dict("records")
-    backtest = next(row for row in rows if row["phase"] == BACKTEST)
-    record = get_hypothesis(home, hypothesis_id)
-    lines = [f"Hypothesis {hypothesis_id}: {record.text}"]
-    lines += [choice.account for choice in record.sources.values()]
-    return "\n".join([*lines, *messages.phase_lines(backtest)])
+    done = registration_of(home, hypothesis_id, new=False)
+    sources = [choice.account for choice in done.record.sources.values()]
+    heading = f"Hypothesis {hypothesis_id}: {done.record.text}"
+    return "\n".join([heading, *sources, "", *done.backtest_lines()])
 
 
 def _test(home: Home, text: str) -> Answer:
@@ -73,14 +75,10 @@ def _test(home: Home, text: str) -> Answer:
     if not text:
         return Answer(f"Give the hypothesis too, like\ntest hypothesis: {EXAMPLE}")
     proposal = propose_hypothesis(home, text)
-    number, new = register(home, proposal.reading.text, proposal.reading.theory)
-    lines = [
-        f"Saved as hypothesis {number}." if new else f"It is already hypothesis {number}.",
-        *proposal.lines(),
-        messages.TESTING_STARTED if read_daemon(home).alive else messages.NOT_RUNNING,
-        "Its backtest follows once it has run.",
-    ]
-    return Answer("\n".join(lines), backtest_of=number)
+    saved = registration_of(home, *save_hypothesis(home, proposal))
+    lines = [*proposal.lines(), *saved.saved_lines(), "Its backtest follows once it has run."]
+    text = "\n".join([*lines, "", *saved.outlook_lines()])
+    return Answer(text, backtest_of=saved.record.hypothesis_id)
 
 
 def _status(home: Home, number: int | None) -> str:

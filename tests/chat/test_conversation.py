@@ -45,7 +45,7 @@ def test_a_whole_conversation(bot, telegram, cli):
     saved = bot.ask(f"test hypothesis: {homes.TEXT}")
     assert cli("hypothesis", "add", homes.TEXT, "--dry-run").stdout.strip() in saved
     assert "Saved as hypothesis 1." in saved
-    assert "Saved as hypothesis 2." in bot.ask(f"/test {OTHER_THEORY}")
+    assert "1 other hypothesis has been tried" in bot.ask(f"/test {OTHER_THEORY}")
 
     telegram.hear("skip EVIL 1 not mine", user=STRANGER, chat=STRANGER)
     assert bot.tick() == []
@@ -57,7 +57,6 @@ def test_a_whole_conversation(bot, telegram, cli):
     assert backtest["confirmed"] > 0
     assert f"{backtest['tally']} confirmed" in first
     assert "not evidence" in first
-    assert "1 other hypothesis has been tried" in first
     assert second.startswith(f"Hypothesis 2: {OTHER_THEORY}")
     assert bot.ask("Hypothesis status") == cli("hypothesis", "status").stdout.strip()
 

@@ -1,9 +1,18 @@
 import shutil
+from contextlib import closing
+from functools import partial
 
 import pandas as pd
 import pytest
 
+from aftercast.commit import run_stage
+from aftercast.mirror.schemas import GRAPHITI_MIRROR
+from aftercast.mirror.stages import MIRROR_STAGE
+from aftercast.mirror.update import update_mirror
+from resources.graphiti import GraphitiConnection
+
 NOW = "2024-04-01T23:00Z"
+SETTINGS = "[partitions]\ndaily_start = 2024-03-30\n"
 # From 100 on the skip date, each stock steps to this close and stays there.
 CLOSES = {"UP": 125, "DOWN": 85, "CHIPA": 112, "CHIPB": 101, "SPY": 102}
 SKIPS = """[
@@ -30,23 +39,51 @@ def _unscored_home(new_cli, tmp_path_factory):
     return cli.home
 
 
-@pytest.fixture
-def cli(cli, _unscored_home):
-    """Six skips that no run has seen: four to be scored, one without prices and one open."""
+@pytest.fixture(scope="session")
+def _scored_home(new_cli, _unscored_home):
+    cli = new_cli(now=NOW)
     shutil.copytree(_unscored_home, cli.home)
+    cli.configure(SETTINGS)
+    cli("run")
+    return cli.home
+
+
+@pytest.fixture
+def cli(cli, _scored_home):
+    """Six skips: four scored, one without prices and one open."""
+    shutil.copytree(_scored_home, cli.home)
     cli.now = NOW
-
-    def mirror_to(url, more=""):
-        cli.configure(f"[partitions]\ndaily_start = 2024-03-30\n[graphiti]\nurl = '{url}'\n{more}")
-
-    cli.mirror_to = mirror_to
+    cli.mirror_to = lambda url, more="": cli.configure(
+        f"{SETTINGS}[graphiti]\nurl = '{url}'\n{more}"
+    )
     return cli
 
 
 @pytest.fixture
-def states(cli):
-    from aftercast.mirror.schemas import GRAPHITI_MIRROR
+def unscored(cli, _unscored_home):
+    """Takes `cli`'s home back to before any run, but for its settings."""
+    settings = (cli.home / "aftercast.toml").read_text()
+    shutil.rmtree(cli.home)
+    shutil.copytree(_unscored_home, cli.home)
+    cli.configure(settings)
 
+
+@pytest.fixture
+def mirror(cli):
+    """Runs the mirror's stage without Dagster and the other assets. Returns what it said."""
+
+    def run():
+        with closing(cli.open()) as home:
+            today = MIRROR_STAGE.cadence.partition_of(home.now())
+            compute = partial(update_mirror, home, graphiti=GraphitiConnection(home))
+            update = run_stage(home, MIRROR_STAGE, today, today, compute)
+        return " ".join([update.summary or "", *update.warnings]).strip()
+
+    return run
+
+
+@pytest.fixture
+def states(cli):
     def read():
         home = cli.open()
         rows = home.warehouse.read(GRAPHITI_MIRROR)

@@ -25,7 +25,6 @@ EDGES = [
     ("Counterfactual GONE skipped 2024-02-02", "SkippedSetup GONE 2024-02-02"),
     (UP_RESULT, UP),
 ]
-TOMORROW = "2024-04-02T23:00Z"
 
 
 @pytest.fixture
@@ -60,7 +59,7 @@ def read(cli, group="auto_trader"):
     return {node.name: node for node in nodes}, pairs
 
 
-def test_skips_and_results_become_linked_nodes_and_a_rerun_adds_nothing(cli, states):
+def test_skips_and_results_become_linked_nodes_and_a_rerun_adds_nothing(cli, mirror, states):
     assert "Mirrored 6 skips to Graphiti." in cli("run").stdout
     nodes, edges = read(cli)
 
@@ -79,10 +78,10 @@ def test_skips_and_results_become_linked_nodes_and_a_rerun_adds_nothing(cli, sta
     assert nodes["Counterfactual GONE skipped 2024-02-02"].attributes["data_available"] is False
     assert set(states().values()) == {"verified"}
 
-    assert "Mirrored" not in cli("run", now=TOMORROW).stdout
+    assert mirror() == ""
     # The same file under another spelling: the ledger has no marks for it, so all is rewritten.
     cli.mirror_to(f"kuzu:{cli.home / 'graph.kuzu'}")
-    assert "Mirrored 6 skips" in cli("run", now=TOMORROW).stdout
+    assert "Mirrored 6 skips" in mirror()
     again, edges = read(cli)
     assert edges == EDGES
     assert {node.uuid for node in again.values()} == {node.uuid for node in nodes.values()}
@@ -91,7 +90,7 @@ def test_skips_and_results_become_linked_nodes_and_a_rerun_adds_nothing(cli, sta
     assert ("Counterfactual UP skipped 2024-03-25", "SkippedSetup UP 2024-03-25") in read(cli)[1]
 
 
-def test_the_users_own_nodes_are_linked_to_and_never_changed(cli):
+def test_the_users_own_nodes_are_linked_to_and_never_changed(cli, mirror):
     theirs = {"group_id": "auto_trader", "created_at": datetime(2024, 2, 2, tzinfo=UTC)}
     down = "SkippedSetup DOWN 2024-02-02"
     existing = [
@@ -110,7 +109,7 @@ def test_the_users_own_nodes_are_linked_to_and_never_changed(cli):
     with opened(cli) as driver:
         for node in existing:
             asyncio.run(node.save(driver))
-    cli("run")
+    mirror()
 
     nodes, edges = read(cli)
     assert (nodes[UP].uuid, nodes[UP].summary) == ("theirs", "in their words")
@@ -121,7 +120,7 @@ def test_the_users_own_nodes_are_linked_to_and_never_changed(cli):
 
     for skip in ("UP-2024-02-01", "GONE-2024-02-02", "CHIPB-2024-02-01"):
         cli("skip", "void", skip, "--yes")
-    cli("run")
+    mirror()
     nodes, edges = read(cli)
     assert nodes[UP].uuid == "theirs"
     assert edges == EDGES[:1]
@@ -129,7 +128,7 @@ def test_the_users_own_nodes_are_linked_to_and_never_changed(cli):
     assert nodes[CHIPS].attributes["tickers"] == ["CHIPA"]
 
 
-def test_an_outage_holds_up_nothing_and_the_next_run_makes_it_good(cli, states):
+def test_an_outage_holds_up_nothing_and_the_next_run_makes_it_good(cli, unscored, mirror, states):
     hold = "import kuzu, sys; db = kuzu.Database(sys.argv[1]); print(flush=True); sys.stdin.read()"
     command = [sys.executable, "-c", hold, cli.home / "graph.kuzu"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
@@ -144,11 +143,11 @@ def test_an_outage_holds_up_nothing_and_the_next_run_makes_it_good(cli, states):
     assert set(states().values()) == {"verified"}
 
     (cli.home / "graph.kuzu").unlink()
-    cli("run", now=TOMORROW)
+    mirror()
     assert read(cli)[1] == EDGES
 
 
-def test_an_edge_that_cannot_be_read_back_fails_only_its_own_skip(cli, states, monkeypatch):
+def test_an_edge_that_cannot_be_read_back_fails_only_its_own_skip(cli, mirror, states, monkeypatch):
     save = EntityEdge.save
 
     async def lose_one(edge, driver):
@@ -156,31 +155,30 @@ def test_an_edge_that_cannot_be_read_back_fails_only_its_own_skip(cli, states, m
 
     with monkeypatch.context() as patch:
         patch.setattr(EntityEdge, "save", lose_one)
-        assert "Graphiti refused 1 skip" in cli("run").stderr
+        assert "Graphiti refused 1 skip" in mirror()
     assert {skip for skip, state in states().items() if state != "verified"} == {"DOWN-2024-02-02"}
 
-    assert "Mirrored 1 skip " in cli("run").stdout
+    assert "Mirrored 1 skip " in mirror()
     assert read(cli)[1] == EDGES
 
 
-def test_a_backlog_is_spread_over_runs_under_the_chosen_group(cli, states):
+def test_a_backlog_is_spread_over_runs_under_the_chosen_group(cli, mirror):
     cli.mirror_to("kuzu:graph.kuzu", "seconds_per_run = 0\ngroup_id = 'desk-7'")
-    assert "4 skips left for the next run" in cli("run").stderr
-    assert "3 skips left for the next run" in cli("run").stderr
+    assert "4 skips left for the next run" in mirror()
+    assert "3 skips left for the next run" in mirror()
     assert read(cli, "desk-7")[1] == [*EDGES[:2], EDGES[-1]]
 
 
 @pytest.mark.parametrize("scheme", ["bolt", "falkor"])
-def test_a_server_that_hangs_up_is_an_outage(cli, states, scheme, monkeypatch):
+def test_a_server_that_hangs_up_is_an_outage(cli, mirror, states, scheme, monkeypatch):
     from tests.standins.server import StandIn
 
     monkeypatch.setenv("GRAPHITI_PASSWORD", "hunter2-for-tests")
     with StandIn() as not_a_graph:
         cli.mirror_to(not_a_graph.url.replace("http", scheme), "timeout_seconds = 1")
-        result = cli("run")
-    assert "Scored 4 skips." in result.stdout
-    assert "cannot be used" in result.stderr
-    assert "hunter2" not in result.output
+        said = mirror()
+    assert "cannot be used" in said
+    assert "hunter2" not in said
     assert set(states().values()) == {"waiting"}
 
 

@@ -32,29 +32,26 @@ def test_final_results_are_handed_over_once(cli, server, states, monkeypatch):
 
     cli("skip", "rescore", "DOWN", "--reason", "checking", "--yes")
     cli.mirror_to(server.url.rstrip("/"))
-    cli("backfill", "--from", "2024-03-30", "--to", "2024-04-01")
     cli("run", now="2024-04-25T23:00Z")
     assert server.names[4:] == ["Counterfactual UP skipped 2024-03-25"]
 
 
-def test_what_certainly_did_not_arrive_is_sent_again(cli, server, states):
+def test_what_certainly_did_not_arrive_is_sent_again(mirror, server, states):
     server.stop()
-    result = cli("run")
-    assert "Scored 4 skips." in result.stdout
-    assert "cannot be used" in result.stderr
+    assert "cannot be used" in mirror()
     assert states() == dict.fromkeys(SCORED, "waiting")
 
     server.start()
     server.errors, server.tool_errors = {"CHIPA"}, {"UP"}
-    assert "refused 2 skips" in cli("run").stderr
+    assert "refused 2 skips" in mirror()
     assert states()["CHIPA-2024-02-01"] == states()["UP-2024-02-01"] == "failed"
 
     server.errors = server.tool_errors = set()
-    cli("run")
+    mirror()
     assert len(server.names) == len(set(server.names)) == 4
 
 
-def test_a_server_that_stops_between_two_episodes_loses_none(cli, server, states, monkeypatch):
+def test_a_server_that_stops_between_two_episodes_loses_none(mirror, server, states, monkeypatch):
     add = MemoryServer.add
 
     def add_then_stop(self, episode):
@@ -63,35 +60,35 @@ def test_a_server_that_stops_between_two_episodes_loses_none(cli, server, states
 
     with monkeypatch.context() as patch:
         patch.setattr(MemoryServer, "add", add_then_stop)
-        cli("run")
+        mirror()
     assert sorted(states().values()) == ["handed_over", "waiting", "waiting", "waiting"]
 
     server.start()
-    cli("run")
+    mirror()
     assert len(server.names) == len(set(server.names)) == 4
 
 
-def test_an_episode_that_got_no_answer_is_never_sent_again(cli, server, states):
+def test_an_episode_that_got_no_answer_is_never_sent_again(cli, mirror, server, states):
     cli.mirror_to(server.url, "timeout_seconds = 4")
     server.stalls = {"CHIPB"}
-    assert "Graphiti may not have CHIPB-2024-02-01" in cli("run").stderr
+    assert "Graphiti may not have CHIPB-2024-02-01" in mirror()
 
     server.stalls = set()
-    cli("run")
+    mirror()
     assert len(server.names) == len(set(server.names)) == 4
     assert states() == dict.fromkeys(SCORED, "handed_over") | {"CHIPB-2024-02-01": "unconfirmed"}
 
 
-def test_nor_is_one_that_a_crash_cut_short(cli, server, states, monkeypatch):
+def test_nor_is_one_that_a_crash_cut_short(mirror, server, states, monkeypatch):
     add = MemoryServer.add
 
     def add_then_crash(self, episode):
         add(self, episode)
         raise RuntimeError("crash")
 
-    with monkeypatch.context() as patch:
+    with monkeypatch.context() as patch, pytest.raises(RuntimeError, match="crash"):
         patch.setattr(MemoryServer, "add", add_then_crash)
-        cli("run", code=1)
-    result = cli("run")
+        mirror()
+    assert "Graphiti may not have CHIPA-2024-02-01" in mirror()
+    assert mirror() == ""
     assert len(server.names) == len(set(server.names)) == 4
-    assert "Graphiti may not have CHIPA-2024-02-01" in result.stderr

@@ -9,8 +9,6 @@ from pipelines.build import build_defs
 
 
 def test_episodes_are_the_final_results_as_add_memory_takes_them(cli):
-    cli.configure("[partitions]\ndaily_start = 2024-03-30")
-    cli("run")
     result = cli("counterfactuals", "--episodes")
     episodes = [json.loads(line) for line in result.stdout.splitlines()]
 
@@ -44,14 +42,18 @@ def test_the_asset_exists_only_where_a_graph_is_named(cli):
     assert assets() - without == {"graphiti_mirror"}
 
 
-@pytest.mark.parametrize("url", ["kuzu:graph.kuzu", "http://127.0.0.1:9/mcp/"])
-def test_without_the_extra_scoring_goes_on_and_the_extra_is_named(cli, url, monkeypatch):
+def test_without_the_extra_scoring_goes_on_and_the_extra_is_named(
+    cli, unscored, mirror, monkeypatch
+):
     for module in ("graphiti_core", "mcp"):
         monkeypatch.setitem(sys.modules, module, None)
-    cli.mirror_to(url)
+    cli.mirror_to("kuzu:graph.kuzu")
     result = cli("run")
     assert "Scored 4 skips." in result.stdout
     assert "aftercast[graphiti]" in result.stderr
+
+    cli.mirror_to("http://127.0.0.1:9/mcp/")
+    assert "aftercast[graphiti]" in mirror()
 
 
 @pytest.mark.parametrize(
