@@ -1,7 +1,9 @@
 """The `[market]` section."""
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
+from aftercast.errors import InputError
+from aftercast.market.markets import EXCHANGES
 from aftercast.settings.base import Section
 
 
@@ -20,3 +22,24 @@ class MarketSettings(Section):
         default_factory=dict,
         description='A benchmark for a market, by suffix or `US`: `US = "QQQ"`, `L = "^FTAS"`.',
     )
+
+    @field_validator("aliases", "benchmarks")
+    @classmethod
+    def _name_symbols(cls, symbols: dict[str, str]) -> dict[str, str]:
+        # Imported here, since reading a symbol takes these settings.
+        from aftercast.market.symbols import normalise
+
+        try:
+            for symbol in symbols.values():
+                normalise(symbol)
+        except InputError as error:
+            raise ValueError(str(error).rstrip(".")) from None
+        return symbols
+
+    @field_validator("benchmarks")
+    @classmethod
+    def _name_markets(cls, benchmarks: dict[str, str]) -> dict[str, str]:
+        for name in benchmarks:
+            if name.upper().lstrip(".") not in ("US", "CRYPTO", "OTHER", *EXCHANGES):
+                raise ValueError(f"{name} is no market. Write US, CRYPTO or a suffix such as L")
+        return benchmarks

@@ -1,10 +1,14 @@
 """The `[skips]` section."""
 
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from aftercast.settings.base import Section
+
+LONGEST_WINDOW_DAYS = 3660
+_Window = Annotated[int, Field(ge=1, le=LONGEST_WINDOW_DAYS)]
+_BY_SETUP = {"breakout": 14, "pullback": 14}
 
 
 class Thresholds(Section):
@@ -20,10 +24,10 @@ class Thresholds(Section):
 
 
 class SkipSettings(Section):
-    window_days: int = Field(30, ge=1, description="The window of a skip that names none.")
-    window_days_by_setup: dict[str, int] = Field(
-        default_factory=lambda: {"breakout": 14, "pullback": 14},
-        description="The same, for particular setup types.",
+    window_days: _Window = Field(30, description="The window of a skip that names none.")
+    window_days_by_setup: dict[str, _Window] = Field(
+        default_factory=_BY_SETUP.copy,
+        description="The same, for particular setup types. Yours are added to these.",
     )
     thresholds: Thresholds = Field(default_factory=Thresholds)
     grace_days: int = Field(
@@ -35,3 +39,8 @@ class SkipSettings(Section):
     weekly_alert_count: int = Field(
         3, ge=1, description="Misses or dodges of one reason in a week that raise an alert."
     )
+
+    @field_validator("window_days_by_setup")
+    @classmethod
+    def _beside_the_defaults(cls, windows: dict[str, int]) -> dict[str, int]:
+        return _BY_SETUP | windows

@@ -10,14 +10,13 @@ from typing import Any, Literal
 
 from aftercast.errors import InputError
 from aftercast.market.markets import market_of
-from aftercast.settings.skips import SkipSettings
+from aftercast.settings.skips import LONGEST_WINDOW_DAYS, SkipSettings
 
 # "quoted": as it was quoted that day. "adjusted": read off a split-adjusted chart when the skip
 # was entered. "close": no price was given, and that day's close stands for it.
 PriceBasis = Literal["quoted", "adjusted", "close"]
 
 EARLIEST_DATE = date(1950, 1, 1)
-LONGEST_WINDOW_DAYS = 3660
 LONGEST_REASON = 2000
 
 _SIDES = {"long": "long", "buy": "long", "short": "short", "sell": "short"}

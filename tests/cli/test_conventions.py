@@ -22,6 +22,9 @@ def test_the_home_is_made_private_on_first_use(cli):
         ("[skips]\nwindow_days = 0", "skips.window_days: Input should be greater"),
         ('timezone = "Mars/Olympus"', "timezone: not a time zone"),
         ("[skips\n", "line 1"),
+        ("[skips.window_days_by_setup]\nflag = 0", "window_days_by_setup.flag: Input should be"),
+        ('[market.benchmarks]\nUSA = "QQQ"', "market.benchmarks: USA is no market"),
+        ('[market.aliases]\nGOOGLE = "Alphabet Inc"', "aliases: 'Alphabet Inc' is not a ticker"),
     ],
 )
 def test_a_bad_setting_is_named(cli, toml, said):

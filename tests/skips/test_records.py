@@ -83,3 +83,10 @@ def test_a_skip_is_found_by_its_name_and_by_either_ticker_after_a_rename(cli, wo
     cli("skip", "add", "FB", "--price", "316", "--reason", "late", "--date", "2022-01-20")
     cli("prices", "rename", "FB", "META", "--date", "2022-06-09")
     assert "Voided FB-2022-01-20" in cli("skip", "void", *words, "--yes").stdout
+
+
+def test_a_window_for_one_setup_leaves_the_others_their_defaults(cli):
+    cli.configure("[skips.window_days_by_setup]\nflag = 10\nPullback = 5")
+    for ticker, setup in (("A", "breakout"), ("B", "flag"), ("C", "pullback")):
+        cli("skip", "add", ticker, "--price", "1", "--reason", "late", "--setup-type", setup)
+    assert [skip["invalidation_window_days"] for skip in cli.json("skip", "list")] == [14, 10, 5]
