@@ -37,23 +37,19 @@ def show(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Show a symbol's bars as they traded: daily ones, or hourly if it has no others."""
-    from aftercast.clock import format_time, naive
+    from aftercast.clock import format_time
     from aftercast.market.doubts import suspect_notes
-    from aftercast.market.results import hourly_prices, known_instrument, prices
+    from aftercast.market.results import SHOWN_FIELDS, known_instrument, shown_bars
     from aftercast.market.symbols import normalise
 
     home = open_home(ctx)
     instrument_id, symbol = known_instrument(home, symbol), normalise(symbol, home.settings)
-    bars = prices(home, [instrument_id]).drop(columns="symbol")
-    if hourly or bars.empty:
-        by_hour = hourly_prices(home, instrument_id)
-        bars = by_hour if hourly or len(by_hour) else bars
-    if since:
-        bars = bars[bars.iloc[:, 0] >= naive(since)]
+    bars = shown_bars(home, instrument_id, since, hourly)
     span = f"{f'from {since} ' if since else ''}up to {format_time(home.now())}"
     empty = f"{symbol} has no {'hourly ' * hourly}bars {span}. `aftercast prices import` adds some."
-    emit(bars, output, columns=list(bars.columns.drop("source")), empty=empty)
-    if output is Format.TABLE and "date" in bars:
+    filled = [name for name in SHOWN_FIELDS[:-1] if any(bar[name] is not None for bar in bars)]
+    emit(bars, output, columns=filled or SHOWN_FIELDS, empty=empty)
+    if output is Format.TABLE and not hourly:
         for note in suspect_notes(home, [symbol], since):
             warn(note)
 
@@ -82,22 +78,22 @@ def add_event(
     if [split is not None, spinoff is not None, real_move].count(True) != 1:
         raise UsageError("Say what it was, with one of --split, --spinoff and --real-move.")
     home = open_home(ctx)
-    symbol = normalise(symbol, home.settings)
+    spelled = normalise(symbol, home.settings)
     if split is not None:
         ratio = _ratio(split)
         instrument_id = add_event(home, symbol, day, "split", ratio)
         what = "no split" if ratio == 1 else f"a split of {ratio:g} new shares per old"
     elif spinoff is not None:
-        check_spinoff(home, symbol, day, spinoff)
+        check_spinoff(home, spelled, day, spinoff)
         instrument_id = add_event(home, symbol, day, "spinoff", spinoff)
         what = f"a spin-off worth {spinoff:g} a share"
     else:
         instrument_id, what = add_event(home, symbol, day, "real_move"), "a real move"
-    say(f"Recorded for {symbol} on {day}: {what}.")
+    say(f"Recorded for {spelled} on {day}: {what}.")
     say("The next run uses it; a skip that is already scored takes `skip rescore`.")
     if prices(home, [instrument_id]).empty:
-        warn(nothing_stored(home, symbol))
-    for note in suspect_notes(home, [symbol], day):
+        warn(nothing_stored(home, spelled))
+    for note in suspect_notes(home, [spelled], day):
         warn(note)
 
 

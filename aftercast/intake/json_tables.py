@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import zip_longest
 from typing import Any
 
 from aftercast.errors import InputError
@@ -61,12 +60,10 @@ def _unwrap(document: dict[str, Any], origin: str, fields: Sequence[Field], scor
     columns, data = document.get("columns"), document.get("data")
     if isinstance(columns, list) and isinstance(data, list):
         index = document.get("index")
-        if not isinstance(index, list) or not all(isinstance(row, list) for row in data):
+        labelled = isinstance(index, list) and len(index) == len(data)
+        if not labelled or not all(isinstance(row, list) for row in data):
             return [columns, *data]
-        return [
-            ["", *columns],
-            *([label, *row] for label, row in zip_longest(index, data, fillvalue=[])),
-        ]
+        return [["", *columns], *([document["index"][at], *row] for at, row in enumerate(data))]
     members = list(document.values())
     named = score([list(document)])
     if named >= 2:

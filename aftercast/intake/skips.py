@@ -20,7 +20,7 @@ from aftercast.intake.skip_shapes import split_clusters, unwrap_episodes
 from aftercast.intake.tables import load_grid, read_grid
 from aftercast.intake.text import Source, quote
 from aftercast.intake.values import read_number
-from aftercast.market.markets import market_of
+from aftercast.market.markets import US, market_of
 from aftercast.market.symbols import normalise
 from aftercast.settings.model import Settings
 from aftercast.skips.drafts import PriceBasis, SkipDraft
@@ -162,11 +162,15 @@ def _draft(row: Row, basis: PriceBasis, is_listing: bool, settings: Settings | N
     basis = "close" if price == "close" else _own_basis(values.get("price_basis"), basis)
     if price is None and basis != "close":
         raise InputError(f"price_at_skip of {quote(values['ticker'])} is missing")
+    ticker = values["ticker"]
+    if is_listing and market_of(ticker) is US and "^" not in ticker:
+        # A listing is in Yahoo's spelling already, which a default market must not change.
+        ticker = f"{ticker}.US"
     return SkipDraft(
-        ticker=values["ticker"],
+        ticker=ticker,
         reason=values["reason"],
         price_at_skip=None if basis == "close" else price,
-        date=_exchange_date(values["date"], values["ticker"], settings),
+        date=_exchange_date(values["date"], ticker, settings),
         invalidation_window_days=values.get("invalidation_window_days"),
         side=side and unicodedata.normalize("NFKC", side).rstrip("."),
         price_basis=basis,

@@ -1,7 +1,9 @@
 """Prices as users see them."""
 
 from collections.abc import Collection
+from datetime import date
 from difflib import get_close_matches
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,9 @@ from aftercast.market.book import load_book
 from aftercast.market.instruments import describe, lookup
 from aftercast.market.schemas import CRYPTO_BARS, PRICES
 from aftercast.market.symbols import normalise
+from aftercast.plain import plain_rows
+
+SHOWN_FIELDS = [name for name in PRICES.names if name != "symbol"]
 
 
 def prices(home: Home, instrument_ids: Collection[int] | None = None) -> pd.DataFrame:
@@ -35,10 +40,18 @@ def prices(home: Home, instrument_ids: Collection[int] | None = None) -> pd.Data
     return PRICES.conform(shown)
 
 
-def hourly_prices(home: Home, instrument_id: int) -> pd.DataFrame:
-    bars = home.warehouse.read(CRYPTO_BARS, where={"instrument_id": [instrument_id]})
-    known = bars[bars["known_at"] <= naive(home.now())]
-    return known[["time", "open", "high", "low", "close", "volume", "source"]]
+def shown_bars(
+    home: Home, instrument_id: int, since: date | None, hourly: bool
+) -> list[dict[str, Any]]:
+    """Daily bars, or hourly ones if asked for or there are no others. Their `date` is a time."""
+    bars, stamp = prices(home, [instrument_id]), "date"
+    if hourly or bars.empty:
+        with home.ledger.read() as conn:
+            currency = describe(conn, [instrument_id])[instrument_id].currency
+        bars = home.warehouse.read(CRYPTO_BARS, where={"instrument_id": [instrument_id]})
+        bars, stamp = bars[bars["known_at"] <= naive(home.now())].assign(currency=currency), "time"
+    rows = plain_rows(bars[bars[stamp] >= naive(since)] if since else bars)
+    return [{name: row.get(name) for name in SHOWN_FIELDS} | {"date": row[stamp]} for row in rows]
 
 
 def known_instrument(home: Home, symbol: str) -> int:

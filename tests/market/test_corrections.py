@@ -31,7 +31,7 @@ def test_a_rename_does_not_strand_hourly_prices(cli):
     hours = "time,close\n2024-01-02T00:00Z,1\n2024-01-02T01:00Z,2\n"
     cli("prices", "import", "-", "--symbol", "POL-USD", input=hours)
     assert "hourly" in cli("prices", "rename", "MATIC-USD", "POL-USD", code=1).stderr
-    assert len(cli.json("prices", "show", "POL-USD")) == 2
+    assert closes(cli, "POL-USD") == {"2024-01-02T00:00:00Z": 1, "2024-01-02T01:00:00Z": 2}
 
 
 def test_a_mistyped_symbol_is_pointed_out(cli, home):
@@ -68,3 +68,13 @@ def test_a_suspect_step_is_reported_at_once_and_until_it_is_settled(cli):
     assert not cli("prices", "show", "ACME").stderr
     unseen = cli("prices", "event", "add", "ACME", "2024-01-04", "--split", "2").stderr
     assert "do not step there" in unseen
+
+
+def test_a_us_symbol_stays_one_beside_a_default_market(cli):
+    cli.configure('[market]\ndefault_suffix = "RO"')
+    store(cli.open(), "BRK-B", steps={"2024-02-01": 50})
+    assert not cli("prices", "event", "add", "NYSE:BRK.B", "2024-02-01", "--split", "2").stderr
+    for ticker in ("NYSE:BRK.B", "TLV"):
+        cli("skip", "add", ticker, "--price", "1", "--reason", "late")
+    listing = cli("skip", "list", "--format", "csv").stdout
+    assert "0 added, 2 already known" in cli("skip", "import", "-", input=listing).stdout
