@@ -19,6 +19,8 @@ def partitions_of(home: Home, cadence: Cadence) -> dg.TimeWindowPartitionsDefini
     ahead = cadence.partition_of(home.now()) - cadence.partition_of(real_now())
     return dg.TimeWindowPartitionsDefinition(
         start=first_partition(home, cadence),
+        # Under a clock pinned to the past, later days have not come.
+        end=cadence.partition_of(home.pinned) + cadence.step if home.pinned else None,
         timezone="UTC",
         cron_schedule=_SCHEDULES[cadence],
         fmt=_KEY_FORMATS[cadence],
