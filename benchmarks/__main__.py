@@ -1,0 +1,46 @@
+"""Prints the table of docs/performance.md as Markdown, a row at a time."""
+
+import argparse
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from benchmarks import end_to_end, in_memory, workload
+from benchmarks.end_to_end import Desk
+from benchmarks.meter import Meter
+from benchmarks.table import HEADING, Row, machine
+
+ROWS: dict[str, Callable[[Desk], Row]] = {
+    "scoring": lambda desk: in_memory.scoring(desk.size, desk.meter),
+    "indicators": lambda desk: in_memory.indicators(desk.size, desk.meter),
+    "backtests": lambda desk: in_memory.backtests(desk.size, desk.meter),
+    "backfill": end_to_end.backfill,
+    "evening": end_to_end.evening,
+    "backdated": end_to_end.backdated,
+    "idle": end_to_end.idle,
+    "skip-add": end_to_end.skip_add,
+    "help": end_to_end.help_text,
+    "tenfold": end_to_end.tenfold,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="a small workload, measured once")
+    parser.add_argument("--cpu", action="store_true", help="CPU time, for a busy machine")
+    parser.add_argument(
+        "--rows", nargs="+", choices=ROWS, default=ROWS, metavar="ROW", help=", ".join(ROWS)
+    )
+    options = parser.parse_args()
+    size, repeats = (workload.QUICK, 1) if options.quick else (workload.DESK, 3)
+    scale = "A small workload, which the targets are not for" if options.quick else "The desk"
+    clock = "CPU time" if options.cpu else "elapsed time"
+    print(f"{scale}, in {clock}. {machine()}.\n\n{HEADING}", flush=True)
+    with tempfile.TemporaryDirectory(prefix="aftercast-bench-") as folder:
+        desk = Desk(size, Meter(options.cpu, repeats), Path(folder))
+        for name in options.rows:
+            print(ROWS[name](desk), flush=True)
+
+
+if __name__ == "__main__":
+    main()
