@@ -12,6 +12,7 @@ from aftercast.attribution.outcome import Line, PeriodOutcome, Totals
 from aftercast.attribution.records import Chain, Tilt, Unused, View, Window
 from aftercast.attribution.taxonomy import GROUPS
 from aftercast.attribution.values import time_at
+from aftercast.wording import counted, first_few
 
 
 class Coverage(NamedTuple):
@@ -57,9 +58,9 @@ class Findings:
         late = [p.chain.run_id for p in self.totals.periods if _with_hindsight(p)]
         if late:
             found.append(
-                f"{len(late)} of the {len(self.totals.periods)} portfolios (the first is "
-                f"{late[0]}) went on record after the day they were bought. Nothing here proves "
-                "that they were chosen without hindsight."
+                f"{counted(len(late), 'portfolio')} of {len(self.totals.periods)} "
+                f"({first_few(late, 3)}) went on record after the day of purchase, so nothing "
+                "here rules out hindsight."
             )
         return list(dict.fromkeys(found))
 

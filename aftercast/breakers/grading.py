@@ -51,7 +51,7 @@ def grade_overrides(home: Home, holdings: Mapping[int, Holding], now: datetime) 
     due = [
         (override, days, override["date"] + timedelta(days=days))
         for override in logged
-        for days in set(home.settings.breakers.override_grade_days)
+        for days in sorted(set(home.settings.breakers.override_grade_days))
         if (override["override_id"], days) not in done
         and override["date"] + timedelta(days=days) <= now.date()
     ]

@@ -8,7 +8,7 @@ from typing import Any
 from aftercast.breakers.definitions import Breaker
 from aftercast.breakers.holdings import Review, Watch
 from aftercast.breakers.sentences import condition, value_text
-from aftercast.store.outbox import Alert
+from aftercast.store.outbox import Alert, is_history
 from aftercast.wording import counted
 
 TRIGGERED = "breaker_triggered"
@@ -22,10 +22,12 @@ _LONGEST_NOTE = 300
 def triggered(watch: Watch, day: date, value: float | str | None, muted: bool) -> Alert:
     breaker = watch.breaker
     run = f", {breaker.days} trading days in a row" if breaker.days > 1 else ""
+    reading = value_text(breaker.metric, value)
+    read = "" if reading == breaker.threshold else f" (it read {reading})"
+    since = " It has not cleared since." if is_history(day, watch.recorded_at) and not muted else ""
     text = (
         f"🚨 THESIS BREAKER TRIGGERED — {watch.ticker} {breaker.id}\n"
-        f"On {day}: {condition(breaker)}{run} (it read {value_text(breaker.metric, value)})."
-        f"{_noted(breaker.note)}"
+        f"On {day}: {condition(breaker)}{run}{read}.{since}{_noted(breaker.note)}"
     )
     return Alert(f"breaker:{watch.version_id}:triggered:{day}", TRIGGERED, text, muted)
 

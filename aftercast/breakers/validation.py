@@ -65,6 +65,9 @@ def make_breaker(
     name = _metric_name(metric, type)
     comparison = _operator(operator)
     level = _threshold(METRICS.get(name), comparison, threshold)
+    if name not in METRICS and not name.lower().endswith("pct") and isinstance(level, int | float):
+        # Nothing else would say that it is a percentage.
+        level = f"{level}%" if keyword(threshold).endswith("%") else level
     label = unique_id(name, taken) if id in (None, "") else short_text(id, "id")
     remark = long_text(note, "note")
     if name not in METRICS:

@@ -65,7 +65,7 @@ def weekly_reports(
             f"Base rate: {percent(standing.base_rate)}",
             f"Backtest (not evidence): {_backtest_tally(backtest, history)}",
             explain_verdict(standing, settings),
-            *_notes(live, day, moment.astimezone(zone).date()),
+            *_notes(live, day, moment, zone, latest=day == days[-1]),
         ]
         reports.append(Alert(keys[day], KIND, "\n".join(lines)))
     return reports
@@ -106,9 +106,11 @@ def _backtest_tally(backtest: Trial, standing: Standing) -> str:
     return tally_text(standing)
 
 
-def _notes(live: Trial, day: date, figures_from: date) -> list[str]:
-    notes = [f"⚠️ {live.caveat}"] if live.caveat else []
-    if figures_from != day:
+def _notes(live: Trial, day: date, moment: datetime, zone: tzinfo, latest: bool) -> list[str]:
+    # The caveat describes today's prices. An older Sunday needs it only if they do not reach it.
+    reached = live.checked_through is not None and live.checked_through >= moment
+    notes = [f"⚠️ {live.caveat}"] if live.caveat and (latest or not reached) else []
+    if (figures_from := moment.astimezone(zone).date()) != day:
         notes.append(f"Sent late, with the figures of {figures_from}.")
     if live.record.replayed:
         notes.append(f"This test is {REPLAYED}.")

@@ -52,7 +52,7 @@ def test_versions_are_archived_and_each_portfolio_goes_under_its_own(stocked, gi
     report = stocked.json("attribute")
     assert [s["model_active_bps"] for s in report["segments"]] == pytest.approx([100, 500 / 3])
     assert report["coverage"]["applications_logged"] == 2
-    assert "without hindsight" in report["warnings"][0]
+    assert "rules out hindsight" in report["warnings"][0]
     actions = [row["action"] for row in read_audit_log(stocked.home / "house-view/audit.jsonl")]
     assert actions == ["save", "save", "consume", "consume", "attribution"]
 

@@ -51,6 +51,8 @@ def test_only_breakers_that_are_still_triggered_are_news(case):
     ]
     assert sorted(queued) == sorted(triggered)
     assert len(triggered) == 7
+    for alert in alerts(case.open(), None, "queued"):
+        assert ("It has not cleared since." in alert.text) == (alert.key[-10:] < "2022-12-23")
     assert len(alerts(case.open(), state="muted")) > 20
 
 

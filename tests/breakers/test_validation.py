@@ -92,3 +92,10 @@ def test_sentences():
     assert describe(make("ndrPct", "<", 115, horizon="2 quarters")) == (
         "Triggers if NDR is below 115% (2 quarters); you review it every 90 days."
     )
+
+
+@pytest.mark.parametrize(("metric", "kept"), [("subscriber growth", "5%"), ("growthPct", 5)])
+def test_a_manual_threshold_keeps_its_percent_sign_unless_the_name_says_it(metric, kept):
+    breaker = make_breaker(BreakerSettings(), metric=metric, operator="<", threshold="5%")
+    assert breaker.threshold == kept
+    assert "growth is below 5%;" in describe(breaker)

@@ -99,6 +99,14 @@ def test_sundays_missed_are_sent_later_with_their_own_figures(make):
     assert "figures of 2024-10-22" in sent["hypothesis_report:1:2024-10-20"]
 
 
+def test_only_the_sundays_that_prices_do_not_reach_are_warned_of(open_home):
+    home = open_home(TUESDAY)
+    import_closes(home, ETH=ETH[:"2024-10-09"], NEAR=NEAR)
+    add(home)
+    check(at(home, "2024-10-22T06:00Z"))
+    assert ["ETH-USD end at" in text for text in reports(home).values()] == [False, True, True]
+
+
 @pytest.mark.parametrize(
     ("zone", "midnight"),
     [("Pacific/Auckland", "2024-10-05T11:00Z"), ("America/Denver", "2024-10-06T06:00Z")],
