@@ -44,9 +44,9 @@ def execute(home: Home, report: "RunReport", listener: "Listener | None", verbos
     config: dict[str, Any] = {} if verbose else {"loggers": {"console": {}}}
     with open_instance(home) as instance:
         if home.settings.storage.redis:
-            from pipelines.cluster.runs import run_side_by_side
+            from pipelines.cluster.runs import run_on_workers
 
-            for run_id, events in run_side_by_side(defs, instance, report.plans, config):
+            for run_id, events in run_on_workers(defs, instance, report.plans, config):
                 _read_events(run_id, events, report)
             return
         for plan in report.plans:

@@ -4,6 +4,7 @@ import json
 import logging
 import os
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +56,10 @@ class Instance(dg.DagsterInstance):
         return {**defaults, "storage": ConfigurableClassData(*storage, config)}
 
     def _get_event_batch_size(self) -> int:
+        return self._batch_size
+
+    @cached_property
+    def _batch_size(self) -> int:
         return super()._get_event_batch_size() or (0 if _stock_is_wanted() else BATCH_SIZE)
 
     def report_dagster_event(self, dagster_event: dg.DagsterEvent, *rest: Any, **more: Any) -> None:

@@ -6,7 +6,7 @@ The storage's config names only a folder. The UI shows that config, and runs car
 from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import sqlalchemy as sa
 from dagster._core.storage.legacy_storage import CompositeStorage
@@ -33,7 +33,7 @@ class SharedStorage(CompositeStorage):
     @classmethod
     def from_config_value(
         cls, inst_data: ConfigurableClassData | None, config_value: Mapping[str, Any]
-    ) -> CompositeStorage:
+    ) -> Self:
         with closing(Home.open(Path(config_value["base_dir"]).parent)) as home:
             setting, password = home.settings.storage.postgres, home.secret(POSTGRES_PASSWORD)
             if setting is None:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import dagster as dg
 from dagster._core.storage.event_log import ConsolidatedSqliteEventLogStorage, SqlEventLogStorage
@@ -59,7 +59,7 @@ class LocalStorage(CompositeStorage):
     @classmethod
     def from_config_value(
         cls, inst_data: ConfigurableClassData | None, config_value: Mapping[str, Any]
-    ) -> CompositeStorage:
+    ) -> Self:
         folder = storage_folder(config_value["base_dir"])
         # Batches need RETURNING.
         if internals_are_known() and sqlite3.sqlite_version_info >= (3, 35):

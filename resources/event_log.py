@@ -7,7 +7,6 @@ while that API is as expected. The files are those of Dagster's own classes, whi
 
 import sqlite3
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
 from functools import cached_property
 from itertools import groupby
 from typing import Any
@@ -63,7 +62,7 @@ class _KeptEngine:
         sa.event.listen(engine, "connect", _prepare)
         return engine
 
-    def connect(self) -> AbstractContextManager[sa.Connection]:
+    def connect(self) -> Any:
         return self._engine.begin()
 
     def dispose(self) -> None:
@@ -77,7 +76,7 @@ def _prepare(connection: sqlite3.Connection, _: Any) -> None:
 
 
 class FastEventLog(_KeptEngine, BatchedInserts, ConsolidatedSqliteEventLogStorage):
-    def _connect(self) -> AbstractContextManager[sa.Connection]:
+    def _connect(self) -> Any:
         return self.connect()
 
     def has_table(self, table_name: str) -> bool:

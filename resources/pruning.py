@@ -75,8 +75,5 @@ def _stripped(stored: str) -> str:
     event = dg.DagsterEvent(
         _MATERIALIZATION, RUNLESS_JOB_NAME, event_specific_data=StepMaterializationData(bare)
     )
-    return dg.serialize_value(
-        dg.EventLogEntry(
-            None, entry.level, "", RUNLESS_RUN_ID, entry.timestamp, dagster_event=event
-        )
-    )
+    entry = entry._replace(run_id=RUNLESS_RUN_ID, job_name=None, step_key=None)
+    return dg.serialize_value(entry._replace(dagster_event=event))

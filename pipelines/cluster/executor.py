@@ -146,5 +146,5 @@ class _Delegated:
         dg.DagsterEvent.engine_event(self._context, text, EngineEventData({WARNINGS: text}))
 
     def _fail(self, cause: str) -> None:
-        failure = StepFailureData(None, UserFailureData("workers died", cause))
+        failure = StepFailureData(None, UserFailureData("workers died", cause))  # type: ignore[no-untyped-call]
         dg.DagsterEvent.step_failure_event(self._context, failure, cause)

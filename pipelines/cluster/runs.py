@@ -3,24 +3,42 @@
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from typing import Any
 
 import dagster as dg
 from dagster._core.definitions.job_base import InMemoryJob
 from dagster._core.execution.api import execute_run_iterator
 
+from aftercast.catalog import REPORT_STAGE
 from pipelines.jobs import JOB_NAMES
 from pipelines.partitions import range_tags
 from pipelines.planner import Plan
 
 
-def run_side_by_side(
+def run_on_workers(
     defs: dg.Definitions,
     instance: dg.DagsterInstance,
     plans: Sequence[Plan],
     config: Mapping[str, Any],
 ) -> Iterator[tuple[str, list[dg.DagsterEvent]]]:
-    """Each run's id and events, in the order of the plans."""
+    """Each run's id and events. The report shows both cadences, so it waits for both."""
+    report, last = REPORT_STAGE.name, []
+    if len(plans) > 1:
+        last = [replace(plan, assets=(report,)) for plan in plans if report in plan.assets]
+        plans = [replace(p, assets=tuple(a for a in p.assets if a != report)) for p in plans]
+    for run_id, events in _side_by_side(defs, instance, [p for p in plans if p.assets], config):
+        last = last if any(event.is_job_success for event in events) else []
+        yield run_id, events
+    yield from _side_by_side(defs, instance, last, config)
+
+
+def _side_by_side(
+    defs: dg.Definitions,
+    instance: dg.DagsterInstance,
+    plans: Sequence[Plan],
+    config: Mapping[str, Any],
+) -> Iterator[tuple[str, list[dg.DagsterEvent]]]:
     runs: dict[str, Future[list[dg.DagsterEvent]]] = {}
     try:
         for plan in plans:
