@@ -32,7 +32,9 @@ def benchmark_closes(
     sound = (steps[first] == steps[last]) & ~doubtful[first] & ~doubtful[last]
     close, factor = (book.bars[name].to_numpy() for name in ("close", "factor"))
     closes = {"start": close[first], "end": close[last] * (factor[last] / factor[first])}
-    return pd.DataFrame(closes, held.index[at]).loc[sound]
+    return pd.DataFrame(
+        {name: prices[sound] for name, prices in closes.items()}, held.index[at[sound]]
+    )
 
 
 def _is_last_close(book: PriceBook, ids: Ids, rows: Rows, day: Days, late: Flags) -> Flags:

@@ -161,7 +161,8 @@ def reopen_skip(home: Home, skip_id: str, why: str) -> None:
 
 def first_expiry(home: Home) -> date | None:
     with home.ledger.read() as conn:
-        return conn.scalar(sa.select(sa.func.min(skips.c.expiry)))
+        first: date | None = conn.scalar(sa.select(sa.func.min(skips.c.expiry)))
+    return first
 
 
 def _sort_out(
