@@ -11,7 +11,7 @@ from aftercast.home import Home
 from aftercast.hypotheses.grader import GRADER as HYPOTHESES
 from aftercast.market.coverage import Need
 from aftercast.market.schemas import CRYPTO_BARS, PRICE_BARS, PRICES
-from aftercast.mirror.stages import STAGES as MIRROR_STAGES
+from aftercast.mirror.stages import MIRROR_STAGE, MIRROR_VIEW
 from aftercast.skips.grader import GRADER as SKIPS
 from aftercast.stages import Cadence, Stage
 from aftercast.store.schema import Table
@@ -53,12 +53,13 @@ REPORT_STAGE = Stage(
     fingerprint=lambda home: (home.settings.report, home.settings.timezone),
 )
 
-STAGES = (PRICE_STAGE, *_GRADER_STAGES, *MIRROR_STAGES, REPORT_STAGE)
+STAGES = (PRICE_STAGE, *_GRADER_STAGES, MIRROR_STAGE, REPORT_STAGE)
 
 VIEWS = {
     view.table.name: view
     for view in (
         View(PRICES, deferred("aftercast.market.results:prices")),
         *(view for grader in GRADERS for view in grader.views),
+        MIRROR_VIEW,
     )
 }

@@ -14,5 +14,4 @@ MIRROR_STAGE = Stage(
     fingerprint=lambda home: (home.settings.graphiti, home.settings.skips),
 )
 
-STAGES = (MIRROR_STAGE,)
-VIEWS = (View(GRAPHITI_MIRROR, lambda home: home.warehouse.read(GRAPHITI_MIRROR)),)
+MIRROR_VIEW = View(GRAPHITI_MIRROR, lambda home: home.warehouse.read(GRAPHITI_MIRROR))

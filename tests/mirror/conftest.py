@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 from aftercast.commit import run_stage
-from aftercast.mirror.schemas import GRAPHITI_MIRROR
 from aftercast.mirror.stages import MIRROR_STAGE
 from aftercast.mirror.update import update_mirror
 from resources.graphiti import GraphitiConnection
@@ -84,10 +83,5 @@ def mirror(cli):
 
 @pytest.fixture
 def states(cli):
-    def read():
-        home = cli.open()
-        rows = home.warehouse.read(GRAPHITI_MIRROR)
-        home.close()
-        return dict(zip(rows["skip_id"], rows["state"], strict=True))
-
-    return read
+    query = "select skip_id, state from graphiti_mirror"
+    return lambda: {row["skip_id"]: row["state"] for row in cli.json("sql", query)}
