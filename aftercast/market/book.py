@@ -80,10 +80,11 @@ class PriceBook:
     @cached_property
     def _adjusted(self) -> dict[str, Floats]:
         factor = self.bars["factor"].to_numpy()
-        return {
-            price: np.append(self.bars[price].to_numpy() * factor, np.nan)
-            for price in ("high", "low", "close")
-        }
+        adjusted = {price: np.empty(len(factor) + 1) for price in ("high", "low", "close")}
+        for price, values in adjusted.items():
+            np.multiply(self.bars[price].to_numpy(), factor, out=values[:-1])
+            values[-1] = np.nan
+        return adjusted
 
     def last_row(self, ids: Any, dates: Any) -> Rows:
         """The row of each instrument's last bar on or before the date, or -1."""
