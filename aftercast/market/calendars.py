@@ -59,7 +59,7 @@ def sessions_for(market: Market, days: Days) -> Sessions:
 def counts_at(market: Market, dates: Any) -> Days:
     """When each date's bar starts to count: the exchange's close, in UTC."""
     days = as_days(dates)
-    times = days.astype("datetime64[us]") + DEFAULT_CLOSE
+    times: Days = days.astype("datetime64[us]") + DEFAULT_CLOSE
     sessions = sessions_for(market, days)
     if len(sessions.days):
         nearest = np.minimum(np.searchsorted(sessions.days, days), len(sessions.days) - 1)
