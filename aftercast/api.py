@@ -1,7 +1,8 @@
 """The Python API. It never imports Dagster or uses the network, and loads pandas only to read."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
 from os import PathLike
@@ -50,7 +51,8 @@ class Aftercast:
     def __init__(
         self, home: str | PathLike[str] | None = None, *, now: str | datetime | None = None
     ) -> None:
-        self._home = Home.open(Path(home) if home else None, now)
+        with _refusing_input():
+            self._home = Home.open(Path(home) if home else None, now)
 
     def __repr__(self) -> str:
         return f"Aftercast({str(self._home.path)!r})"
@@ -196,10 +198,8 @@ class Aftercast:
         """What `aftercast skip scorecard` shows, with every field."""
         from aftercast.skips.scorecard import scorecard
 
-        try:
+        with _refusing_input():
             return scorecard(self._home, by, _day(since))
-        except UsageError as error:
-            raise InputError(str(error)) from None
 
     def sql(self, query: str) -> "pd.DataFrame":
         """The result of one read-only SELECT over the tables, in DuckDB's dialect."""
@@ -207,6 +207,15 @@ class Aftercast:
 
         frame: pd.DataFrame = run_query(self._home, query).to_pandas(date_as_object=False)
         return frame
+
+
+@contextmanager
+def _refusing_input() -> Iterator[None]:
+    """What would be wrong usage on the command line is wrong input here."""
+    try:
+        yield
+    except UsageError as error:
+        raise InputError(str(error)) from None
 
 
 def _text(value: object, name: str) -> str:
@@ -231,10 +240,8 @@ def _whole_days(window: object) -> int | None:
 def _day(value: Day | None) -> date | None:
     if value is None:
         return None
-    try:
+    with _refusing_input():
         return parse_date(str(value.date() if isinstance(value, datetime) else value))
-    except UsageError as error:
-        raise InputError(str(error)) from None
 
 
 def _as_source(source: Any) -> "Source":

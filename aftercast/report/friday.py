@@ -24,6 +24,7 @@ from aftercast.store.frames import read_frame
 from aftercast.store.outbox import Alert
 from aftercast.store.tables.outbox import outbox
 from aftercast.store.tables.skips import skips
+from aftercast.wording import counted
 
 KIND = "friday_digest"
 MOST_REASONS = 5
@@ -124,7 +125,7 @@ def _week_lines(week: Week, made: int, due: pd.DataFrame) -> Iterator[str]:
 
 def _verdict_lines(card: pd.DataFrame) -> Iterator[str]:
     decided: list[Any] = list(card[card["verdict"] != TOO_EARLY].itertuples())
-    yield f"\nOver all {card['scored'].sum():,} scored skips:"
+    yield f"\nSo far, with {counted(card['scored'].sum(), 'skip')} scored:"
     for row in decided[:MOST_REASONS]:
         yield (
             f"“{words.shortened(row.group, 40)}” is {row.verdict}: "

@@ -114,7 +114,10 @@ def _decision(result: Any, limits: Thresholds) -> str:
         "dodged_loss": f"under −{large}, down to −{extreme}",
         "dodged_disaster": f"under −{extreme}",
     }[result.outcome_class]
-    return f"{result.outcome_class}: the {result.side}'s move of {move:+.4f}% is {rule}.{cause}"
+    reasoning = f"the {result.side}'s move of {move:+.4f}% is {rule}"
+    if result.status != "scored":
+        return f"{result.status}: {detail}. So far, {reasoning}: {result.outcome_class}."
+    return f"{result.outcome_class}: {reasoning}."
 
 
 def _replaced_results(conn: sa.Connection, skip_id: str) -> list[str]:

@@ -48,7 +48,7 @@ def number_axis(values: ArrayLike, unit: str = "", signed: bool = False) -> Axis
     power = 10.0 ** math.floor(math.log10((high - low) / 5))
     step = next(power * size for size in (1, 2, 5, 10) if (high - low) / (power * size) <= 5.5)
     places = [step * n for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
-    labels = (f"{place:{'+' if signed and place else ''}z,.10g}{unit}" for place in places)
+    labels = (f"{place:{'+' if signed and place else ''}z,.14g}{unit}" for place in places)
     return Axis(low, high, [(p, t.replace("-", "−")) for p, t in zip(places, labels, strict=True)])
 
 

@@ -1,0 +1,17 @@
+"""Reading the page as a person would."""
+
+import html
+import re
+from pathlib import Path
+
+
+def text_of(path, section=None):
+    page = Path(path).read_text(encoding="utf-8").partition("<body>")[2]
+    if section:
+        page = page.partition(f'<section id="{section}">')[2].partition("</section>")[0]
+    page = re.sub(r"</?(bdi|code|b)\b[^>]*>", "", page)
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", page)).split())
+
+
+def written(cli, section=None, **options):
+    return text_of(cli("report", **options).stdout.strip(), section)
