@@ -36,12 +36,16 @@ def up(
 
     warn("Starting Dagster…")
     Server(home, port, _set_by_signals(), global_options(ctx).verbose).serve(announce, warn)
-    warn("Stopped.")
 
 
 def _set_by_signals() -> threading.Event:
     stop = threading.Event()
+
+    def begin_stopping() -> None:
+        stop.set()
+        warn("Stopping…")
+
     # Setting it in the handler itself could deadlock with the wait that the signal interrupted.
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
+        signal.signal(number, lambda *_: threading.Thread(target=begin_stopping).start())
     return stop

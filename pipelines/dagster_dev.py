@@ -19,7 +19,11 @@ GRACE_SECONDS = 10
 
 def _stop_at_end_of_input(lifeline: int) -> None:
     os.read(lifeline, 1)
-    _thread.interrupt_main()
+    if sys.platform == "win32":
+        _thread.interrupt_main()
+    else:
+        # Only a real signal cuts Dagster's sleep short.
+        os.kill(os.getpid(), signal.SIGINT)
     time.sleep(GRACE_SECONDS)
     _end_everything()
 
