@@ -49,6 +49,9 @@ class OpenLog:
         self._size = len(content)
         self._unfinished_line = content[-1:] not in (b"", b"\n")
 
+    def has(self, **fields: Any) -> bool:
+        return any(fields.items() <= row.items() for row in self._rows)
+
     def linked(self, row: Mapping[str, Any]) -> Row:
         """The row as it will be appended. The first after unchained ones becomes the root."""
         if any(earlier.get("chain_root") is True for earlier in self._rows):

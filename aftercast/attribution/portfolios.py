@@ -168,6 +168,9 @@ def _record(
     same_day = [chain for chain in known if chain.decided == day]
     last = max(same_day, key=lambda chain: (chain.emitted, chain.run_id), default=None)
     if last and (last.holdings, last.view.version_id) == (holdings, view.version_id):
+        # A command that was cut short may have left it without its audit row.
+        if log and not log.has(run_id=last.run_id):
+            _log_chain(home, log, version, last.run_id, last.emitted)
         return RecordedChain(last.run_id, day, view.version_id, len(holdings), new=False)
 
     # The moment of that day nearest to now, so that a later correction supersedes it.
@@ -190,9 +193,13 @@ def _record(
     }
     if log:
         write_private(path, as_yaml(document))
-        row = audit_row(home, view, RECORDED_HERE, "consume", applied=True)
-        log.append(row | {"run_id": path.stem, "emitted_at": times["emitted_at"]})
+        _log_chain(home, log, version, path.stem, emitted)
     return RecordedChain(path.stem, day, view.version_id, len(holdings), new=True)
+
+
+def _log_chain(home: Home, log: OpenLog, version: Version, run_id: str, emitted: datetime) -> None:
+    row = audit_row(home, version.view, RECORDED_HERE, "consume", applied=True)
+    log.append(row | {"run_id": run_id, "emitted_at": format_time(emitted)})
 
 
 def _doubts(holdings: Sequence[Holding], day: date, expiry: date | None) -> list[str]:

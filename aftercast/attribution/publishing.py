@@ -82,14 +82,21 @@ def publish_view(home: Home, stated: Mapping[str, Any]) -> Published:
             raise ValueError(f"it expires on {view.expiry}, before it takes effect")
         make_private_folder(folders.views)
         with appending(folders.audit_log) as log:
-            if shelf.active:
-                _archive(folders, shelf.active)
-            write_private(folders.active_view, as_yaml(document))
-            log.append(
-                audit_row(home, view, "aftercast-view-add", "save", applied=False)
-                | {"view_hash": document["metadata"]["view_hash"]}
-            )
-    return Published(view, shelf.active, [*_doubts(view), *elsewhere(home)])
+            archived, logged = shelf.active, False
+            if archived and _said(load(folders.active_view)) == _said(document):
+                # A repeat, perhaps of a command that was cut short before its audit row.
+                view, archived = archived, None
+                logged = log.has(action="save", view_id=view.view_id, version_id=view.version_id)
+            else:
+                if archived:
+                    _archive(folders, archived)
+                write_private(folders.active_view, as_yaml(document))
+            if not logged:
+                log.append(
+                    audit_row(home, view, "aftercast-view-add", "save", applied=False)
+                    | {"view_hash": document["metadata"]["view_hash"]}
+                )
+    return Published(view, archived, [*_doubts(view), *elsewhere(home)])
 
 
 def sound_shelf(home: Home) -> Shelf:
@@ -130,6 +137,12 @@ def audit_row(home: Home, view: View, skill: str, action: str, applied: bool) ->
 def as_yaml(document: Mapping[str, Any]) -> bytes:
     dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
     return yaml.dump(dict(document), Dumper=dumper, sort_keys=False, allow_unicode=True).encode()
+
+
+def _said(document: Mapping[str, Any]) -> dict[str, Any]:
+    """What a version says, apart from which one it is. Its hash stands for its tilts."""
+    metadata = mapping_at(document, "metadata")
+    return {key: metadata[key] for key in metadata if key not in ("version_id", "upload_timestamp")}
 
 
 def _sorted_out(stated: Mapping[str, Any]) -> dict[str, Any]:
