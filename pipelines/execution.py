@@ -10,7 +10,7 @@ import dagster as dg
 from aftercast.home import Home
 from assets.metadata import SUMMARY, WARNINGS
 from pipelines.build import build_defs
-from pipelines.instance import open_instance
+from pipelines.instance import explaining_history, open_instance
 from pipelines.jobs import JOB_NAMES
 from pipelines.partitions import range_tags
 
@@ -42,7 +42,7 @@ def execute(home: Home, report: "RunReport", listener: "Listener | None", verbos
     quiet = dg.Definitions(loggers={"console": dg.LoggerDefinition(lambda _: logger)})
     defs = build_defs(home) if verbose else dg.Definitions.merge(build_defs(home), quiet)
     config: dict[str, Any] = {} if verbose else {"loggers": {"console": {}}}
-    with open_instance(home) as instance:
+    with explaining_history(home), open_instance(home) as instance:
         if home.settings.storage.redis:
             from pipelines.cluster.runs import run_on_workers
 

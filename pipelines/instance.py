@@ -1,9 +1,15 @@
 """The home's own Dagster instance."""
 
 import secrets
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import sqlalchemy as sa
+
+from aftercast.errors import AftercastError
 from aftercast.home import INSTANCE_FOLDER, Home
 from pipelines.cluster import require_cluster
 
@@ -29,6 +35,23 @@ def instance_folder(home: Home) -> Path:
         draft.write_bytes(wanted)
         draft.replace(config)
     return folder
+
+
+@contextmanager
+def explaining_history(home: Home) -> Iterator[None]:
+    """Makes an expected error of a failure in Dagster's own databases, as on a full disk."""
+    try:
+        yield
+    except (sa.exc.DatabaseError, sqlite3.DatabaseError) as error:
+        cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
+        fix = (
+            f"It holds no records: delete {home.path / INSTANCE_FOLDER}"
+            if "malformed" in cause or "not a database" in cause
+            else "Check that it can be reached and written to, and that the disk has room"
+        )
+        raise AftercastError(
+            f"Dagster's run history cannot be used: {cause}. {fix}, then try again."
+        ) from None
 
 
 def open_instance(home: Home) -> "dg.DagsterInstance":
