@@ -2,7 +2,7 @@
 
 import io
 import os
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Self
 import sqlalchemy as sa
 
 from aftercast.clock import as_utc, parse_time, real_now
-from aftercast.errors import AftercastError
+from aftercast.errors import AftercastError, InputError
 from aftercast.settings.model import Settings
 from aftercast.settings.reader import STARTER, read_settings
 from aftercast.settings.storage import POSTGRES_PASSWORD
-from aftercast.store.format import prepare
+from aftercast.store.format import checked_version, prepare
 from aftercast.store.ledger import Ledger
 from aftercast.store.locks import Locks
 from aftercast.store.ownership import ID_FILE, pair
@@ -58,7 +58,7 @@ class Home:
             offline = os.environ.get("AFTERCAST_OFFLINE", "").lower() in {"1", "true", "yes", "on"}
         if not folder.is_dir():
             _make(folder)
-        settings = read_settings(folder / SETTINGS_FILE)
+        settings = _settings_of(folder)
         if settings.storage.shared_folder:
             folder, settings = _shared(folder, settings)
         return cls(folder, settings, pinned, offline)
@@ -82,12 +82,14 @@ class Home:
 
     def lock(self, name: str, wait: bool = True) -> AbstractContextManager[None]:
         """Excludes other processes and threads. Take it before a ledger write, never inside one."""
-        return (self._postgres or self._locks).hold(name, wait)
+        # Whatever takes a lock means to write, which a home of another format must not allow.
+        self.ledger  # noqa: B018
+        return self._hold(name, wait)
 
     @cached_property
     def ledger(self) -> Ledger:
         ledger = self._postgres or self._sqlite()
-        prepare(ledger, lambda: self.lock("format"), self._before_format_change)
+        prepare(ledger, lambda: self._hold("format"), self._before_format_change)
         return ledger
 
     @cached_property
@@ -99,6 +101,9 @@ class Home:
     def close(self) -> None:
         if ledger := vars(self).get("ledger") or vars(self).get("_postgres"):
             ledger.close()
+
+    def _hold(self, name: str, wait: bool = True) -> AbstractContextManager[None]:
+        return (self._postgres or self._locks).hold(name, wait)
 
     def _sqlite(self) -> Ledger:
         file = self.path / LEDGER_FILE
@@ -141,6 +146,17 @@ class Home:
         return dotenv_values(stream=text, interpolate=False)
 
 
+def _settings_of(folder: Path) -> Settings:
+    try:
+        return read_settings(folder / SETTINGS_FILE)
+    except InputError:
+        # Settings that are unknown here may be a later release's, which is the thing to say.
+        if (file := folder / LEDGER_FILE).exists():
+            with closing(Ledger(sa.URL.create("sqlite", database=str(file)))) as ledger:
+                checked_version(ledger)
+        raise
+
+
 def _shared(folder: Path, settings: Settings) -> tuple[Path, Settings]:
     """The home that this one points to. It is never made here: its disk may just be unmounted."""
     shared = Path(settings.storage.shared_folder or folder)
@@ -151,7 +167,7 @@ def _shared(folder: Path, settings: Settings) -> tuple[Path, Settings]:
             f"{folder / SETTINGS_FILE} may hold only `storage.shared_folder`. "
             f"The other settings belong in {shared / SETTINGS_FILE}."
         )
-    return shared, read_settings(shared / SETTINGS_FILE)
+    return shared, _settings_of(shared)
 
 
 def _make(folder: Path) -> None:

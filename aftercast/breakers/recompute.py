@@ -60,9 +60,10 @@ def look_ahead(home: Home, most: int | None) -> list[Difference]:
     metrics, evaluations = map(home.warehouse.read, (HOLDING_METRICS, BREAKER_EVALUATIONS))
     # The last day may be unfinished, and a backfill may have left gaps that a streak runs across.
     done = take_snapshot(home, EVALUATIONS_STAGE).progress
-    days = metrics["date"].drop_duplicates().sort_values()[:-1] if done and done.fingerprint else []
+    if done is None or done.fingerprint is None:
+        return []
     with closing(replace(home, offline=True)) as offline:
-        for day in spread(days, most):
+        for day in spread(metrics["date"].drop_duplicates().sort_values().iloc[:-1], most):
             midnight = as_utc(day.date() + DAY)
             then = compute_metrics(offline, holdings.values(), day.date(), midnight).rows
             statuses = _evaluated(home, holdings, metrics[metrics["date"] <= day])
