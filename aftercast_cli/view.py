@@ -33,7 +33,7 @@ ChainsDirOption = Annotated[
 def add(
     ctx: typer.Context, file: Annotated[Path, typer.Argument(help="A YAML file of tilts.")]
 ) -> None:
-    """Make a view the active one. Adding again makes a new version and archives the old.
+    """Make a view the active one. A changed file makes a new version and archives the old.
 
     Tilts are whole numbers from -2 to +2:
 
