@@ -1,6 +1,6 @@
 """How often the scorecard is right, on simulated journals where the truth is known.
 
-    python benchmarks/scorecard_simulation.py [--journals 1000] [--seed 0]
+    python -m benchmarks.scorecard_simulation [--journals 1000] [--seed 0]
 
 Stocks share a market and a sector, with betas from 0.5 to 1.8, and have fat-tailed daily returns
 that compound. Unless an effect is planted, none is expected to beat the benchmark. Each journal

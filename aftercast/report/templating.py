@@ -27,7 +27,7 @@ def _own_words(text: str, longest: int = LONGEST_TEXT) -> Markup:
 
 
 def _message(text: str) -> Markup:
-    line = escape(scorecard_text.shortened(text, LONGEST_TEXT))
+    line = str(escape(scorecard_text.shortened(text, LONGEST_TEXT)))
     return Markup(_QUOTED.sub(r"<code>\1</code>", line))
 
 

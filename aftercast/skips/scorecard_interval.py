@@ -39,13 +39,15 @@ def uncertainty_of_mean(moves: Floats, start: Days, end: Days) -> Uncertainty:
     block = _blocks(start, end)
     sizes = np.bincount(block)
     count = len(moves)
-    # Turns the blocks' totals into how far the mean shifts when each block is left out.
-    leave_out = (np.eye(len(sizes)) - sizes[:, None] / count) / (count - sizes)[:, None]
-    shifts = leave_out @ np.bincount(block, moves)
 
+    def leave_out(totals: Floats) -> Floats:
+        """Turns blocks' totals (the last axis) into how the mean shifts without each block."""
+        return (totals - sizes * totals.sum(axis=-1, keepdims=True) / count) / (count - sizes)
+
+    shifts = leave_out(np.bincount(block, moves))
     scales, freedoms = [], []
     for covariance in (_moving_as_one(block, start, end), np.diag(np.bincount(block, end - start))):
-        of_shifts = leave_out @ covariance @ leave_out.T
+        of_shifts = leave_out(leave_out(covariance).T)
         expected = np.trace(of_shifts)
         scales.append(covariance.sum() / count**2 / expected)
         freedoms.append(expected**2 / (of_shifts**2).sum())
@@ -65,5 +67,10 @@ def _moving_as_one(block: Days, start: Days, end: Days) -> Floats:
     edges, place = np.unique(np.concatenate([start, end]), return_inverse=True)
     opened = np.zeros((block.max() + 1, len(edges)))
     np.add.at(opened, (np.tile(block, 2), place), np.repeat([1.0, -1.0], len(block)))
-    windows_open = opened.cumsum(axis=1)[:, :-1]
-    return np.asarray((windows_open * np.diff(edges)) @ windows_open.T, dtype=np.float64)
+    windows_open, days = opened.cumsum(axis=1)[:, :-1], np.diff(edges)
+    covariance = np.zeros((len(opened), len(opened)))
+    # A block overlaps only its neighbours, so each row needs only the days when it is open.
+    for own, row in zip(windows_open, covariance, strict=True):
+        during = np.flatnonzero(own)
+        row[:] = (windows_open[:, during] * (own * days)[during]).sum(axis=1)
+    return covariance

@@ -42,7 +42,10 @@ def rate_text(row: Any, name: str) -> str:
 def interval_text(row: Any) -> str:
     if math.isnan(row.excess_low_pct):
         return ""
-    return f"{signed_pct(row.excess_low_pct)} to {signed_pct(row.excess_high_pct)}"
+    # Which side of zero an end is on decides the verdict, so rounding must not hide it.
+    ends = (row.excess_low_pct, row.excess_high_pct)
+    texts = (f"{end:+.2f}%" if 0 < abs(end) < 0.05 else signed_pct(end) for end in ends)
+    return " to ".join(texts).replace("-", "−")
 
 
 def unscored_text(row: Any) -> str:

@@ -63,6 +63,7 @@ def test_trouble_leads_the_page(own_journal):
     own_journal.offline = False
     attention = written(own_journal, "attention", now="2024-03-08T23:00Z")
     order = ("counterfactuals failed", "yahoo is down", "out of date", "SPLT is triggered")
+    assert "Run aftercast run." in attention
     assert sorted(order, key=attention.index) == list(order)
 
 

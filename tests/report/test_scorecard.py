@@ -69,6 +69,11 @@ def test_the_interval_allows_for_the_rows_compared():
     )
 
 
+def test_an_end_near_zero_keeps_its_sign():
+    row = row_of(weekly(np.array(MOVES) - 1.75))
+    assert "from −0.04% to +5.4%" in row.why
+
+
 def test_a_short_that_rose_earns_its_keep():
     row = row_of(weekly(MOVES, side="short"))
     assert (row.verdict, row.median_move_pct) == ("earning its keep", -4.5)

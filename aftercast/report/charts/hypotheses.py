@@ -8,6 +8,7 @@ from aftercast.report.charts.axes import Axis, day_numbers, time_axis
 from aftercast.report.charts.shapes import Chart, Layer
 from aftercast.stats import wilson_interval
 
+CHARTED_COLUMNS = ("phase", "triggered_at", "settles_at", "result", "independent")
 _RATES = Axis(0, 1, [(rate, f"{rate:.0%}") for rate in (0, 0.25, 0.5, 0.75, 1)])
 
 
@@ -16,23 +17,27 @@ def running_hit_rate(events: pd.DataFrame, status: pd.DataFrame, title: str = ""
 
     Each phase is counted afresh, over the events that its verdict counts.
     """
+    phases, triggered, settled, results, independent = (
+        events[column].to_numpy() for column in CHARTED_COLUMNS
+    )
+    confirmed = results == "confirmed"
     layers, marks = [], []
     for phase, base_rate in zip(status["phase"], status["base_rate"], strict=True):
-        own = events[events["phase"] == phase]
-        counted = own[own["independent"] & own["result"].isin(["confirmed", "refuted"])]
-        if phase == LIVE and len(own):
-            marks.append((day_numbers(own["triggered_at"])[0], LIVE))
-        if counted.empty:
+        own = phases == phase
+        counted = own & independent & (confirmed | (results == "refuted"))
+        if phase == LIVE and own.any():
+            marks.append((day_numbers(triggered[own])[0], LIVE))
+        if not counted.any():
             continue
-        hits = np.cumsum((counted["result"] == "confirmed").to_numpy())
+        hits = np.cumsum(confirmed[counted])
         trials = np.arange(1, len(hits) + 1)
         low, high = wilson_interval(hits, trials)
-        days = day_numbers(counted["settles_at"])
+        days = day_numbers(settled[counted])
         layers += [
             Layer("blue", days, high, floor=low, name="95% interval"),
             Layer("ink dashed", days[[0, -1]], np.full(2, base_rate), name="Base rate"),
             Layer("blue", days, hits / trials, name="Hit rate so far", dot=True),
         ]
-    span = np.concatenate([day_numbers(events["triggered_at"]), *(layer.x for layer in layers)])
+    span = np.concatenate([day_numbers(triggered), *(layer.x for layer in layers)])
     description = f"The running hit rate against the base rate. {title}".strip()
     return Chart(description, time_axis(span), _RATES, layers, marks)

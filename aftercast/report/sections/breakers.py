@@ -83,18 +83,19 @@ def _reading(standing: Standing) -> str:
 def _notices(standings: list[Standing]) -> list[Notice]:
     triggered, overdue, unknown = [], [], []
     for each in standings:
-        ticker, what, fields = each.holding.ticker, condition(each.breaker), each.fields
+        what, fields = condition(each.breaker), each.fields
+        name = f"“{each.breaker.id}” on {each.holding.ticker}"
         if each.triggered:
             streak = fields["streak"]
             since = f"for {counted(streak, 'trading day')}" if streak else "by your last review"
             detail = f"{what[0].upper()}{what[1:]}, {since}."
-            triggered.append(Notice(Level.ALARM, f"A breaker on {ticker} is triggered", detail))
+            triggered.append(Notice(Level.ALARM, f"The breaker {name} is triggered", detail))
         elif fields["stale"]:
-            detail = f"Since {fields['review_due']}: check whether {what}."
-            overdue.append(Notice(Level.CHECK, f"A review of {ticker} is due", detail))
+            detail = f"Check whether {what}. It has been due since {fields['review_due']}."
+            overdue.append(Notice(Level.CHECK, f"A review of {name} is due", detail))
         elif each.status == "UNKNOWN":
             detail = f"Whether {what} is unknown: {fields['why']}."
-            unknown.append(Notice(Level.CHECK, f"A breaker on {ticker} has no reading", detail))
+            unknown.append(Notice(Level.CHECK, f"The breaker {name} has no reading", detail))
     return [
         *capped(triggered, "more breakers are triggered"),
         *capped(overdue, "more reviews are due"),

@@ -61,6 +61,8 @@ def gather(home: Home) -> Content:
     if any(asset.state == BEHIND for asset in assets):
         detail = "There are days, records or prices that no run has seen. Run `aftercast run`."
         notices.append(Notice(Level.FAULT, f"Some results are {BEHIND}", detail))
+    if waiting := [asset for asset in assets if asset.state == "waiting"]:
+        notices.append(Notice(Level.CHECK, "Some results are waiting", waiting[0].detail))
     if undelivered:
         headline = f"{counted(alerts['queued'] + alerts['failed'], 'alert')} did not reach you"
         notices.append(Notice(Level.CHECK, headline, undelivered))

@@ -8,7 +8,7 @@ from aftercast.hypotheses import results
 from aftercast.hypotheses.messages import REPLAYED, others_tried_text
 from aftercast.hypotheses.records import BACKTEST, LIVE, earliest_start
 from aftercast.hypotheses.verdict import INCONCLUSIVE
-from aftercast.report.charts.hypotheses import running_hit_rate
+from aftercast.report.charts.hypotheses import CHARTED_COLUMNS, running_hit_rate
 from aftercast.report.charts.shapes import Chart
 from aftercast.report.notices import Level, Notice, capped
 from aftercast.report.sections import MOST_LISTED, Content
@@ -31,14 +31,14 @@ def gather(home: Home) -> Content:
         key=lambda row: (row.verdict == INCONCLUSIVE, -row.hypothesis_id),
     )
     most = home.settings.report.most_charts
-    events = results.events(home)
+    events = results.events(home)[["hypothesis_id", *CHARTED_COLUMNS]]
     logs = events.groupby("hypothesis_id").indices
 
     def tested(live: Any) -> Tested:
         number, backtest = live.hypothesis_id, rows[live.hypothesis_id, BACKTEST]
         if not live.independent + backtest.independent or number not in logs:
             return Tested(live, backtest)
-        own = status[status["hypothesis_id"] == number]
+        own = status.loc[status["hypothesis_id"] == number, ["phase", "base_rate"]]
         return Tested(live, backtest, running_hit_rate(events.iloc[logs[number]], own))
 
     values = {

@@ -55,6 +55,8 @@ def gather(home: Home) -> Content:
     scored = results.loc[results["status"] == "scored", ["skip_id", "side", "end_move_pct"]]
     moves, classes = trade_side(scored), results["outcome_class"][scored.index]
     missed, dodged = moves[classes.isin(MISSED)], moves[classes.isin(DODGED)]
+    biggest = [*missed.nlargest(BIGGEST).index, *dodged.nsmallest(BIGGEST).index]
+    examples = _examples(home, scored["skip_id"].loc[biggest].tolist())
     unscored = results[results["status"] != "scored"]
     stuck = unscored[(unscored["status"] != "open") & (unscored["detail"] != NOT_RUN)]
     doubtful = unscored[(unscored["status"] == "open") & unscored["detail"].notna()]
@@ -65,8 +67,8 @@ def gather(home: Home) -> Content:
         "dodged": len(dodged),
         "unscored": {n: count for n in UNSCORED if (count := (unscored["status"] == n).sum())},
         "cards": cards,
-        "misses": _examples(home, scored["skip_id"][missed.nlargest(BIGGEST).index]),
-        "dodges": _examples(home, scored["skip_id"][dodged.nsmallest(BIGGEST).index]),
+        "misses": [example for example in examples if example.trade_move_pct > 0],
+        "dodges": [example for example in examples if example.trade_move_pct < 0],
         "problems": list(problems.head(MOST_ROWS).itertuples()),
         "problem_count": len(problems),
         "words": words,
@@ -101,11 +103,13 @@ def _scorecard(home: Home, results: pd.DataFrame, by: Grouping) -> Scorecard:
     )
 
 
-def _examples(home: Home, skip_ids: "pd.Series[str]") -> list[Example]:
+def _examples(home: Home, skip_ids: list[str]) -> list[Example]:
     """Drawn from the bars that the results kept, so that a path ends where its figure says."""
+    if not skip_ids:
+        return []
     with home.ledger.read() as conn:
-        final = read_final(conn, skips.c.skip_id.in_(skip_ids.tolist()))
-        if final.empty:
+        final = read_final(conn, skips.c.skip_id.in_(skip_ids))
+        if final.empty:  # Voided this very moment.
             return []
         kept, book = read_kept(conn, final)
     examples = [
