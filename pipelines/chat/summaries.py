@@ -79,7 +79,7 @@ def _skip_lines(rows: pd.DataFrame) -> str:
 def _breaker_line(standing: Standing) -> str:
     breaker, remarks = standing.breaker, standing.remarks
     if standing.fields["streak"]:
-        remarks.insert(0, f"streak {standing.fields['streak']} of {breaker.days}")
+        remarks.insert(0, f"streak {standing.fields['streak']}, triggers at {breaker.days}")
     if standing.value is not None:
         value = value_text(breaker.metric, standing.value)
         remarks.insert(0, f"{value} on {standing.fields['date']}")

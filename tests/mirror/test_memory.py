@@ -69,7 +69,7 @@ def test_a_server_that_stops_between_two_episodes_loses_none(mirror, server, sta
 
 
 def test_an_episode_that_got_no_answer_is_never_sent_again(cli, mirror, server, states):
-    cli.mirror_to(server.url, "timeout_seconds = 4")
+    cli.mirror_to(server.url, "timeout_seconds = 10")
     server.stalls = {"CHIPB"}
     assert "Graphiti may not have CHIPB-2024-02-01" in mirror()
 
