@@ -67,7 +67,7 @@ class StageAsset:
             metadata={"dagster/column_schema": metadata.column_schema(table)},
             required_resource_keys={"store", *self.resources},
             output_required=False,
-            freshness_policy=_freshness(self.stage.cadence.step),
+            freshness_policy=freshness(self.stage.cadence.step),
         )
         def materialize(context: dg.AssetExecutionContext) -> Iterator[Any]:
             yield from self._materialize(context)
@@ -115,7 +115,7 @@ def records_asset(
     return dg.AssetSpec(name, description=description, group_name=group, metadata=schema)
 
 
-def _freshness(step: timedelta) -> dg.FreshnessPolicy:
+def freshness(step: timedelta) -> dg.FreshnessPolicy:
     """A warning once one scheduled run is overdue, and a failure once two are."""
     grace = timedelta(hours=2)
     return dg.FreshnessPolicy.time_window(fail_window=2 * step + grace, warn_window=step + grace)

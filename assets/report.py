@@ -11,7 +11,7 @@ from aftercast.errors import AftercastError
 from aftercast.report.update import update_report
 from aftercast.stages import BEGINNING
 from assets import metadata
-from assets.factory import StageAsset
+from assets.factory import StageAsset, freshness
 from resources.failures import tracking_failure
 
 
@@ -27,6 +27,7 @@ class _ReportAsset(StageAsset):
             deps=list(self.deps),
             kinds={"html"},
             required_resource_keys={"store"},
+            freshness_policy=freshness(stage.cadence.step),
         )
         def materialize(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
             with context.resources.store.open() as home:
