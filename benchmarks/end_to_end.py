@@ -88,7 +88,7 @@ class Desk:
 
 
 def backfill(desk: Desk) -> Row:
-    partitions = _assert_green(desk.graded, desk.entered)
+    partitions = assert_green(desk.graded, desk.entered)
     # Records from before the first partition are graded all the same, so only bookkeeping shrinks.
     firsts, today = (desk.size.first_day, desk.size.first_coin_day), BACKFILLED.date()
     sample = desk.copy(desk.entered, "sample")
@@ -96,8 +96,8 @@ def backfill(desk: Desk) -> Row:
     fast, stock = desk.copy(sample, "fast"), desk.copy(sample, "stock")
     extra = desk.command(stock, BACKFILLED, "run", **{STOCK_VARIABLE: "1"}).seconds
     extra -= desk.command(fast, BACKFILLED, "run").seconds
-    sampled = _assert_green(fast, sample)
-    _assert_agree(stock, desk.graded)
+    sampled = assert_green(fast, sample)
+    assert_agree(stock, desk.graded)
     return Row(
         f"The whole backfill, {partitions:,} partitions green",
         f"the stock event log, extrapolated from {sampled:,}",
@@ -114,7 +114,7 @@ def evening(desk: Desk) -> Row:
     for home in (ours.result, theirs.result):
         today = _read(home, HOLDING_METRICS, start=EVENING.date())
         assert_equal(today["rsi"].count(), desk.size.holdings, "holdings with that day's RSI")
-    _assert_agree(theirs.result, ours.result, [COUNTERFACTUALS])
+    assert_agree(theirs.result, ours.result, [COUNTERFACTUALS])
     what = f"An evening run on {desk.size.years:g} years of history"
     return Row(what, f"the same on {young.size.years:g}", ours, theirs, at_most=1.5)
 
@@ -127,7 +127,7 @@ def backdated(desk: Desk) -> Row:
     day, price = late["date"].item().date(), late["price"].item()
     skip = SkipDraft(desk.size.tickers[0], "entered late", price, day, 30)
     ours, theirs = desk.meter.best(lambda: desk.evening("backdated", skip), desk.evening)
-    _assert_agree(theirs.result, ours.result)
+    assert_agree(theirs.result, ours.result)
     results = _read(ours.result, COUNTERFACTUALS)
     result = results[results["skip_reason"] == skip.reason]
     assert_same_scores(result, peers.score_skips(late, bars))
@@ -165,8 +165,8 @@ def help_text(desk: Desk) -> Row:
 
 def tenfold(desk: Desk) -> Row:
     wide = desk.resized(desk.size.tenfold(), "tenfold")
-    _assert_green(wide.graded, wide.entered)
-    _assert_agree(desk.graded, wide.graded)
+    assert_green(wide.graded, wide.entered)
+    assert_agree(desk.graded, wide.graded)
     what = "The backfill of ten times the symbols and skips"
     return Row(what, "the desk's backfill", wide.backfill, desk.backfill, at_most=12, under_gb=4)
 
@@ -186,7 +186,7 @@ def _read(folder: Path, table: Table, **selection: object) -> pd.DataFrame:
         return home.warehouse.read(table, **selection)
 
 
-def _assert_green(graded: Path, ungraded: Path) -> int:
+def assert_green(graded: Path, ungraded: Path) -> int:
     """Checks that Dagster shows every partition that was owed as materialized, and counts them."""
     with homes.opened(ungraded, BACKFILLED) as home:
         plans = planner.outstanding(home)
@@ -199,7 +199,7 @@ def _assert_green(graded: Path, ungraded: Path) -> int:
     return sum(owed.values())
 
 
-def _assert_agree(smaller: Path, larger: Path, tables: Iterable[Table] = _TABLES.values()) -> None:
+def assert_agree(smaller: Path, larger: Path, tables: Iterable[Table] = _TABLES.values()) -> None:
     """Checks that the larger home has the same rows for every subject of the smaller."""
     for table in tables:
         wanted, subject = _read(smaller, table), table.key[0]
