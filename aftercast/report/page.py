@@ -46,6 +46,7 @@ def write_report(home: Home, path: Path | None = None) -> Written:
     """A section that cannot be read says so, and the others are shown all the same."""
     if path and path.suffix.lower() not in (".html", ".htm") and _holds_something_else(path):
         raise InputError(f"{path} is not a report, so it is left alone. Name an .html file.")
+    home.ledger  # noqa: B018  A home that is refused whole, as a newer one is, keeps its page.
     sections = [_section(home, name) for name in _SECTIONS]
     notices = sorted(
         ((notice, section) for section in sections for notice in section.content.notices),
