@@ -3,14 +3,18 @@
 import pandas as pd
 
 from aftercast.home import Home
+from aftercast.hypotheses.grader import VERDICTS_STAGE
 from aftercast.report.friday import friday_digests
 from aftercast.report.page import write_report
+from aftercast.report.sections.health import BEHIND, asset_health
 from aftercast.stages import Update
 
 
 def update_report(home: Home) -> Update:
     update = Update(pd.DataFrame(), alerts=friday_digests(home))
     if home.settings.report.refresh:
+        if _hypotheses_are_behind(home):
+            update.waiting = "The page was written before the hypotheses had been checked."
         page = write_report(home)
         update.warnings = page.problems
         update.metadata = {
@@ -19,3 +23,9 @@ def update_report(home: Home) -> Update:
             "needs attention": "\n".join(notice.headline for notice in page.notices) or "nothing",
         }
     return update
+
+
+def _hypotheses_are_behind(home: Home) -> bool:
+    """They have a job of their own, which the daemon may be running beside this one."""
+    has_any = VERDICTS_STAGE.earliest(home) is not None
+    return has_any and asset_health(home, VERDICTS_STAGE).state == BEHIND

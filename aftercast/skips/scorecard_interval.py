@@ -8,11 +8,12 @@ its degrees of freedom, under a working model. Two are tried, and the more cauti
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Days = NDArray[np.int64]
 
 # A short history gets shorter blocks rather than fewer than about this many.
@@ -40,9 +41,10 @@ def uncertainty_of_mean(moves: Floats, start: Days, end: Days) -> Uncertainty:
     sizes = np.bincount(block)
     count = len(moves)
 
-    def leave_out(totals: Floats) -> Floats:
+    def leave_out(totals: NDArray[Any]) -> Floats:
         """Turns blocks' totals (the last axis) into how the mean shifts without each block."""
-        return (totals - sizes * totals.sum(axis=-1, keepdims=True) / count) / (count - sizes)
+        surplus: Floats = totals - sizes * totals.sum(axis=-1, keepdims=True) / count
+        return surplus / (count - sizes)
 
     shifts = leave_out(np.bincount(block, moves))
     scales, freedoms = [], []

@@ -2,16 +2,19 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from aftercast import Aftercast
 from aftercast.market.importing import import_prices
 from aftercast.market.series import PriceSeries
 from aftercast.skips.drafts import SkipDraft
 from aftercast.skips.records import add_skips
 from aftercast.store.health import report_feed
+from pipelines.runner import run_outstanding
 from resources.failures import tracking_failure
 from tests.made_up import bars
 from tests.report.pages import text_of, written
 
 SECTIONS = ("skips", "hypotheses", "breakers", "attribution", "health")
+THEORY = "when ETH rises more than 3% in 24h, NEAR rises within the next 48h"
 
 
 def test_an_empty_section_says_how_to_fill_it_with_commands_that_exist(cli):
@@ -41,11 +44,21 @@ def test_the_next_evening_and_a_new_record_each_refresh_it(own_journal):
     cli.now = "2024-03-04T23:00Z"
     cli("run")
     assert "Mon 4 Mar 2024" in text_of(page)
-    cli("hypothesis", "add", "when ETH rises more than 3% in 24h, NEAR rises within the next 48h")
+    cli("hypothesis", "add", THEORY)
     cli("run")
     assert "Hypothesis 1 is not fully checked" in text_of(page, "attention")
     assert "out of date" not in text_of(page).lower()
     assert "Nothing is outstanding" in cli("run").stdout
+
+
+def test_a_page_that_got_ahead_of_the_hypotheses_is_written_again(cli):
+    cli.now = "2024-03-04T23:00Z"
+    with Aftercast(cli.home, now=cli.now) as api:
+        api.add_hypothesis(THEORY, since="2024-03-01")
+    run_outstanding(cli.open(), only=["report"])
+    assert "out of date" in text_of(cli.home / "report.html")
+    cli("run")
+    assert "out of date" not in text_of(cli.home / "report.html").lower()
 
 
 def test_the_refresh_can_be_turned_off(own_journal):

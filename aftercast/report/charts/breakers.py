@@ -23,11 +23,12 @@ def metric_chart(history: pd.DataFrame, breaker: Breaker) -> Chart:
     """One automatic breaker's evaluations against its threshold, shaded where it was triggered."""
     metric, days = METRICS[breaker.metric], day_numbers(history["date"])
     given = breaker.threshold if isinstance(breaker.threshold, tuple) else (breaker.threshold,)
+    values: Floats
     if metric is TREND:
-        values = history["trend_state"].map(_HEIGHTS).to_numpy(np.float64)
+        values = history["trend_state"].map(_HEIGHTS).to_numpy(float)
         thresholds, y = [_HEIGHTS[str(state)] for state in given], _TRENDS
     else:
-        values, thresholds = history["value"].to_numpy(np.float64), [float(each) for each in given]
+        values, thresholds = history["value"].to_numpy(float), [float(each) for each in given]
         y = number_axis([*values, *thresholds], metric.unit)
     x = time_axis(days)
     layers = [
@@ -44,7 +45,7 @@ def status_chart(evaluations: pd.DataFrame) -> Chart:
     counts = recent.groupby(["date", "status"], observed=True).size().unstack(fill_value=0)
     days = day_numbers(counts.index)
     layers = [
-        Layer(style, days, counts[status].to_numpy(np.float64), name=status, dot=True)
+        Layer(style, days, counts[status].to_numpy(float), name=status, dot=True)
         for status, style in _STATUS_STYLES.items()
         if status in counts
     ]

@@ -39,5 +39,5 @@ def running_hit_rate(events: pd.DataFrame, status: pd.DataFrame, title: str = ""
             Layer("blue", days, hits / trials, name="Hit rate so far", dot=True),
         ]
     span = np.concatenate([day_numbers(triggered), *(layer.x for layer in layers)])
-    description = f"The running hit rate against the base rate. {title}".strip()
+    description = "The running hit rate against the base rate" + (f": {title}." if title else ".")
     return Chart(description, time_axis(span), _RATES, layers, marks)

@@ -41,7 +41,7 @@ def gather(home: Home) -> Content:
         alerts, undelivered = dispatch.count_by_state(conn), dispatch.latest_problem(conn)
     failed.pop(REPORT_STAGE.name, None)  # Writing this page puts that right.
     assets = [
-        _asset(home, stage, failed.get(stage.name))
+        asset_health(home, stage, failed.get(stage.name))
         for stage in STAGES
         if (stage in _SHOWN or stage.name in failed) and stage.earliest(home) is not None
     ]
@@ -78,7 +78,7 @@ def gather(home: Home) -> Content:
     return Content(values, notices)
 
 
-def _asset(home: Home, stage: Stage, failure: str | None) -> AssetHealth:
+def asset_health(home: Home, stage: Stage, failure: str | None = None) -> AssetHealth:
     snapshot = take_snapshot(home, stage)
     done = snapshot.progress
     if failure:
