@@ -1,0 +1,1 @@
+"""Fault drills: `make drills`. docs/storage.md says what they do, and what they found."""

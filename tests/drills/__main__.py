@@ -1,0 +1,53 @@
+"""`python -m tests.drills [--quick] [--seed N] [--only PATTERN]`. Needs Linux."""
+
+import argparse
+import os
+import random
+import re
+import sys
+import tempfile
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from tests.drills import crowd, kills, machine, outages
+from tests.drills.rig import Rig
+from tests.integrity.world import World, isolate
+
+
+def main():
+    parser = argparse.ArgumentParser(description="Fault drills on a simulated home.")
+    parser.add_argument("--quick", action="store_true", help="one of each kind")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--only", default="", help="a pattern for the drills' names")
+    options = parser.parse_args()
+    with (
+        tempfile.TemporaryDirectory(prefix="aftercast-drills-") as scratch,
+        World(Path(scratch, "files")) as world,
+    ):
+        isolate(world)
+        rig = Rig(Path(scratch), world.services)
+        rig.build()
+        return _drill(rig, options)
+
+
+def _drill(rig, options):
+    tallies = defaultdict(Counter)
+    for module in (kills, crowd, machine, outages):
+        for name, drill in module.drills(rig, options.quick):
+            if re.search(options.only, name):
+                tally, rig.repeated_alerts = tallies[name.partition("/")[0]], 0
+                try:
+                    tally.update(drill(random.Random(f"{options.seed} {name}")) or {}, passed=1)
+                    tally["alerts that arrived twice"] += rig.repeated_alerts
+                    print(f"ok      {name}", flush=True)
+                except AssertionError as failure:
+                    tally["FAILED"] += 1
+                    print(f"FAILED  {name}: {failure}")
+    print(f"\nSeed {options.seed}, {sum(os.times()[:4]):.0f} CPU seconds")
+    for kind, tally in tallies.items():
+        print(f"{kind:<10}", ", ".join(f"{n} {what}" for what, n in tally.most_common() if n))
+    return int(not tallies or any(tally["FAILED"] for tally in tallies.values()))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
