@@ -42,7 +42,12 @@ def explaining_history(home: Home) -> Iterator[None]:
     """Makes an expected error of a failure in Dagster's own databases, as on a full disk."""
     try:
         yield
-    except (sa.exc.DatabaseError, sqlite3.DatabaseError) as error:
+    except Exception as raised:
+        # On Postgres, Dagster wraps the error once it has given up connecting.
+        wrapped = isinstance(raised.__cause__, sa.exc.DatabaseError)
+        error = raised.__cause__ if wrapped else raised
+        if not isinstance(error, sa.exc.DatabaseError | sqlite3.DatabaseError):
+            raise
         cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
         fix = (
             f"It holds no records: delete {home.path / INSTANCE_FOLDER}"

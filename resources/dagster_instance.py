@@ -3,7 +3,7 @@
 import json
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -61,6 +61,11 @@ class Instance(dg.DagsterInstance):
     @cached_property
     def _batch_size(self) -> int:
         return super()._get_event_batch_size() or (0 if _stock_is_wanted() else BATCH_SIZE)
+
+    def get_yaml_python_handlers(self) -> Sequence[logging.Handler]:
+        # Dagster sets Python's logging up anew for each run and step, even with nothing to set.
+        # That deadlocks with a run that is logging on another thread.
+        return super().get_yaml_python_handlers() if self.get_settings("python_logs") else []
 
     def report_dagster_event(self, dagster_event: dg.DagsterEvent, *rest: Any, **more: Any) -> None:
         # A check covers a whole run. Dagster plans it for each partition, and those never finish.

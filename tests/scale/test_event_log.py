@@ -1,8 +1,10 @@
+import logging
 import re
 import signal
 import sqlite3
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from threading import Event
@@ -169,3 +171,9 @@ def test_the_ui_hears_of_new_events(home):
         watching.watch_event_logs(run_id, cursor, lambda *_: heard.set())
         running.report_engine_event("More.", running.get_run_by_id(run_id))
         assert heard.wait(60)
+
+
+def test_a_run_does_not_wait_for_another_threads_logging(home):
+    handler = logging.StreamHandler()
+    with open_instance(home) as instance, ThreadPoolExecutor(1) as other, handler.lock:
+        assert other.submit(run, instance, 0, 0).result(120)

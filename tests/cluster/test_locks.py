@@ -1,0 +1,80 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from datetime import date
+
+import numpy as np
+import pytest
+import sqlalchemy as sa
+
+from aftercast.errors import AftercastError, InputError
+from aftercast.store import changes
+from aftercast.store.locks import Busy
+from tests.cluster.servers import wait_for
+
+pytestmark = pytest.mark.cluster
+
+HOLDER = """
+import sys
+from aftercast.home import Home
+with Home.open(sys.argv[1]).lock("price_bars"):
+    print("held", flush=True)
+    sys.stdin.read()
+"""
+
+
+@pytest.fixture
+def home(cli, postgres, passwords):
+    cli.configure(f'[storage]\npostgres = "{postgres.new_database()}"')
+    with closing(cli.open()) as opened:
+        yield opened
+
+
+def is_free(home, name):
+    with suppress(Busy), home.lock(name, wait=False):
+        return True
+    return False
+
+
+def test_a_lock_excludes_other_processes_and_dies_with_its_holder(home):
+    command = [sys.executable, "-c", HOLDER, home.path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        assert holder.stdout.readline() == b"held\n"
+        assert (is_free(home, "price_bars"), is_free(home, "due_skips")) == (False, True)
+        holder.kill()
+    wait_for(lambda: is_free(home, "price_bars"), "the lock")
+    assert not (home.path / "locks").exists()
+
+
+def test_a_thread_may_take_its_lock_again_and_another_may_not(home):
+    with ThreadPoolExecutor(1) as other:
+        with home.lock("a"):
+            assert is_free(home, "a")
+            assert not other.submit(is_free, home, "a").result()
+        assert other.submit(is_free, home, "a").result()
+
+
+def test_nothing_is_committed_under_a_lock_that_was_lost(home, postgres):
+    ledger = home.ledger
+    with home.lock("a"):
+        holders = "SELECT pid FROM pg_locks WHERE locktype = 'advisory'"
+        postgres.ask(f"SELECT pg_terminate_backend(pid, 60000) FROM ({holders}) AS held")
+        for said in ("cannot be used", "its locks with it"):
+            with pytest.raises(AftercastError, match=said), ledger.write() as conn:
+                changes.note(conn, "skips", None, date(2025, 1, 1))
+    with home.lock("a"), ledger.write() as conn:
+        assert changes.latest_id(conn) == 0
+
+
+def test_values_are_kept_and_sorted_as_on_sqlite(home):
+    columns = sa.Column("text", sa.Text), sa.Column("number", sa.Double)
+    table = sa.Table("samples", sa.MetaData(), *columns)
+    numbers = {"a": np.float64(0.1) + 0.2, "B": float("nan"), "a:1": 1e-300, "a-2": None}
+    with home.ledger.write() as conn:
+        table.create(conn)
+        conn.execute(table.insert(), [{"text": k, "number": v} for k, v in numbers.items()])
+        rows = conn.execute(table.select().order_by(table.c.text)).all()
+        assert rows == [("B", None), ("a", 0.1 + 0.2), ("a-2", None), ("a:1", 1e-300)]
+        with pytest.raises(InputError, match="NUL"):
+            conn.execute(table.insert().values(text="a\0"))
