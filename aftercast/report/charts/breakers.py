@@ -23,12 +23,11 @@ def metric_chart(history: pd.DataFrame, breaker: Breaker) -> Chart:
     """One automatic breaker's evaluations against its threshold, shaded where it was triggered."""
     metric, days = METRICS[breaker.metric], day_numbers(history["date"])
     given = breaker.threshold if isinstance(breaker.threshold, tuple) else (breaker.threshold,)
-    values: Floats
     if metric is TREND:
-        values = history["trend_state"].map(_HEIGHTS).to_numpy(float)
+        values = np.asarray(history["trend_state"].map(_HEIGHTS), dtype=np.float64)
         thresholds, y = [_HEIGHTS[str(state)] for state in given], _TRENDS
     else:
-        values, thresholds = history["value"].to_numpy(float), [float(each) for each in given]
+        values, thresholds = np.asarray(history["value"]), [float(each) for each in given]
         y = number_axis([*values, *thresholds], metric.unit)
     x = time_axis(days)
     layers = [
