@@ -61,8 +61,8 @@ def is_beyond(move: Move, moves_pct: Floats) -> Bools:
 def spaced(checks: Ints, gap: int) -> Ints:
     """Positions of the checks kept when each must be at least `gap` after the last one kept."""
     following = np.searchsorted(checks, checks + max(gap, 1)).tolist()
-    kept, position = [], 0
-    while position < len(following):
+    kept, position, count = [], 0, len(checks)
+    while position < count:
         kept.append(position)
         position = following[position]
     return np.array(kept, dtype=np.int64)

@@ -48,7 +48,7 @@ def counterfactuals(
         stored = home.warehouse.read(COUNTERFACTUALS, start=since, conn=conn)
         if since:
             stored = stored[stored["skip_date"] >= pd.Timestamp(since)]
-        settled, records = _settled(conn, stored, since or date.min, home.now())
+        settled, records = _settled(conn, stored, since, home.now())
         unscored = read_unscored(conn)
         instruments = describe(conn)
     settled_rows, stored = stored[settled], stored[~settled]
@@ -79,13 +79,13 @@ def counterfactuals(
 
 
 def _settled(
-    conn: sa.Connection, stored: pd.DataFrame, since: date, now: datetime
+    conn: sa.Connection, stored: pd.DataFrame, since: date | None, now: datetime
 ) -> tuple[Flags, pd.DataFrame]:
     """Which stored rows stand without a look at their records, and every other live record.
 
     Those are the old, final results: nearly all, so that the ledger is read only for the rest.
     """
-    asked = skips.c.date >= since
+    asked = skips.c.date >= since if since else sa.true()
     in_doubt = IS_UNSCORED | (skips.c.expiry >= now.date() - timedelta(days=1))
     records = read_live(
         conn, skips.c.skip_id.in_(sa.select(skips.c.skip_id).where(in_doubt)), asked

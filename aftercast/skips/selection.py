@@ -26,6 +26,7 @@ LEAD = timedelta(days=7)
 # For so long, a source is asked again for bars that it did not have.
 KEEP_ASKING = timedelta(days=90)
 
+IS_VOID = skips.c.skip_id.in_(sa.select(skip_voids.c.skip_id))
 IS_UNSCORED = skips.c.skip_id.in_(sa.select(unscored_skips.c.skip_id))
 LACKS_EXCESS = sa.and_(skip_results.c.excess_move_pct.is_(None), skip_results.c.benchmark != "")
 _RECORD = [
@@ -74,8 +75,9 @@ def voided_rows(conn: sa.Connection, work: Work) -> list[Scope]:
     since = work.since(TOPIC)
     if since is None and work.current:
         return []
-    query = sa.select(skips.c.skip_id, skips.c.expiry).join_from(skip_voids, skips)
-    voids = conn.execute(query.where(skips.c.expiry >= (since or work.start.date()))).all()
+    query = sa.select(skips.c.skip_id, skips.c.expiry).where(IS_VOID)
+    # Sifted here: given the condition, SQLite walks every skip since then to find a few voids.
+    voids = [void for void in conn.execute(query) if void.expiry >= (since or work.start.date())]
     if not voids:
         return []
     ids, expiries = zip(*voids, strict=True)

@@ -80,14 +80,14 @@ def _grade_in_parts(
 ) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, bytes]]:
     """The skips that were scored, the rest, and the bars to keep by their `evidence_id`."""
     ids = unscored["instrument_id"]
-    scored_parts, other_parts, bars = [], [], {}
+    scored_parts, other_parts, bars = [], [], dict[str, bytes]()
     for members in list(batches(sorted(ids.unique()), INSTRUMENTS_AT_ONCE)) or [[]]:
         graded, book = grade(home, unscored[ids.isin(members)], now)
         is_scored = graded["status"] == "scored"
         scored = graded[is_scored]
         packed = evidence.pack(book, scored)
         bars |= dict(packed.values())
-        of_instrument = {
+        of_instrument: dict[str, dict[int, str | None]] = {
             "benchmark": {
                 one.id: selection.benchmark_of(one.symbol, home.settings)
                 for one in book.instruments.values()

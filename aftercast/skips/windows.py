@@ -58,7 +58,7 @@ def find_windows(book: PriceBook, ids: Ids, date: Days, expiry: Days) -> Windows
 
 def due_times(instruments: Mapping[int, Instrument], ids: Ids, expiry: Days) -> Days:
     """22:00 UTC on the day of expiry, or when that day's bar counts if that is later."""
-    times = expiry.astype("datetime64[us]") + DEFAULT_CLOSE
+    times: Days = expiry.astype("datetime64[us]") + DEFAULT_CLOSE
     for market, rows in _by_market(instruments, ids):
         times[rows] = np.maximum(times[rows], counts_at(market, expiry[rows]))
     return times

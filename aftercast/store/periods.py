@@ -29,6 +29,8 @@ def split_by_period(table: Table, rows: pa.Table) -> dict[str, pa.Table]:
     unit = "M" if table.grain == "month" else "Y"
     periods = rows[table.period_column].to_numpy().astype(f"datetime64[{unit}]")
     order = np.argsort(periods, kind="stable")
+    # `take` would join the chunks again for each period.
+    rows = rows.combine_chunks()
     names, starts = np.unique(periods[order], return_index=True)
     return {
         str(name): rows.take(part)
