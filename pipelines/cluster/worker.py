@@ -31,7 +31,7 @@ class Worker:
         # Opened first, since a new home has no id before, and the queue is named after it.
         home.ledger.close()
         self._broker = Broker(home)
-        self._asset = ""
+        self._asset, self._announcing = "", threading.Lock()
 
     def serve(self) -> None:
         """Until Ctrl-C or SIGTERM, which let the step in hand finish."""
@@ -78,8 +78,8 @@ class Worker:
         self._tell(f"Ended {label}.")
 
     def _announce(self, asset: str | None = None) -> None:
-        self._asset = self._asset if asset is None else asset
-        with suppress(BrokerDown):
+        with self._announcing, suppress(BrokerDown):
+            self._asset = self._asset if asset is None else asset
             self._broker.announce(self.name, self._asset)
 
     @contextmanager

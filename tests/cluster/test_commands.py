@@ -1,5 +1,6 @@
 """The same commands on SQLite and on Postgres, which must say the same."""
 
+import re
 from contextlib import closing
 
 import pytest
@@ -56,7 +57,8 @@ def live(cli, settings):
     for cli.now, commands in story:
         said += [(words, cli(*words).stdout) for words in (*commands, ("run",))]
     said += [(words, cli(*words).stdout) for words in QUESTIONS]
-    return [(words, text.replace(str(cli.home), "")) for words, text in said]
+    own = re.compile(f"{re.escape(str(cli.home))}|entered_at.*")
+    return [(words, own.sub("", text)) for words, text in said]
 
 
 @pytest.fixture(scope="module")

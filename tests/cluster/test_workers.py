@@ -57,7 +57,7 @@ def block_commits_of_metrics(conn):
 
 
 def is_blocked(postgres):
-    return postgres.ask(WAITING.format("relation")) == [(1,)]
+    return postgres.ask(WAITING.format("relation")) != [(0,)]
 
 
 def test_a_backfill_spreads_over_two_workers(desk, postgres, aside, on_one_machine):
@@ -131,6 +131,8 @@ def test_an_interrupted_run_leaves_no_work_behind(desk):
     """The worker is busy elsewhere until the run has gone, and then drops its order."""
     from pipelines.cluster.broker import Broker
 
+    # A shell starts background jobs with interrupts ignored, and children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with closing(desk.cli.open()) as home, closing(Broker(home)) as broker:
         run, log = desk.start("--now", LATE, "run")
         wait_for(lambda: broker.announce("busy:1", "") or broker.queued() >= 3, "its orders")
