@@ -1,13 +1,31 @@
-"""Counts and lists as they are written in sentences."""
+"""Counts, lists, figures and long texts as they are written for people."""
 
+import math
 from collections.abc import Sequence
 
+UNKNOWN = "–"
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
 
 
 def first_few(names: Sequence[str], most: int = 5, separator: str = ", ") -> str:
     """For example "AAPL, MSFT and 3 more"."""
     rest = len(names) - most
     return separator.join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def shortened(text: str, longest: int = 80) -> str:
+    """On one line, and ending in an ellipsis if it had to be cut."""
+    line = " ".join(text.split())
+    return line if len(line) <= longest else f"{line[: longest - 1]}…"
+
+
+def signed(value: float, decimals: int = 1) -> str:
+    """With a real minus sign, and never as −0."""
+    return f"{value:+z,.{decimals}f}".replace("-", "−")
+
+
+def signed_pct(value: float) -> str:
+    return UNKNOWN if math.isnan(value) else f"{signed(value)}%"

@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from aftercast.wording import shortened
+
 WIDEST_CELL = 40
 # Text is not wrapped into a narrower column than this.
 _NARROWEST = 16
@@ -84,5 +86,4 @@ def _table_cell(name: str, value: Any, whole: bool) -> str:
         if name.endswith("_pct"):
             return f"{value:+.1f}%"
         return f"{value:.0f}" if abs(value) >= 1e6 else f"{value:.7g}"
-    text = " ".join(str(value).split())
-    return text if whole or len(text) <= WIDEST_CELL else text[: WIDEST_CELL - 1] + "…"
+    return shortened(str(value), sys.maxsize if whole else WIDEST_CELL)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, cast, get_args
 import typer
 
 from aftercast.skips.scorecard_schema import SCORECARD, TOO_EARLY, UNSCORED, Grouping
+from aftercast.wording import shortened, signed_pct
 from aftercast_cli.common import Format, FormatOption, date_option, emit, open_home, say, warn
 from aftercast_cli.layout import text_table
 
@@ -59,9 +60,9 @@ def _show(card: "pd.DataFrame", heading: str) -> None:
             heading: row.group,
             "missed (95%)": words.rate_text(row, "missed_rate"),
             "dodged (95%)": words.rate_text(row, "dodged_rate"),
-            "mean": words.signed_pct(row.mean_move_pct).rjust(6),
-            "median": words.signed_pct(row.median_move_pct).rjust(6),
-            "vs benchmark": f"{words.signed_pct(row.mean_excess_pct):>6}"
+            "mean": signed_pct(row.mean_move_pct).rjust(6),
+            "median": signed_pct(row.median_move_pct).rjust(6),
+            "vs benchmark": f"{signed_pct(row.mean_excess_pct):>6}"
             + (f" ({span})" if (span := words.interval_text(row)) else ""),
             "verdict": row.verdict,
         }
@@ -71,7 +72,7 @@ def _show(card: "pd.DataFrame", heading: str) -> None:
     # The table already says enough about a row that has its interval and no verdict.
     noted = [r for r in rows if r.verdict != TOO_EARLY or words.lacks_something(r)]
     for row in noted[:MOST_NOTES]:
-        say(f"{words.shortened(row.group, 40)}: {row.why}")
+        say(f"{shortened(row.group, 40)}: {row.why}")
     if len(noted) > MOST_NOTES:
         say(f"{len(noted) - MOST_NOTES:,} more notes are in `why`, with --format csv.")
     say(words.HOW_TO_READ)

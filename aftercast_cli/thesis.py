@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from aftercast.wording import first_few
+from aftercast.wording import first_few, shortened
 from aftercast_cli.common import (
     Format,
     FormatOption,
@@ -18,6 +18,7 @@ from aftercast_cli.common import (
     say,
     warn,
 )
+from aftercast_cli.layout import WIDEST_CELL
 from aftercast_cli.read_options import DryRunOption
 
 app = command_group("Record what you hold, and why.")
@@ -137,7 +138,7 @@ def list_(ctx: typer.Context, output: FormatOption = Format.TABLE) -> None:
 
     rows = list_theses(open_home(ctx))
     if output is Format.TABLE:
-        rows = [row | {"rationale": _shortened(row["rationale"] or "")} for row in rows]
+        rows = [row | {"rationale": shortened(row["rationale"] or "", WIDEST_CELL)} for row in rows]
     columns = {name: name for name in ("ticker", "status", "pillar", "weight", "breakers")}
     columns |= {"fair_value": "fair value", "fair_value_date": "as of", "rationale": "rationale"}
     empty = "No holdings yet. Use `aftercast thesis set TICKER` or `aftercast thesis import FILE`."
@@ -165,7 +166,3 @@ def export(
     else:
         # As bytes, since JSON is UTF-8 whatever the terminal's encoding.
         sys.stdout.buffer.write(exported.content)
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= 40 else text[:39] + "…"

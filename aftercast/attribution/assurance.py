@@ -5,9 +5,9 @@ from statistics import median
 
 from aftercast.attribution.effects import BPS
 from aftercast.attribution.findings import Findings
-from aftercast.attribution.markdown import listed, literal, percent, signed, table
+from aftercast.attribution.markdown import listed, literal, percent, table
 from aftercast.attribution.outcome import Totals
-from aftercast.wording import counted
+from aftercast.wording import counted, signed
 
 # A vendor reinvests a dividend at the close before its ex-date, which alone makes a few bps.
 NOTABLE_DIFFERENCE_BPS = 25

@@ -20,10 +20,6 @@ def literal(text: str) -> str:
     return _SPECIAL.sub(r"\\\g<0>", printable).translate(_ENTITIES)
 
 
-def signed(value: float, decimals: int = 1) -> str:
-    return f"{value:+z,.{decimals}f}".replace("-", "−")
-
-
 def percent(share: float) -> str:
     return f"{100 * share:.1f}%"
 

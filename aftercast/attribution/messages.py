@@ -5,19 +5,13 @@ from collections import defaultdict
 from aftercast.attribution.assurance import coverage_section, cross_check_section
 from aftercast.attribution.effects import BPS
 from aftercast.attribution.findings import Findings, direction
-from aftercast.attribution.markdown import (
-    adding_up,
-    listed,
-    literal,
-    percent,
-    signed,
-    table,
-)
+from aftercast.attribution.markdown import adding_up, listed, literal, percent, table
 from aftercast.attribution.outcome import Totals
 from aftercast.attribution.records import Tilt
 from aftercast.attribution.shapley import SAMPLED_ORDERS, SEED
 from aftercast.attribution.taxonomy import GROUPS
 from aftercast.settings.attribution import AttributionSettings
+from aftercast.wording import signed
 
 CALIBRATED = "empirical_phase1"
 CALIBRATION_NOTICE = (

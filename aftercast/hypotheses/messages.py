@@ -7,9 +7,11 @@ from typing import Any
 import pandas as pd
 
 from aftercast.hypotheses.records import BACKTEST, LIVE
+from aftercast.hypotheses.refusals import EXAMPLE
 from aftercast.hypotheses.standing import Standing
 from aftercast.hypotheses.verdict import PROMISING, REJECTED
 from aftercast.settings.hypotheses import HypothesisSettings
+from aftercast.wording import counted
 
 TESTING_STARTED = "Testing started. I'll check every 6 hours and report the verdict each Sunday."
 NOT_RUNNING = (
@@ -18,8 +20,7 @@ NOT_RUNNING = (
 )
 REPLAYED = "replayed under a pinned clock, so not evidence"
 NO_HYPOTHESES = (
-    "No hypothesis is being tested. Add one, for example:\n  aftercast hypothesis add "
-    '"when ETH rises more than 3% in 24h, NEAR rises within the next 48h"'
+    f'No hypothesis is being tested. Add one, for example:\n  aftercast hypothesis add "{EXAMPLE}"'
 )
 
 
@@ -65,7 +66,7 @@ def others_tried_text(others: int, voided: int = 0) -> str:
     besides = f" {voided} more voided as mistyped." if voided else ""
     if not others:
         return f"No other hypothesis has been tried.{besides}"
-    count = "1 other hypothesis has" if others == 1 else f"{others} other hypotheses have"
+    count = counted(others, "other hypothesis has", "other hypotheses have")
     return (
         f"{count} been tried, archived ones included: the best of many looks good by luck.{besides}"
     )

@@ -24,7 +24,7 @@ from aftercast.store.frames import read_frame
 from aftercast.store.outbox import Alert
 from aftercast.store.tables.outbox import outbox
 from aftercast.store.tables.skips import skips
-from aftercast.wording import counted
+from aftercast.wording import counted, shortened, signed_pct
 
 KIND = "friday_digest"
 MOST_REASONS = 5
@@ -117,8 +117,8 @@ def _week_lines(week: Week, made: int, due: pd.DataFrame) -> Iterator[str]:
         if len(alike):
             top = alike.iloc[alike["move"].abs().argmax()]
             trade = f"{top.ticker}{' short' if top.side == 'short' else ''}"
-            reason = words.shortened(top.skip_reason, 40)
-            yield f"{what}: {len(alike)}. Biggest: {trade} {words.signed_pct(top.move)} ({reason})"
+            reason = shortened(top.skip_reason, 40)
+            yield f"{what}: {len(alike)}. Biggest: {trade} {signed_pct(top.move)} ({reason})"
     if len(stuck := due[~due["status"].isin(["scored", "open"])]):
         yield unscored_line(stuck)
 
@@ -128,8 +128,8 @@ def _verdict_lines(card: pd.DataFrame) -> Iterator[str]:
     yield f"\nSo far, with {counted(card['scored'].sum(), 'skip')} scored:"
     for row in decided[:MOST_REASONS]:
         yield (
-            f"“{words.shortened(row.group, 40)}” is {row.verdict}: "
-            f"{words.signed_pct(row.mean_excess_pct)} against the benchmark "
+            f"“{shortened(row.group, 40)}” is {row.verdict}: "
+            f"{signed_pct(row.mean_excess_pct)} against the benchmark "
             f"({words.interval_text(row)})."
         )
     if len(decided) > MOST_REASONS:

@@ -7,9 +7,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
-from aftercast.attribution.markdown import signed
-from aftercast.skips import scorecard_text
-from aftercast.wording import counted
+from aftercast.wording import counted, shortened, signed, signed_pct
 
 # Messages set a command or a setting between backticks.
 _QUOTED = re.compile(r"`([^`]+)`")
@@ -23,11 +21,11 @@ def render(template: str, **values: Any) -> str:
 
 def _own_words(text: str, longest: int = LONGEST_TEXT) -> Markup:
     """What a user wrote, set apart so that its direction cannot turn its neighbours around."""
-    return Markup("<bdi>{}</bdi>").format(scorecard_text.shortened(text, longest))
+    return Markup("<bdi>{}</bdi>").format(shortened(text, longest))
 
 
 def _message(text: str) -> Markup:
-    line = str(escape(scorecard_text.shortened(text, LONGEST_TEXT)))
+    line = str(escape(shortened(text, LONGEST_TEXT)))
     return Markup(_QUOTED.sub(r"<code>\1</code>", line))
 
 
@@ -46,7 +44,7 @@ def _environment() -> jinja2.Environment:
         "message": _message,
         "counted": counted,
         "signed": signed,
-        "pct": scorecard_text.signed_pct,
+        "pct": signed_pct,
         "day": lambda day: f"{day.day} {day:%b %Y}",
         "price": lambda price: f"{price:,.2f}" if price >= 1 else f"{price:.4g}",
         "figure": "{:,}".format,

@@ -7,6 +7,7 @@ import pandas as pd
 
 from aftercast.skips.schemas import CLASSES
 from aftercast.skips.scorecard_schema import TOO_EARLY, UNSCORED
+from aftercast.wording import UNKNOWN, shortened, signed_pct
 
 NO_SKIPS = "No skips yet. Log one with `aftercast skip add TICKER --price P --reason R`."
 HOW_TO_READ = (
@@ -20,17 +21,7 @@ CLASS_WORDS = dict(
         strict=True,
     )
 )
-UNKNOWN = "–"
 COULD_BE_LUCK = "It could be luck"
-
-
-def signed_pct(value: float) -> str:
-    return UNKNOWN if math.isnan(value) else f"{value:+z,.1f}%".replace("-", "−")
-
-
-def shortened(text: str, longest: int = 80) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= longest else f"{line[: longest - 1]}…"
 
 
 def rate_text(row: Any, name: str) -> str:

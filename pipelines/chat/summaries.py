@@ -13,7 +13,8 @@ from aftercast.skips.outcome_text import outcome_text
 from aftercast.skips.results import counterfactuals
 from aftercast.skips.schemas import COUNTERFACTUALS, DODGED, MISSED
 from aftercast.skips.scorecard import tally
-from aftercast.skips.scorecard_text import scorecard_text, shortened
+from aftercast.skips.scorecard_text import scorecard_text
+from aftercast.wording import shortened
 from pipelines.chat.commands import SKIP_EXAMPLE
 
 MOST_LINES = 10

@@ -8,12 +8,12 @@ from itertools import cycle
 import numpy as np
 
 from aftercast.attribution.classes import FILE, store_classes
-from aftercast.attribution.markdown import signed
 from aftercast.attribution.portfolios import record_portfolios
 from aftercast.attribution.publishing import publish_view
 from aftercast.attribution.records import Classes, Holding
 from aftercast.home import Home
 from aftercast.market.instruments import Directory
+from aftercast.wording import signed
 from pipelines.demo.market import SimulatedMarket
 from pipelines.operations.attribution import attribute
 

@@ -10,7 +10,8 @@ from aftercast.home import Home
 from aftercast.skips.drafts import SkipDraft
 from aftercast.skips.records import add_skips
 from aftercast.skips.scorecard import scorecard
-from aftercast.skips.scorecard_text import interval_text, signed_pct
+from aftercast.skips.scorecard_text import interval_text
+from aftercast.wording import signed_pct
 from pipelines.demo.market import BENCHMARK, SimulatedMarket
 
 TICKERS = [f"SIM{first}{second}" for first, second in product("ABCDE", "KLMNPR")]

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from aftercast.attribution.markdown import adding_up, signed
+from aftercast.attribution.markdown import adding_up
 from aftercast.report.charts.axes import day_numbers, number_axis, time_axis
 from aftercast.report.charts.shapes import Bar, Bars, Chart, Layer, level
+from aftercast.wording import signed
 
 _TOTAL = "Active return"
 # Drawn in this order, so that the total lies on top.

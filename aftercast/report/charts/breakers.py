@@ -7,7 +7,7 @@ from aftercast.breakers.definitions import METRICS, TREND, TREND_STATES, Breaker
 from aftercast.market.suspects import Flags
 from aftercast.report.charts.axes import Axis, Floats, day_numbers, number_axis, time_axis
 from aftercast.report.charts.shapes import Bar, Bars, Chart, Layer, level
-from aftercast.skips.scorecard_text import signed_pct
+from aftercast.wording import signed_pct
 
 _HEIGHTS = {state: float(height) for height, state in enumerate(reversed(TREND_STATES))}
 _TRENDS = Axis(-0.5, len(_HEIGHTS) - 0.5, [(y, state.lower()) for state, y in _HEIGHTS.items()])

@@ -20,7 +20,7 @@ from aftercast.skips.scorecard_schema import COSTING, UNSCORED, Grouping
 from aftercast.skips.scoring import trade_side
 from aftercast.skips.selection import read_final
 from aftercast.store.tables.skips import skips
-from aftercast.wording import counted
+from aftercast.wording import counted, shortened
 
 MOST_ROWS = 30
 BIGGEST = 4
@@ -74,7 +74,7 @@ def gather(home: Home) -> Content:
         "words": words,
     }
     costly = [
-        Notice(Level.ALARM, f"Skipping for “{words.shortened(row.group)}” is {COSTING}", row.why)
+        Notice(Level.ALARM, f"Skipping for “{shortened(row.group)}” is {COSTING}", row.why)
         for row in cards[0].rows
         if row.verdict == COSTING
     ]
