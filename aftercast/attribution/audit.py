@@ -14,8 +14,9 @@ from typing import Any, BinaryIO
 
 import rfc8785
 
-from aftercast.attribution.folders import private_opener, writing
+from aftercast.attribution.folders import writing
 from aftercast.errors import DamageError
+from aftercast.files import private_opener
 
 Row = dict[str, Any]
 

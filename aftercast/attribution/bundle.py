@@ -16,19 +16,13 @@ from aftercast.attribution.findings import (
     summary_json,
     window_json,
 )
-from aftercast.attribution.folders import (
-    OWN_CHAIN_PREFIX,
-    file_name,
-    make_private_folder,
-    reports_folder,
-    write_private,
-    writing,
-)
+from aftercast.attribution.folders import OWN_CHAIN_PREFIX, file_name, reports_folder, writing
 from aftercast.attribution.inputs import Subject
 from aftercast.attribution.messages import headline, report_markdown
 from aftercast.attribution.publishing import as_yaml, audit_row
 from aftercast.attribution.records import InsufficientProvenance
 from aftercast.attribution.values import load
+from aftercast.files import make_private_folder, write_private
 from aftercast.home import Home
 
 SKILL = "aftercast-attribution"

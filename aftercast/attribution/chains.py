@@ -9,11 +9,12 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from aftercast.attribution.folders import Folders, Stamp, write_private
+from aftercast.attribution.folders import Folders, Stamp
 from aftercast.attribution.records import Chain, Holding, Unused
 from aftercast.attribution.values import as_number, load, mapping_at, shown, text_at, time_at
 from aftercast.attribution.views import parse_view
 from aftercast.errors import InputError
+from aftercast.files import write_private
 from aftercast.home import Home
 from aftercast.market.symbols import normalise
 

@@ -1,8 +1,7 @@
-"""Where views, chains and reports are, and how files are put there. Nothing is parsed here."""
+"""Where views, chains and reports are. Nothing is parsed here."""
 
 import os
 import re
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -106,30 +105,6 @@ def writing(what: str) -> Iterator[None]:
     except OSError as error:
         place = f" ({error.filename})" if error.filename else ""
         raise AftercastError(f"Could not write {what}{place}: {error.strerror}.") from None
-
-
-def make_private_folder(folder: Path) -> None:
-    if not folder.is_dir():
-        make_private_folder(folder.parent)
-        folder.mkdir(mode=0o700, exist_ok=True)
-
-
-def write_private(path: Path, content: bytes) -> None:
-    """All of the file or none of it, readable by its owner alone."""
-    make_private_folder(path.parent)
-    draft = path.with_name(f".{secrets.token_hex(6)}.tmp")
-    try:
-        with open(draft, "xb", opener=private_opener) as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def private_opener(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
 
 
 def _entries(folder: Path) -> list[os.DirEntry[str]]:

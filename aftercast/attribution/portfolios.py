@@ -11,13 +11,14 @@ from typing import Any
 
 from aftercast.attribution.audit import OpenLog, appending
 from aftercast.attribution.chains import MAX_HOLDINGS, RECORDED_HERE, chains_of, remembered_chains
-from aftercast.attribution.folders import own_folders, write_private, writing
+from aftercast.attribution.folders import own_folders, writing
 from aftercast.attribution.publishing import LOCK, as_yaml, audit_row, elsewhere, sound_shelf
 from aftercast.attribution.records import Chain, Holding
 from aftercast.attribution.values import load
 from aftercast.attribution.views import Version
 from aftercast.clock import format_time
 from aftercast.errors import InputError
+from aftercast.files import write_private
 from aftercast.home import Home
 from aftercast.intake import text
 from aftercast.intake.fields import SYMBOL_NAMES

@@ -1,7 +1,6 @@
 """Writing the breakers back into target-portfolio.json, leaving the rest of it as it is."""
 
 import json
-import shutil
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -11,7 +10,8 @@ from aftercast.breakers.definitions import Breaker
 from aftercast.breakers.holdings import Holding, load_holdings
 from aftercast.breakers.importing import imported_documents, instrument_of, last_imported
 from aftercast.breakers.portfolio_file import FileBreaker, FileHolding, holdings_of, read_holding
-from aftercast.errors import AftercastError, InputError
+from aftercast.errors import InputError
+from aftercast.files import write_output
 from aftercast.home import Home
 from aftercast.intake.documents import read_document
 from aftercast.market.instruments import Directory
@@ -48,7 +48,7 @@ def export_theses(home: Home, path: Path | None = None) -> Exported:
     text = json.dumps(document, indent=2, ensure_ascii=False, default=str) + "\n"
     content = text.encode(errors="backslashreplace")
     if path:
-        _replace(path.resolve(), content)
+        write_output(path, content)
     return Exported(content, notes)
 
 
@@ -106,16 +106,3 @@ def _new_entry(holding: Holding) -> dict[str, Any]:
         "thesisBreakers": [_fields(breaker, holding) for breaker in holding.breakers.values()],
     }
     return {key: value for key, value in fields.items() if value is not None}
-
-
-def _replace(path: Path, content: bytes) -> None:
-    """Through a second file, so that a full disk cannot leave half of the user's own."""
-    draft = path.with_name(f".{path.name}.new")
-    try:
-        draft.write_bytes(content)
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    except OSError as error:
-        draft.unlink(missing_ok=True)
-        raise AftercastError(f"{path} cannot be written: {error.strerror}.") from None

@@ -1,11 +1,10 @@
 """The report: one HTML file that loads nothing and runs nothing."""
 
-import secrets
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 from aftercast.errors import AftercastError, InputError
+from aftercast.files import write_output
 from aftercast.home import Home
 from aftercast.report.notices import Level, Notice
 from aftercast.report.sections import Content, attribution, breakers, health, hypotheses, skips
@@ -60,7 +59,7 @@ def write_report(home: Home, path: Path | None = None) -> Written:
         notices=notices,
     ).encode(errors="replace")
     path = path or home.path / PAGE_FILE
-    _replace(path, html)
+    write_output(path, html, make_folder=True)
     problems = [f"The report lacks {s.title.lower()}: {s.problem}" for s in sections if s.problem]
     return Written(path, len(html), [notice for notice, _ in notices], problems)
 
@@ -79,24 +78,3 @@ def _holds_something_else(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return file.read(len(_DOCTYPE)) not in (b"", _DOCTYPE)
-
-
-def _replace(path: Path, content: bytes) -> None:
-    """Through a second file, so that a browser never finds half a page."""
-    try:
-        if path.exists() and not path.is_file():
-            # Such as /dev/stdout, which must not be replaced.
-            path.write_bytes(content)
-            return
-        target = path.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".{secrets.token_hex(6)}.tmp")
-        try:
-            draft.write_bytes(content)
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise AftercastError(f"{path} cannot be written: {error.strerror}.") from None

@@ -1,0 +1,54 @@
+"""Writing files so that a kill, a full disk or a reader never meets half of one."""
+
+import os
+import secrets
+import shutil
+from pathlib import Path
+
+from aftercast.errors import AftercastError
+
+
+def replace_file(path: Path, content: bytes, private: bool = False) -> None:
+    """All of it or none. The file keeps its permissions, unless it is to be its owner's alone."""
+    draft = path.with_name(f".{secrets.token_hex(6)}.tmp")
+    try:
+        with open(draft, "xb", opener=private_opener if private else None) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if not private and path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_output(path: Path, content: bytes, make_folder: bool = False) -> None:
+    """To wherever the user said, which may be a link or a device."""
+    try:
+        if path.exists() and not path.is_file():
+            # Such as /dev/stdout, which must not be replaced.
+            path.write_bytes(content)
+            return
+        target = path.resolve()
+        if make_folder:
+            target.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(target, content)
+    except OSError as error:
+        raise AftercastError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def write_private(path: Path, content: bytes) -> None:
+    make_private_folder(path.parent)
+    replace_file(path, content, private=True)
+
+
+def make_private_folder(folder: Path) -> None:
+    """`mkdir(parents=True)` would leave the parents open to others."""
+    if not folder.is_dir():
+        make_private_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+
+
+def private_opener(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
