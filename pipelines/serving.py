@@ -26,6 +26,7 @@ from resources.http import HttpClient
 # The UI has no login.
 HOST = "127.0.0.1"
 
+_DAGSTER = [sys.executable, "-m", "pipelines.dagster_dev", "dev"]
 _START_SECONDS = 600
 _SILENT_SECONDS = 300
 _RESTART_PAUSE_SECONDS = 10
@@ -90,8 +91,7 @@ class Server:
     @contextmanager
     def _dagster(self) -> Iterator["subprocess.Popen[bytes]"]:
         folder, level = instance_folder(self.home), "info" if self.verbose else "warning"
-        command = [sys.executable, "-m", "pipelines.dagster_dev", "dev"]
-        command += ["--workspace", str(packaged_file("workspace.yaml"))]
+        command = [*_DAGSTER, "--workspace", str(packaged_file("workspace.yaml"))]
         command += ["--host", HOST, "--port", str(self.port), "--log-level", level]
         with log_file(self.home).open("ab") as log:
             process = subprocess.Popen(

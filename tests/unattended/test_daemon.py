@@ -2,102 +2,35 @@
 
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
-import time
-from contextlib import suppress
-from dataclasses import dataclass
-from datetime import date, timedelta
-from pathlib import Path
 
-import httpx
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.browser import chromium
+from tests.standins.server import DROP
 from tests.standins.telegram import TOKEN, TelegramStandIn
 from tests.standins.yahoo import YahooStandIn
+from tests.unattended.running import PATIENCE, Up, command, wait_for
+from tests.unattended.scene import NO_WAITING, list_stocks, messages, skip
 
 pytestmark = pytest.mark.xdist_group("daemon")
 
-NOW = "2024-03-08T23:00Z"
-SETTINGS = """
-[schedule]
-check_seconds = 4
-[feeds]
-timeout_seconds = 600
-[alerts]
-seconds_between_messages = 0
-[partitions]
-daily_start = 2024-02-26
-"""
-PATIENCE = 300
-RUNS = "{runsOrError {... on Runs {results {status tags {key value}}}}}"
-
-
-@dataclass
-class Up:
-    cli: object
-    process: subprocess.Popen
-    url: str
-    environment: dict
-    yahoo: YahooStandIn
-    telegram: TelegramStandIn
-
-    def ask(self, query):
-        reply = httpx.post(f"{self.url}/graphql", json={"query": query}, timeout=PATIENCE)
-        return reply.json()["data"]
-
-    def runs(self, tag=None):
-        """The status of each run, or of each that has this tag."""
-        runs = self.ask(RUNS)["runsOrError"]["results"]
-        return [run["status"] for run in runs if tag in (None, *(t["key"] for t in run["tags"]))]
-
-    def settle(self):
-        wait_for(lambda: set(self.runs()) == {"SUCCESS"})
-        wait_for(lambda: self.cli.json("status")["alerts"]["queued"] == 0)
-
-    def skip(self, ticker):
-        options = ["--price", 100, "--reason", ticker, "--date", "2024-03-01", "--window", 7]
-        self.cli("skip", "add", ticker, *options)
-
-    def alerts_about(self, ticker):
-        return [m for m in self.telegram.messages if "COUNTERFACTUAL ALERT" in m and ticker in m]
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(1)
-
-
-def command(cli, *arguments):
-    return [
-        sys.executable,
-        "-P",
-        "-m",
-        "aftercast_cli",
-        "--home",
-        cli.home,
-        "--now",
-        NOW,
-        *arguments,
-    ]
+SETTINGS = NO_WAITING + "[schedule]\ncheck_seconds = 4\ninbox_quiet_seconds = 1"
+SECRET = TOKEN.split(":")[1]
 
 
 @pytest.fixture(scope="module")
 def up(new_cli):
-    cli = new_cli(now=NOW, offline=False)
+    cli = new_cli(now="2024-03-08T23:00Z", offline=False)
     cli.configure(SETTINGS)
     # The folder it is started from may have packages named like Aftercast's own.
     (cli.home.parent / "assets").mkdir()
     (cli.home.parent / "assets/__init__.py").write_text("raise SystemExit('not ours')")
     with YahooStandIn() as yahoo, TelegramStandIn() as telegram:
-        days = [date(2024, 2, 19) + timedelta(n) for n in range(19) if n % 7 < 5]
-        for symbol, last in {"SPY": 101, "ACME": 125, "BOLT": 130}.items():
-            yahoo.add(symbol, {day: last if day > date(2024, 3, 5) else 100.0 for day in days})
+        list_stocks(yahoo)
         environment = os.environ | telegram.environment | {"AFTERCAST_YAHOO_URL": yahoo.url}
         with subprocess.Popen(
             command(cli, "up", "--port", "0"),
@@ -115,14 +48,52 @@ def up(new_cli):
                 process.terminate()
 
 
+@pytest.fixture(scope="module")
+def page(up):
+    with chromium() as browser:
+        page = browser.new_page(base_url=up.url, viewport={"width": 1500, "height": 900})
+        page.set_default_timeout(PATIENCE * 1000)
+        yield page
+
+
+def see(page, *texts):
+    for text in texts:
+        expect(page.get_by_text(text).first).to_be_visible(timeout=PATIENCE * 1000)
+    assert SECRET not in page.content()
+
+
+def open_tab(page, name):
+    page.get_by_role("tab", name=name).first.click()
+
+
+def materialize(page, partitions, button):
+    page.get_by_role("button", name="Materialize").first.click()
+    dialog = page.get_by_role("dialog")
+    custom, confirm = (page.get_by_role("button", name=name) for name in ("Custom", "Confirm"))
+    custom.or_(confirm).wait_for()
+    # It asks first if an asset upstream has never run, as that of hypotheses has not.
+    if confirm.count():
+        confirm.click()
+    custom.click()
+    # Partitions over 90 days old start out hidden.
+    if (everything := dialog.get_by_role("button", name="Show all partitions")).count():
+        everything.click()
+    dialog.get_by_role("textbox").first.fill(partitions)
+    dialog.get_by_role("textbox").first.press("Enter")
+    dialog.get_by_role("button", name=button).click()
+
+
 def test_a_skip_that_became_a_big_winner_raises_one_alert_with_no_other_command(up):
-    up.skip("ACME")
-    wait_for(lambda: up.alerts_about("ACME"))
+    # So that an error with the token's URL in it passes through the daemon.
+    up.telegram.fail(DROP, times=1)
+    skip(up.cli, "ACME")
+    wait_for(lambda: messages(up.telegram, "ALERT"))
     up.settle()
-    alert, digest = up.telegram.messages
+    [alert] = messages(up.telegram, "COUNTERFACTUAL ALERT")
+    assert "ACME" in alert
     assert "+25.0%" in alert
-    assert digest.startswith("🪞 COUNTERFACTUALS")
-    assert up.runs("dagster/sensor_name") == ["SUCCESS"]
+    assert len(messages(up.telegram, "🪞 COUNTERFACTUALS")) == 1
+    assert [run["dagster/sensor_name"] for run in up.runs()] == ["catch_up"]
 
 
 def test_status_sees_it_and_a_second_one_is_refused(up):
@@ -133,10 +104,11 @@ def test_status_sees_it_and_a_second_one_is_refused(up):
     assert f"already up on this home, at {up.url}" in second.stderr
 
 
-def test_run_started_while_the_daemon_is_mid_run_waits_and_repeats_nothing(up):
+def test_run_started_while_the_daemon_works_on_an_inbox_file_waits_and_repeats_nothing(up):
     before, asked = len(up.runs()), len(up.yahoo.asked())
     up.yahoo.gate.clear()
-    up.skip("BOLT")
+    scan = "ticker,date,price,reason,invalidation_window_days\nBOLT,2024-03-01,100,late,7\n"
+    (up.cli.home / "inbox/scan.csv").write_text(scan)
     wait_for(lambda: len(up.yahoo.asked()) > asked)
     with subprocess.Popen(command(up.cli, "run"), env=up.environment) as run:
         try:
@@ -146,49 +118,57 @@ def test_run_started_while_the_daemon_is_mid_run_waits_and_repeats_nothing(up):
             up.yahoo.gate.set()
     assert run.returncode == 0
     up.settle()
-    assert len(up.alerts_about("BOLT")) == 1
-    assert len(set(up.telegram.messages)) == len(up.telegram.messages)
+    assert len(messages(up.telegram, "COUNTERFACTUAL ALERT", "BOLT")) == 1
+    assert len(messages(up.telegram, "🪞 COUNTERFACTUALS")) == 2
     assert [symbol for symbol, _ in up.yahoo.asked()].count("BOLT") == 1
+    assert (up.cli.home / "inbox/imported/scan.csv").exists()
 
 
-@pytest.fixture
-def page(up):
-    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-    if chromium is None:
-        pytest.skip("chromium is not on the PATH")
-    # No name resolves, so neither the page nor the browser itself can reach beyond this machine.
-    quiet = [
-        "--disable-background-networking",
-        "--host-resolver-rules=MAP * ~NOTFOUND,EXCLUDE 127.0.0.1",
-    ]
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
-        page = browser.new_page(base_url=up.url, viewport={"width": 1500, "height": 900})
-        page.set_default_timeout(PATIENCE * 1000)
-        expect.set_options(timeout=PATIENCE * 1000)
-        yield page
-        browser.close()
+def test_the_ui_materializes_a_partition_and_backfills_in_one_run(up, page):
+    results, sent = up.cli.json("counterfactuals"), list(up.telegram.messages)
+    page.goto("/assets/counterfactuals")
+    materialize(page, "2024-03-08", "Launch 1 run")
+    wait_for(lambda: up.runs("dagster/partition"))
+    page.goto("/locations/aftercast/jobs/evening")
+    materialize(page, "[2024-02-26...2024-03-08]", "Launch backfill")
+    see(page, "Created backfill")
+    # A page that polls takes the processor from the runs.
+    page.goto("about:blank")
+    wait_for(lambda: up.runs("dagster/backfill"))
+    up.settle()
+    [backfill] = up.runs("dagster/backfill")
+    assert backfill["dagster/asset_partition_range_start"] == "2024-02-26"
+    assert (up.cli.json("counterfactuals"), up.telegram.messages) == (results, sent)
 
 
-# BROWSER
+def test_the_ui_shows_metadata_checks_and_lineage(page):
+    page.goto("/assets/counterfactuals?view=partitions&partition=2024-03-08")
+    see(page, "Materialized (12)", "dagster/row_count", "ACME-2024-03-01")
+    open_tab(page, "Overview")
+    see(page, "Row count", "Freshness policy", "outcome_class")
+    open_tab(page, "Checks")
+    see(page, "Passed", "rows checked")
+    open_tab(page, "Lineage")
+    see(page, "price_bars", "due_skips", "1 / 1 Passed")
+    page.goto("about:blank")
 
 
-def processes_on(home):
-    found = []
-    for environment in Path("/proc").glob("[0-9]*/environ"):
-        with suppress(OSError):
-            if f"AFTERCAST_HOME={home}\0".encode() in environment.read_bytes():
-                found.append(environment.parent.name)
-    return found
+def test_a_failed_run_is_told_by_the_sensor(up):
+    for file in (up.cli.home / "warehouse/price_bars").rglob("*.parquet"):
+        file.write_bytes(b"rubbish")
+    skip(up.cli, "ACME", "2024-02-01")
+    wait_for(lambda: messages(up.telegram, "RUN FAILED"))
+    [told] = messages(up.telegram, "RUN FAILED — price_bars")
+    assert "aftercast verify --repair" in told
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="processes are found through /proc")
 def test_sigterm_leaves_no_process_and_no_file_holds_the_token(up):
-    assert len(processes_on(up.cli.home)) >= 3
+    assert len(up.processes()) >= 3
     up.process.send_signal(signal.SIGTERM)
     assert up.process.wait(PATIENCE) == 0
-    assert processes_on(up.cli.home) == []
+    # A process that has been killed takes a moment to go.
+    wait_for(lambda: not up.processes(), seconds=5)
     assert not up.cli.json("status")["daemon"]["alive"]
-    secret = TOKEN.split(":")[1].encode()
     files = [file for file in up.cli.home.rglob("*") if file.is_file()]
-    assert [file for file in files if secret in file.read_bytes()] == []
+    assert [file for file in files if SECRET.encode() in file.read_bytes()] == []

@@ -5,12 +5,14 @@ import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aftercast.errors import AftercastError
+from aftercast.settings.alerts import KINDS
 from aftercast.store import dispatch
 from aftercast.store.health import report_feed
 from aftercast.store.outbox import Alert, enqueue
@@ -250,6 +252,11 @@ def test_the_commands_test_list_and_retry(cli, home, telegram, monkeypatch):
     assert "Sent 1 alert" in cli("alerts", "retry").stdout
     assert telegram.messages[1:] == ["one"]
     assert [(row["state"], row["problem"]) for row in cli.json("alerts")] == [("sent", None)]
+
+
+def test_the_manual_lists_every_kind():
+    page = (Path(__file__).parents[2] / "docs/alerts.md").read_text(encoding="utf-8")
+    assert [kind for kind in KINDS if f"`{kind}`" not in page] == []
 
 
 def test_delivery_loads_neither_dagster_nor_pandas():
