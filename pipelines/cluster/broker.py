@@ -45,6 +45,8 @@ class Broker:
             # What a step did is in Dagster's event log.
             task_ignore_result=True,
             worker_prefetch_multiplier=1,
+            # It applies to no task of ours, and Celery warns until it is set.
+            worker_cancel_long_running_tasks_on_connection_loss=True,
             worker_enable_remote_control=False,
             worker_redirect_stdouts=False,
         )

@@ -103,3 +103,12 @@ def test_old_runs_are_pruned_on_postgres_too(pair, monkeypatch):
         assert instance.get_runs_count() == 1
     assert green(shared) == before
     assert before["counterfactuals"]
+
+
+def test_the_stock_storage_takes_over_when_dagster_differs(pair, monkeypatch):
+    (_, shared), _ = pair
+    before = green(shared)
+    monkeypatch.setattr("resources.dagster_on_postgres.internals_are_known", lambda: False)
+    with closing(shared.open()) as home, open_instance(home) as instance:
+        assert type(instance.event_log_storage).__name__ == "PostgresEventLogStorage"
+    assert green(shared) == before
