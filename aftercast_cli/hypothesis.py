@@ -193,7 +193,7 @@ def _sentence(
     text: str | None, required: dict[str, Any], outcome_pct: float | None, any_point: bool
 ) -> str:
     from aftercast.hypotheses.grammar import compose_sentence
-    from aftercast.hypotheses.refusals import EXAMPLE
+    from aftercast.hypotheses.theory import EXAMPLE
 
     missing = [f"--{name.replace('_', '-')}" for name, value in required.items() if value is None]
     in_parts = len(missing) < len(required) or outcome_pct is not None or any_point

@@ -1,7 +1,6 @@
 """The home as a Dagster resource. Secrets stay out of its config, which the UI shows."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, closing
 from typing import Self
 
 import dagster as dg
@@ -22,11 +21,6 @@ class Store(dg.ConfigurableResource["Store"]):
         now = format_time(home.pinned) if home.pinned else None
         return cls(home=str(home.path), now=now, offline=home.offline)
 
-    @contextmanager
-    def open(self) -> Iterator[Home]:
+    def open(self) -> AbstractContextManager[Home]:
         """Opened afresh for each use, so that a running daemon sees changed settings."""
-        home = Home.open(self.home, self.now, self.offline)
-        try:
-            yield home
-        finally:
-            home.close()
+        return closing(Home.open(self.home, self.now, self.offline))

@@ -2,8 +2,10 @@
 
 from itertools import product
 
+from aftercast.market.markets import MINOR_UNITS
+
 # Hundredths move exactly as their currency does, so returns need no scaling.
-_WHOLE_UNITS = {"GBp": "GBP", "GBX": "GBP", "ZAc": "ZAR", "ILA": "ILS"}
+_WHOLE_UNITS = MINOR_UNITS | {"GBX": "GBP"}
 # These are quoted as dollars per unit, and all others as units per dollar. The other way
 # round, vendors print too few digits for a currency like the yen.
 _QUOTED_IN_DOLLARS = {"AUD", "EUR", "GBP", "NZD"}

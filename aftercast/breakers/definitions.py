@@ -84,6 +84,11 @@ class Breaker:
         """The streak at which an automatic breaker is triggered."""
         return int(self.horizon)
 
+    @property
+    def levels(self) -> tuple[Level, ...]:
+        """The threshold as several values, whether or not the operator is `in`."""
+        return self.threshold if isinstance(self.threshold, tuple) else (self.threshold,)
+
     def to_json(self) -> dict[str, Any]:
         """Its fields as target-portfolio.json spells them."""
         cadence = {} if self.automatic else {"reviewCadenceDays": self.review_cadence_days}

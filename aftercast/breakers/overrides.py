@@ -1,6 +1,7 @@
 """Logging "it is triggered, and I hold anyway". `grading` marks it later; nothing ever trades."""
 
 import json
+from contextlib import closing
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -37,13 +38,9 @@ def override_breaker(
         made_at = min(made_at, as_utc(day) + timedelta(days=1, seconds=-1))
     (holding,) = read_holdings(home, ticker).values()
     holding.require_breaker(breaker_id)
-    then = home if made_at == home.pinned else replace(home, pinned=made_at)
-    try:
+    with closing(replace(home, pinned=made_at)) as then:
         standings = {s.breaker.id: s for s in breaker_standings(then, ticker)}
         recent = holding_metrics(then, ticker, day - _RECENT).dropna(subset="close")
-    finally:
-        if then is not home:
-            then.close()
     standing = standings.get(breaker_id)
     if standing is None or not standing.triggered:
         state = f"is {standing.status}" if standing else "belongs to a closed holding"

@@ -82,8 +82,9 @@ def what_the_horizon_means(breaker: Breaker) -> str:
 
 
 def _levels(breaker: Breaker) -> list[str]:
-    given = breaker.threshold if isinstance(breaker.threshold, tuple) else (breaker.threshold,)
-    return [str(level).lower() if isinstance(level, bool) else str(level) for level in given]
+    return [
+        str(level).lower() if isinstance(level, bool) else str(level) for level in breaker.levels
+    ]
 
 
 def _unit(metric: str) -> str:

@@ -12,9 +12,10 @@ from lark import Lark, Token, Tree, UnexpectedToken
 
 from aftercast.errors import InputError
 from aftercast.hypotheses.coins import QUOTES, SYMBOL_BY_NAME, pair_of
-from aftercast.hypotheses.refusals import EXAMPLE, VAGUE_SPAN, Unreadable, known_trouble, unexpected
+from aftercast.hypotheses.refusals import VAGUE_SPAN, Unreadable, known_trouble, unexpected
 from aftercast.hypotheses.theory import (
     CHECK_HOURS,
+    EXAMPLE,
     LONGEST_HOURS,
     Direction,
     Move,

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+EXAMPLE = "when ETH rises more than 3% in 24h, NEAR rises within the next 48h"
 CHECK_HOURS = 6
 LONGEST_HOURS = 365 * 24
 

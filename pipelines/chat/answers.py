@@ -9,7 +9,7 @@ from aftercast.home import Home
 from aftercast.hypotheses import results
 from aftercast.hypotheses.grader import VERDICTS_STAGE
 from aftercast.hypotheses.records import TOPIC, load_hypotheses
-from aftercast.hypotheses.refusals import EXAMPLE
+from aftercast.hypotheses.theory import EXAMPLE
 from aftercast.market.markets import market_of
 from aftercast.market.symbols import normalise
 from aftercast.progress import take_snapshot

@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from aftercast.hypotheses.refusals import EXAMPLE
+from aftercast.hypotheses.theory import EXAMPLE
 
 Name = Literal[
     "test",

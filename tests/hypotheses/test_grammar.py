@@ -5,8 +5,8 @@ import pytest
 
 from aftercast.errors import InputError
 from aftercast.hypotheses.grammar import compose_sentence, read_sentence
-from aftercast.hypotheses.refusals import EXAMPLE, Unreadable
-from aftercast.hypotheses.theory import Move, Theory, describe_outcome, describe_trigger
+from aftercast.hypotheses.refusals import Unreadable
+from aftercast.hypotheses.theory import EXAMPLE, Move, Theory, describe_outcome, describe_trigger
 
 ETH_THEN_NEAR = Theory(Move("ETH-USD", "rises", 3, 24), Move("NEAR-USD", "rises", 0, 48))
 

@@ -22,12 +22,11 @@ _STATUS_STYLES = {
 def metric_chart(history: pd.DataFrame, breaker: Breaker) -> Chart:
     """One automatic breaker's evaluations against its threshold, shaded where it was triggered."""
     metric, days = METRICS[breaker.metric], day_numbers(history["date"])
-    given = breaker.threshold if isinstance(breaker.threshold, tuple) else (breaker.threshold,)
     if metric is TREND:
         values = np.asarray(history["trend_state"].map(_HEIGHTS), dtype=np.float64)
-        thresholds, y = [_HEIGHTS[str(state)] for state in given], _TRENDS
+        thresholds, y = [_HEIGHTS[str(state)] for state in breaker.levels], _TRENDS
     else:
-        values, thresholds = np.asarray(history["value"]), [float(each) for each in given]
+        values, thresholds = np.asarray(history["value"]), [float(each) for each in breaker.levels]
         y = number_axis([*values, *thresholds], metric.unit)
     x = time_axis(days)
     layers = [
