@@ -21,7 +21,7 @@ from aftercast.attribution.inputs import Subject
 from aftercast.attribution.messages import headline, report_markdown
 from aftercast.attribution.publishing import as_yaml, audit_row
 from aftercast.attribution.records import InsufficientProvenance
-from aftercast.attribution.values import load
+from aftercast.attribution.yaml_fields import load
 from aftercast.files import make_private_folder, write_private
 from aftercast.home import Home
 

@@ -11,8 +11,8 @@ from pydantic import TypeAdapter
 
 from aftercast.attribution.folders import Folders, Stamp
 from aftercast.attribution.records import Chain, Holding, Unused
-from aftercast.attribution.values import as_number, load, mapping_at, shown, text_at, time_at
 from aftercast.attribution.views import parse_view
+from aftercast.attribution.yaml_fields import as_number, load, mapping_at, shown, text_at, time_at
 from aftercast.errors import InputError
 from aftercast.files import write_private
 from aftercast.home import Home

@@ -11,7 +11,7 @@ from typing import Any
 from aftercast.attribution.classes import FILE, ClassHistory, store_classes
 from aftercast.attribution.records import TOPIC, Classes
 from aftercast.attribution.taxonomy import KNOWN_REGIONS, SECTORS, key_of
-from aftercast.attribution.values import shown
+from aftercast.attribution.yaml_fields import shown
 from aftercast.errors import InputError
 from aftercast.home import Home
 from aftercast.intake.cells import as_text

@@ -11,7 +11,7 @@ from aftercast.attribution.effects import BPS
 from aftercast.attribution.outcome import Line, PeriodOutcome, Totals
 from aftercast.attribution.records import Chain, Tilt, Unused, View, Window
 from aftercast.attribution.taxonomy import GROUPS
-from aftercast.attribution.values import time_at
+from aftercast.attribution.yaml_fields import time_at
 from aftercast.wording import counted, first_few
 
 

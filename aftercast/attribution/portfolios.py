@@ -14,8 +14,8 @@ from aftercast.attribution.chains import MAX_HOLDINGS, RECORDED_HERE, chains_of,
 from aftercast.attribution.folders import own_folders, writing
 from aftercast.attribution.publishing import LOCK, as_yaml, audit_row, elsewhere, sound_shelf
 from aftercast.attribution.records import Chain, Holding
-from aftercast.attribution.values import load
 from aftercast.attribution.views import Version
+from aftercast.attribution.yaml_fields import load
 from aftercast.clock import format_time
 from aftercast.errors import InputError
 from aftercast.files import write_private

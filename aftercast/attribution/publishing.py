@@ -14,8 +14,8 @@ from aftercast.attribution.audit import appending
 from aftercast.attribution.folders import Folders, file_name, find_folders, own_folders, writing
 from aftercast.attribution.records import View
 from aftercast.attribution.taxonomy import GROUPS, KNOWN_REGIONS, SECTORS, plain_key
-from aftercast.attribution.values import as_number, load, mapping_at, text_at
 from aftercast.attribution.views import Shelf, parse_tilts, parse_view, read_shelf, view_hash
+from aftercast.attribution.yaml_fields import as_number, load, mapping_at, text_at
 from aftercast.clock import format_time, real_now
 from aftercast.errors import DamageError, InputError
 from aftercast.files import make_private_folder, write_private

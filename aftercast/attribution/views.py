@@ -12,7 +12,7 @@ import yaml
 from aftercast.attribution.folders import Folders, file_name
 from aftercast.attribution.records import Tilt, View
 from aftercast.attribution.taxonomy import GROUPS, key_of
-from aftercast.attribution.values import (
+from aftercast.attribution.yaml_fields import (
     as_number,
     date_at,
     load,
