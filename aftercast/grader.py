@@ -41,11 +41,12 @@ class Difference:
 class Grader:
     name: str
     # In the order they run.
-    stages: Sequence[Stage] = ()
-    views: Sequence[View] = ()
+    stages: Sequence[Stage]
+    views: Sequence[View]
+    # Stored results that the records and the prices do not give.
+    recompute: "Callable[[Home], Sequence[Difference]]"
     # The daily prices that its records call for as of a time, warm-up included.
     price_needs: "Callable[[Home, datetime], Sequence[Need]]" = lambda home, now: ()
-    recompute: "Callable[[Home], Sequence[Difference]]" = lambda home: ()
     # Stored results that prices cut off at their own date do not give, trying at most so many
     # dates (None: all). Asked only of results that `recompute` agrees with.
     look_ahead: "Callable[[Home, int | None], Sequence[Difference]]" = lambda home, most: ()

@@ -8,7 +8,7 @@ from aftercast.market.schemas import CRYPTO_BARS
 from aftercast.stages import Cadence, Stage
 
 
-def _rules_in_force(home: Home) -> object:
+def _fingerprint(home: Home) -> object:
     return home.settings.hypotheses, home.settings.timezone, home.offline
 
 
@@ -16,10 +16,10 @@ BARS_STAGE = Stage(
     CRYPTO_BARS, Cadence.SIX_HOURLY, (TOPIC,), earliest_start, lambda home: home.offline
 )
 EVENTS_STAGE = Stage(
-    EVENTS, Cadence.SIX_HOURLY, (TOPIC, CRYPTO_BARS.name), earliest_start, _rules_in_force
+    EVENTS, Cadence.SIX_HOURLY, (TOPIC, CRYPTO_BARS.name), earliest_start, _fingerprint
 )
 VERDICTS_STAGE = Stage(
-    VERDICTS, Cadence.SIX_HOURLY, (TOPIC, CRYPTO_BARS.name), earliest_start, _rules_in_force
+    VERDICTS, Cadence.SIX_HOURLY, (TOPIC, CRYPTO_BARS.name), earliest_start, _fingerprint
 )
 
 GRADER = Grader(
