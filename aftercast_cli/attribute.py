@@ -1,20 +1,12 @@
-"""`aftercast attribute`."""
+"""`attribute`: what a house view's tilts earned."""
 
 import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from aftercast_cli.common import (
-    Format,
-    FormatOption,
-    as_date,
-    emit,
-    emit_object,
-    open_home,
-    say,
-    warn,
-)
+from aftercast_cli.common import FormatOption, as_date, open_home
+from aftercast_cli.output import Format, emit, emit_object, say, warn
 from aftercast_cli.view import ChainsDirOption, ViewDirOption
 
 if TYPE_CHECKING:

@@ -8,17 +8,14 @@ import typer
 
 from aftercast.errors import UsageError
 from aftercast_cli.common import (
-    Format,
     FormatOption,
     YesOption,
     command_group,
     confirm,
     date_option,
-    emit,
     open_home,
-    say,
-    warn,
 )
+from aftercast_cli.output import Format, emit, say, warn
 from aftercast_cli.thesis import Ticker
 
 if TYPE_CHECKING:
@@ -138,7 +135,9 @@ def history(
     ctx: typer.Context,
     ticker: AnyTicker = None,
     id: Annotated[str | None, typer.Argument(metavar="[ID]", help="Only this breaker.")] = None,
-    since: Annotated[date | None, date_option("--since", help="From this day on.")] = None,
+    since: Annotated[
+        date | None, date_option("--since", help="Only rows from this date on.")
+    ] = None,
     reviews: Annotated[
         bool, typer.Option("--reviews", help="Show manual breakers' reviews instead.")
     ] = False,

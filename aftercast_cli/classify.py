@@ -1,4 +1,4 @@
-"""`aftercast classify`."""
+"""`classify`: holdings' sectors, regions and themes, from a file."""
 
 from datetime import date
 from pathlib import Path
@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 from aftercast.intake.options import ReadOptions
-from aftercast_cli.common import date_option, open_home, say, warn
-from aftercast_cli.read_options import DryRunOption, show_reading, with_read_options
+from aftercast_cli.common import date_option, open_home
+from aftercast_cli.output import warn
+from aftercast_cli.read_options import DryRunOption, show_counts, show_reading, with_read_options
 
 app = typer.Typer()
 
@@ -33,11 +34,8 @@ def classify(
 
     done = classifying.classify(open_home(ctx), file, since, reading, dry_run)
     show_reading(file.name, done.notes, done.rejected)
-    heading = "Dry run, nothing written" if dry_run else "Classes"
-    say(
-        f"{heading}: {done.new} added, {done.changed} changed, {done.unchanged} already known, "
-        f"{len(done.rejected)} rejected."
-    )
+    line = f"{done.new} added, {done.changed} changed, {done.unchanged} already known"
+    show_counts("Classes", f"{line}, {len(done.rejected)} rejected", dry_run)
     for warning in done.warnings:
         warn(warning)
     if done.rejected:

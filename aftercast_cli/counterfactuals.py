@@ -8,7 +8,8 @@ import typer
 
 from aftercast.errors import UsageError
 from aftercast.wording import first_few
-from aftercast_cli.common import Format, FormatOption, date_option, emit, open_home, warn
+from aftercast_cli.common import FormatOption, date_option, open_home
+from aftercast_cli.output import Format, emit, warn
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,4 +1,4 @@
-"""`demo`."""
+"""`demo`: a tour on a simulated market."""
 
 import shlex
 import tempfile
@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from aftercast_cli.common import progress_bar, say
+from aftercast_cli.common import progress_bar
+from aftercast_cli.output import say
 
 app = typer.Typer()
 
@@ -15,7 +16,8 @@ app = typer.Typer()
 @app.command()
 def demo(
     folder: Annotated[
-        Path | None, typer.Option("--dir", help="A new folder for it. Default: a temporary one.")
+        Path | None,
+        typer.Option("--dir", metavar="DIR", help="A new folder for it. Default: a temporary one."),
     ] = None,
 ) -> None:
     """See everything work on a simulated market. Needs no network, and leaves your home alone."""

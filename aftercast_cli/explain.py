@@ -9,8 +9,10 @@ from typer.core import TyperGroup
 
 from aftercast.clock import parse_date, parse_time
 from aftercast.explanation import Explanation
-from aftercast_cli.common import Format, FormatOption, as_date, emit, emit_object, open_home, say
+from aftercast_cli.common import FormatOption, as_date, open_home
+from aftercast_cli.output import Format, emit, emit_object, say
 from aftercast_cli.skip import SkipArgument, SkipDate
+from aftercast_cli.thesis import Ticker
 
 MOST_BARS = 40
 AllBarsOption = Annotated[
@@ -51,7 +53,9 @@ def skip(
 @app.command()
 def event(
     ctx: typer.Context,
-    hypothesis: Annotated[int, typer.Argument(min=1, max=10**9, help="The hypothesis's id.")],
+    hypothesis: Annotated[
+        int, typer.Argument(min=1, max=10**9, help="As `hypothesis status` shows it.")
+    ],
     when: Annotated[
         str | None,
         typer.Argument(metavar="[TIME]", help="Its trigger's UTC time or date. Default: the last."),
@@ -69,8 +73,10 @@ def event(
 @app.command()
 def breaker(
     ctx: typer.Context,
-    ticker: Annotated[str, typer.Argument(help="The holding.")],
-    breaker_id: Annotated[str, typer.Argument(metavar="BREAKER", help="The breaker's id.")],
+    ticker: Ticker,
+    breaker_id: Annotated[
+        str, typer.Argument(metavar="BREAKER", help="As `breaker list` shows it.")
+    ],
     day: Annotated[
         date | None,
         typer.Argument(parser=as_date, metavar="[DATE]", help="Default: its last evaluated day."),

@@ -9,19 +9,16 @@ import typer
 
 from aftercast.errors import AftercastError, UsageError
 from aftercast_cli.common import (
-    Format,
     FormatOption,
     YesOption,
     command_group,
     confirm,
     date_option,
-    emit,
     global_options,
     open_home,
     progress_bar,
-    say,
-    warn,
 )
+from aftercast_cli.output import Format, emit, say, warn
 
 if TYPE_CHECKING:
     from aftercast.hypotheses.grammar import Reading
@@ -46,7 +43,9 @@ class Phase(StrEnum):
     LIVE = "live"
 
 
-Number = Annotated[int | None, typer.Argument(metavar="[ID]", help="The hypothesis's number.")]
+Number = Annotated[
+    int | None, typer.Argument(metavar="[ID]", help="As `hypothesis status` shows it.")
+]
 Reason = Annotated[str | None, typer.Option(help="Why, for the record.")]
 
 _EVENT_COLUMNS = {
@@ -133,7 +132,9 @@ def add(
 def status(
     ctx: typer.Context,
     number: Number = None,
-    include_archived: Annotated[bool, typer.Option("--all", help="Archived ones too.")] = False,
+    include_archived: Annotated[
+        bool, typer.Option("--all", help="Include archived hypotheses.")
+    ] = False,
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Show each hypothesis's tally, base rate and verdict, live and in the backtest."""
@@ -154,7 +155,7 @@ def events(
     phase: Annotated[Phase | None, typer.Option(help="Only this phase.")] = None,
     output: FormatOption = Format.TABLE,
 ) -> None:
-    """List each time a trigger held, and what followed."""
+    """Show each time a trigger held, and what followed."""
     from aftercast.hypotheses import results
     from aftercast.hypotheses.schemas import EVENTS
 

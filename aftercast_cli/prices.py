@@ -6,17 +6,8 @@ from typing import Annotated
 import typer
 
 from aftercast.errors import InputError, UsageError
-from aftercast_cli.common import (
-    Format,
-    FormatOption,
-    as_date,
-    command_group,
-    date_option,
-    emit,
-    open_home,
-    say,
-    warn,
-)
+from aftercast_cli.common import FormatOption, as_date, command_group, date_option, open_home
+from aftercast_cli.output import Format, emit, say, warn
 from aftercast_cli.prices_import import import_prices
 
 app = command_group("Import, inspect and correct prices.")

@@ -1,4 +1,4 @@
-"""`aftercast prices import`."""
+"""`prices import`: bars from exported files."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -9,17 +9,9 @@ import typer
 from aftercast.errors import InputError
 from aftercast.intake.options import ReadOptions
 from aftercast.wording import first_few
-from aftercast_cli.common import (
-    Basis,
-    Format,
-    FormatOption,
-    emit,
-    open_home,
-    progress_bar,
-    say,
-    warn,
-)
-from aftercast_cli.read_options import DryRunOption, show_reading, with_read_options
+from aftercast_cli.common import Basis, FormatOption, open_home, progress_bar
+from aftercast_cli.output import Format, emit, warn
+from aftercast_cli.read_options import DryRunOption, show_counts, show_reading, with_read_options
 
 if TYPE_CHECKING:
     from aftercast.intake.prices import PriceFile
@@ -138,4 +130,4 @@ def _summarise(
     line = f"{added} added, {known} already known, {replaced} replaced, {rejected} rejected"
     if refused := len(rows) - len(stored):
         line += f"; {refused} series refused whole"
-    say(f"Dry run, nothing written: {line}." if dry_run else f"Bars: {line}.")
+    show_counts("Bars", line, dry_run)

@@ -9,7 +9,7 @@ import typer
 
 from aftercast.errors import UsageError
 from aftercast.intake.options import DateOrder, DecimalMark, ReadOptions
-from aftercast_cli.output import warn
+from aftercast_cli.output import say, warn
 
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Report, but write nothing.")]
 
@@ -83,3 +83,8 @@ def show_reading(origin: str, notes: Sequence[str], rejected: Iterable[object]) 
         warn(f"Read {origin}: {'; '.join(notes)}.")
     for row in rejected:
         warn(f"Rejected {origin}, {row}")
+
+
+def show_counts(what: str, counts: str, dry_run: bool) -> None:
+    """The line that ends every import."""
+    say(f"{'Dry run, nothing written' if dry_run else what}: {counts}.")

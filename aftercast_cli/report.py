@@ -1,4 +1,4 @@
-"""`report`."""
+"""`report`: the results as one page."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from aftercast.errors import AftercastError
-from aftercast_cli.common import open_home, say
+from aftercast_cli.common import open_home
+from aftercast_cli.output import say
 
 app = typer.Typer()
 

@@ -1,4 +1,4 @@
-"""`skip scorecard`."""
+"""`skip scorecard`: which reasons for skipping cost money."""
 
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, Any, cast, get_args
@@ -7,8 +7,9 @@ import typer
 
 from aftercast.skips.scorecard_schema import SCORECARD, TOO_EARLY, UNSCORED, Grouping
 from aftercast.wording import shortened, signed_pct
-from aftercast_cli.common import Format, FormatOption, date_option, emit, open_home, say, warn
+from aftercast_cli.common import FormatOption, date_option, open_home
 from aftercast_cli.layout import text_table
+from aftercast_cli.output import Format, emit, say, warn
 
 if TYPE_CHECKING:
     import pandas as pd

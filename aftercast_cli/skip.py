@@ -8,19 +8,16 @@ import typer
 from aftercast.errors import InputError, UsageError
 from aftercast_cli.common import (
     Basis,
-    Format,
     FormatOption,
     YesOption,
     as_date,
     command_group,
     confirm,
     date_option,
-    emit,
     open_home,
     progress_bar,
-    say,
-    warn,
 )
+from aftercast_cli.output import Format, emit, say, warn
 from aftercast_cli.scorecard import scorecard
 from aftercast_cli.skip_import import import_skips
 

@@ -1,4 +1,4 @@
-"""`aftercast skip import`."""
+"""`skip import`: many skips from one file."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -7,8 +7,9 @@ import typer
 
 from aftercast.errors import UsageError
 from aftercast.intake.options import ReadOptions
-from aftercast_cli.common import Basis, Format, FormatOption, emit, open_home, say
-from aftercast_cli.read_options import DryRunOption, show_reading, with_read_options
+from aftercast_cli.common import Basis, FormatOption, open_home
+from aftercast_cli.output import Format, emit, say
+from aftercast_cli.read_options import DryRunOption, show_counts, show_reading, with_read_options
 
 if TYPE_CHECKING:
     from aftercast.intake.skips import SkipReport
@@ -26,7 +27,8 @@ def import_skips(
         typer.Option(help="Use each day's close, whatever prices the file has."),
     ] = None,
     basis: Annotated[
-        Basis, typer.Option(help="adjusted: the prices are from today's split-adjusted chart.")
+        Basis,
+        typer.Option(help="`adjusted` if the prices are from today's split-adjusted chart."),
     ] = "as-traded",
     dry_run: DryRunOption = False,
     output: FormatOption = Format.TABLE,
@@ -57,7 +59,7 @@ def _summarise(report: "SkipReport", dry_run: bool) -> None:
     line = f"{report.added} added, {report.known} already known, {len(report.rejected)} rejected"
     if report.passed_over:
         line += f", {report.passed_over} passed over as not skips"
-    say(f"Dry run, nothing written: {line}." if dry_run else f"Skips: {line}.")
+    show_counts("Skips", line, dry_run)
     if report.import_id:
         undo = f"aftercast skip void --import {report.import_id}"
         say(f"`aftercast run` scores those that are due; `{undo}` takes them back.")

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from aftercast.errors import InputError
-from aftercast_cli.common import Format, FormatOption, emit, open_home
+from aftercast_cli.common import FormatOption, open_home
+from aftercast_cli.output import Format, emit
 
 app = typer.Typer()
 

@@ -8,18 +8,10 @@ from typing import Annotated
 import typer
 
 from aftercast.wording import first_few, shortened
-from aftercast_cli.common import (
-    Format,
-    FormatOption,
-    command_group,
-    date_option,
-    emit,
-    open_home,
-    say,
-    warn,
-)
+from aftercast_cli.common import FormatOption, command_group, date_option, open_home
 from aftercast_cli.layout import WIDEST_CELL
-from aftercast_cli.read_options import DryRunOption
+from aftercast_cli.output import Format, emit, say, warn
+from aftercast_cli.read_options import DryRunOption, show_counts
 
 app = command_group("Record what you hold, and why.")
 
@@ -47,10 +39,8 @@ def import_(
     from aftercast.breakers.importing import import_theses
 
     result = import_theses(open_home(ctx), file, projections, since, dry_run)
-    say(
-        f"{'Dry run, nothing written' if dry_run else 'Holdings'}: {len(result.added)} added, "
-        f"{len(result.changed)} changed, {len(result.unchanged)} unchanged."
-    )
+    line = f"{len(result.added)} added, {len(result.changed)} changed"
+    show_counts("Holdings", f"{line}, {len(result.unchanged)} unchanged", dry_run)
     if result.added:
         say(f"  Added: {first_few(result.added, _MOST_NAMED)}")
     for ticker, changes in result.changed.items():

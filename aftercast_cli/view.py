@@ -1,4 +1,4 @@
-"""`aftercast view`."""
+"""`view`: house views, and the portfolios built under them."""
 
 from datetime import date
 from pathlib import Path
@@ -7,16 +7,8 @@ from typing import Annotated
 import typer
 
 from aftercast.intake.options import ReadOptions
-from aftercast_cli.common import (
-    Format,
-    FormatOption,
-    command_group,
-    date_option,
-    emit,
-    open_home,
-    say,
-    warn,
-)
+from aftercast_cli.common import FormatOption, command_group, date_option, open_home
+from aftercast_cli.output import Format, emit, say, warn
 from aftercast_cli.read_options import DryRunOption, show_reading, with_read_options
 
 app = command_group("House views, and the portfolios built under them.")
@@ -95,13 +87,13 @@ def record(
 
 
 @app.command("list")
-def list_versions(
+def list_(
     ctx: typer.Context,
     view_dir: ViewDirOption = None,
     chains_dir: ChainsDirOption = None,
     output: FormatOption = Format.TABLE,
 ) -> None:
-    """Every version of every view, with its tilts and its number of recorded portfolios."""
+    """Show every version of every view, with its tilts and number of recorded portfolios."""
     from aftercast.attribution.folders import find_folders
     from aftercast.attribution.listing import FIELDS, list_views
 
