@@ -16,6 +16,7 @@ from aftercast.attribution.records import View
 from aftercast.attribution.views import view_hash
 from aftercast.integrity.archive import check_archive
 from tests.attribution.world import chain_of, flat_then, view_document, write_chain, write_yaml
+from tests.report.pages import written
 
 BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
     f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12)
@@ -240,3 +241,14 @@ def test_hostile_yaml_is_refused(archive, tmp_path, kind):
 def test_a_pipe_among_the_chains_is_not_waited_on(archive):
     os.mkfifo(archive.chains / "2023-01" / "pipe.yaml")
     assert "not an ordinary file" in archive.report()["unused_chains"][0]["detail"]
+
+
+def test_the_page_warns_of_dropped_weight_by_the_same_setting(archive, monkeypatch):
+    write_chain(archive.chains, chain_of(date(2023, 6, 1), [("SIMUP", 9), ("not a ticker!", 1)]))
+    monkeypatch.setenv("PARALLAX_HOUSE_VIEW_DIR", str(archive.views))
+    monkeypatch.setenv("PARALLAX_REASONING_CHAINS_DIR", str(archive.chains))
+    archive.cli("run")
+    warning = "Up to 10% of the house view's portfolio has no prices"
+    assert warning not in written(archive.cli, "attention")
+    archive.cli.configure("[attribution]\ndropped_weight_warning_pct = 5")
+    assert warning in written(archive.cli, "attention")

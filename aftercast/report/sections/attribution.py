@@ -6,9 +6,6 @@ from aftercast.report.charts.attribution import path_chart, waterfall_chart
 from aftercast.report.notices import Level, Notice
 from aftercast.report.sections import Content
 
-# With more of a portfolio unpriced than this, the figures describe another portfolio.
-_DROPPED_LIMIT_PCT = 20
-
 
 def gather(home: Home) -> Content:
     every = standings(home)
@@ -18,11 +15,11 @@ def gather(home: Home) -> Content:
         (view, view.parts_bps and waterfall_chart(view.parts_bps), path_chart(view.rows))
         for view in every[: home.settings.report.most_charts]
     ]
-    notices = []
+    notices, limit = [], home.settings.attribution.dropped_weight_warning_pct
     for view in (view for view in every if view.active):
         if view.waiting:
             notices.append(Notice(Level.CHECK, "The house view cannot be valued", view.waiting))
-        if (dropped := view.largest_dropped_weight_pct) > _DROPPED_LIMIT_PCT:
+        if (dropped := view.largest_dropped_weight_pct) > limit:
             headline = f"Up to {dropped:.0f}% of the house view's portfolio has no prices"
             notices.append(Notice(Level.CHECK, headline, "`aftercast attribute` names them."))
     return Content({"drawn": drawn, "count": len(every)}, notices)
