@@ -38,3 +38,8 @@ def parse_date(text: str) -> date:
 
 def format_time(moment: datetime) -> str:
     return as_utc(moment).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def readable_time(moment: datetime) -> str:
+    """For a sentence. Data uses `format_time`."""
+    return f"{as_utc(moment):%Y-%m-%d %H:%M} UTC"

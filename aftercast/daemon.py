@@ -1,14 +1,13 @@
 """Whether schedules and sensors are running on a home. They say so themselves, in a small file."""
 
 import json
-import os
-import threading
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from aftercast.clock import real_now
-from aftercast.home import Home
+from aftercast.files import replace_file
+from aftercast.home import INSTANCE_FOLDER, Home
 from aftercast.store.locks import Busy
 
 # Held by `aftercast up` for as long as it lives.
@@ -28,16 +27,13 @@ class Daemon:
 
 
 def heartbeat_file(home_folder: Path) -> Path:
-    return home_folder / "dagster" / "heartbeat"
+    return home_folder / INSTANCE_FOLDER / "heartbeat"
 
 
 def beat(home_folder: Path, url: str | None) -> None:
     file = heartbeat_file(home_folder)
     file.parent.mkdir(exist_ok=True)
-    # Sensors beat at once, each on a thread, and a reader must never find half a file.
-    draft = file.with_suffix(f".{os.getpid()}.{threading.get_ident()}")
-    draft.write_text(json.dumps({"url": url}))
-    draft.replace(file)
+    replace_file(file, json.dumps({"url": url}).encode())
 
 
 def read_daemon(home: Home) -> Daemon:

@@ -29,3 +29,8 @@ def signed(value: float, decimals: int = 1) -> str:
 
 def signed_pct(value: float) -> str:
     return UNKNOWN if math.isnan(value) else f"{signed(value)}%"
+
+
+def storable(text: str) -> str:
+    """Without what a database cannot hold: NUL, and bytes that were not Unicode."""
+    return text.encode(errors="replace").decode().replace("\0", "")

@@ -5,7 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from aftercast_cli.common import Format, FormatOption, emit, open_home, say, warn
+from aftercast.clock import readable_time
+from aftercast.wording import counted
+from aftercast_cli.common import FormatOption, open_home
+from aftercast_cli.output import Format, emit, say, warn
 
 if TYPE_CHECKING:
     from pipelines.operations.delivery import Delivery
@@ -29,7 +32,7 @@ def alerts(
     kind: Annotated[str | None, typer.Option(help="Only alerts of this kind.")] = None,
     output: FormatOption = Format.TABLE,
 ) -> None:
-    """List every alert, oldest first, and what became of it."""
+    """Show every alert, oldest first, and what became of it."""
     if ctx.invoked_subcommand:
         return
     from aftercast.store import dispatch
@@ -43,7 +46,7 @@ def alerts(
         emit(rows, output, columns=dispatch.PUBLIC_FIELDS, empty="No alerts.")
         return
     for row in rows:
-        say(f"{row['raised_at']:%Y-%m-%d %H:%M} UTC  {row['kind']}  {row['state']}")
+        say(f"{readable_time(row['raised_at'])}  {row['kind']}  {row['state']}")
         for line in row["text"].splitlines():
             say(f"    {line}")
         if row["problem"]:
@@ -80,14 +83,10 @@ def show_delivery(delivery: "Delivery") -> None:
     if delivery.unsent_texts:
         say()
     if delivery.sent:
-        say(f"Sent {_alerts(delivery.sent)} to Telegram.")
+        say(f"Sent {counted(delivery.sent, 'alert')} to Telegram.")
     if delivery.failed:
-        warn(f"{_alerts(delivery.failed)} failed; `aftercast alerts retry` tries again.")
+        warn(f"{counted(delivery.failed, 'alert')} failed; `aftercast alerts retry` tries again.")
     if delivery.queued:
-        warn(f"{_alerts(delivery.queued)} queued; `aftercast alerts` lists them all.")
+        warn(f"{counted(delivery.queued, 'alert')} queued; `aftercast alerts` lists them all.")
     if delivery.problem:
         warn(delivery.problem)
-
-
-def _alerts(count: int) -> str:
-    return "1 alert" if count == 1 else f"{count} alerts"

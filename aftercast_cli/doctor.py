@@ -1,10 +1,11 @@
-"""`doctor`."""
+"""`doctor`: what is wrong with the set-up, and the fix."""
 
 from dataclasses import asdict
 
 import typer
 
-from aftercast_cli.common import Format, FormatOption, emit, open_home, say
+from aftercast_cli.common import FormatOption, open_home
+from aftercast_cli.output import Format, emit, say
 
 app = typer.Typer()
 

@@ -1,12 +1,13 @@
-"""`status`."""
+"""`status`: what ran, and what waits."""
 
 from collections.abc import Iterator
-from datetime import datetime
 from typing import Any
 
 import typer
 
-from aftercast_cli.common import Format, FormatOption, emit, emit_object, open_home, say
+from aftercast.clock import readable_time
+from aftercast_cli.common import FormatOption, open_home
+from aftercast_cli.output import Format, emit, emit_object, say
 
 app = typer.Typer()
 
@@ -30,13 +31,16 @@ def _lines(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "Home", found["home"] + (" (offline)" if found["offline"] else "")
     yield "Daemon", _daemon(found["daemon"])
     last = found["last_run_at"]
-    yield "Last run", _time(last) if last else "never"
+    yield "Last run", readable_time(last) if last else "never"
     yield from _work(found)
     if unscored := found["unscored_skips"]:
         yield "Unscored", "skips: " + ", ".join(f"{n} {state}" for state, n in unscored.items())
     for feed in found["feeds"]:
-        down = feed["down_since"] and f"down since {_time(feed['down_since'])}. {feed['problem']}"
-        yield "Feed", f"{feed['feed']}: {down or 'answered ' + _time(feed['checked_at'])}"
+        down = (
+            feed["down_since"]
+            and f"down since {readable_time(feed['down_since'])}. {feed['problem']}"
+        )
+        yield "Feed", f"{feed['feed']}: {down or 'answered ' + readable_time(feed['checked_at'])}"
     if found["inbox"]:
         yield "Inbox", ", ".join(found["inbox"])
     alerts = found["alerts"]
@@ -51,7 +55,7 @@ def _work(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for asset in found["assets"]:
         name = asset["asset"]
         if asset["failure"]:
-            yield "Failed", f"{name}, {_time(asset['failed_at'])}: {asset['failure']}"
+            yield "Failed", f"{name}, {readable_time(asset['failed_at'])}: {asset['failure']}"
         if asset["waiting"]:
             yield "Waiting", f"{name}: {' '.join(asset['waiting'].split())}"
     reasons = dict.fromkeys(reason for plan in found["outstanding"] for reason in plan["reasons"])
@@ -62,9 +66,5 @@ def _work(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
 def _daemon(daemon: dict[str, Any]) -> str:
     if daemon["alive"]:
         return f"running, at {daemon['url']}" if daemon["url"] else "running"
-    seen = f", last seen {_time(daemon['seen_at'])}" if daemon["seen_at"] else ""
+    seen = f", last seen {readable_time(daemon['seen_at'])}" if daemon["seen_at"] else ""
     return f"not running{seen}. `aftercast up` starts it."
-
-
-def _time(moment: datetime) -> str:
-    return f"{moment:%Y-%m-%d %H:%M} UTC"

@@ -1,4 +1,4 @@
-"""`up`."""
+"""`up`: running unattended."""
 
 import signal
 import sys
@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from aftercast_cli.common import global_options, open_home, say, warn
+from aftercast_cli.common import global_options, open_home
+from aftercast_cli.output import say, warn
 
 app = typer.Typer()
 
@@ -20,10 +21,9 @@ def up(
     ] = 3000,
 ) -> None:
     """Run the schedules, the sensors and Dagster's UI until stopped."""
-    from pipelines.operations.delivery import NOT_SET_UP
     from pipelines.operations.inbox import inbox_folder
     from pipelines.serving import Server
-    from resources.telegram import is_set_up
+    from resources.telegram import NOT_SET_UP, is_set_up
 
     home = open_home(ctx)
 

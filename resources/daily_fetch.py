@@ -24,6 +24,7 @@ from aftercast.store.health import report_feed
 from aftercast.store.ledger import upsert
 from aftercast.store.tables.core import feed_health
 from aftercast.store.tables.market import coverage
+from aftercast.wording import first_few
 from resources.daily_feeds import daily_feeds
 
 MOST_NAMED = 8
@@ -176,6 +177,4 @@ def _covered(known: Coverage | None, answer: Answer, batch: BarBatch, now: datet
 
 
 def _named(answers: Sequence[Answer]) -> str:
-    names = ", ".join(sorted(answer.instrument.symbol for answer in answers)[:MOST_NAMED])
-    rest = len(answers) - MOST_NAMED
-    return f"{names} and {rest} more" if rest > 0 else names
+    return first_few(sorted(answer.instrument.symbol for answer in answers), MOST_NAMED)

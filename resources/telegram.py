@@ -14,6 +14,8 @@ from resources.redaction import redact
 TOKEN_NAME = "TELEGRAM_BOT_TOKEN"
 CHAT_NAME = "TELEGRAM_CHAT_ID"
 HOW_TO_SET_UP = f"Put {TOKEN_NAME} and {CHAT_NAME} in the home's .env file."
+NOT_SET_UP = f"Telegram is not set up. {HOW_TO_SET_UP}"
+
 # Counted in UTF-16 units, which is never less than Telegram's own count.
 MESSAGE_LIMIT = 4096
 

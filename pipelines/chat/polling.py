@@ -14,7 +14,7 @@ from pipelines.chat.answers import answer, backtest_report
 from pipelines.chat.queue import Answer, Message
 from pipelines.chat.updates import Fetcher
 from resources.http import Patience
-from resources.telegram import HOW_TO_SET_UP, Telegram, TelegramDown, TelegramRefused
+from resources.telegram import NOT_SET_UP, Telegram, TelegramDown, TelegramRefused
 
 OFF = "Commands are off. Set `commands = true` under `[chat]` in aftercast.toml."
 CONFLICT = (
@@ -38,7 +38,7 @@ def poll(home: Home, log: logging.Logger = _log) -> str:
         return OFF
     bot = Telegram.of(home, _PATIENCE)
     if bot is None:
-        return f"Telegram is not set up. {HOW_TO_SET_UP}"
+        return NOT_SET_UP
     try:
         with bot, home.lock("chat", wait=False):
             deadline = time.monotonic() + _SECONDS

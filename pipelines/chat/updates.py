@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from aftercast.clock import real_now
 from aftercast.home import Home
 from aftercast.store import dispatch
+from aftercast.wording import storable
 from pipelines.chat import queue
 from pipelines.chat.commands import addressee, read_command
 from resources.telegram import CHAT_NAME, TOKEN_NAME, Telegram, TelegramDown
@@ -74,7 +75,7 @@ class Fetcher:
         if in_group and not self._is_for_us(message.text, sender):
             return None
         sent_at = datetime.fromtimestamp(message.date, UTC) if message.date else real_now()
-        text = message.text.encode(errors="replace").decode().replace("\0", "")
+        text = storable(message.text)
         user_id = (sender or message.chat).id
         return queue.Incoming(update["update_id"], user_id, text, in_group, sent_at)
 

@@ -19,8 +19,8 @@ from aftercast.store.locks import Busy
 from pipelines.operations.trouble import alert_on_dead_feeds, alert_on_failed_assets
 from resources.http import Patience
 from resources.telegram import (
-    HOW_TO_SET_UP,
     MESSAGE_LIMIT,
+    NOT_SET_UP,
     Telegram,
     TelegramDown,
     TelegramRefused,
@@ -30,7 +30,6 @@ from resources.telegram import (
 )
 
 LOCK = "delivery"
-NOT_SET_UP = f"Telegram is not set up. {HOW_TO_SET_UP}"
 
 _DIVIDER = "\n\n———\n\n"
 _ROOM_FOR_HEADING = 100

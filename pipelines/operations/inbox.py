@@ -11,6 +11,7 @@ from aftercast.errors import InputError, UsageError
 from aftercast.home import Home
 from aftercast.store.locks import Busy
 from aftercast.store.outbox import Alert, enqueue
+from aftercast.wording import storable
 
 IMPORTED, REJECTED = "imported", "rejected"
 
@@ -53,7 +54,7 @@ def import_inbox(home: Home) -> list[str]:
                 continue
             except OSError as error:
                 outcome = f"left where it is ({error.strerror})"
-            told.append(f"Inbox: {_printable(file.name)}: {outcome}.")
+            told.append(f"Inbox: {storable(file.name)}: {outcome}.")
     return told
 
 
@@ -93,11 +94,11 @@ def _report(home: Home, target: Path, sentence: str, causes: list[str], version:
     note = target.with_name(f"{target.name[:200]}.note.txt")
     advice = "Correct the file and drop it in again: rows that are known are passed over."
     note.write_text("\n".join([sentence, *causes, advice, ""]), "utf-8", errors="replace")
-    place = _printable(str(note.relative_to(home.path)))
+    place = storable(str(note.relative_to(home.path)))
     lines = [f"📥 INBOX — {sentence}", *causes[:_CAUSES_IN_ALERT], f"The whole list is in {place}."]
     key = hashlib.sha256(f"{place} {version}".encode()).hexdigest()[:16]
     with home.ledger.write() as conn:
-        enqueue(conn, [Alert(f"inbox:{key}", "inbox", _printable("\n".join(lines)))], home.now())
+        enqueue(conn, [Alert(f"inbox:{key}", "inbox", storable("\n".join(lines)))], home.now())
 
 
 def _seconds_unchanged(status: os.stat_result) -> float:
@@ -131,8 +132,3 @@ def _free_place(shelf: Path, file: Path) -> Path:
     shelf.mkdir(exist_ok=True)
     names = (f"{file.stem[:200]}-{n}{file.suffix}" if n > 1 else file.name for n in count(1))
     return next(shelf / name for name in names if not (shelf / name).exists())
-
-
-def _printable(text: str) -> str:
-    """A name in another encoding than the system's holds surrogates, which cannot be stored."""
-    return text.encode("utf-8", "replace").decode()

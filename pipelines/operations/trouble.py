@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 
-from aftercast.clock import format_time
+from aftercast.clock import format_time, readable_time
 from aftercast.home import Home
 from aftercast.store import outbox
 from aftercast.store.outbox import Alert
@@ -20,7 +20,7 @@ def alert_on_dead_feeds(home: Home) -> list[Alert]:
                 f"feed_down:{feed.feed}:{format_time(feed.down_since)}",
                 "feed_down",
                 f"⚠️ FEED DOWN — {feed.feed}\n"
-                f"No prices since {feed.down_since:%Y-%m-%d %H:%M} UTC. {feed.problem}\n"
+                f"No prices since {readable_time(feed.down_since)}. {feed.problem}\n"
                 "Results that need it are waiting, and will be worked out when it is back. "
                 "`aftercast doctor` tests it.",
             )

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from aftercast.catalog import GRADERS, PRICE_STAGE, REPORT_STAGE, STAGES
+from aftercast.clock import readable_time
 from aftercast.home import Home
 from aftercast.progress import Progress, take_snapshot
 from aftercast.report.notices import Level, Notice, capped
@@ -101,4 +102,4 @@ def _unpriced(conn: sa.Connection) -> list[str]:
 
 
 def _outage(since: datetime, problem: str) -> str:
-    return f"Since {since:%Y-%m-%d %H:%M} UTC. Results that need it are waiting. {problem}"
+    return f"Since {readable_time(since)}. Results that need it are waiting. {problem}"
