@@ -166,12 +166,10 @@ class HttpClient:
                 time.sleep(pause)
         raise FeedDown(problem)
 
-    def send(
-        self, method: str, path: str, *, timeout: float | None = None, **request: Any
-    ) -> Reply:
-        """One paced attempt, whatever its status. `request` is httpx's: params, json, files..."""
+    def send(self, method: str, path: str, **request: Any) -> Reply:
+        """One paced attempt, whatever its status. `request` is httpx's: `params` or `json`."""
         self._wait_for_turn()
-        timeout = timeout or self.patience.timeout
+        timeout = self.patience.timeout
         try:
             return self._exchange(method, path, timeout, request)
         except httpx.TimeoutException:

@@ -124,44 +124,30 @@ class Telegram:
                 "sendMessage", {"text": part, "link_preview_options": {"is_disabled": True}}
             )
 
-    def call_chat(self, method: str, params: Mapping[str, Any] | None = None, **how: Any) -> Any:
+    def call_chat(self, method: str, params: Mapping[str, Any] | None = None) -> Any:
         """`call`, addressed to the bot's chat, and following a group that became a supergroup."""
         try:
-            return self._call(method, {**(params or {}), "chat_id": self.chat_id}, **how)
+            return self._call(method, {**(params or {}), "chat_id": self.chat_id})
         except _ChatMoved as moved:
             self.chat_id = moved.chat_id
         self._on_move(self.chat_id)
-        return self.call(method, {**(params or {}), "chat_id": self.chat_id}, **how)
+        return self.call(method, {**(params or {}), "chat_id": self.chat_id})
 
-    def call(
-        self,
-        method: str,
-        params: Mapping[str, Any] | None = None,
-        *,
-        files: Mapping[str, tuple[str, bytes]] | None = None,
-        timeout: float | None = None,
-    ) -> Any:
+    def call(self, method: str, params: Mapping[str, Any] | None = None) -> Any:
         """The `result` of any Bot API method. Raises `TelegramDown` or `TelegramRefused`."""
         try:
-            return self._call(method, params or {}, files, timeout)
+            return self._call(method, params or {})
         except _ChatMoved as moved:
             fix = f"Set {CHAT_NAME} to {moved.chat_id}."
         raise TelegramRefused("The chat has moved.", fix)
 
-    def _call(
-        self,
-        method: str,
-        params: Mapping[str, Any],
-        files: Mapping[str, tuple[str, bytes]] | None = None,
-        timeout: float | None = None,
-    ) -> Any:
+    def _call(self, method: str, params: Mapping[str, Any]) -> Any:
         patience = self._http.patience
-        request = {"data": params, "files": files} if files else {"json": params}
         attempt = 0
         while True:
             attempt += 1
             try:
-                return _result(self._http.send("POST", method, timeout=timeout, **request))
+                return _result(self._http.send("POST", method, json=params))
             except (FeedDown, TelegramDown) as error:
                 problem, wait = str(error), getattr(error, "wait", 0.0)
             if attempt >= patience.attempts or wait > patience.longest_wait:
