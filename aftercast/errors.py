@@ -1,5 +1,7 @@
 """Expected failures. Each message gives the cause and the fix, and is shown without a traceback."""
 
+HOW_TO_RESTORE = "Restore a backup into a new home: `aftercast --home NEW_FOLDER restore FILE`."
+
 
 class AftercastError(Exception):
     """Something the user can put right."""

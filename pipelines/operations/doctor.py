@@ -13,7 +13,7 @@ from typing import Literal
 
 from aftercast.clock import real_now
 from aftercast.daemon import read_daemon
-from aftercast.errors import AftercastError, DamageError
+from aftercast.errors import HOW_TO_RESTORE, AftercastError, DamageError
 from aftercast.home import SETTINGS_FILE, Home
 from aftercast.hypotheses.records import BINANCE, COINGECKO, load_hypotheses
 from aftercast.market.series import DailyFeed, FeedDown
@@ -98,20 +98,14 @@ def _ledger(home: Home) -> Finding:
             conn.exec_driver_sql("PRAGMA quick_check(1)").scalar() == "ok"
         )
     if not sound:
-        return "problem", "It is damaged.", "Bring back a backup with `aftercast restore FILE`."
+        return "problem", "It is damaged.", HOW_TO_RESTORE
     return "ok", "It opens, and is sound.", None
 
 
 def _warehouse(home: Home) -> Finding:
     with home.ledger.read() as conn:
         files = [StoredFile(**row) for row in conn.execute(manifest.select()).mappings()]
-    damage = []
-    for file in files:
-        try:
-            home.warehouse.checked_path(file)
-        except DamageError:
-            damage.append(file.path)
-    if damage:
+    if damage := [file.path for file in files if home.warehouse.problem_with(file)]:
         raise DamageError(f"{len(damage)} of {len(files)} files are damaged, such as {damage[0]}.")
     return "ok", f"{len(files)} files match their checksums.", None
 

@@ -2,8 +2,10 @@
 
 import json
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -131,3 +133,14 @@ def test_doctor_finds_a_damaged_warehouse_and_a_damaged_ledger(cli, home):
     home.close()
     (home.path / "ledger.sqlite").write_bytes(b"rubbish" * 1000)
     assert "restore" in problems(cli)["ledger"]
+
+
+def test_doctor_says_to_restore_into_a_new_home_as_this_one_would_be_refused(cli):
+    cli("skip", "list")
+    with closing(sqlite3.connect(cli.home / "ledger.sqlite", isolation_level=None)) as ledger:
+        ledger.execute("CREATE TABLE lost (cell)")
+        ledger.execute("PRAGMA writable_schema = ON")
+        ledger.execute("DELETE FROM sqlite_master WHERE name = 'lost'")
+    found = doctor(cli, code=1)["ledger"]
+    assert found["detail"] == "It is damaged."
+    assert "--home NEW_FOLDER restore" in found["fix"]
