@@ -43,10 +43,13 @@ def run_stage(
     """Computes and commits the partitions `start` through `end`."""
     with home.lock(stage.name):
         snapshot = take_snapshot(home, stage)
+        # No partition stands for the days before the first, so a run from there answers for them.
+        from_the_first = start <= first_partition(home, stage.cadence)
+        if from_the_first and (earliest := stage.earliest(home)):
+            start = min(start, stage.cadence.partition_of(earliest))
         work = snapshot.work(start, end, home.now())
         update = compute(work)
-        # No partition stands for the days before the first, so a run from there answers for them.
-        launched = work.start if start <= first_partition(home, stage.cadence) else start
+        launched = work.start if from_the_first else start
 
         def record_progress(conn: sa.Connection) -> None:
             snapshot.record(conn, min(launched, work.end), work, update)

@@ -40,7 +40,7 @@ def backfill(
     home = open_home(ctx)
     with progress_bar() as listener:
         report = run_backfill(home, first, last, listener, global_options(ctx).verbose)
-    _finish(home, report, idle="No records or partitions there. `aftercast run` grades any age.")
+    _finish(home, report, idle="There are no records to grade in those days.")
 
 
 def _finish(home: "Home", report: "RunReport", idle: str) -> None:

@@ -60,18 +60,19 @@ def outstanding(home: Home, settle: Mapping[Cadence, timedelta] | None = None) -
 
 
 def backfill(home: Home, first_day: date, last_day: date) -> list[Plan]:
-    """Plans for those days, as far as they have come and have partitions."""
+    """Plans for those days, as far as they have come. The first partition takes in older ones."""
     if last_day < first_day:
         raise UsageError(f"--from {first_day} is after --to {last_day}.")
     if first_day > home.now().date():
         raise UsageError(f"{first_day} has not come yet.")
     plans, last_day = [], min(last_day, home.now().date())
     for cadence in Cadence:
-        names = tuple(stage.name for stage in _active_stages(home, cadence))
+        stages = _active_stages(home, cadence)
+        names = tuple(stage.name for stage in stages)
         start = max(as_utc(first_day), first_partition(home, cadence))
         end = cadence.partition_of(min(as_utc(last_day) + timedelta(hours=23), home.now()))
-        if names and start <= end:
-            plans.append(Plan(cadence, names, start, end))
+        if names and (start <= end or min(map(as_utc, stages.values())).date() <= last_day):
+            plans.append(Plan(cadence, names, start, max(start, end)))
     return plans
 
 

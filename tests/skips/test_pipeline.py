@@ -200,3 +200,12 @@ def test_dagster_shows_each_assets_check_columns_row_count_and_preview(cli):
             shown = instance.get_latest_materialization_event(key).asset_materialization.metadata
             assert shown["dagster/row_count"].value == (83 if name == "price_bars" else 1)
         assert shown["preview"].records[0].data["skip_id"] == "ACME-2024-02-01"
+
+
+def test_a_backfill_reaches_days_before_the_first_partition(cli):
+    cli.configure("[partitions]\ndaily_start = 2024-04-01\n")
+    cli.now = "2024-04-30T23:00Z"
+    store(cli.open(), "ACME")
+    log(cli, "ACME")
+    cli("backfill", "--from", "2024-02-01", "--to", "2024-03-15")
+    assert [row["status"] for row in cli.json("counterfactuals")] == ["scored"]
