@@ -1,5 +1,6 @@
 import json
 import os
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from typer.testing import CliRunner
 
 from aftercast.home import Home
 from aftercast_cli.main import app, collect_garbage_seldom
+from tests.standins.telegram_chat import ChatStandIn
+from tests.standins.yahoo import YahooStandIn
 
 collect_garbage_seldom()
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -94,6 +97,31 @@ def home(cli):
     opened = cli.open()
     yield opened
     opened.close()
+
+
+@pytest.fixture
+def telegram(monkeypatch):
+    """A stand-in that every home uses as its bot, for the length of the test."""
+    with ChatStandIn() as stand_in:
+        for name, value in stand_in.environment.items():
+            monkeypatch.setenv(name, value)
+        yield stand_in
+
+
+@pytest.fixture
+def yahoo(monkeypatch):
+    """A stand-in that lists nothing yet, and is the feed of every home that is not offline."""
+    with YahooStandIn() as stand_in:
+        monkeypatch.setenv("AFTERCAST_YAHOO_URL", stand_in.url)
+        yield stand_in
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    """The seconds of each sleep that was asked for. None is taken."""
+    taken = []
+    monkeypatch.setattr(time, "sleep", lambda seconds: seconds and taken.append(seconds))
+    return taken
 
 
 @dataclass

@@ -12,25 +12,22 @@ from assets.attribution import ASSETS
 from assets.market import price_bars
 from tests.attribution.conftest import AFTER_EXPIRY, Archive, simple_world
 from tests.attribution.world import chain_of, flat_then, write_chain
-from tests.standins.yahoo import YahooStandIn
 
 
 @pytest.fixture
-def yahoo(monkeypatch):
-    with YahooStandIn() as server:
-        monkeypatch.setenv("AFTERCAST_YAHOO_URL", server.url)
-        bars = simple_world().bars | {
-            "SPY": flat_then({}),
-            "SIMJP.T": flat_then({}),
-            "USDJPY=X": flat_then({date(2023, 6, 20): 125}),
-        }
-        for symbol in bars:
-            server.add(symbol, {day: close for day, (close, _, _) in bars[symbol].items()})
-        server.profiles = {
-            "SIMUP": ("Energy", "United States"),
-            "SIMFLAT": ("Consumer Defensive", "United Kingdom"),
-        }
-        yield server
+def yahoo(yahoo):
+    bars = simple_world().bars | {
+        "SPY": flat_then({}),
+        "SIMJP.T": flat_then({}),
+        "USDJPY=X": flat_then({date(2023, 6, 20): 125}),
+    }
+    for symbol in bars:
+        yahoo.add(symbol, {day: close for day, (close, _, _) in bars[symbol].items()})
+    yahoo.profiles = {
+        "SIMUP": ("Energy", "United States"),
+        "SIMFLAT": ("Consumer Defensive", "United Kingdom"),
+    }
+    return yahoo
 
 
 @pytest.fixture

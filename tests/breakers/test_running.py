@@ -15,7 +15,7 @@ from aftercast.breakers.theses import close_thesis, set_thesis
 from aftercast.commit import commit
 from aftercast.stages import Update
 from tests.breakers.scenes import START, add, advance, alerts, store, walk
-from tests.standins.yahoo import Bar, YahooStandIn
+from tests.standins.yahoo import Bar
 
 RULES = (
     "rsi < 52",
@@ -44,17 +44,15 @@ def assert_same_results(one, other):
 
 
 @pytest.fixture
-def yahoo(monkeypatch):
-    with YahooStandIn() as server:
-        monkeypatch.setenv("AFTERCAST_YAHOO_URL", server.url)
-        split_day = date(2024, 1, 11)
-        for seed, symbol in enumerate(("ACME", "BOLT")):
-            bars = [
-                Bar(day.date(), close, split=4.0 * (symbol == "ACME" and day.date() == split_day))
-                for day, close in walk(symbol, seed).items()
-            ]
-            server.add(symbol, bars)
-        yield server
+def yahoo(yahoo):
+    split_day = date(2024, 1, 11)
+    for seed, symbol in enumerate(("ACME", "BOLT")):
+        bars = [
+            Bar(day.date(), close, split=4.0 * (symbol == "ACME" and day.date() == split_day))
+            for day, close in walk(symbol, seed).items()
+        ]
+        yahoo.add(symbol, bars)
+    return yahoo
 
 
 def test_day_by_day_equals_a_backfill_over_weekends_a_holiday_a_split_and_an_outage(new_cli, yahoo):

@@ -2,7 +2,6 @@ import dagster as dg
 import pytest
 
 from pipelines.build import build_defs
-from tests.standins.telegram_chat import ChatStandIn
 
 NOW = "2024-04-01T23:00Z"
 SETTINGS = """
@@ -48,14 +47,6 @@ class Bot:
 
     def testing(self):
         return sorted({row["hypothesis_id"] for row in self.cli.json("hypothesis", "status")})
-
-
-@pytest.fixture
-def telegram(monkeypatch):
-    with ChatStandIn() as stand_in:
-        for name, value in stand_in.environment.items():
-            monkeypatch.setenv(name, value)
-        yield stand_in
 
 
 @pytest.fixture

@@ -64,11 +64,9 @@ def tiingo(monkeypatch):
 
 
 @pytest.fixture
-def yahoo(monkeypatch):
-    with YahooStandIn() as stand_in:
-        monkeypatch.setenv("AFTERCAST_YAHOO_URL", stand_in.url)
-        stand_in.add("ACME", BARS)
-        yield stand_in
+def yahoo(yahoo):
+    yahoo.add("ACME", BARS)
+    return yahoo
 
 
 def outages(cli):

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import pytest
 
 from tests.standins.tiingo import KEY, TiingoStandIn
-from tests.standins.yahoo import CHART, Bar, YahooStandIn
+from tests.standins.yahoo import CHART, Bar
 
 # Few partitions keep the runs quick, and show that older records are graded all the same.
 SETTINGS = "[feeds]\nbackoff_seconds = 0\ntimeout_seconds = 60\n[partitions]\ndaily_start = {}"
@@ -14,12 +14,10 @@ DAYS = [day for n in range(40) if (day := date(2024, 2, 20) + timedelta(n)).week
 
 
 @pytest.fixture
-def yahoo(monkeypatch):
-    with YahooStandIn() as stand_in:
-        monkeypatch.setenv("AFTERCAST_YAHOO_URL", stand_in.url)
-        for symbol in ("SPY", "ACME", "BOLT"):
-            stand_in.add(symbol, climbing())
-        yield stand_in
+def yahoo(yahoo):
+    for symbol in ("SPY", "ACME", "BOLT"):
+        yahoo.add(symbol, climbing())
+    return yahoo
 
 
 @pytest.fixture

@@ -1,5 +1,4 @@
 import logging
-import time
 import traceback
 
 import pytest
@@ -18,13 +17,6 @@ class Echo(StandIn):
 def echo():
     with Echo() as stand_in:
         yield stand_in
-
-
-@pytest.fixture
-def pauses(monkeypatch):
-    taken = []
-    monkeypatch.setattr(time, "sleep", lambda seconds: seconds and taken.append(seconds))
-    return taken
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from aftercast.market.series import FeedDown, NoSuchData
 from resources.http import Patience
 from resources.yahoo import Profile, YahooFeed
 from tests.standins.server import DROP, ENORMOUS, GARBAGE, STALL, TRICKLE, Response
-from tests.standins.yahoo import CHART, Bar, YahooStandIn
+from tests.standins.yahoo import CHART, Bar
 
 MONDAY, TUESDAY, WEDNESDAY = (date(2024, 3, day) for day in (4, 5, 6))
 CHART_ERROR = {"chart": {"result": None, "error": {"code": "Internal", "description": "Oops"}}}
@@ -20,11 +20,10 @@ BAD_CRUMB = {"finance": {"result": None, "error": {"code": "Unauthorized", "desc
 
 
 @pytest.fixture
-def yahoo():
-    with YahooStandIn() as stand_in:
-        for symbol in ("SPY", "ACME"):
-            stand_in.add(symbol, {MONDAY: 10.0, TUESDAY: 11.0})
-        yield stand_in
+def yahoo(yahoo):
+    for symbol in ("SPY", "ACME"):
+        yahoo.add(symbol, {MONDAY: 10.0, TUESDAY: 11.0})
+    return yahoo
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ import pytest
 
 from aftercast.report.friday import KIND, week_ending
 from tests.made_up import store
-from tests.standins.telegram import TelegramStandIn
 
 
 @pytest.fixture
@@ -26,13 +25,10 @@ def digests(cli, now):
     return {row["key"][-5:]: row["text"] for row in cli.json("alerts") if row["kind"] == KIND}
 
 
-def test_it_reaches_telegram_once_after_fridays_close(trader, monkeypatch):
-    with TelegramStandIn() as telegram:
-        for name, value in telegram.environment.items():
-            monkeypatch.setenv(name, value)
-        assert digests(trader, "2024-01-12T21:00Z") == {}
-        for now in ("2024-01-12T22:30Z", "2024-01-13T22:30Z"):
-            assert list(digests(trader, now)) == ["01-12"]
+def test_it_reaches_telegram_once_after_fridays_close(trader, telegram):
+    assert digests(trader, "2024-01-12T21:00Z") == {}
+    for now in ("2024-01-12T22:30Z", "2024-01-13T22:30Z"):
+        assert list(digests(trader, now)) == ["01-12"]
     (sent,) = (text for text in telegram.messages if "YOUR WEEK" in text)
     assert sent.splitlines()[:7] == [
         "📅 YOUR WEEK IN SKIPS — 2024-01-12",

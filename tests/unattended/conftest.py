@@ -1,25 +1,13 @@
 import pytest
 
 from aftercast.home import Home
-from tests.standins.telegram import TelegramStandIn
-from tests.standins.yahoo import YahooStandIn
 from tests.unattended.scene import NO_WAITING, list_stocks
 
 
 @pytest.fixture
-def telegram(monkeypatch):
-    with TelegramStandIn() as stand_in:
-        for name, value in stand_in.environment.items():
-            monkeypatch.setenv(name, value)
-        yield stand_in
-
-
-@pytest.fixture
-def yahoo(monkeypatch):
-    with YahooStandIn() as stand_in:
-        monkeypatch.setenv("AFTERCAST_YAHOO_URL", stand_in.url)
-        list_stocks(stand_in)
-        yield stand_in
+def yahoo(yahoo):
+    list_stocks(yahoo)
+    return yahoo
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 import logging
 import subprocess
 import sys
-import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
@@ -27,13 +26,6 @@ from tests.standins.telegram import TOKEN, flood, refusal
 @pytest.fixture
 def home(quick_home):
     return quick_home()
-
-
-@pytest.fixture
-def pauses(monkeypatch):
-    taken = []
-    monkeypatch.setattr(time, "sleep", lambda seconds: seconds and taken.append(seconds))
-    return taken
 
 
 def raise_alerts(home, *texts, kind="news"):
