@@ -91,7 +91,3 @@ class Table:
                 {name: cells[at] for name, cells in self.columns.items()},
                 {name: cells[at] for name, cells in self.extra.items() if cells[at] is not None},
             )
-
-    @property
-    def rows(self) -> list[Row]:
-        return list(self)

@@ -161,7 +161,8 @@ def test_a_damaged_line_of_json_lines_costs_only_itself():
 
 
 def test_other_columns_are_handed_on_but_a_row_counter_is_not():
-    assert read(",ticker,price,Mood\n0,A,1,calm\n").rows[0].extra == {"Mood": "calm"}
+    (row,) = read(",ticker,price,Mood\n0,A,1,calm\n")
+    assert row.extra == {"Mood": "calm"}
 
 
 @pytest.mark.parametrize("pair", [("Kurs", "price"), ("price", "kurs")])
