@@ -10,7 +10,9 @@ import sqlalchemy as sa
 
 from aftercast.errors import AftercastError, InputError
 from aftercast.store import changes
+from aftercast.store.format import FORMAT_VERSION, migrate
 from aftercast.store.locks import Busy
+from aftercast.store.tables import metadata
 from tests.cluster.servers import wait_for
 
 pytestmark = pytest.mark.cluster
@@ -78,3 +80,16 @@ def test_values_are_kept_and_sorted_as_on_sqlite(home):
         assert rows == [("B", None), ("a", 0.1 + 0.2), ("a-2", None), ("a:1", 1e-300)]
         with pytest.raises(InputError, match="NUL"):
             conn.execute(table.insert().values(text="a\0"))
+
+
+def test_the_migrations_make_the_same_columns_as_a_new_home_has(home):
+    query = sa.text(
+        "SELECT table_name, column_name, data_type, collation_name, is_nullable, column_default "
+        "FROM information_schema.columns WHERE table_schema = 'aftercast'"
+    )
+    with home.ledger.write() as conn:
+        new = set(conn.execute(query))
+        metadata.drop_all(conn)
+    migrate(home.ledger, to=FORMAT_VERSION)
+    with home.ledger.read() as conn:
+        assert set(conn.execute(query)) == new
