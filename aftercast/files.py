@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from aftercast.errors import AftercastError
@@ -19,6 +20,7 @@ def replace_file(path: Path, content: bytes, private: bool = False) -> None:
         if not private and path.exists():
             shutil.copymode(path, draft)
         draft.replace(path)
+        sync_folder(path.parent)
     finally:
         draft.unlink(missing_ok=True)
 
@@ -52,3 +54,13 @@ def make_private_folder(folder: Path) -> None:
 
 def private_opener(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
+
+
+def sync_folder(folder: Path) -> None:
+    """A new name outlasts a power cut only once its folder is synced."""
+    with suppress(PermissionError):  # Windows opens no folder, and a drop box cannot be read.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

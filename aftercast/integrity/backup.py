@@ -19,6 +19,7 @@ from aftercast.attribution.audit import locked
 from aftercast.attribution.folders import find_folders, own_folders, reports_folder
 from aftercast.clock import format_time, real_now
 from aftercast.errors import AftercastError, DamageError
+from aftercast.files import sync_folder
 from aftercast.home import LEDGER_FILE, SETTINGS_FILE, WAREHOUSE_FOLDER, Home
 from aftercast.intake.text import read_text
 from aftercast.store.copying import copy_ledger
@@ -68,6 +69,7 @@ def write_backup(home: Home, ledger: Ledger, target: Path) -> Saved:
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
         draft.replace(target)
+        sync_folder(target.parent)
     return Saved(damaged, elsewhere)
 
 

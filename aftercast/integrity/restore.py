@@ -11,6 +11,7 @@ from contextlib import closing, suppress
 from pathlib import Path, PureWindowsPath
 
 from aftercast.errors import AftercastError, InputError
+from aftercast.files import sync_folder
 from aftercast.home import LEDGER_FILE, SETTINGS_FILE, WAREHOUSE_FOLDER
 from aftercast.integrity.backup import LABEL, is_whole, listed_files
 from aftercast.settings.reader import STARTER
@@ -145,3 +146,4 @@ def _move_in(staging: Path, folder: Path) -> None:
         shutil.rmtree(folder / entry.name, ignore_errors=True)
         entry.replace(folder / entry.name)
     staging.rmdir()
+    sync_folder(folder)

@@ -22,6 +22,7 @@ import pyarrow.parquet as pq
 import sqlalchemy as sa
 
 from aftercast.errors import AftercastError, DamageError
+from aftercast.files import sync_folder
 from aftercast.store.ledger import Ledger, upsert
 from aftercast.store.periods import merged, overlaps, split_by_period
 from aftercast.store.scanning import encode, scan
@@ -149,7 +150,7 @@ class Warehouse:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-            _sync_folder(path.parent)
+            sync_folder(path.parent)
         except OSError:
             path.unlink(missing_ok=True)
             raise
@@ -176,12 +177,3 @@ def _checksum(path: Path, size: int, changed_ns: int) -> str:
     """The size and the time are arguments so that a file that changed is read again."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _sync_folder(folder: Path) -> None:
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
