@@ -37,16 +37,21 @@ def _drill(rig, options):
             if re.search(options.only, name):
                 tally, rig.repeated_alerts = tallies[name.partition("/")[0]], 0
                 try:
-                    tally.update(drill(random.Random(f"{options.seed} {name}")) or {}, passed=1)
-                    tally["alerts that arrived twice"] += rig.repeated_alerts
-                    print(f"ok      {name}", flush=True)
+                    noted = Counter(drill(random.Random(f"{options.seed} {name}")))
+                    noted["alerts arrived twice"] += rig.repeated_alerts
+                    tally.update(noted, passed=1)
+                    print(f"ok      {name:<26}{_listed(noted)}", flush=True)
                 except AssertionError as failure:
                     tally["FAILED"] += 1
-                    print(f"FAILED  {name}: {failure}")
+                    print(f"FAILED  {name}: {failure}", flush=True)
     print(f"\nSeed {options.seed}, {sum(os.times()[:4]):.0f} CPU seconds")
     for kind, tally in tallies.items():
-        print(f"{kind:<10}", ", ".join(f"{n} {what}" for what, n in tally.most_common() if n))
+        print(f"{kind:<10} {_listed(tally)}")
     return int(not tallies or any(tally["FAILED"] for tally in tallies.values()))
+
+
+def _listed(counts):
+    return ", ".join(f"{count} {what}" for what, count in counts.most_common() if count)
 
 
 if __name__ == "__main__":
