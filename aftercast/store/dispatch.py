@@ -62,7 +62,8 @@ def latest_problem(conn: sa.Connection) -> str | None:
     """Why the alert that was last tried, of those still undelivered, did not go."""
     undelivered = outbox.c.state.in_(("queued", "failed")) & outbox.c.problem.is_not(None)
     query = sa.select(outbox.c.problem).where(undelivered).order_by(outbox.c.tried_at.desc())
-    return conn.scalar(query.limit(1))
+    problem: str | None = conn.scalar(query.limit(1))
+    return problem
 
 
 def record_chat_move(conn: sa.Connection, old_id: str, new_id: str) -> None:
