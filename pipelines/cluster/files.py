@@ -10,6 +10,7 @@ from pathlib import Path
 import tomlkit
 
 from aftercast.errors import AftercastError, DamageError
+from aftercast.files import replace_file, sync_folder
 from aftercast.home import INSTANCE_FOLDER, LEDGER_FILE, SETTINGS_FILE
 from aftercast.intake.text import read_text
 from aftercast.settings.storage import StorageSettings
@@ -27,14 +28,14 @@ def check_destination(home: Path, shared: Path) -> None:
     if not shared.parent.is_dir():
         raise AftercastError(f"There is no folder {shared.parent}. Is it mounted?")
     begun = home_id(home) and home_id(shared) == home_id(home)
-    if shared.exists() and not begun and {path.name for path in shared.iterdir()} - {ID_FILE}:
+    if shared.exists() and not begun and any(path.suffix != ".tmp" for path in shared.iterdir()):
         raise AftercastError(f"{shared} is not empty. Name a new folder.")
 
 
 def copy_files(home: Path, shared: Path) -> int:
     """Into a folder that `check_destination` allows, over what an earlier attempt left there."""
     shared.mkdir(mode=0o700, exist_ok=True)
-    _write(shared / ID_FILE, home_id(home))
+    replace_file(shared / ID_FILE, home_id(home).encode())
     (shared / SETTINGS_FILE).unlink(missing_ok=True)
     for left in list(_movable(shared)):
         (shared / left).unlink()
@@ -53,6 +54,8 @@ def copy_files(home: Path, shared: Path) -> int:
         shutil.copystat(original, copy)
         if not filecmp.cmp(original, copy, shallow=False):
             raise DamageError(f"The copy {copy} differs from the original. Nothing was moved.")
+    for folder in {shared.parent} | {shared / above for name in names for above in name.parents}:
+        sync_folder(folder)
     return len(names)
 
 
@@ -61,10 +64,11 @@ def switch_settings(home: Path, shared: Path | None, storage: StorageSettings) -
     file = home / SETTINGS_FILE
     document = tomlkit.parse(read_text(file) if file.exists() else "")
     document["storage"] = storage.model_dump(exclude_none=True)
-    _write((shared or home) / SETTINGS_FILE, tomlkit.dumps(document))
+    replace_file((shared or home) / SETTINGS_FILE, tomlkit.dumps(document).encode())
     if shared:
         pointer = tomlkit.dumps({"storage": {"shared_folder": str(shared)}})
-        _write(file, f"# This home has moved. Its settings and its .env are there too.\n{pointer}")
+        note = "# This home has moved. Its settings and its .env are there too."
+        replace_file(file, f"{note}\n{pointer}".encode())
 
 
 def tidy(old: Path, new: Path) -> None:
@@ -93,12 +97,3 @@ def _movable(folder: Path) -> Iterator[Path]:
             for path in (top, *inside):
                 if path.is_symlink() or path.is_file():
                     yield path.relative_to(folder)
-
-
-def _write(file: Path, text: str) -> None:
-    draft = file.with_name(f".{file.name}.tmp")
-    with draft.open("w", encoding="utf-8") as stream:
-        stream.write(text)
-        stream.flush()
-        os.fsync(stream.fileno())
-    draft.replace(file)
