@@ -43,6 +43,8 @@ class Desk:
     size: Size
     meter: Meter
     folder: Path
+    # Two rows need it, and the first to measure it leaves it here.
+    ordinary_evening: Cost | None = None
 
     def command(self, home: Path, now: datetime, *words: object, **variables: str) -> Cost:
         options = ("--home", home, "--offline", "--now", format_time(now))
@@ -111,12 +113,13 @@ def backfill(desk: Desk) -> Row:
 def evening(desk: Desk) -> Row:
     young = desk.resized(desk.size.last_tenth(), "young")
     ours, theirs = desk.meter.best(desk.evening, young.evening)
+    desk.ordinary_evening = ours
     for home in (ours.result, theirs.result):
         today = _read(home, HOLDING_METRICS, start=EVENING.date())
         assert_equal(today["rsi"].count(), desk.size.holdings, "holdings with that day's RSI")
     assert_agree(theirs.result, ours.result, [COUNTERFACTUALS])
-    what = f"An evening run on {desk.size.years:g} years of history"
-    return Row(what, f"the same on {young.size.years:g}", ours, theirs, at_most=1.5)
+    what = f"An evening run on {_years(desk.size.years)} of history"
+    return Row(what, f"the same on {_years(young.size.years)}", ours, theirs, at_most=1.5)
 
 
 def backdated(desk: Desk) -> Row:
@@ -126,12 +129,13 @@ def backdated(desk: Desk) -> Row:
     late = late.assign(price=late["close"], expiry=late["date"] + timedelta(days=30), side="long")
     day, price = late["date"].item().date(), late["price"].item()
     skip = SkipDraft(desk.size.tickers[0], "entered late", price, day, 30)
-    ours, theirs = desk.meter.best(lambda: desk.evening("backdated", skip), desk.evening)
+    [ours] = desk.meter.best(lambda: desk.evening("backdated", skip))
+    theirs = desk.ordinary_evening or desk.meter.best(desk.evening)[0]
     assert_agree(theirs.result, ours.result)
     results = _read(ours.result, COUNTERFACTUALS)
     result = results[results["skip_reason"] == skip.reason]
     assert_same_scores(result, peers.score_skips(late, bars))
-    what = f"An evening run with a skip backdated by {desk.size.years / 2:g} years"
+    what = f"An evening run with a skip backdated by {_years(desk.size.years / 2)}"
     return Row(what, "an ordinary evening run", ours, theirs, at_most=2)
 
 
@@ -179,6 +183,10 @@ def _start_up(desk: Desk, what: str, command: Callable[[], Cost], says: str, at_
     if says not in ours.result:
         raise AssertionError(f"{what} said {ours.result!r}, and not {says!r}.")
     return Row(what, f'`python -c "{imports}"`', ours, theirs, at_most=at_most)
+
+
+def _years(count: float) -> str:
+    return "one year" if count == 1 else f"{count:g} years"
 
 
 def _read(folder: Path, table: Table, **selection: object) -> pd.DataFrame:
