@@ -4,12 +4,10 @@ import io
 import os
 from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
-
-import sqlalchemy as sa
 
 from aftercast.clock import as_utc, parse_time, real_now
 from aftercast.errors import AftercastError, InputError
@@ -17,7 +15,7 @@ from aftercast.settings.model import Settings
 from aftercast.settings.reader import STARTER, read_settings
 from aftercast.settings.storage import POSTGRES_PASSWORD
 from aftercast.store.format import checked_version, prepare
-from aftercast.store.ledger import Ledger
+from aftercast.store.ledger import Ledger, sqlite_ledger
 from aftercast.store.locks import Locks
 from aftercast.store.ownership import ID_FILE, pair
 
@@ -27,6 +25,8 @@ if TYPE_CHECKING:
 
 SETTINGS_FILE = "aftercast.toml"
 LEDGER_FILE = "ledger.sqlite"
+# With those that SQLite keeps beside it.
+LEDGER_FILES = tuple(LEDGER_FILE + suffix for suffix in ("", "-wal", "-shm"))
 WAREHOUSE_FOLDER = "warehouse"
 INSTANCE_FOLDER = "dagster"
 
@@ -65,6 +65,10 @@ class Home:
 
     def now(self) -> datetime:
         return self.pinned or real_now()
+
+    def today(self) -> date:
+        """In the user's own time zone."""
+        return self.now().astimezone(self.settings.zone).date()
 
     def stamps(self) -> dict[str, datetime]:
         """The values of `stamp_columns` for a record entered now."""
@@ -111,7 +115,7 @@ class Home:
             raise AftercastError(
                 f"This home's ledger is in Postgres: set `storage.postgres` in {SETTINGS_FILE}."
             )
-        return Ledger(sa.URL.create("sqlite", database=str(file)))
+        return sqlite_ledger(file)
 
     @cached_property
     def _postgres(self) -> "PostgresLedger | None":
@@ -152,7 +156,7 @@ def _settings_of(folder: Path) -> Settings:
     except InputError:
         # Settings that are unknown here may be a later release's, which is the thing to say.
         if (file := folder / LEDGER_FILE).exists():
-            with closing(Ledger(sa.URL.create("sqlite", database=str(file)))) as ledger:
+            with closing(sqlite_ledger(file)) as ledger:
                 checked_version(ledger)
         raise
 

@@ -1,4 +1,4 @@
-"""`cluster`."""
+"""`cluster`: a home on more than one machine."""
 
 import shlex
 import sys
@@ -10,17 +10,14 @@ import typer
 
 from aftercast.errors import UsageError
 from aftercast_cli.common import (
-    Format,
     FormatOption,
     YesOption,
     command_group,
     confirm,
-    emit,
     global_options,
     open_home,
-    say,
-    warn,
 )
+from aftercast_cli.output import Format, emit, say, warn
 
 if TYPE_CHECKING:
     from aftercast.home import Home
@@ -98,7 +95,7 @@ def worker(ctx: typer.Context) -> None:
 
 @app.command()
 def status(ctx: typer.Context, output: FormatOption = Format.TABLE) -> None:
-    """List the workers that are alive, and the asset that each is working on."""
+    """Show the workers that are alive, and the asset that each is working on."""
     home = _open(ctx)
     from pipelines.cluster.broker import Broker
 

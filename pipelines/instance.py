@@ -1,6 +1,5 @@
 """The home's own Dagster instance."""
 
-import secrets
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING
 import sqlalchemy as sa
 
 from aftercast.errors import AftercastError
+from aftercast.files import replace_file
 from aftercast.home import INSTANCE_FOLDER, Home
 from pipelines.cluster import require_cluster
 
@@ -31,9 +31,7 @@ def instance_folder(home: Home) -> Path:
     folder.mkdir(exist_ok=True)
     config, wanted = folder / "dagster.yaml", packaged_file("dagster.yaml").read_bytes()
     if not config.exists() or config.read_bytes() != wanted:
-        draft = config.with_suffix(f".{secrets.token_hex(4)}")
-        draft.write_bytes(wanted)
-        draft.replace(config)
+        replace_file(config, wanted)
     return folder
 
 

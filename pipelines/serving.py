@@ -15,7 +15,7 @@ from pathlib import Path
 from aftercast import daemon
 from aftercast.clock import format_time
 from aftercast.errors import AftercastError
-from aftercast.home import Home
+from aftercast.home import INSTANCE_FOLDER, Home
 from aftercast.market.series import FeedDown
 from aftercast.store.locks import Busy
 from pipelines.dagster_dev import GRACE_SECONDS
@@ -36,7 +36,7 @@ _LOCATIONS = """{workspaceOrError {... on Workspace {locationEntries {
 
 
 def log_file(home: Home) -> Path:
-    return home.path / "dagster" / "up.log"
+    return home.path / INSTANCE_FOLDER / "up.log"
 
 
 @dataclass

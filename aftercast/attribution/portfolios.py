@@ -143,7 +143,7 @@ def _as_fractions(holdings: Sequence[Holding], day: date) -> tuple[Holding, ...]
 def _in_force(versions: Sequence[Version], day: date, home: Home) -> Version:
     """The newest in effect. Of those with its effective date, the last one saved by that day."""
     now = home.now()
-    if day > max(now.date(), now.astimezone(home.settings.zone).date()):
+    if day > max(now.date(), home.today()):
         raise InputError(f"{day} is in the future. A portfolio is recorded once it is decided.")
     effective = [each.view.effective or date.max for each in versions]
     if min(effective) > day:

@@ -80,7 +80,7 @@ def friday_digests(home: Home) -> list[Alert]:
             busy.append((week, len(made), due))
     if not busy:
         return []
-    results, today = counterfactuals(home), home.now().astimezone(home.settings.zone).date()
+    results, today = counterfactuals(home), home.today()
     alerts = []
     for week, made_count, due in busy:
         lines = list(_week_lines(week, made_count, results[results["skip_id"].isin(due)]))

@@ -3,11 +3,12 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from aftercast.errors import AftercastError, DamageError
+from aftercast.errors import HOW_TO_RESTORE, AftercastError, DamageError
 
 T = TypeVar("T")
 
@@ -68,14 +69,15 @@ class Ledger:
     def _explain(self, cause: str) -> AftercastError:
         place = self.url.database
         if "malformed" in cause or "not a database" in cause:
-            return DamageError(
-                f"The ledger {place} is damaged ({cause}). Restore a backup into a new home: "
-                "`aftercast --home NEW_FOLDER restore FILE`."
-            )
+            return DamageError(f"The ledger {place} is damaged ({cause}). {HOW_TO_RESTORE}")
         return AftercastError(
             f"The ledger {place} cannot be used: {cause}. Check that it can be reached and "
             "written to, and that the disk has room, then try again."
         )
+
+
+def sqlite_ledger(file: Path) -> Ledger:
+    return Ledger(sa.URL.create("sqlite", database=str(file)))
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: Any) -> None:

@@ -11,15 +11,14 @@ import tomlkit
 
 from aftercast.errors import AftercastError, DamageError
 from aftercast.files import replace_file, sync_folder
-from aftercast.home import INSTANCE_FOLDER, LEDGER_FILE, SETTINGS_FILE
+from aftercast.home import INSTANCE_FOLDER, LEDGER_FILES, SETTINGS_FILE
 from aftercast.intake.text import read_text
 from aftercast.settings.storage import StorageSettings
 from aftercast.store.ownership import ID_FILE, home_id
 from resources.dagster_storage import storage_folder
 
 BACKUP_FILE = "before-move.zip"
-_LEDGER_FILES = [LEDGER_FILE + suffix for suffix in ("", "-wal", "-shm")]
-_NOT_COPIED = {*_LEDGER_FILES, BACKUP_FILE, ID_FILE, SETTINGS_FILE, INSTANCE_FOLDER, "locks"}
+_NOT_COPIED = {*LEDGER_FILES, BACKUP_FILE, ID_FILE, SETTINGS_FILE, INSTANCE_FOLDER, "locks"}
 
 
 def check_destination(home: Path, shared: Path) -> None:
@@ -75,7 +74,7 @@ def tidy(old: Path, new: Path) -> None:
     """Removes what the move has replaced. A file that differs from its copy stays."""
     if home_id(old) != home_id(new):
         return
-    for file in _LEDGER_FILES:
+    for file in LEDGER_FILES:
         (old / file).unlink(missing_ok=True)
     shutil.rmtree(storage_folder(old / INSTANCE_FOLDER), ignore_errors=True)
     if old.samefile(new):

@@ -19,7 +19,7 @@ from aftercast.integrity.backup import write_backup
 from aftercast.settings.storage import POSTGRES_PASSWORD, StorageSettings
 from aftercast.store import ownership
 from aftercast.store.copying import copy_ledger, copy_tables
-from aftercast.store.ledger import Ledger
+from aftercast.store.ledger import sqlite_ledger
 from aftercast.store.locks import Busy
 from aftercast.store.postgres import PostgresLedger
 from aftercast.store.tables import metadata
@@ -111,7 +111,7 @@ def _copy_history(home: Home, target: sa.Connection) -> int:
     target.exec_driver_sql(f"SET LOCAL search_path = {dagster_on_postgres.SCHEMA}")
     wanted, count = set(sa.inspect(target).get_table_names()) - _NOT_HISTORY, 0
     for file in sorted(storage_folder(home.path / INSTANCE_FOLDER).glob("*.db")):
-        history = Ledger(sa.URL.create("sqlite", database=str(file)))
+        history = sqlite_ledger(file)
         with closing(history), history.read() as source:
             count += copy_tables(source, target, wanted & set(sa.inspect(source).get_table_names()))
     return count
