@@ -8,8 +8,8 @@ from contextlib import closing
 import dagster as dg
 
 from pipelines.instance import open_instance
-from tests.cluster.servers import wait_for
 from tests.integrity.world import results
+from tests.waiting import wait_for
 
 
 def graded(cli):

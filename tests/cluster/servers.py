@@ -6,23 +6,16 @@ import signal
 import socket
 import subprocess
 import tempfile
-import time
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
 import sqlalchemy as sa
 
+from tests.waiting import wait_for
+
 # With characters that break a URL unless they are escaped.
 POSTGRES_PASSWORD, REDIS_PASSWORD = "pg/s3cret@%:x", "rd/s3cret@%:x"
-
-
-def wait_for(condition, what, seconds=240):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, f"Gave up waiting for {what}."
-        time.sleep(0.05)
-    return found
 
 
 class Postgres:

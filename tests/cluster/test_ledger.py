@@ -13,7 +13,7 @@ from aftercast.store import changes
 from aftercast.store.format import FORMAT_VERSION, migrate
 from aftercast.store.locks import Busy
 from aftercast.store.tables import metadata
-from tests.cluster.servers import wait_for
+from tests.waiting import wait_for
 
 pytestmark = pytest.mark.cluster
 

@@ -13,8 +13,9 @@ from aftercast.catalog import GRADERS
 from pipelines.instance import open_instance
 from pipelines.runner import run_backfill, run_outstanding
 from tests.cluster.desk import Desk, graded, green
-from tests.cluster.servers import POSTGRES_PASSWORD, REDIS_PASSWORD, wait_for
+from tests.cluster.servers import POSTGRES_PASSWORD, REDIS_PASSWORD
 from tests.integrity.world import LATE
+from tests.waiting import wait_for
 
 pytestmark = pytest.mark.cluster
 

@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +10,8 @@ import httpx
 
 from tests.standins.telegram import TelegramStandIn
 from tests.standins.yahoo import YahooStandIn
+from tests.waiting import PATIENCE, wait_for
 
-PATIENCE = 300
 _RUNS = "{runsOrError {... on Runs {results {status tags {key value}}}}}"
 
 
@@ -47,13 +46,6 @@ class Up:
                 if f"AFTERCAST_HOME={self.cli.home}\0".encode() in environment.read_bytes():
                     found.append(environment.parent.name)
         return found
-
-
-def wait_for(condition, seconds=PATIENCE):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(1)
 
 
 def command(cli, *arguments):

@@ -13,8 +13,9 @@ from tests.browser import chromium
 from tests.standins.server import DROP
 from tests.standins.telegram import TOKEN, TelegramStandIn
 from tests.standins.yahoo import YahooStandIn
-from tests.unattended.running import PATIENCE, Up, command, wait_for
+from tests.unattended.running import Up, command
 from tests.unattended.scene import NO_WAITING, list_stocks, messages, skip
+from tests.waiting import PATIENCE, wait_for
 
 pytestmark = pytest.mark.xdist_group("daemon")
 
