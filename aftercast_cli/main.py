@@ -36,7 +36,8 @@ from aftercast_cli import (
     verify,
     view,
 )
-from aftercast_cli.common import GlobalOptions, warn
+from aftercast_cli.common import GlobalOptions
+from aftercast_cli.output import warn
 
 
 class _Commands(TyperGroup):
@@ -53,6 +54,19 @@ class _Commands(TyperGroup):
                 raise
             warn(f"Error: {_describe(error)}")
             raise typer.Exit(2 if isinstance(error, UsageError) else 1) from None
+        except typer.TyperException as error:
+            self._refuse_if_global(error)
+            raise
+
+    def _refuse_if_global(self, error: Any) -> None:
+        """A command knows none of the global options, and would say that there is no such one."""
+        flag = getattr(error, "option_name", None)
+        for option in self.params:
+            if flag in option.opts and error.ctx:
+                given = f"{flag} {option.metavar or ''}".strip()
+                command = error.ctx.command_path.partition(" ")[2]
+                warn(f"Error: {flag} goes before the command: aftercast {given} {command}")
+                raise typer.Exit(2) from None
 
 
 app = typer.Typer(

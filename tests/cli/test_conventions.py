@@ -42,6 +42,32 @@ def test_wrong_usage_exits_with_2(cli):
     )
 
 
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("run --offline", "aftercast --offline run"),
+        ("skip list --home=elsewhere", "aftercast --home DIR skip list"),
+        ("prices --now 2024-01-01 show NVDA", "aftercast --now TIME prices"),
+        ("alerts --verbose", "aftercast --verbose alerts"),
+    ],
+)
+def test_a_global_option_after_the_command_is_shown_its_place(cli, typed, meant):
+    assert f"goes before the command: {meant}\n" in cli(*typed.split(), code=2).stderr
+
+
+def test_another_unknown_option_is_just_unknown(cli):
+    assert "No such option: --fast" in cli("run", "--fast", code=2).stderr
+
+
+def test_dagster_has_nothing_to_warn_a_user_of(cli):
+    cli(*ADD, now="2024-01-06T12:00Z")
+    options = ["--home", cli.home, "--now", "2024-01-06T12:00Z", "--offline"]
+    command = [sys.executable, "-m", "aftercast_cli", *options, "run"]
+    assert (
+        "Warning" not in subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    )
+
+
 def test_sql_reads_the_public_tables(cli):
     cli(*ADD, now="2024-01-06T12:00Z")
     query = "select s.date, recorded_at, status from skips s join counterfactuals using (skip_id)"
