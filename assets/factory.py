@@ -23,9 +23,6 @@ from resources.failures import tracking_failure
 
 SCHEMA_CHECK = "schema"
 
-# Dagster's version is bounded, so its notices about beta parameters are of no use to a user.
-warnings.filterwarnings("ignore", category=dg.BetaWarning)
-
 
 @dataclass(frozen=True)
 class StageAsset:
@@ -55,20 +52,24 @@ class StageAsset:
             description="The rows fit the table's pandera schema; otherwise none is written.",
         )
 
-        @dg.asset(
-            name=table.name,
-            description=table.description,
-            group_name=self.group,
-            deps=list(self.deps),
-            kinds={"parquet"},
-            partitions_def=partitions,
-            backfill_policy=dg.BackfillPolicy.single_run(),
-            check_specs=[check],
-            metadata={"dagster/column_schema": metadata.column_schema(table)},
-            required_resource_keys={"store", *self.resources},
-            output_required=False,
-            freshness_policy=freshness(self.stage.cadence.step),
-        )
+        # `backfill_policy` is in beta. Dagster's version is bounded, so a user need not hear of it.
+        with warnings.catch_warnings(action="ignore", category=dg.BetaWarning):
+            as_asset = dg.asset(
+                name=table.name,
+                description=table.description,
+                group_name=self.group,
+                deps=list(self.deps),
+                kinds={"parquet"},
+                partitions_def=partitions,
+                backfill_policy=dg.BackfillPolicy.single_run(),
+                check_specs=[check],
+                metadata={"dagster/column_schema": metadata.column_schema(table)},
+                required_resource_keys={"store", *self.resources},
+                output_required=False,
+                freshness_policy=freshness(self.stage.cadence.step),
+            )
+
+        @as_asset
         def materialize(context: dg.AssetExecutionContext) -> Iterator[Any]:
             yield from self._materialize(context)
 
@@ -96,15 +97,6 @@ class StageAsset:
         context.add_asset_metadata(latest, partition_key=context.partition_key_range.end)
         checked = dg.AssetCheckResult(passed=True, metadata={"rows checked": len(update.rows)})
         yield dg.MaterializeResult(metadata=shared, check_results=[checked])
-
-
-def stage_asset(
-    stage: Stage,
-    group: str,
-    deps: Sequence[str] = (),
-    resources: Mapping[str, Callable[[Home], Any]] | None = None,
-) -> Callable[[Callable[..., Update]], StageAsset]:
-    return lambda compute: StageAsset(stage, compute, group, deps, resources or {})
 
 
 def records_asset(
