@@ -5,17 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from aftercast.arrays import Flags, Floats
 from aftercast.attribution.records import Chain, Classes
 from aftercast.attribution.shapley import group_values
 from aftercast.attribution.taxonomy import GROUPS
-from aftercast.attribution.weights import (
-    Flags,
-    Floats,
-    Model,
-    neutral_weights,
-    normalised,
-    tilt_reach,
-)
+from aftercast.attribution.weights import Model, neutral_weights, normalised, tilt_reach
 from aftercast.settings.attribution import AttributionSettings
 
 BPS = 10_000

@@ -5,7 +5,7 @@ The method is Carino's (1999, "Combining attribution effects over time"). Return
 
 import numpy as np
 
-from aftercast.attribution.weights import Floats
+from aftercast.arrays import Floats
 
 
 def compounded(returns: Floats) -> float:

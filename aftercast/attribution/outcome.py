@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aftercast.arrays import Flags
 from aftercast.attribution.effects import BPS, model_of, period_effects, recorded_weights
 from aftercast.attribution.linking import carino_link, compounded
 from aftercast.attribution.panel import NEVER
@@ -16,7 +17,7 @@ from aftercast.attribution.records import Chain, Classes, Tilt, View
 from aftercast.attribution.returns import Returns, grown
 from aftercast.attribution.shapley import tilt_values
 from aftercast.attribution.taxonomy import GROUPS
-from aftercast.attribution.weights import Flags, has_scores
+from aftercast.attribution.weights import has_scores
 from aftercast.settings.attribution import AttributionSettings
 
 

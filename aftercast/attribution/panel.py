@@ -10,9 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from aftercast.attribution.weights import Flags, Floats
-
-Ints = NDArray[np.int64]
+from aftercast.arrays import Flags, Floats, Ints
 
 # Stand-ins for "no such day" that still compare and subtract like days.
 NEVER = 10**7

@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from aftercast.arrays import Flags, Ints
 from aftercast.attribution.currencies import Route, routes
-from aftercast.attribution.panel import NEVER, Ints, Panel
+from aftercast.attribution.panel import NEVER, Panel
 from aftercast.attribution.records import Chain, Unused, Window
-from aftercast.attribution.weights import Flags
 from aftercast.settings.attribution import AttributionSettings
 
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aftercast.attribution.panel import NEVER, Ints, Panel
+from aftercast.arrays import Flags, Floats, Ints
+from aftercast.attribution.panel import NEVER, Panel
 from aftercast.attribution.periods import Period, Prices
-from aftercast.attribution.weights import Flags, Floats
 
 
 class Doubt(NamedTuple):

@@ -13,13 +13,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from aftercast.arrays import Flags, Floats, Ints
 from aftercast.attribution.effects import BPS, period_effects
-from aftercast.attribution.panel import Ints
 from aftercast.attribution.periods import Period, Prices
 from aftercast.attribution.records import ClassesByChain
 from aftercast.attribution.returns import Doubt, holding_returns
 from aftercast.attribution.schemas import CUMULATIVE
-from aftercast.attribution.weights import Flags, Floats, has_scores
+from aftercast.attribution.weights import has_scores
 from aftercast.settings.attribution import AttributionSettings
 
 DECIMALS = 6

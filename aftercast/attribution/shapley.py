@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aftercast.arrays import Flags, Floats
 from aftercast.attribution.taxonomy import GROUPS
-from aftercast.attribution.weights import Flags, Floats, Model
+from aftercast.attribution.weights import Model
 
 # The work doubles with each tilt. Eleven keeps the sectors exact whatever the view.
 EXACT_UP_TO = 11

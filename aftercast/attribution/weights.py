@@ -4,13 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from aftercast.arrays import Flags, Floats
 from aftercast.attribution.records import Classes, Holding, Tilt
 from aftercast.attribution.taxonomy import GROUPS
-
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
 
 
 def normalised(weights: Floats) -> Floats:

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from aftercast.arrays import Days, Floats
 from aftercast.breakers import messages
 from aftercast.breakers.definitions import METRICS, STATUSES, TREND, TREND_STATES, Metric
 from aftercast.breakers.holdings import Watch
-from aftercast.breakers.indicators import Floats
 from aftercast.breakers.readings import labels
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS, why_column
 from aftercast.breakers.streaks import Streaks, follow
 from aftercast.market.book import sort_keys
-from aftercast.market.calendars import Days, as_days
+from aftercast.market.calendars import as_days
 from aftercast.settings.breakers import BreakerSettings
 from aftercast.store.outbox import Alert, is_history
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from aftercast.arrays import Floats
 from aftercast.breakers import indicators
 from aftercast.breakers.definitions import GAP, METRICS, MOMENTUM, PILLAR, RSI, TREND
 from aftercast.breakers.holdings import Holding, Watch, read_holdings
-from aftercast.breakers.indicators import Floats
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS, HOLDING_METRICS
 from aftercast.breakers.sentences import condition, describe, value_text
 from aftercast.breakers.standings import counted_by_now, value_of

@@ -9,13 +9,11 @@ not handled here: see `readings`.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
+from aftercast.arrays import Floats
 from aftercast.breakers.needs import rsi_memory
 from aftercast.breakers.ranking import NOISE, count_at_or_below
 from aftercast.settings.breakers import BreakerSettings
-
-Floats = NDArray[np.float64]
 
 
 def wilder_averages(closes: Floats, days: int) -> Floats:

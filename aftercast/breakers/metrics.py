@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from aftercast.arrays import Days, Flags
 from aftercast.breakers.definitions import GAP, METRICS, PILLAR, TREND, TREND_STATES
 from aftercast.breakers.holdings import Holding
 from aftercast.breakers.pillars import Member, carried_forward, pillar_readings
@@ -26,11 +27,9 @@ from aftercast.breakers.schemas import HOLDING_METRICS, why_column
 from aftercast.breakers.timeline import DAY
 from aftercast.clock import as_utc, naive
 from aftercast.home import Home
-from aftercast.market.calendars import Days, counts_at, trading_days
+from aftercast.market.calendars import counts_at, trading_days
 from aftercast.market.markets import Market
 from aftercast.settings.breakers import BreakerSettings
-
-Flags = NDArray[np.bool_]
 
 NO_BAR = "there is no price for that day"
 

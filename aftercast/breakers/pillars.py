@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from aftercast.arrays import Floats
 from aftercast.breakers.holdings import Holding
-from aftercast.breakers.indicators import Floats
 from aftercast.breakers.readings import KNOWN, Codes, Reading, Reasons
 
 

@@ -8,7 +8,7 @@ under it in its own band.
 import numpy as np
 from numpy.typing import NDArray
 
-Integers = NDArray[np.int64]
+from aftercast.arrays import Ints
 
 # Two values this close differ only by floating-point noise, and are equal.
 NOISE = 1e-11
@@ -19,7 +19,7 @@ _BITS_THROUGH = _BITS.cumsum()
 _BITS_FROM = ~(_BITS - np.uint64(1))
 
 
-def count_at_or_below(values: NDArray[np.float64], window: int) -> Integers:
+def count_at_or_below(values: NDArray[np.float64], window: int) -> Ints:
     """For each value, how many of the last `window`, itself included, are at or below it."""
     ranks = np.arange(len(values))
     band = ranks >> _SHIFT
@@ -35,7 +35,7 @@ def count_at_or_below(values: NDArray[np.float64], window: int) -> Integers:
     return counts
 
 
-def _sorted_positions(values: NDArray[np.float64]) -> Integers:
+def _sorted_positions(values: NDArray[np.float64]) -> Ints:
     """Equal values stay in order of time, so that each outranks its earlier equals."""
     order = values.argsort()
     ascending = values[order]
@@ -43,7 +43,7 @@ def _sorted_positions(values: NDArray[np.float64]) -> Integers:
     return order if rises.all() else order[np.lexsort((order, np.append(0, np.cumsum(rises))))]
 
 
-def _in_lower_bands(positions: Integers, band: Integers, window: int) -> Integers:
+def _in_lower_bands(positions: Ints, band: Ints, window: int) -> Ints:
     words = (len(positions) >> _SHIFT) + 1
     row = band * words
     word, bit = row + (positions >> _SHIFT), positions & _LAST_BIT
@@ -53,14 +53,14 @@ def _in_lower_bands(positions: Integers, band: Integers, window: int) -> Integer
     bits = by_band.cumsum(axis=0).ravel()
     through_word = np.bitwise_count(bits).cumsum(dtype=np.int64)
 
-    def before(word: Integers, bit: Integers) -> Integers:
+    def before(word: Ints, bit: Ints) -> Ints:
         return np.asarray(through_word[word] - np.bitwise_count(bits[word] & _BITS_FROM[bit]))
 
     oldest = np.maximum(positions - (window - 1), 0)
     return before(word, bit) - before(row + (oldest >> _SHIFT), oldest & _LAST_BIT)
 
 
-def _in_own_band(times: Integers, place: Integers, window: int) -> NDArray[np.uint8]:
+def _in_own_band(times: Ints, place: Ints, window: int) -> NDArray[np.uint8]:
     # A bit for each value's place in its band. The sums wrap round, but their differences hold.
     seen = np.zeros(len(times) + 1, np.uint64)
     _BITS[place].cumsum(out=seen[1:])

@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from aftercast.arrays import Days, Floats
 from aftercast.breakers import indicators
 from aftercast.breakers.definitions import GAP, MOMENTUM, RSI, TREND, Metric
-from aftercast.breakers.indicators import Floats
-from aftercast.market.calendars import Days
 from aftercast.settings.breakers import BreakerSettings
 
 Codes = NDArray[np.int32]

@@ -8,6 +8,7 @@ from statistics import median
 import numpy as np
 import pandas as pd
 
+from aftercast.arrays import Days, Floats
 from aftercast.breakers.definitions import (
     GAP,
     METRICS,
@@ -19,7 +20,6 @@ from aftercast.breakers.definitions import (
 )
 from aftercast.breakers.evaluations import metric_values
 from aftercast.breakers.holdings import FairValue, Holding, find_holding, load_holdings
-from aftercast.breakers.indicators import Floats
 from aftercast.breakers.metrics import compute_metrics
 from aftercast.breakers.proposals import Dossier
 from aftercast.breakers.schemas import HOLDING_METRICS, why_column
@@ -31,7 +31,7 @@ from aftercast.errors import InputError
 from aftercast.home import Home
 from aftercast.market import instruments
 from aftercast.market.book import load_book
-from aftercast.market.calendars import Days, as_days, counts_at, last_closed_day
+from aftercast.market.calendars import as_days, counts_at, last_closed_day
 from aftercast.market.symbols import normalise
 from aftercast.wording import counted
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from aftercast.arrays import Floats
 from aftercast.breakers.definitions import STATUSES, TREND_STATES, Breaker
-from aftercast.breakers.indicators import Floats
 
 _COMPARE = {
     "<": operator.lt,

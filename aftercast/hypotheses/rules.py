@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from aftercast.arrays import Flags, Floats, Ints
 from aftercast.hypotheses.theory import CHECK_HOURS, Move, Theory
-from aftercast.hypotheses.track import Bools, Floats, Ints, Track
+from aftercast.hypotheses.track import Track
 
 RESULTS = ("pending", "confirmed", "refuted", "void")
 PENDING, CONFIRMED, REFUTED, VOID = range(4)
@@ -24,10 +25,10 @@ class Log:
     exit_price: Floats
     outcome_move_pct: Floats
     result: Ints
-    independent: Bools
+    independent: Flags
     # One entry per check from `start`, triggered or not: what the base rate is made of.
-    outcome_known: Bools
-    outcome_held: Bools
+    outcome_known: Flags
+    outcome_held: Flags
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def move_pct(before: Floats, after: Floats) -> Floats:
     return np.round((after / before - 1) * 100, 6)
 
 
-def is_beyond(move: Move, moves_pct: Floats) -> Bools:
+def is_beyond(move: Move, moves_pct: Floats) -> Flags:
     """False for a tie, and for an unknown move."""
     if move.direction == "moves":
         return np.abs(moves_pct) > move.threshold_pct
@@ -142,5 +143,5 @@ def tally(log: Log, as_of: Ints) -> Tally:
     )
 
 
-def _count(flags: Bools, among_first: Ints) -> Ints:
+def _count(flags: Flags, among_first: Ints) -> Ints:
     return np.concatenate(([0], np.cumsum(flags)))[among_first]

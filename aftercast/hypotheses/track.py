@@ -10,12 +10,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from aftercast.arrays import Flags, Floats, Ints
 from aftercast.clock import naive
 from aftercast.hypotheses.theory import CHECK_HOURS
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Bools = NDArray[np.bool_]
 
 HOUR = 3_600_000_000  # in microseconds, the unit of every stored time
 CHECK = CHECK_HOURS * HOUR
@@ -99,7 +96,7 @@ class Track:
             extremes, reach = further(extremes[:-shift], extremes[shift:]), reach + shift
         return extremes[: stop - start]
 
-    def spans_suspect_step(self, start: int, stop: int, checks: int) -> Bools:
+    def spans_suspect_step(self, start: int, stop: int, checks: int) -> Flags:
         """For each check, whether a suspect step lies in the `checks` steps after it."""
         if not len(self.suspect_steps):
             return np.zeros(stop - start, dtype=bool)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import betainc, betaln
 
-from aftercast.hypotheses.track import Floats
+from aftercast.arrays import Floats
 from aftercast.settings.hypotheses import HypothesisSettings
 
 PROMISING, REJECTED, INCONCLUSIVE = "PROMISING", "REJECTED", "INCONCLUSIVE"

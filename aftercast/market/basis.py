@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from aftercast.market.calendars import Days, as_days
-from aftercast.market.suspects import CHECKED_SPLIT, Flags, Floats, either_way, shows_split, widened
+from aftercast.arrays import Days, Flags, Floats
+from aftercast.market.calendars import as_days
+from aftercast.market.suspects import CHECKED_SPLIT, either_way, shows_split, widened
 
 PRICES = ["open", "high", "low", "close"]
 _MAY_BE_ZERO = ("volume", "dividend")

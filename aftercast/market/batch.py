@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
+from aftercast.arrays import Days, Flags
 from aftercast.clock import naive
 from aftercast.home import Home
 from aftercast.market import basis as bases
 from aftercast.market import import_notes
-from aftercast.market.calendars import Days, as_days, counts_at
+from aftercast.market.calendars import as_days, counts_at
 from aftercast.market.events import Event, insert_events, read_events, splits_of
 from aftercast.market.instruments import set_currency
 from aftercast.market.markets import currency_code, market_of
 from aftercast.market.merging import Merge, Policy, merge_bars
 from aftercast.market.schemas import CRYPTO_BARS
 from aftercast.market.series import PriceSeries
-from aftercast.market.suspects import Flags
 from aftercast.stages import BEGINNING, Update
 from aftercast.store import changes
 from aftercast.store.schema import Scope, Table

@@ -10,15 +10,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from aftercast.arrays import Days, Floats, Rows
 from aftercast.clock import naive
 from aftercast.home import Home
-from aftercast.market.calendars import Days, as_days, counts_at
+from aftercast.market.calendars import as_days, counts_at
 from aftercast.market.events import Event, in_force, read_events
 from aftercast.market.instruments import Instrument, describe
 from aftercast.market.schemas import PRICE_BARS
-from aftercast.market.suspects import Floats, describe_step, outside_range, suspect_steps
-
-Rows = NDArray[np.intp]
+from aftercast.market.suspects import describe_step, outside_range, suspect_steps
 
 # A payout worth more than this share of the price is adjusted for like a split.
 DISTRIBUTION_SHARE = 0.05

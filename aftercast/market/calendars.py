@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from aftercast.arrays import Days
 from aftercast.clock import as_utc, naive
 from aftercast.market.markets import EVERY_DAY, Market
-
-Days = NDArray[np.datetime64]
 
 # When a bar counts on a day for which no closing time is known.
 DEFAULT_CLOSE = np.timedelta64(22, "h")

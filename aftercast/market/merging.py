@@ -6,7 +6,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from aftercast.market.suspects import Flags, outside_range
+from aftercast.arrays import Flags
+from aftercast.market.suspects import outside_range
 
 # "keep": stored bars stand, and a disagreement is a conflict. "revise": a feed's new bars replace
 # a feed's old ones, but not a file's. "replace": the new bars stand.

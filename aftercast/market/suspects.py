@@ -1,10 +1,8 @@
 """Price steps and bars that are likelier an error than a move. Nothing is graded across one."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
+from aftercast.arrays import Flags, Floats
 
 UNIT_MIX_RATIO = 50
 WHOLE_RATIO_TOLERANCE = 0.03

@@ -5,9 +5,9 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
-from aftercast.market.book import PriceBook, Rows
-from aftercast.market.calendars import Days, as_days
-from aftercast.market.suspects import Flags
+from aftercast.arrays import Days, Flags, Rows
+from aftercast.market.book import PriceBook
+from aftercast.market.calendars import as_days
 from aftercast.skips.windows import Ids, days_missing, is_hole, is_past_grace
 
 

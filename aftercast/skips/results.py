@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
+from aftercast.arrays import Flags
 from aftercast.errors import UsageError
 from aftercast.home import Home
 from aftercast.market.calendars import as_days
 from aftercast.market.instruments import describe
-from aftercast.market.suspects import Flags
 from aftercast.skips.drafts import reason_key
 from aftercast.skips.records import IS_LIVE
 from aftercast.skips.schemas import CLASSES, COUNTERFACTUALS, SKIPS, STATUSES

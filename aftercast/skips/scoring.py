@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from aftercast.market.book import PriceBook, Rows, sort_keys
+from aftercast.arrays import Flags, Floats, Rows
+from aftercast.market.book import PriceBook, sort_keys
 from aftercast.market.calendars import as_days
-from aftercast.market.suspects import Flags, Floats
 from aftercast.settings.skips import SkipSettings, Thresholds
 from aftercast.skips.schemas import CLASSES, STATUSES
 from aftercast.skips.windows import (

@@ -7,12 +7,12 @@ from datetime import datetime
 import numpy as np
 from numpy.typing import NDArray
 
+from aftercast.arrays import Days, Flags, Rows
 from aftercast.clock import naive
-from aftercast.market.book import PriceBook, Rows, sort_keys
-from aftercast.market.calendars import DEFAULT_CLOSE, Days, counts_at, sessions_for
+from aftercast.market.book import PriceBook, sort_keys
+from aftercast.market.calendars import DEFAULT_CLOSE, counts_at, sessions_for
 from aftercast.market.instruments import Instrument
 from aftercast.market.markets import Market
-from aftercast.market.suspects import Flags
 
 Ids = NDArray[np.int64]
 

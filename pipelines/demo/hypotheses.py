@@ -7,6 +7,7 @@ from datetime import timedelta
 import numpy as np
 import pandas as pd
 
+from aftercast.arrays import Floats
 from aftercast.clock import naive
 from aftercast.home import Home
 from aftercast.hypotheses.grammar import read_sentence
@@ -14,7 +15,7 @@ from aftercast.hypotheses.messages import percent
 from aftercast.hypotheses.records import register
 from aftercast.hypotheses.results import status
 from aftercast.hypotheses.rules import find_events
-from aftercast.hypotheses.track import Floats, Track, times_of
+from aftercast.hypotheses.track import Track, times_of
 from aftercast.market.importing import import_prices
 from aftercast.market.series import PriceSeries
 from pipelines.demo.market import NOW, SimulatedMarket

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
+from aftercast.arrays import Floats
 
 _MOST_DATES = 5
 # Each way to space dates: pandas' name for it, its length in days, and how a date is written.

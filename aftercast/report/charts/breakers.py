@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from aftercast.arrays import Flags, Floats
 from aftercast.breakers.definitions import METRICS, TREND, TREND_STATES, Breaker
-from aftercast.market.suspects import Flags
-from aftercast.report.charts.axes import Axis, Floats, day_numbers, number_axis, time_axis
+from aftercast.report.charts.axes import Axis, day_numbers, number_axis, time_axis
 from aftercast.report.charts.shapes import Bar, Bars, Chart, Layer, level
 from aftercast.wording import signed_pct
 

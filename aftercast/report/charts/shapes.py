@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from aftercast.report.charts.axes import Axis, Floats
+from aftercast.arrays import Floats
+from aftercast.report.charts.axes import Axis
 
 MOST_POINTS = 370
 
