@@ -1,8 +1,10 @@
 """Reading and writing times. Every datetime in Aftercast is aware and in UTC."""
 
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 
 from aftercast.errors import UsageError
+
+DAY = timedelta(days=1)
 
 
 def real_now() -> datetime:

@@ -1,14 +1,16 @@
-"""Statistics that more than one grader needs."""
+"""Arithmetic that more than one grader needs."""
 
 from statistics import NormalDist
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
+
+from aftercast.arrays import Floats
 
 
 def wilson_interval(
     hits: ArrayLike, trials: ArrayLike, confidence: float = 0.95
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+) -> tuple[Floats, Floats]:
     """Wilson's score interval for a proportion, as (low, high) from 0 to 1, element by element.
 
     Unlike the textbook normal interval it stays honest for few trials and for rates near 0
@@ -24,3 +26,8 @@ def wilson_interval(
     low = np.where((k == 0) & (n > 0), 0.0, centre - half_width)
     high = np.where((k == n) & (n > 0), 1.0, centre + half_width)
     return low, high
+
+
+def percent_move(start: Floats, end: Floats) -> Floats:
+    """Rounded before any comparison, so that 100 to 110 is not more than 10%. Never −0."""
+    return np.round((end / start - 1) * 100, 6) + 0.0

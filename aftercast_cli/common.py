@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 __all__ = ["Format", "emit", "emit_object", "say", "warn"]
 
-Basis = Literal["as-traded", "adjusted"]
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print it.")]
 YesOption = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 

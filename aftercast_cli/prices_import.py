@@ -8,8 +8,9 @@ import typer
 
 from aftercast.errors import InputError
 from aftercast.intake.options import ReadOptions
+from aftercast.market.series import Basis
 from aftercast.wording import first_few
-from aftercast_cli.common import Basis, FormatOption, open_home, progress_bar
+from aftercast_cli.common import FormatOption, open_home, progress_bar
 from aftercast_cli.output import Format, emit, warn
 from aftercast_cli.read_options import DryRunOption, show_counts, show_reading, with_read_options
 

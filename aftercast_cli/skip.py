@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from aftercast.errors import InputError, UsageError
+from aftercast.market.series import Basis
 from aftercast_cli.common import (
-    Basis,
     FormatOption,
     YesOption,
     as_date,

@@ -7,7 +7,8 @@ import typer
 
 from aftercast.errors import UsageError
 from aftercast.intake.options import ReadOptions
-from aftercast_cli.common import Basis, FormatOption, open_home
+from aftercast.market.series import Basis
+from aftercast_cli.common import FormatOption, open_home
 from aftercast_cli.output import Format, emit, say
 from aftercast_cli.read_options import DryRunOption, show_counts, show_reading, with_read_options
 

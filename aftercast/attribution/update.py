@@ -19,6 +19,7 @@ from aftercast.attribution.records import ClassesByChain, Window
 from aftercast.attribution.roster import Roster, read_roster
 from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS, CUMULATIVE
 from aftercast.attribution.series import CannotCarryOn, daily_rows
+from aftercast.clock import DAY
 from aftercast.home import Home
 from aftercast.market.schemas import PRICE_BARS
 from aftercast.progress import read_progress
@@ -26,8 +27,6 @@ from aftercast.report.charts.attribution import path_chart
 from aftercast.stages import BEGINNING, Cadence, Update, Work
 from aftercast.store.changes import EVERYTHING
 from aftercast.store.schema import Scope
-
-DAY = timedelta(days=1)
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from aftercast.breakers.holdings import (
     load_holdings,
     today,
 )
-from aftercast.breakers.timeline import DAY
+from aftercast.clock import DAY
 from aftercast.errors import InputError
 from aftercast.home import Home
 from aftercast.market import instruments

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from difflib import get_close_matches
@@ -11,7 +11,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from aftercast.breakers.definitions import GAP, PILLAR, Breaker
-from aftercast.breakers.timeline import DAY, Timeline
+from aftercast.breakers.timeline import Timeline
+from aftercast.clock import DAY
 from aftercast.errors import InputError
 from aftercast.home import Home
 from aftercast.market import instruments
@@ -179,6 +180,10 @@ class Holding:
 
 def today(home: Home) -> date:
     return home.now().astimezone(home.settings.zone).date()
+
+
+def watches_of(holdings: Mapping[int, Holding]) -> list[Watch]:
+    return [watch for holding in holdings.values() for watch in holding.watches()]
 
 
 def load_holdings(

@@ -24,8 +24,7 @@ from aftercast.breakers.readings import (
     price_readings,
 )
 from aftercast.breakers.schemas import HOLDING_METRICS, why_column
-from aftercast.breakers.timeline import DAY
-from aftercast.clock import as_utc, naive
+from aftercast.clock import DAY, as_utc, naive
 from aftercast.home import Home
 from aftercast.market.calendars import counts_at, trading_days
 from aftercast.market.markets import Market

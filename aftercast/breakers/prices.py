@@ -9,8 +9,7 @@ import numpy as np
 from aftercast.breakers.holdings import Holding
 from aftercast.breakers.needs import bars_needed, history_start, warm_up
 from aftercast.breakers.readings import FairValues, Reasons, Series
-from aftercast.breakers.timeline import DAY
-from aftercast.clock import naive
+from aftercast.clock import DAY, naive
 from aftercast.home import Home
 from aftercast.market.book import PriceBook, load_book
 from aftercast.market.calendars import as_days

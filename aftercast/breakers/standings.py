@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from aftercast.breakers.definitions import GAP, Breaker
@@ -13,10 +12,9 @@ from aftercast.breakers.holdings import Holding, read_holdings, today
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS
 from aftercast.breakers.sentences import describe, threshold_text
 from aftercast.breakers.theses import fair_value_fields
-from aftercast.breakers.timeline import DAY
-from aftercast.clock import naive
+from aftercast.clock import DAY
 from aftercast.home import Home
-from aftercast.market.calendars import counts_at, last_closed_day
+from aftercast.market.calendars import closed_by, last_closed_day
 from aftercast.wording import counted
 
 _RECENT = timedelta(days=21)
@@ -95,14 +93,7 @@ def breaker_standings(home: Home, ticker: str | None = None) -> list[Standing]:
 
 def counted_by_now(home: Home, rows: pd.DataFrame, holdings: Mapping[int, Holding]) -> pd.DataFrame:
     """The stored rows whose day has closed. A pinned clock can be earlier than the last run."""
-    now = naive(home.now())
-    keep = (rows["date"] < pd.Timestamp(now.date())).to_numpy().copy()
-    near = np.flatnonzero(~keep & (rows["date"] <= pd.Timestamp(now.date() + DAY)))
-    markets = np.array([holdings[id].market for id in rows["instrument_id"].to_numpy()[near]])
-    for market in set(markets):
-        own = near[markets == market]
-        keep[own] = counts_at(market, rows["date"].to_numpy()[own]) <= np.datetime64(now)
-    return rows[keep]
+    return rows[closed_by(home.now(), rows, lambda id: holdings[id].market)]
 
 
 def value_of(row: Mapping[Any, Any]) -> float | str | None:

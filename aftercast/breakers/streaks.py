@@ -28,8 +28,7 @@ class Streaks:
 
 def holds(breaker: Breaker, values: Floats) -> NDArray[np.bool_]:
     """Where the condition is met. An unknown value (NaN) never meets it."""
-    given = breaker.threshold if isinstance(breaker.threshold, tuple) else (breaker.threshold,)
-    levels = [TREND_STATES.index(level) if isinstance(level, str) else level for level in given]
+    levels = [TREND_STATES.index(one) if isinstance(one, str) else one for one in breaker.levels]
     if breaker.operator == "in":
         return np.isin(values, levels)
     return np.asarray(_COMPARE[breaker.operator](values, levels[0]))

@@ -5,9 +5,8 @@ from typing import Any
 
 from aftercast.breakers.editing import Editor, checked_date
 from aftercast.breakers.holdings import FairValue, Holding, read_holdings, require_holding, today
-from aftercast.breakers.timeline import DAY
 from aftercast.breakers.validation import long_text, number, short_text
-from aftercast.clock import as_utc
+from aftercast.clock import DAY, as_utc
 from aftercast.errors import InputError
 from aftercast.home import Home
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import date
 from typing import Generic, TypeVar
 
-T = TypeVar("T")
+from aftercast.clock import DAY
 
-DAY = timedelta(days=1)
+T = TypeVar("T")
 
 
 @dataclass

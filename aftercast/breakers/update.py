@@ -9,11 +9,18 @@ import sqlalchemy as sa
 from aftercast.breakers import messages
 from aftercast.breakers.evaluations import Evaluations, evaluate
 from aftercast.breakers.grading import grade_overrides
-from aftercast.breakers.holdings import Holding, Watch, load_holdings, read_holdings, today
+from aftercast.breakers.holdings import (
+    Holding,
+    Watch,
+    load_holdings,
+    read_holdings,
+    today,
+    watches_of,
+)
 from aftercast.breakers.metrics import compute_metrics
 from aftercast.breakers.outdated import outdated_from, outdated_metrics, passes
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS, HOLDING_METRICS
-from aftercast.breakers.timeline import DAY
+from aftercast.clock import DAY
 from aftercast.home import Home
 from aftercast.report.charts.breakers import status_chart
 from aftercast.stages import BEGINNING, Update, Work
@@ -57,7 +64,7 @@ def update_evaluations(home: Home, work: Work) -> Update:
     holdings = read_holdings(home)
     if not work.current:
         return _backfill(home, work, holdings)
-    watches = [watch for holding in holdings.values() for watch in holding.watches()]
+    watches = watches_of(holdings)
     redo, parts = [], []
     for since, ids, carried in _resumable(home, outdated_from(work, holdings), watches):
         metrics = home.warehouse.read(HOLDING_METRICS, since, where={"instrument_id": ids})
@@ -78,7 +85,7 @@ def update_evaluations(home: Home, work: Work) -> Update:
 
 def evaluate_afresh(home: Home, holdings: Mapping[int, Holding], work: Work) -> Evaluations:
     """Every evaluation up to now, from the records and the prices alone."""
-    watches = [watch for holding in holdings.values() for watch in holding.watches()]
+    watches = watches_of(holdings)
     since = min((watch.first for watch in watches), default=work.now.date())
     metrics = compute_metrics(home, holdings.values(), since, work.now)
     return evaluate(watches, metrics.rows, home.settings.breakers)

@@ -7,6 +7,7 @@ import numpy as np
 from aftercast.arrays import Flags, Floats, Ints
 from aftercast.hypotheses.theory import CHECK_HOURS, Move, Theory
 from aftercast.hypotheses.track import Track
+from aftercast.stats import percent_move
 
 RESULTS = ("pending", "confirmed", "refuted", "void")
 PENDING, CONFIRMED, REFUTED, VOID = range(4)
@@ -45,11 +46,6 @@ class Tally:
     base_rate: Floats
 
 
-def move_pct(before: Floats, after: Floats) -> Floats:
-    """Rounded, so that floating-point dust never takes a move past a threshold."""
-    return np.round((after / before - 1) * 100, 6)
-
-
 def is_beyond(move: Move, moves_pct: Floats) -> Flags:
     """False for a tie, and for an unknown move."""
     if move.direction == "moves":
@@ -82,7 +78,7 @@ def find_events(
     stop = max(start, min(stop, outcome.last + 1))
 
     watched = trigger.at_checks(start - back, stop)
-    trigger_move = move_pct(watched[:-back], watched[back:])
+    trigger_move = percent_move(watched[:-back], watched[back:])
     trigger_move[trigger.spans_suspect_step(start - back, stop - back, back)] = np.nan
 
     prices = outcome.at_checks(start, stop + ahead)
@@ -92,7 +88,7 @@ def find_events(
         tested = outcome.extreme_after(
             start, stop, ahead, highest=theory.outcome.direction == "rises"
         )
-    outcome_move = move_pct(entry, tested)
+    outcome_move = percent_move(entry, tested)
     suspect = outcome.spans_suspect_step(start, stop, ahead)
     outcome_move[np.isnan(exit_) | suspect] = np.nan
     known, held = ~np.isnan(outcome_move), is_beyond(theory.outcome, outcome_move)

@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 import numpy as np
 import pandas as pd
 
-from aftercast.clock import format_time
+from aftercast.clock import format_time, naive
 from aftercast.home import Home
 from aftercast.hypotheses.coverage import Coverage, coverage_of, demands, read_coverage
 from aftercast.hypotheses.records import FILE, PHASES, Hypothesis, Series
@@ -190,7 +190,7 @@ def verdict_rows(
             "hypothesis_id": trial.record.hypothesis_id,
             "phase": trial.phase,
             **vars(standings(trial.log, [check_at_or_before(now)], settings)[0]),
-            "checked_through": trial.checked_through and trial.checked_through.replace(tzinfo=None),
+            "checked_through": trial.checked_through and naive(trial.checked_through),
             "caveat": trial.caveat,
         }
         for trial in trials

@@ -17,6 +17,7 @@ from aftercast.stages import Update, Work
 from aftercast.store.outbox import Alert
 from aftercast.store.schema import Scope
 from aftercast.store.tables.outbox import outbox
+from aftercast.wording import counted
 
 # Drawing is slow next to the arithmetic, and the report page has a chart for every hypothesis.
 _CHARTS_IN_METADATA = 4
@@ -41,7 +42,7 @@ def update_verdicts(home: Home, work: Work) -> Update:
             own = rows[rows["hypothesis_id"] == number]
             charts[f"hypothesis_{number}"] = running_hit_rate(events, own, live.record.text)
     verdicts = rows.loc[rows["phase"] == LIVE, "verdict"].value_counts()
-    count = "1 hypothesis" if len(testing) == 1 else f"{len(testing)} hypotheses"
+    count = counted(len(testing), "hypothesis", "hypotheses")
     return Update(
         rows,
         [Scope()],

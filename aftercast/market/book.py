@@ -11,9 +11,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from aftercast.arrays import Days, Floats, Rows
-from aftercast.clock import naive
 from aftercast.home import Home
-from aftercast.market.calendars import as_days, counts_at
+from aftercast.market.calendars import as_days, closed_by
 from aftercast.market.events import Event, in_force, read_events
 from aftercast.market.instruments import Instrument, describe
 from aftercast.market.schemas import PRICE_BARS
@@ -146,7 +145,7 @@ def build_book(
     now: datetime,
 ) -> PriceBook:
     """`bars` are rows of `price_bars`, sorted by instrument and date."""
-    bars = bars[_counting(bars, instruments, now)].reset_index(drop=True)
+    bars = bars[closed_by(now, bars, lambda id: instruments[id].market)].reset_index(drop=True)
     ids = bars["instrument_id"].to_numpy()
     open_, high, low, close = (bars[name].to_numpy() for name in ("open", "high", "low", "close"))
     previous = np.where(np.diff(ids, prepend=-1) == 0, np.roll(close, 1), np.nan)
@@ -165,20 +164,6 @@ def build_book(
     bars["suspect_step"] = suspect_steps(previous, open_, close, split) & ~confirmed
     bars["suspect_bar"] = outside_range(open_, high, low, close) & ~confirmed
     return book
-
-
-def _counting(
-    bars: pd.DataFrame, instruments: Mapping[int, Instrument], now: datetime
-) -> NDArray[np.bool_]:
-    """Which bars count by `now`. Only those of the last days need their exchange's calendar."""
-    days = as_days(bars["date"])
-    counts: NDArray[np.bool_] = days < np.datetime64(now.date())
-    near = np.flatnonzero(~counts & (days <= np.datetime64(now.date() + timedelta(days=1))))
-    markets = np.array([instruments[i].market for i in bars["instrument_id"].to_numpy()[near]])
-    for market in set(markets):
-        rows = near[markets == market]
-        counts[rows] = counts_at(market, days[rows]) <= np.datetime64(naive(now))
-    return counts
 
 
 def _events_frame(events: Mapping[int, Sequence[Event]], bars: pd.DataFrame) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Trading days, and the moment from which a day's bar counts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import cache
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from aftercast.arrays import Days
+from aftercast.arrays import Days, Flags
 from aftercast.clock import as_utc, naive
 from aftercast.market.markets import EVERY_DAY, Market
 
@@ -64,6 +65,18 @@ def counts_at(market: Market, dates: Any) -> Days:
         nearest = np.minimum(np.searchsorted(sessions.days, days), len(sessions.days) - 1)
         times = np.where(sessions.days[nearest] == days, sessions.closes[nearest], times)
     return times
+
+
+def closed_by(now: datetime, rows: pd.DataFrame, market: Callable[[int], Market]) -> Flags:
+    """Which rows, by `instrument_id` and `date`, count by `now`. Few need their calendar."""
+    ids, days = rows["instrument_id"].to_numpy(), as_days(rows["date"])
+    counts: Flags = days < np.datetime64(now.date())
+    near = np.flatnonzero(~counts & (days <= np.datetime64(now.date() + timedelta(days=1))))
+    markets = np.array([market(instrument_id) for instrument_id in ids[near]])
+    for one in set(markets):
+        own = near[markets == one]
+        counts[own] = counts_at(one, days[own]) <= np.datetime64(naive(now))
+    return counts
 
 
 def trading_days(market: Market, start: date, end: date) -> Days:

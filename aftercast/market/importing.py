@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -21,13 +20,10 @@ from aftercast.market.instruments import Directory, describe
 from aftercast.market.markets import UNKNOWN_CURRENCY, currency_code
 from aftercast.market.merging import Merge, Policy
 from aftercast.market.schemas import CRYPTO_BARS, PRICE_BARS
-from aftercast.market.series import PriceSeries
+from aftercast.market.series import Basis, PriceSeries
 from aftercast.store.ledger import upsert
 from aftercast.store.schema import Table
 from aftercast.store.tables.market import coverage
-
-# How a file's prices are stated: restated for later splits, or as they traded.
-Basis = Literal["adjusted", "as-traded"]
 
 
 @dataclass

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from aftercast.errors import AftercastError
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# How prices are stated: as they traded, or restated for later splits.
+Basis = Literal["as-traded", "adjusted"]
 
 
 @dataclass(frozen=True)

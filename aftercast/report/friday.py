@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 import sqlalchemy as sa
 
-from aftercast.clock import as_utc, naive
+from aftercast.clock import DAY, as_utc, naive
 from aftercast.home import Home
 from aftercast.progress import read_progress
 from aftercast.skips import scorecard_text as words
@@ -28,7 +28,7 @@ from aftercast.wording import counted, shortened, signed_pct
 
 KIND = "friday_digest"
 MOST_REASONS = 5
-_DAY, _WEEK = timedelta(days=1), timedelta(weeks=1)
+_WEEK = timedelta(weeks=1)
 _FRIDAY = 4
 
 
@@ -51,7 +51,7 @@ def week_ending(friday: date, zone: tzinfo) -> Week:
         done = (as_utc(friday) + Cadence.DAILY.done_after).astimezone(zone)
         return friday - (done.date() - friday)
 
-    return Week(friday, last_day(friday - _WEEK) + _DAY, last_day(friday))
+    return Week(friday, last_day(friday - _WEEK) + DAY, last_day(friday))
 
 
 def friday_digests(home: Home) -> list[Alert]:
@@ -86,7 +86,7 @@ def friday_digests(home: Home) -> list[Alert]:
         lines = list(_week_lines(week, made_count, results[results["skip_id"].isin(due)]))
         if week == busy[-1][0]:
             lines += _verdict_lines(tally(results, "reason", home.settings.report.scorecard))
-        if today > week.friday + _DAY:
+        if today > week.friday + DAY:
             lines.append(f"Sent late, on {today}.")
         alerts.append(Alert(f"{KIND}:{week.friday}", KIND, "\n".join(lines)))
     return alerts
@@ -94,7 +94,7 @@ def friday_digests(home: Home) -> list[Alert]:
 
 def _first_owed(conn: sa.Connection) -> date:
     if last := conn.scalar(sa.select(sa.func.max(outbox.c.key)).where(outbox.c.kind == KIND)):
-        return date.fromisoformat(last.removeprefix(f"{KIND}:")) + _DAY
+        return date.fromisoformat(last.removeprefix(f"{KIND}:")) + DAY
     began: datetime | None = conn.scalar(sa.select(sa.func.min(skips.c.recorded_at)))
     return began.date() if began else date.max - 2 * _WEEK
 

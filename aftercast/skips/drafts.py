@@ -11,6 +11,7 @@ from typing import Any, Literal
 from aftercast.errors import InputError
 from aftercast.market.markets import market_of
 from aftercast.settings.skips import LONGEST_WINDOW_DAYS, SkipSettings
+from aftercast.wording import storable
 
 # "quoted": as it was quoted that day. "adjusted": read off a split-adjusted chart when the skip
 # was entered. "close": no price was given, and that day's close stands for it.
@@ -101,5 +102,4 @@ def _checked_price(draft: SkipDraft) -> float | None:
 
 
 def _text(text: str | None) -> str | None:
-    """Trimmed, and without what a database cannot hold: NUL, and bytes that were not Unicode."""
-    return (text or "").encode(errors="replace").decode().replace("\0", "").strip() or None
+    return storable(text or "").strip() or None

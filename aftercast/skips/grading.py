@@ -11,9 +11,10 @@ from aftercast.market.coverage import Need, unanswered
 from aftercast.market.instruments import Directory
 from aftercast.skips import messages
 from aftercast.skips.benchmark import benchmark_closes
-from aftercast.skips.scoring import percent_move, score
+from aftercast.skips.scoring import score
 from aftercast.skips.selection import LEAD
 from aftercast.skips.windows import LOOKBACK
+from aftercast.stats import percent_move
 
 # Before the skip day's own bar is in, a price less far off than this may just be a large move.
 EARLY_MISMATCH_RATIO = 1.8

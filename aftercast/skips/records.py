@@ -29,8 +29,6 @@ from aftercast.store.tables.skips import (
     unscored_skips,
 )
 
-__all__ = ["SkipDraft"]
-
 TOPIC = "skips"
 _NAME = re.compile(r"(?i:SkippedSetup )?(\S+) (\d{4}-\d\d-\d\d)")
 IS_LIVE = ~sa.exists().where(skip_voids.c.skip_id == skips.c.skip_id)

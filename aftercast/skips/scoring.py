@@ -20,6 +20,7 @@ from aftercast.skips.windows import (
     is_due,
     is_past_grace,
 )
+from aftercast.stats import percent_move
 
 # The price is checked only against a bar this recent.
 PRICE_CHECK_DAYS = np.timedelta64(7, "D")
@@ -89,11 +90,6 @@ def score(skips: pd.DataFrame, book: PriceBook, now: datetime, rules: SkipSettin
         "stop_row": windows.stop,
     }
     return _as_frame(columns, order, skips.index)
-
-
-def percent_move(start: Floats, end: Floats) -> Floats:
-    """Rounded before any comparison, so that 100 to 110 is not more than 10%."""
-    return np.round((end / start - 1) * 100, 6) + 0.0
 
 
 def trade_side(results: pd.DataFrame, column: str = "end_move_pct") -> "pd.Series[float]":
