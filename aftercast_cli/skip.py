@@ -7,6 +7,7 @@ import typer
 
 from aftercast.errors import InputError, UsageError
 from aftercast.market.series import Basis
+from aftercast.wording import counted
 from aftercast_cli.common import (
     FormatOption,
     YesOption,
@@ -130,7 +131,7 @@ def void(
         raise UsageError("Name one skip, or one import with --import.")
     home = open_home(ctx)
     ids = skips_of_import(home, import_id or 0) if skip is None else [find_skip(home, skip, day)]
-    named = ids[0] if len(ids) == 1 else f"{len(ids)} skips"
+    named = ids[0] if len(ids) == 1 else counted(len(ids), "skip")
     confirm(f"Void {named}?", yes)
     void_skips(home, ids, reason)
     say(f"Voided {named}.")

@@ -23,6 +23,7 @@ from aftercast.store.outbox import Alert, unraised
 from aftercast.store.tables.market import coverage, symbols
 from aftercast.store.tables.outbox import outbox
 from aftercast.store.tables.skips import skip_evidence, skip_results, skips, unscored_skips
+from aftercast.wording import counted
 
 MOST_WARNINGS = 5
 # Ten years of bars for so many take about 60 MB, and several times that while they are read.
@@ -65,7 +66,7 @@ def update_counterfactuals(home: Home, work: Work) -> Update:
         voided,
         alerts=[*raised, *digest],
         ledger=_ledger_writes(home, work.now, bars, scored, rest, filled),
-        summary=f"Scored {len(scored)} skips." if len(scored) else None,
+        summary=f"Scored {counted(len(scored), 'skip')}." if len(scored) else None,
         warnings=[
             *([messages.unscored_line(stuck)] if len(stuck) else []),
             *[alert.text for alert in raised if alert.kind == alerts.CHECK_KIND][:MOST_WARNINGS],
