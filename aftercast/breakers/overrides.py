@@ -1,4 +1,4 @@
-"""Logging "it is triggered, and I hold anyway". `grading` marks it later; nothing ever trades."""
+"""Logging "it is triggered, and I hold anyway". `override_grades` marks it later."""
 
 import json
 from contextlib import closing

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from aftercast.breakers.grading import logged_overrides
 from aftercast.breakers.holdings import Holding, read_holdings
+from aftercast.breakers.override_grades import logged_overrides
 from aftercast.breakers.readings import labels
 from aftercast.breakers.schemas import (
     BREAKER_EVALUATIONS,

@@ -8,7 +8,6 @@ import sqlalchemy as sa
 
 from aftercast.breakers import messages
 from aftercast.breakers.evaluations import Evaluations, evaluate
-from aftercast.breakers.grading import grade_overrides
 from aftercast.breakers.holdings import (
     Holding,
     Watch,
@@ -19,6 +18,7 @@ from aftercast.breakers.holdings import (
 )
 from aftercast.breakers.metrics import compute_metrics
 from aftercast.breakers.outdated import outdated_from, outdated_metrics, passes
+from aftercast.breakers.override_grades import grade_overrides
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS, HOLDING_METRICS
 from aftercast.clock import DAY
 from aftercast.home import Home

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from aftercast.hypotheses.records import BACKTEST, LIVE
-from aftercast.hypotheses.standing import Standing
+from aftercast.hypotheses.standings import Standing
 from aftercast.hypotheses.theory import EXAMPLE
 from aftercast.hypotheses.verdict import PROMISING, REJECTED
 from aftercast.settings.hypotheses import HypothesisSettings

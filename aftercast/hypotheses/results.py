@@ -11,7 +11,7 @@ from aftercast.home import Home
 from aftercast.hypotheses.messages import NO_HYPOTHESES, explain_verdict, status_text, tally_text
 from aftercast.hypotheses.records import LIVE, PHASES, Hypothesis, get_hypothesis, load_hypotheses
 from aftercast.hypotheses.schemas import EVENTS, STATUS, VERDICTS
-from aftercast.hypotheses.standing import Standing
+from aftercast.hypotheses.standings import Standing
 from aftercast.hypotheses.trials import event_rows, run_trials, verdict_rows
 from aftercast.progress import read_progress
 from aftercast.store.schema import Table

@@ -7,7 +7,7 @@ import numpy as np
 
 from aftercast.hypotheses.messages import REPLAYED, explain_verdict, percent, tally_text
 from aftercast.hypotheses.rules import PENDING, RESULTS, VOID
-from aftercast.hypotheses.standing import Standing, standings
+from aftercast.hypotheses.standings import Standing, standings
 from aftercast.hypotheses.track import check_at_or_before, time_of
 from aftercast.hypotheses.trials import Trial
 from aftercast.settings.hypotheses import HypothesisSettings

@@ -17,7 +17,7 @@ from aftercast.hypotheses.coverage import Coverage, coverage_of, demands, read_c
 from aftercast.hypotheses.records import FILE, PHASES, Hypothesis, Series
 from aftercast.hypotheses.rules import RESULTS, Log, find_events
 from aftercast.hypotheses.schemas import EVENTS, VERDICTS
-from aftercast.hypotheses.standing import standings
+from aftercast.hypotheses.standings import standings
 from aftercast.hypotheses.track import (
     CHECK,
     Track,
