@@ -12,8 +12,8 @@ from aftercast.attribution.inputs import Subject, every_subject
 from aftercast.attribution.records import Window
 from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS
 from aftercast.attribution.selection import select_chains
-from aftercast.attribution.update import DAY, view_series
-from aftercast.clock import as_utc
+from aftercast.attribution.update import view_series
+from aftercast.clock import DAY, as_utc
 from aftercast.comparing import MISSING, daily_differences, mismatches, spread
 from aftercast.grader import Difference
 from aftercast.home import Home

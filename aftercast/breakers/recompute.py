@@ -16,8 +16,7 @@ from aftercast.breakers.holdings import Holding, read_holdings
 from aftercast.breakers.metrics import compute_metrics
 from aftercast.breakers.outdated import outdated_from, outdated_metrics
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS, HOLDING_METRICS
-from aftercast.breakers.timeline import DAY
-from aftercast.clock import as_utc
+from aftercast.clock import DAY, as_utc
 from aftercast.comparing import MISSING, daily_differences, mismatches, spread
 from aftercast.grader import Difference
 from aftercast.home import Home

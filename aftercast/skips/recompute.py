@@ -15,9 +15,10 @@ from aftercast.settings.skips import SkipSettings, Thresholds
 from aftercast.skips.evidence import read_kept
 from aftercast.skips.grading import book_for, with_quoted_price
 from aftercast.skips.schemas import COUNTERFACTUALS
-from aftercast.skips.scoring import percent_move, score
+from aftercast.skips.scoring import score
 from aftercast.skips.selection import read_final
 from aftercast.skips.windows import LOOKBACK
+from aftercast.stats import percent_move
 
 SKIPS_AT_ONCE = 20_000
 _NUMBERS = [
