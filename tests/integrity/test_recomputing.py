@@ -74,16 +74,17 @@ def plant_peeks(patch):
 
 def test_rules_that_peek_are_caught_though_they_agree_with_themselves(lived, monkeypatch):
     plant_peeks(monkeypatch)
-    monkeypatch.setattr(checks, "CUT_OFF_DAYS", 2)
     lived("skip", "rescore", SKIP, "--reason", "To score it with the peek.", "--yes")
     execute(lived, "UPDATE progress SET fingerprint = NULL, change_id = NULL")
     lived("run")
-    found = findings(lived, code=1)
+    found = findings(lived, "--every-day", code=1)
     assert ("damage", SKIP) in {(each["kind"], each["subject"]) for each in found}
     found = [each for each in found if each["part"] != "counterfactuals"]
     parts = {each["part"] for each in found}
     assert parts == {"hypothesis_events", "holding_metrics", "attribution_segments"}
     assert all(each["detail"].startswith("it rests on later prices") for each in found)
+    monkeypatch.setattr(checks, "CUT_OFF_DAYS", 2)
+    assert {each["part"] for each in findings(lived, code=1)} == {*parts, "counterfactuals"}
 
 
 def test_days_are_spread_evenly_or_all_taken():
