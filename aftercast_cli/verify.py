@@ -57,7 +57,8 @@ def _show(findings: "list[Finding]") -> None:
         if group:
             say(f"{heading} ({len(group)}):")
         for finding in group[:MOST_SHOWN]:
-            place = f"{finding.part} {finding.subject}".strip()
+            part, subject = finding.part, finding.subject
+            place = subject if subject.startswith(f"{part}/") else f"{part} {subject}".strip()
             say(f"  {place}: {finding.detail.rstrip('.')}. {action}: {finding.fix}")
         if len(group) > MOST_SHOWN:
             say(f"  and {len(group) - MOST_SHOWN} more, which --format csv lists.")
