@@ -20,7 +20,6 @@ from aftercast.breakers.holdings import (
     Review,
     Version,
     load_holdings,
-    today,
 )
 from aftercast.clock import DAY
 from aftercast.errors import InputError
@@ -40,11 +39,11 @@ EARLIEST = date(1970, 1, 1)
 
 def checked_date(home: Home, day: date | None) -> date:
     """The day, or today. A record cannot be dated in the future."""
-    latest = max(today(home), home.now().date())
+    latest = max(home.today(), home.now().date())
     if day is not None and not EARLIEST <= day <= latest:
         cause = "in the future" if day > latest else "too long ago"
         raise InputError(f"{day} is {cause}. Give a date from {EARLIEST} to {latest}.")
-    return day or today(home)
+    return day or home.today()
 
 
 @dataclass
@@ -124,7 +123,7 @@ class Editor:
         holding.reviews.append(review)
         holding.reviews.sort(key=lambda review: review.date)
         self.changed.append(f"{breaker_id} is {status} as of {day}")
-        self._outdate(BREAKERS, today(self.home))
+        self._outdate(BREAKERS, self.home.today())
         if status == "TRIGGERED" and (before is None or before.status != status):
             standing = holding.reviews_of(breaker_id)[-1].status == status
             muted = outbox.is_history(day, now) and not standing

@@ -178,10 +178,6 @@ class Holding:
         return self.breakers[breaker_id]
 
 
-def today(home: Home) -> date:
-    return home.now().astimezone(home.settings.zone).date()
-
-
 def watches_of(holdings: Mapping[int, Holding]) -> list[Watch]:
     return [watch for holding in holdings.values() for watch in holding.watches()]
 

@@ -15,7 +15,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from aftercast.breakers.editing import Editor, checked_date
-from aftercast.breakers.holdings import FairValue, Holding, load_holdings, today
+from aftercast.breakers.holdings import FairValue, Holding, load_holdings
 from aftercast.breakers.portfolio_file import (
     FileBreaker,
     FileHolding,
@@ -128,7 +128,7 @@ class _Merge:
 
     @property
     def day(self) -> date:
-        return self.since or today(self.editor.home)
+        return self.since or self.editor.home.today()
 
     def thesis(self) -> None:
         self.editor.hold_from(self.day)
@@ -147,7 +147,7 @@ class _Merge:
             for name, version in self.editor.holding.current.items():
                 dropped = name in self.old.breakers and name not in self.new.breakers
                 if dropped and version.origin == FILE:
-                    self.editor.remove_breaker(name, today(self.editor.home), FILE)
+                    self.editor.remove_breaker(name, self.editor.home.today(), FILE)
 
     def _breaker(self, read: FileBreaker) -> None:
         holding, name = self.editor.holding, read.breaker.id
@@ -212,7 +212,7 @@ def _take_projections(editor: Editor, path: Path) -> list[str]:
     if undated and all(undated != known.value for known in editor.holding.fair_values):
         editor.set_fair_value(FairValue(undated, now.date(), now))
     if found.newest and found.newest != editor.holding.latest("projection"):
-        editor.set_fact("projection", found.newest, today(editor.home))
+        editor.set_fact("projection", found.newest, editor.home.today())
     return [f"{path.name}, {problem}" for problem in found.problems]
 
 

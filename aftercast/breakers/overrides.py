@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from aftercast.breakers.definitions import METRICS
 from aftercast.breakers.editing import checked_date
-from aftercast.breakers.holdings import BREAKERS, read_holdings, today
+from aftercast.breakers.holdings import BREAKERS, read_holdings
 from aftercast.breakers.results import holding_metrics
 from aftercast.breakers.standings import breaker_standings
 from aftercast.breakers.validation import long_text
@@ -34,7 +34,7 @@ def override_breaker(
     if not rationale:
         raise InputError("An override needs a rationale: say why you hold anyway.")
     made_at = home.now()
-    if day < today(home):
+    if day < home.today():
         made_at = min(made_at, as_utc(day) + timedelta(days=1, seconds=-1))
     (holding,) = read_holdings(home, ticker).values()
     holding.require_breaker(breaker_id)
@@ -62,5 +62,5 @@ def override_breaker(
         if conn.execute(sa.select(breaker_overrides).filter_by(**record)).first() is None:
             extra = {"made_at": made_at, "values_then": json.dumps(values), **home.stamps()}
             conn.execute(breaker_overrides.insert(), record | extra)
-            changes.note(conn, BREAKERS, holding.instrument_id, today(home))
+            changes.note(conn, BREAKERS, holding.instrument_id, home.today())
     return [day + timedelta(days=days) for days in home.settings.breakers.override_grade_days]

@@ -7,7 +7,7 @@ from typing import Any
 
 from aftercast.breakers.definitions import Breaker
 from aftercast.breakers.editing import Editor, checked_date
-from aftercast.breakers.holdings import Holding, find_holding, require_holding, today
+from aftercast.breakers.holdings import Holding, find_holding, require_holding
 from aftercast.breakers.sentences import describe
 from aftercast.breakers.validation import long_text, make_breaker, review_status, short_text
 from aftercast.errors import InputError
@@ -60,7 +60,7 @@ def save_breakers(home: Home, plan: Plan, dry_run: bool = False) -> Editor:
         editor.holding.require_open()
         editor.hold_from(since)
         for name in plan.remove:
-            editor.remove_breaker(name, today(home))
+            editor.remove_breaker(name, home.today())
         statuses = dict(plan.statuses)
         for breaker in plan.save:
             editor.put_breaker(breaker, since)
@@ -97,7 +97,7 @@ def remove_breaker(home: Home, ticker: str, breaker_id: str) -> None:
     """It is no longer watched after today. Its history stays."""
     with home.ledger.write() as conn:
         holding = require_holding(home, conn, ticker)
-        Editor(home, conn, holding).remove_breaker(breaker_id, today(home))
+        Editor(home, conn, holding).remove_breaker(breaker_id, home.today())
 
 
 def review_breaker(

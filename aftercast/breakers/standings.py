@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from aftercast.breakers.definitions import GAP, Breaker
-from aftercast.breakers.holdings import Holding, read_holdings, today
+from aftercast.breakers.holdings import Holding, read_holdings
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS
 from aftercast.breakers.sentences import describe, threshold_text
 from aftercast.breakers.theses import fair_value_fields
@@ -69,7 +69,7 @@ def breaker_standings(home: Home, ticker: str | None = None) -> list[Standing]:
             state = (
                 _evaluated(latest.get(version.version_id), expected[holding.market])
                 if breaker.automatic
-                else _reviewed(holding, name, today(home))
+                else _reviewed(holding, name, home.today())
             )
             listed = isinstance(breaker.threshold, tuple)
             fields = {

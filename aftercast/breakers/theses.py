@@ -4,7 +4,7 @@ from datetime import date
 from typing import Any
 
 from aftercast.breakers.editing import Editor, checked_date
-from aftercast.breakers.holdings import FairValue, Holding, read_holdings, require_holding, today
+from aftercast.breakers.holdings import FairValue, Holding, read_holdings, require_holding
 from aftercast.breakers.validation import long_text, number, short_text
 from aftercast.clock import DAY, as_utc
 from aftercast.errors import InputError
@@ -88,7 +88,7 @@ def list_theses(home: Home) -> list[dict[str, Any]]:
             "closed_on": holding.closed_on,
             **fair_value_fields(home, holding),
             "currency": holding.currency,
-            "score": holding.facts["score"].on(today(home)),
+            "score": holding.facts["score"].on(home.today()),
             "breakers": len(holding.breakers),
             "rationale": holding.latest("rationale"),
         }
@@ -102,7 +102,7 @@ def fair_value_fields(home: Home, holding: Holding) -> dict[str, Any]:
     return {
         "fair_value": newest and newest.value,
         "fair_value_date": newest and newest.date,
-        "fair_value_age_days": newest and max((today(home) - newest.date).days, 0),
+        "fair_value_age_days": newest and max((home.today() - newest.date).days, 0),
     }
 
 

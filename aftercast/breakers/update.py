@@ -13,7 +13,6 @@ from aftercast.breakers.holdings import (
     Watch,
     load_holdings,
     read_holdings,
-    today,
     watches_of,
 )
 from aftercast.breakers.metrics import compute_metrics
@@ -76,7 +75,7 @@ def update_evaluations(home: Home, work: Work) -> Update:
     return Update(
         rows,
         clears=_clears(work, redo),
-        alerts=[*alerts, *_reviews_due(holdings.values(), today(home)), *grades.alerts],
+        alerts=[*alerts, *_reviews_due(holdings.values(), home.today()), *grades.alerts],
         ledger=grades.store,
         summary=_summary(rows, watches),
         charts={"Statuses by day": status_chart(rows)} if len(rows) else {},
