@@ -45,6 +45,12 @@ def test_the_worked_case_matches_on_imported_prices(cli, market, cases):
     assert recompute(cli.open()) == []
 
 
+def test_one_skip_is_not_called_skips(cli):
+    store(cli.open())
+    log(cli, "ACME")
+    assert "Scored 1 skip.\n" in cli("run", now=EVENING).stdout
+
+
 def test_day_by_day_equals_one_backfill_and_a_rerun_changes_nothing(new_cli):
     daily, at_once = new_cli(), new_cli(now="2024-02-13T23:00Z")
     for cli in (daily, at_once):
