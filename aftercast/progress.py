@@ -93,6 +93,13 @@ def read_progress(conn: sa.Connection) -> dict[str, Progress]:
     return {row["stage"]: Progress(**row) for row in conn.execute(progress.select()).mappings()}
 
 
+def ran_after_now(home: Home, stage_name: str) -> bool:
+    """Under a clock pinned to before a stage's last run, its stored rows can show the future."""
+    with home.ledger.read() as conn:
+        done = read_progress(conn).get(stage_name)
+    return done is not None and done.ran_at > home.now()
+
+
 def take_snapshot(home: Home, stage: Stage) -> Snapshot:
     fingerprint = hashlib.sha256(repr(stage.fingerprint(home)).encode()).hexdigest()
     with home.ledger.read() as conn:

@@ -10,6 +10,8 @@ from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS, SEGMENTS
 from aftercast.attribution.taxonomy import GROUPS
 from aftercast.attribution.views import read_shelf
 from aftercast.home import Home
+from aftercast.progress import ran_after_now
+from aftercast.stages import Cadence
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,11 @@ class Standing:
 
 def segments(home: Home) -> pd.DataFrame:
     """Every view's daily series, up to now."""
-    return home.warehouse.read(ATTRIBUTION_SEGMENTS, end=home.now().date(), columns=SEGMENTS.names)
+    end = home.now()
+    if ran_after_now(home, ATTRIBUTION_SEGMENTS.name):
+        # A later run valued today at closes that may be still to come.
+        end = Cadence.DAILY.last_done(end)
+    return home.warehouse.read(ATTRIBUTION_SEGMENTS, end=end.date(), columns=SEGMENTS.names)
 
 
 def standings(home: Home) -> list[Standing]:

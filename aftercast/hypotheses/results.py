@@ -13,7 +13,7 @@ from aftercast.hypotheses.records import LIVE, PHASES, Hypothesis, get_hypothesi
 from aftercast.hypotheses.schemas import EVENTS, STATUS, VERDICTS
 from aftercast.hypotheses.standings import Standing
 from aftercast.hypotheses.trials import event_rows, run_trials, verdict_rows
-from aftercast.progress import read_progress
+from aftercast.progress import ran_after_now
 from aftercast.store.schema import Table
 
 _NOT_RUN: dict[Any, Any] = {**vars(Standing()), "caveat": "`aftercast run` has not checked it yet."}
@@ -22,7 +22,7 @@ _NOT_RUN: dict[Any, Any] = {**vars(Standing()), "caveat": "`aftercast run` has n
 def events(home: Home, hypothesis_id: int | None = None, phase: str | None = None) -> pd.DataFrame:
     """The event log, oldest first within each hypothesis. Archived hypotheses keep theirs."""
     records = _chosen(home, hypothesis_id)
-    if _ran_after_now(home, EVENTS):
+    if ran_after_now(home, EVENTS.name):
         rows = event_rows(run_trials(home, records, home.now()))
     else:
         rows = _stored(home, EVENTS, records)
@@ -37,7 +37,7 @@ def status(
     if hypothesis_id is None and not include_archived:
         records = [record for record in records if record.state == "testing"]
     settings = home.settings.hypotheses
-    if _ran_after_now(home, VERDICTS):
+    if ran_after_now(home, VERDICTS.name):
         stored = verdict_rows(run_trials(home, records, home.now()), home.now(), settings)
     else:
         stored = _stored(home, VERDICTS, records)
@@ -93,10 +93,3 @@ def _chosen(home: Home, hypothesis_id: int | None) -> list[Hypothesis]:
 
 def _stored(home: Home, table: Table, records: list[Hypothesis]) -> pd.DataFrame:
     return home.warehouse.read(table, where={"hypothesis_id": [r.hypothesis_id for r in records]})
-
-
-def _ran_after_now(home: Home, table: Table) -> bool:
-    """Under a clock pinned to the past, the stored rows would show the future."""
-    with home.ledger.read() as conn:
-        done = read_progress(conn).get(table.name)
-    return done is not None and done.ran_at > home.now()

@@ -65,7 +65,9 @@ def _bars(book: PriceBook, result: Any) -> list[dict[str, Any]]:
 
 
 def _adjustments(book: PriceBook, result: Any) -> list[str]:
+    """Those that a bar shown comes after: the book also knows of splits that are still to come."""
     events = _in_window(book.adjustments, result)[["date", "kind", "source", "ratio"]]
+    events = events[events["date"] <= _in_window(book.bars, result)["date"].max()]
     return [
         f"A {kind} on {day:%Y-%m-%d} (source: {source}): later prices count {ratio:.6g} times."
         for day, kind, source, ratio in events.to_numpy()
@@ -92,6 +94,8 @@ def _steps(result: Any) -> list[str]:
             f"{result.benchmark}: {result.benchmark_end:.7g} / {result.benchmark_start:.7g} − 1 = "
             f"{move:+.4f}%, so the excess is {result.excess_move_pct:+.4f}%."
         )
+    if result.side == "short":
+        steps.append("These are the stock's moves. For a short, each counts with its sign turned.")
     return steps
 
 

@@ -21,7 +21,7 @@ GRADER = Grader(
     stages=(DUE_STAGE, COUNTERFACTUAL_STAGE),
     views=(
         View(schemas.SKIPS, deferred("aftercast.skips.results:skip_records")),
-        View(schemas.DUE_SKIPS, lambda home: home.warehouse.read(schemas.DUE_SKIPS)),
+        View(schemas.DUE_SKIPS, deferred("aftercast.skips.results:due_skips")),
         View(schemas.COUNTERFACTUALS, deferred("aftercast.skips.results:counterfactuals")),
     ),
     price_needs=deferred("aftercast.skips.selection:price_needs"),

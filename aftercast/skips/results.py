@@ -7,13 +7,15 @@ import pandas as pd
 import sqlalchemy as sa
 
 from aftercast.arrays import Flags
+from aftercast.clock import naive
 from aftercast.errors import UsageError
 from aftercast.home import Home
 from aftercast.market.calendars import as_days
 from aftercast.market.instruments import describe
+from aftercast.progress import ran_after_now
 from aftercast.skips.drafts import reason_key
 from aftercast.skips.records import IS_LIVE
-from aftercast.skips.schemas import CLASSES, COUNTERFACTUALS, SKIPS, STATUSES
+from aftercast.skips.schemas import CLASSES, COUNTERFACTUALS, DUE_SKIPS, SKIPS, STATUSES
 from aftercast.skips.selection import IS_UNSCORED, read_live, read_unscored
 from aftercast.skips.windows import is_due
 from aftercast.store.frames import is_among, read_frame
@@ -59,7 +61,8 @@ def counterfactuals(
     # A stored row stands unless its skip was voided or reopened, or the clock says otherwise.
     is_open = stored["status"] == "open"
     stands = is_among(stored["skip_id"], records["skip_id"][due]) & ~is_open
-    stands |= is_among(stored["skip_id"], records["skip_id"][~due]) & is_open
+    if not ran_after_now(home, COUNTERFACTUALS.name):
+        stands |= is_among(stored["skip_id"], records["skip_id"][~due]) & is_open
     stored = stored[stands & ~is_among(stored["skip_id"], awaiting_run)]
     unseen = records.assign(
         currency=ids.map({one.id: one.currency for one in instruments.values()}),
@@ -98,6 +101,11 @@ def _settled(
         return settled, records
     # The warehouse lacks some final results, as it does between a repair and the next run.
     return np.zeros(len(stored), bool), read_live(conn, asked)
+
+
+def due_skips(home: Home) -> pd.DataFrame:
+    rows = home.warehouse.read(DUE_SKIPS)
+    return rows[rows["due_at"] <= naive(home.now())].reset_index(drop=True)
 
 
 def skip_records(home: Home) -> pd.DataFrame:

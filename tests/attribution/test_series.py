@@ -47,6 +47,12 @@ def assert_as_if_run_afresh(cli, new_cli, world):
     pd.testing.assert_frame_equal(stored(cli), stored(fresh), check_exact=True)
 
 
+def test_an_earlier_clock_does_not_show_that_days_close(cli):
+    run(set_up(cli, random_world(3)), END)
+    for time, last in (("12:00", "2023-05-09"), ("23:00", "2023-05-10")):
+        assert segments(cli.open(f"2023-05-10T{time}Z"))["date"].max() == pd.Timestamp(last)
+
+
 def test_running_as_the_days_pass_equals_one_backfill(cli, new_cli):
     world = random_world(3)
     set_up(cli, world)

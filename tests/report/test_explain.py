@@ -42,6 +42,7 @@ def test_no_bar_from_after_now_is_shown(journal):
     told = journal.json("explain", "skip", "SPLT", now="2024-01-12T23:00Z")
     assert told["decision"].startswith("open")
     assert told["bars"][-1]["date"] == "2024-01-12"
+    assert told["adjustments"] == []
 
 
 def test_an_event_can_be_worked_out_from_what_is_shown(demo):
