@@ -7,7 +7,8 @@ import typer
 
 from aftercast.errors import DamageError
 from aftercast.wording import first_few
-from aftercast_cli.common import global_options, open_home, say, warn
+from aftercast_cli.common import global_options, open_home
+from aftercast_cli.output import say, warn
 
 app = typer.Typer()
 

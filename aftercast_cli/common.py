@@ -12,13 +12,12 @@ import typer
 
 from aftercast.clock import parse_date
 from aftercast.errors import AftercastError, UsageError
-from aftercast_cli.output import Format, emit, emit_object, say, warn
+from aftercast_cli.output import Format, say, warn
 
 if TYPE_CHECKING:
     from aftercast.home import Home
     from pipelines.runner import Listener, RunReport
 
-__all__ = ["Format", "emit", "emit_object", "say", "warn"]
 
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print it.")]
 YesOption = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]

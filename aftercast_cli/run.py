@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from aftercast_cli.common import date_option, global_options, open_home, progress_bar, say, show_run
+from aftercast_cli.common import date_option, global_options, open_home, progress_bar, show_run
+from aftercast_cli.output import say
 
 if TYPE_CHECKING:
     from aftercast.home import Home

@@ -1,11 +1,12 @@
-"""`verify`."""
+"""`verify`: finding damage, and repairing it."""
 
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from aftercast.wording import counted
-from aftercast_cli.common import Format, FormatOption, emit, open_home, progress_bar, say, warn
+from aftercast_cli.common import FormatOption, open_home, progress_bar
+from aftercast_cli.output import Format, emit, say, warn
 
 if TYPE_CHECKING:
     from aftercast.integrity.checks import Finding

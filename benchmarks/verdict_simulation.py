@@ -14,9 +14,10 @@ from datetime import UTC, datetime
 import numpy as np
 from scipy.signal import lfilter
 
+from aftercast.arrays import Floats
 from aftercast.hypotheses.rules import Tally, find_events, tally
 from aftercast.hypotheses.theory import Move, Theory
-from aftercast.hypotheses.track import Floats, Track
+from aftercast.hypotheses.track import Track
 from aftercast.hypotheses.verdict import PROMISING, REJECTED, judge
 from aftercast.settings.hypotheses import HypothesisSettings
 

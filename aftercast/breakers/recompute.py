@@ -12,7 +12,7 @@ import pandas as pd
 
 from aftercast.breakers.evaluations import evaluate
 from aftercast.breakers.grader import EVALUATIONS_STAGE, METRICS_STAGE
-from aftercast.breakers.holdings import Holding, read_holdings
+from aftercast.breakers.holdings import Holding, read_holdings, watches_of
 from aftercast.breakers.metrics import compute_metrics
 from aftercast.breakers.outdated import outdated_from, outdated_metrics
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS, HOLDING_METRICS
@@ -77,7 +77,7 @@ def look_ahead(home: Home, most: int | None) -> list[Difference]:
 
 
 def _evaluated(home: Home, holdings: Holdings, metrics: pd.DataFrame) -> pd.DataFrame:
-    watches = [watch for holding in holdings.values() for watch in holding.watches()]
+    watches = watches_of(holdings)
     return evaluate(watches, metrics, home.settings.breakers).rows
 
 

@@ -12,7 +12,6 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
-import sqlalchemy as sa
 import tomlkit
 
 from aftercast.attribution.audit import locked
@@ -24,7 +23,7 @@ from aftercast.home import LEDGER_FILE, SETTINGS_FILE, WAREHOUSE_FOLDER, Home
 from aftercast.intake.text import read_text
 from aftercast.store.copying import copy_ledger
 from aftercast.store.format import migrate, stored_version
-from aftercast.store.ledger import Ledger
+from aftercast.store.ledger import Ledger, sqlite_ledger
 
 LABEL = "aftercast-backup.json"
 _SCRATCH = ".aftercast-"
@@ -92,7 +91,7 @@ def _copy_ledger(ledger: Ledger, target: Path) -> int:
         if isinstance(source, sqlite3.Connection):
             _copy_pages(source, target)
         else:
-            with closing(Ledger(sa.URL.create("sqlite", database=str(target)))) as copy:
+            with closing(sqlite_ledger(target)) as copy:
                 migrate(copy, to=version)
                 with copy.write() as into:
                     copy_ledger(conn, into)

@@ -10,9 +10,10 @@ import zlib
 from contextlib import closing, suppress
 from pathlib import Path, PureWindowsPath
 
+from aftercast import daemon
 from aftercast.errors import AftercastError, InputError
 from aftercast.files import sync_folder
-from aftercast.home import LEDGER_FILE, SETTINGS_FILE, WAREHOUSE_FOLDER
+from aftercast.home import LEDGER_FILE, LEDGER_FILES, SETTINGS_FILE, WAREHOUSE_FOLDER
 from aftercast.integrity.backup import LABEL, is_whole, listed_files
 from aftercast.settings.reader import STARTER
 from aftercast.store.format import FORMAT_VERSION
@@ -20,7 +21,6 @@ from aftercast.store.locks import Busy, Locks
 
 # While this folder exists, what lies beside it is from a restore that did not finish.
 STAGING = ".restoring"
-_LEDGER_FILES = [f"{LEDGER_FILE}{suffix}" for suffix in ("", "-wal", "-shm")]
 # What a home may have without holding any record. No backup has these, so they stay as they are.
 _KEPT = {".env", "locks", "dagster", "cache", "inbox", "lost+found", ".DS_Store"}
 _UNREADABLE = (
@@ -46,7 +46,7 @@ def restore(backup: Path, folder: Path) -> list[str]:
             _refuse_if_used(folder)
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             locks = Locks(folder / "locks")
-            with locks.hold("format", wait=False), locks.hold("up", wait=False):
+            with locks.hold("format", wait=False), locks.hold(daemon.LOCK, wait=False):
                 _refuse_if_used(folder)
                 _unpack(archive, folder / STAGING, damaged)
                 _move_in(folder / STAGING, folder)
@@ -73,7 +73,7 @@ def _members(archive: zipfile.ZipFile) -> list[str]:
 
 def _check_name(name: str) -> None:
     top, *rest = parts = name.split("/")
-    in_folder = top.lower() not in {*_KEPT, STAGING, *_LEDGER_FILES, SETTINGS_FILE}
+    in_folder = top.lower() not in {*_KEPT, STAGING, *LEDGER_FILES, SETTINGS_FILE}
     expected = in_folder if rest else top in (LABEL, SETTINGS_FILE, LEDGER_FILE)
     has_drive = any(PureWindowsPath(part).drive for part in parts)
     if not expected or {"", ".", ".."} & set(parts) or "\\" in name or has_drive:
@@ -82,7 +82,7 @@ def _check_name(name: str) -> None:
 
 def _refuse_if_used(folder: Path) -> None:
     """Only an empty ledger and untouched settings may be replaced."""
-    others = {entry.name for entry in folder.glob("*")} - _KEPT - set(_LEDGER_FILES)
+    others = {entry.name for entry in folder.glob("*")} - _KEPT - set(LEDGER_FILES)
     if SETTINGS_FILE in others and (folder / SETTINGS_FILE).read_bytes() == STARTER.encode():
         others.remove(SETTINGS_FILE)
     if _has_records(folder / LEDGER_FILE) or (others and STAGING not in others):
@@ -140,7 +140,7 @@ def _check_unpacked(archive: zipfile.ZipFile, staging: Path, damaged: list[str])
 
 def _move_in(staging: Path, folder: Path) -> None:
     (staging / LABEL).unlink()
-    for name in _LEDGER_FILES:
+    for name in LEDGER_FILES:
         (folder / name).unlink(missing_ok=True)
     for entry in sorted(staging.iterdir(), key=lambda entry: entry.name == LEDGER_FILE):
         shutil.rmtree(folder / entry.name, ignore_errors=True)

@@ -1,7 +1,7 @@
 """What happens before a home's ledger is made, or migrated."""
 
 from aftercast.clock import real_now
-from aftercast.errors import DamageError
+from aftercast.errors import HOW_TO_RESTORE, DamageError
 from aftercast.home import WAREHOUSE_FOLDER, Home
 from aftercast.store.ledger import Ledger
 
@@ -20,5 +20,5 @@ def before_format_change(home: Home, ledger: Ledger, version: int) -> None:
         # A new ledger would show no records, and have these files swept away.
         raise DamageError(
             f"The ledger of {home.path} is missing or empty, though its warehouse has files. "
-            "Restore a backup into a new home: `aftercast --home NEW_FOLDER restore FILE`."
+            f"{HOW_TO_RESTORE}"
         )
