@@ -60,7 +60,7 @@ def every_subject(home: Home, now: datetime, today: date) -> tuple[list[Subject]
     """Each view in the home's usual folders, and what is wrong with those that are left out."""
     try:
         folders = find_folders(home)
-        shelf = read_shelf(folders, home.settings.attribution.default_life_days)
+        shelf = read_shelf(home, folders)
         files = remembered_chains(home, folders) if shelf.versions else []
     except AftercastError as error:
         return [], [str(error)]

@@ -22,7 +22,7 @@ FIELDS = (
 
 def list_views(home: Home, folders: Folders) -> tuple[list[dict[str, Any]], list[str]]:
     """The sound versions, oldest first, and what is wrong with the others."""
-    shelf = read_shelf(folders, home.settings.attribution.default_life_days)
+    shelf = read_shelf(home, folders)
     files = remembered_chains(home, folders)
     chains = Counter((file.view_id, file.chain.view.version_id) for file in files if file.chain)
     rows = []

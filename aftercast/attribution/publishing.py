@@ -94,7 +94,7 @@ def publish_view(home: Home, stated: Mapping[str, Any]) -> Published:
 
 def sound_shelf(home: Home) -> Shelf:
     """The home's own views, which are built upon only if every one of them is intact."""
-    shelf = read_shelf(own_folders(home), home.settings.attribution.default_life_days)
+    shelf = read_shelf(home, own_folders(home))
     if shelf.damaged:
         raise DamageError(f"{shelf.problems[0]} Restore it, or move it aside.")
     return shelf

@@ -47,7 +47,7 @@ def standings(home: Home) -> list[Standing]:
     series = segments(home)
     if series.empty:
         return []
-    shelf = read_shelf(find_folders(home), home.settings.attribution.default_life_days)
+    shelf = read_shelf(home, find_folders(home))
     names = {version.view.view_id: version.view.name for version in shelf.versions}
     found = []
     for key, rows in series.groupby("view_id"):

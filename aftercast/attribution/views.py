@@ -22,6 +22,7 @@ from aftercast.attribution.yaml_fields import (
     time_at,
 )
 from aftercast.errors import DamageError, InputError
+from aftercast.home import Home
 
 MAX_TILTS = 300
 MAX_HASHED_CHARACTERS = 300_000
@@ -96,7 +97,7 @@ class Shelf:
         raise InputError(f"There is no active house view in {self.folders.views}. {fix}")
 
 
-def read_shelf(folders: Folders, life_days: int) -> Shelf:
+def read_shelf(home: Home, folders: Folders) -> Shelf:
     found: dict[tuple[str, str], Version] = {}
     damaged = []
     for stamp in folders.view_files():
@@ -104,7 +105,7 @@ def read_shelf(folders: Folders, life_days: int) -> Shelf:
         try:
             document = load(path)
             view_id = text_at(mapping_at(document, "metadata"), "view_id")
-            view = parse_view(document, life_days)
+            view = parse_view(document, home.settings.attribution.default_life_days)
         except InputError as error:
             damaged.append(Damaged(path, str(error), view_id))
         except ValueError as error:

@@ -16,7 +16,7 @@ def check_archive(home: Home) -> list[str]:
     problems: list[str] = []
     try:
         folders = find_folders(home)
-        shelf = read_shelf(folders, home.settings.attribution.default_life_days)
+        shelf = read_shelf(home, folders)
         problems += shelf.problems
         rows = read_audit_log(folders.audit_log)
         problems += _altered_reports(home, rows)

@@ -39,7 +39,7 @@ def attribute(
         raise UsageError(f"The window starts on {window[0]}, after it ends on {window[1]}.")
     now, folders = home.now(), find_folders(home, view_dir, chains_dir)
     audit = read_audit_log(folders.audit_log)
-    shelf = read_shelf(folders, home.settings.attribution.default_life_days)
+    shelf = read_shelf(home, folders)
     wanted = Window(*window) if window else None
     subject = subject_of(shelf, read_chains(home, folders), now, view_id, version_id, wanted)
     roster, priced = _fetch_and_price(home, subject.selection, now)
