@@ -96,7 +96,7 @@ def _price_outage(
 
     first = min(reasons, key=sure_through)
     names = _named(roster, {need.instrument_id for need in reasons})
-    return Outage(f"prices of {names}: {reasons[first].rstrip('.')}", sure_through(first))
+    return Outage(f"prices of {names}: {reasons[first]}", sure_through(first))
 
 
 def _class_outage(roster: Roster) -> Outage | None:

@@ -76,7 +76,7 @@ def requests_for(
 
 
 def unanswered(home: Home, needs: Iterable[Need], now: datetime | None = None) -> dict[Need, str]:
-    """The needs that no source has answered, each with why. Offline there are none.
+    """The needs that no source has answered, each with why as a clause. Offline there are none.
 
     For any other need, a bar that is missing is missing at the source.
     """
@@ -96,7 +96,7 @@ def unanswered(home: Home, needs: Iterable[Need], now: datetime | None = None) -
         elif have.covers(need.start, last_day):
             continue
         elif have.state == "down":
-            reasons[need] = have.problem or "its source is down"
+            reasons[need] = (have.problem or "its source is down").rstrip(".")
         elif (
             have.state == "imported"
             or have.checked_at < closed_at

@@ -21,7 +21,9 @@ def render(template: str, **values: Any) -> str:
 
 def _own_words(text: str, longest: int = LONGEST_TEXT) -> Markup:
     """What a user wrote, set apart so that its direction cannot turn its neighbours around."""
-    return Markup("<bdi>{}</bdi>").format(shortened(text, longest))
+    # Browsers break no line at an underscore, so a reason like this_one would break mid-word.
+    words = Markup("_<wbr>").join(shortened(text, longest).split("_"))
+    return Markup("<bdi>{}</bdi>").format(words)
 
 
 def _message(text: str) -> Markup:

@@ -12,6 +12,7 @@ from pipelines.runner import run_outstanding
 from resources.failures import tracking_failure
 from tests.made_up import bars
 from tests.report.pages import text_of, written
+from tests.standins.yahoo import YahooStandIn
 
 SECTIONS = ("skips", "hypotheses", "breakers", "attribution", "health")
 THEORY = "when ETH rises more than 3% in 24h, NEAR rises within the next 48h"
@@ -78,6 +79,22 @@ def test_trouble_leads_the_page(own_journal):
     order = ("counterfactuals failed", "yahoo is down", "out of date", "SPLT is triggered")
     assert "Run aftercast run." in attention
     assert sorted(order, key=attention.index) == list(order)
+
+
+def test_nothing_worked_out_from_an_outage_is_called_up_to_date(own_journal, monkeypatch):
+    own_journal.offline, own_journal.now = False, "2024-12-30T23:00Z"
+    with YahooStandIn() as yahoo:
+        monkeypatch.setenv("AFTERCAST_YAHOO_URL", yahoo.url)
+        yahoo.fail(503)
+        own_journal("thesis", "set", "NEW", "--date", "2024-12-20")
+        own_journal(
+            "breaker", "add", "NEW", "--metric", "rsi", "--operator", "<", "--threshold", 30
+        )
+        own_journal("run")
+    page = written(own_journal)
+    assert "Breaker evaluations 30 Dec 2024, 23:00 Waiting" in page
+    assert "(HTTP 503)." in page
+    assert "(HTTP 503).." not in page
 
 
 def test_a_damaged_table_spoils_only_its_own_section(own_journal):

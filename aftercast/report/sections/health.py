@@ -1,7 +1,8 @@
 """Whether the figures are up to date, and what their sources last said."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from itertools import pairwise
 
 import sqlalchemy as sa
 
@@ -20,7 +21,7 @@ from aftercast.wording import counted
 
 # A scheduled run has this long to happen before its absence counts.
 _GRACE = timedelta(hours=2)
-BEHIND = "out of date"
+CURRENT, BEHIND = "up to date", "out of date"
 # The stages behind the page's figures. A mirror may still be to come in the run that writes it.
 _SHOWN = (PRICE_STAGE, *(stage for grader in GRADERS for stage in grader.stages))
 
@@ -46,6 +47,7 @@ def gather(home: Home) -> Content:
         for stage in STAGES
         if (stage in _SHOWN or stage.name in failed) and stage.earliest(home) is not None
     ]
+    assets = _waiting_passed_on(assets)
     if not assets:
         return Content()
     notices = [
@@ -89,7 +91,17 @@ def asset_health(home: Home, stage: Stage, failure: str | None = None) -> AssetH
         return AssetHealth(stage.name, done, BEHIND)
     if done.waiting:
         return AssetHealth(stage.name, done, "waiting", done.waiting)
-    return AssetHealth(stage.name, done, "up to date")
+    return AssetHealth(stage.name, done, CURRENT)
+
+
+def _waiting_passed_on(assets: list[AssetHealth]) -> list[AssetHealth]:
+    """A stage is not up to date while one that it is worked out from waits."""
+    by_name = {asset.name: asset for asset in assets}
+    for grader in GRADERS:
+        for before, after in pairwise(s.name for s in grader.stages if s.name in by_name):
+            if by_name[before].state == "waiting" and by_name[after].state == CURRENT:
+                by_name[after] = replace(by_name[after], state="waiting")
+    return list(by_name.values())
 
 
 def _unpriced(conn: sa.Connection) -> list[str]:
