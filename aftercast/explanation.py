@@ -20,3 +20,14 @@ class Explanation:
     steps: Sequence[str]
     # The rule that decided, and what it gave.
     decision: str
+
+    def rows(self) -> list[dict[str, Any]]:
+        """All of it as flat rows, in reading order, each naming its `part`."""
+        return [
+            {"part": "title", "field": None, "value": self.title},
+            *({"part": "record", "field": k, "value": value} for k, value in self.record.items()),
+            *({"part": "bar", **bar} for bar in self.bars),
+            *({"part": "adjustment", "value": text} for text in self.adjustments),
+            *({"part": "step", "value": text} for text in self.steps),
+            {"part": "decision", "value": self.decision},
+        ]

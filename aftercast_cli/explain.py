@@ -1,6 +1,5 @@
 """`explain`: where a number came from."""
 
-from dataclasses import asdict
 from datetime import date
 from typing import Annotated, Any
 
@@ -10,7 +9,7 @@ from typer.core import TyperGroup
 from aftercast.clock import parse_date, parse_time
 from aftercast.explanation import Explanation
 from aftercast_cli.common import FormatOption, as_date, open_home
-from aftercast_cli.output import Format, emit, emit_object, say
+from aftercast_cli.output import Format, emit, say
 from aftercast_cli.skip import SkipArgument, SkipDate
 from aftercast_cli.thesis import Ticker
 
@@ -95,7 +94,7 @@ def _show(explanation: Explanation, output: Format, all_bars: bool) -> None:
     from aftercast.report.explanation_text import explanation_text
 
     if output is Format.JSON:
-        emit_object(asdict(explanation))
+        emit(explanation.rows(), output)
     elif output is Format.CSV:
         emit(explanation.bars, output)
     else:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.explained import explanation
 from tests.hypotheses.homes import TEXT
 
 LOW_RSI = {"metric": "rsi", "operator": "<", "threshold": 40, "horizon": 2}
@@ -52,7 +53,7 @@ def test_a_skip_is_logged_scored_and_explained(agent, desk, first_run):
     assert [row["group"] for row in by_month] == ["2023-03", "2023-05"]
 
     explained = agent("explain_skip", skip="UP-2023-05-01")
-    printed = desk.json("explain", "skip", "UP-2023-05-01")
+    printed = explanation(desk, "skip", "UP-2023-05-01")
     assert explained | {"bars": explained["bars"]["rows"]} == printed
 
 
@@ -84,7 +85,7 @@ def test_a_hypothesis_is_read_backtested_and_explained(agent, desk):
     assert events["rows"] == desk.json("hypothesis", "events")[::-1][5:8]
     when = events["rows"][0]["triggered_at"]
     explained = agent("explain_hypothesis_event", hypothesis_id=1, triggered_at=when)
-    assert explained["decision"] == desk.json("explain", "event", 1, when)["decision"]
+    assert explained["decision"] == explanation(desk, "event", 1, when)["decision"]
 
 
 def test_breakers_are_proposed_replayed_listed_and_explained(agent, desk, first_run):
@@ -102,9 +103,7 @@ def test_breakers_are_proposed_replayed_listed_and_explained(agent, desk, first_
     assert agent("list_breakers", ticker="HELD")["rows"] == before
     assert replay["figures"]["value"] == pytest.approx(before[0]["value"])
     explained = agent("explain_breaker", ticker="HELD", breaker_id="rsi", date="2023-06-30")
-    assert (
-        explained["steps"] == desk.json("explain", "breaker", "HELD", "rsi", "2023-06-30")["steps"]
-    )
+    assert explained["steps"] == explanation(desk, "breaker", "HELD", "rsi", "2023-06-30")["steps"]
 
 
 def test_saving_takes_two_calls_and_saves_what_was_shown(agent, desk):

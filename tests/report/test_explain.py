@@ -1,10 +1,11 @@
 import pytest
 
+from tests.explained import explanation
 from tests.made_up import store
 
 
 def test_a_skip_across_a_split_can_be_worked_out_from_what_is_shown(journal):
-    told = journal.json("explain", "skip", "SPLT", "2024-01-08")
+    told = explanation(journal, "skip", "SPLT", "2024-01-08")
     (result,) = (row for row in journal.json("counterfactuals") if row["ticker"] == "SPLT")
     last = told["bars"][-1]
     assert (last["close"], last["times"], last["source"]) == (65, 2, "file")
@@ -32,14 +33,14 @@ def test_every_status_is_explained(journal, skip, decision):
 
 
 def test_a_final_result_is_explained_by_the_bars_and_thresholds_it_kept(own_journal):
-    before = own_journal.json("explain", "skip", "DOWN-2024-01-09")
+    before = explanation(own_journal, "skip", "DOWN-2024-01-09")
     store(own_journal.open(), "DOWN", steps={"2024-01-22": 99}, replace=True)
     own_journal.configure("[skips.thresholds]\nlarge_pct = 18")
-    assert own_journal.json("explain", "skip", "DOWN-2024-01-09") == before
+    assert explanation(own_journal, "skip", "DOWN-2024-01-09") == before
 
 
 def test_no_bar_from_after_now_is_shown(journal):
-    told = journal.json("explain", "skip", "SPLT", now="2024-01-12T23:00Z")
+    told = explanation(journal, "skip", "SPLT", now="2024-01-12T23:00Z")
     assert told["decision"].startswith("open")
     assert told["bars"][-1]["date"] == "2024-01-12"
     assert told["adjustments"] == []
@@ -49,7 +50,7 @@ def test_an_event_can_be_worked_out_from_what_is_shown(demo):
     events = demo.cli.json("hypothesis", "events", 1)
     for result in ("confirmed", "refuted"):
         event = next(event for event in events if event["result"] == result)
-        told = demo.cli.json("explain", "event", 1, event["triggered_at"])
+        told = explanation(demo.cli, "event", 1, event["triggered_at"])
         start, trigger, entry, exit = (bar["price"] for bar in told["bars"])
         assert 100 * (trigger / start - 1) == pytest.approx(event["trigger_move_pct"], abs=1e-6)
         assert (entry, exit) == (event["entry_price"], event["exit_price"])
@@ -59,7 +60,7 @@ def test_an_event_can_be_worked_out_from_what_is_shown(demo):
 
 
 def test_a_breakers_day_shows_the_split_and_the_streak(journal):
-    told = journal.json("explain", "breaker", "SPLT", "rich", "2024-01-30")
+    told = explanation(journal, "breaker", "SPLT", "rich", "2024-01-30")
     assert told["bars"] == [
         {"date": "2024-01-30", "close": 65, "adjusted_close": 65, "source": "file"}
     ]
