@@ -1,6 +1,7 @@
 """Reading what the stages stored, joined with the records. Void hypotheses are left out."""
 
 from dataclasses import fields
+from datetime import datetime, timedelta
 from typing import Any
 
 import pandas as pd
@@ -16,6 +17,7 @@ from aftercast.hypotheses.trials import event_rows, run_trials, verdict_rows
 from aftercast.progress import ran_after_now
 from aftercast.store.schema import Table
 
+_STALE_AFTER = timedelta(days=1)
 _NOT_RUN: dict[Any, Any] = {**vars(Standing()), "caveat": "`aftercast run` has not checked it yet."}
 
 
@@ -60,6 +62,8 @@ def status(
                 "evidence": phase == LIVE and not record.replayed,
                 "others_tried": others_tried,
             }
+            if phase == LIVE and record.state == "testing" and pd.isna(row["caveat"]):
+                about["caveat"] = _staleness(row["checked_through"], home.now())
             rows.append({**row, **about})
     return STATUS.conform(pd.DataFrame(rows))
 
@@ -80,6 +84,13 @@ def status_report(
 def verdicts(home: Home) -> pd.DataFrame:
     """The public table: `status`, archived hypotheses included."""
     return status(home, include_archived=True)
+
+
+def _staleness(checked_through: Any, now: datetime) -> str | None:
+    """A tally that no run has added to must not pass for one in which nothing happened."""
+    if pd.isna(checked_through) or naive(now) - checked_through <= _STALE_AFTER:
+        return None
+    return f"It has not been checked since {checked_through:%Y-%m-%d}: run `aftercast run`."
 
 
 def _chosen(home: Home, hypothesis_id: int | None) -> list[Hypothesis]:
