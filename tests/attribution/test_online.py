@@ -8,8 +8,7 @@ import pytest
 from aftercast.attribution.results import segments, standings
 from aftercast.commit import run_stage
 from aftercast.stages import Cadence
-from assets.attribution import ASSETS
-from assets.market import price_bars
+from assets import attribution, market
 from tests.attribution.conftest import AFTER_EXPIRY, Archive, simple_world
 from tests.attribution.world import chain_of, flat_then, write_chain
 
@@ -46,7 +45,7 @@ def holdings(report, period=0):
 def evening_run(cli, now):
     home = cli.open(now)
     today = Cadence.DAILY.partition_of(home.now())
-    for asset in (price_bars, ASSETS[-1]):
+    for asset in (*market.ASSETS, attribution.ASSETS[-1]):
         update = run_stage(home, asset.stage, today, today, partial(asset.compute, home))
     return update
 
