@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,6 +36,13 @@ def _apart_from_the_user(tmp_path_factory):
             # curl and subprocesses get past pytest-socket, so they are pointed at a closed port.
             patch.setenv(f"AFTERCAST_{service}_URL", "http://127.0.0.1:9")
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _interruptible():
+    """Background jobs and test workers may ignore signals, and children would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def _data_folder(variable, what):

@@ -132,8 +132,6 @@ def test_an_interrupted_run_leaves_no_work_behind(desk):
     """The worker is busy elsewhere until the run has gone, and then drops its order."""
     from pipelines.cluster.broker import Broker
 
-    # A shell starts background jobs with interrupts ignored, and children would inherit that.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
     with closing(desk.cli.open()) as home, closing(Broker(home)) as broker:
         run, log = desk.start("--now", LATE, "run")
         wait_for(lambda: broker.announce("busy:1", "") or broker.queued() >= 3, "its orders")
