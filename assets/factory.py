@@ -107,6 +107,15 @@ def records_asset(
     return dg.AssetSpec(name, description=description, group_name=group, metadata=schema)
 
 
+def cause_of(step_failure: dg.DagsterEvent, hint: str = "") -> str:
+    """Our own message if the failure was foreseen, else the error's first line and the hint."""
+    failure = step_failure.step_failure_data
+    if failure.user_failure_data:
+        return str(failure.user_failure_data.description)
+    message = (failure.error.cause or failure.error).message if failure.error else ""
+    return message.strip().partition("\n")[0] + hint
+
+
 def freshness(step: timedelta) -> dg.FreshnessPolicy:
     """A warning once one scheduled run is overdue, and a failure once two are."""
     grace = timedelta(hours=2)

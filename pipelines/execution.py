@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import dagster as dg
 
 from aftercast.home import Home
+from assets.factory import cause_of
 from assets.metadata import SUMMARY, WARNINGS
 from pipelines.build import build_defs
 from pipelines.instance import explaining_history, open_instance
@@ -70,13 +71,7 @@ def _read_events(run_id: str, events: Sequence[dg.DagsterEvent], report: "RunRep
         elif event.is_engine_event and WARNINGS in (event.engine_event_data.metadata or {}):
             report.warnings += {str(event.message)} - set(report.warnings)
     failures = [event for event in events if event.is_step_failure]
-    report.failures += [f"{e.step_key} failed: {_cause(e.step_failure_data)}" for e in failures]
+    hint = " (--verbose shows where)"
+    report.failures += [f"{event.step_key} failed: {cause_of(event, hint)}" for event in failures]
     if not failures and not any(event.is_job_success for event in events):
         report.failures.append(f"Run {run_id} did not finish. --verbose shows its log.")
-
-
-def _cause(failure: Any) -> str:
-    if failure.user_failure_data:
-        return str(failure.user_failure_data.description)
-    error = failure.error.cause or failure.error
-    return f"{error.message.strip().splitlines()[0]} (--verbose shows where)"

@@ -14,6 +14,7 @@ import dagster as dg
 from aftercast import daemon
 from aftercast.home import Home
 from aftercast.stages import Cadence
+from assets.factory import cause_of
 from pipelines import planner
 from pipelines.activity import is_running, write_off_dead_runs
 from pipelines.backoff import Tries, next_try
@@ -100,17 +101,11 @@ def feed_down(store: Store) -> dg.SkipReason:
 def run_failed(context: dg.RunFailureSensorContext, store: Store) -> None:
     """Raises an alert when a run fails, at most once a day for the same asset."""
     steps = context.get_step_failure_events()
-    causes = {step.step_key: _cause(step.event_specific_data) for step in steps}
+    causes = {step.step_key: cause_of(step) for step in steps}
     whole_run = {context.dagster_run.job_name: context.failure_event.message or ""}
     with store.open() as home:
         for what, cause in (causes or whole_run).items():
             alert_on_failed_run(home, str(what), cause)
-
-
-def _cause(failure: Any) -> str:
-    if failure.user_failure_data:
-        return str(failure.user_failure_data.description)
-    return str((failure.error.cause or failure.error).message) if failure.error else ""
 
 
 @contextmanager
