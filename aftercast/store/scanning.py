@@ -1,6 +1,7 @@
 """Reading some rows of a table's Parquet files, and writing files so that this is quick."""
 
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from aftercast.store.schema import Scope, Table
 
 # Files are in key order, so a read of a few instruments passes over most groups of this size.
 ROWS_PER_GROUP = 65_536
+_THREADS = min(pa.cpu_count(), 4)
 
 
 def encode(table: Table, rows: pa.Table) -> pa.Buffer:
@@ -33,13 +35,18 @@ def scan(table: Table, paths: Sequence[Path], scope: Scope, names: Sequence[str]
     """Those columns of the rows in the scope, in key order. `paths` are in order of period."""
     needed = {*names, *table.key, *scope.where, table.period_column}
     columns = [name for name in table.names if name in needed]
-    rows = pa.concat_tables(_scan_file(table, path, scope, columns) for path in paths)
-    # Each file is in key order and the sort is stable, so the periods need no sorting.
-    keys = table.key[:-1] if table.key[-1] == table.period_column else table.key
-    if len(paths) == 1 or not keys:
-        return rows.select(names)
-    order = pc.sort_indices(rows, [(name, "ascending") for name in keys])
-    return rows.select(names).take(order)
+    if len(paths) == 1:
+        return _scan_file(table, paths[0], scope, columns).select(names)
+    # Arrow lets go of the interpreter, so files, and then columns, are worked on side by side.
+    with ThreadPoolExecutor(_THREADS) as pool:
+        parts = pool.map(lambda path: _scan_file(table, path, scope, columns), paths)
+        rows = pa.concat_tables(parts)
+        # Each file is in key order and the sort is stable, so the periods need no sorting.
+        keys = table.key[:-1] if table.key[-1] == table.period_column else table.key
+        if not keys:
+            return rows.select(names)
+        order = pc.sort_indices(rows, [(name, "ascending") for name in keys])
+        return pa.table(list(pool.map(lambda name: rows[name].take(order), names)), names)
 
 
 def _scan_file(table: Table, path: Path, scope: Scope, columns: list[str]) -> pa.Table:
