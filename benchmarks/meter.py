@@ -45,6 +45,8 @@ class Meter:
     def command(self, *words: object, **variables: str) -> Cost:
         kept = {name: text for name, text in os.environ.items() if not name.startswith(_WITHHELD)}
         line = [sys.executable, "-I", "-S", _STOPWATCH, *map(str, words)]
+        # Or the command's first fsync would pay for writing out the home that was just copied.
+        os.sync()
         done = subprocess.run(line, env=kept | variables, capture_output=True, text=True)
         if done.returncode:
             raise RuntimeError(done.stderr)
