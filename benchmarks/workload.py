@@ -62,7 +62,7 @@ class Size:
 
 
 DESK = Size()
-QUICK = Size(10, 1, holdings=5, hypotheses=4, coins=3, coin_years=0.1, chain_holdings=5)
+QUICK = Size(10, 0.7, holdings=5, hypotheses=4, coins=3, coin_years=0.1, chain_holdings=5)
 
 
 @cache
