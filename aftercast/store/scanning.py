@@ -56,8 +56,17 @@ def _scan_file(table: Table, path: Path, scope: Scope, columns: list[str]) -> pa
             at = file.schema_arrow.get_field_index(table.key[0])
             groups = [g for g in groups if _may_hold(file.metadata.row_group(g).column(at), wanted)]
         rows = file.read_row_groups(groups, columns, use_threads=False)
+    rows = with_columns(table, rows, columns)
     inside = in_scope(table, rows, scope)
     return rows if pc.all(inside).as_py() else rows.filter(inside)
+
+
+def with_columns(table: Table, rows: pa.Table, names: Sequence[str]) -> pa.Table:
+    """Select these columns. One that was added after the file was written is null in it."""
+    for name in set(names) - set(rows.column_names):
+        field = table.arrow_schema().field(name)
+        rows = rows.append_column(field, pa.nulls(rows.num_rows, field.type))
+    return rows.select(names)
 
 
 def _may_hold(chunk: pq.ColumnChunkMetaData, wanted: Collection[Any]) -> bool:

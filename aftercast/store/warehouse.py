@@ -25,7 +25,7 @@ from aftercast.errors import AftercastError, DamageError
 from aftercast.files import sync_folder
 from aftercast.store.ledger import Ledger, upsert
 from aftercast.store.periods import merged, overlaps, split_by_period
-from aftercast.store.scanning import encode, scan
+from aftercast.store.scanning import encode, scan, with_columns
 from aftercast.store.schema import Scope, Table
 from aftercast.store.tables.core import manifest
 
@@ -104,7 +104,7 @@ class Warehouse:
         written, replaced = [], []
         for period in sorted(cleared | new_rows.keys()):
             file = stored.get(period)
-            old = pq.ParquetFile(self.checked_path(file)).read() if file else None
+            old = self._whole_file(table, file) if file else None
             scopes = [scope for scope in clears if overlaps(period, scope)]
             new = merged(table, old, new_rows.pop(period, None), scopes)
             if old is not None and new.equals(old):
@@ -139,6 +139,9 @@ class Warehouse:
         if problem := self.problem_with(file):
             raise DamageError(f"{path} {problem}. Run `aftercast verify --repair`.")
         return path
+
+    def _whole_file(self, table: Table, file: StoredFile) -> pa.Table:
+        return with_columns(table, pq.ParquetFile(self.checked_path(file)).read(), table.names)
 
     def _write(self, table: Table, period: str, rows: pa.Table) -> StoredFile:
         content = encode(table, rows)

@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 from datetime import date
 
 import pandas as pd
@@ -124,3 +125,13 @@ def test_a_replaced_file_serves_its_readers_and_is_swept_later(home):
     write(home)
     assert not old.exists()
     assert read(home) == [("a", JANUARY, 2)]
+
+
+def test_a_column_added_later_is_null_in_older_files(home):
+    wider = replace(TABLE, columns=(*TABLE.columns, Column("note", "text", "", nullable=True)))
+    commit(home, TABLE, Update(pd.DataFrame({"name": ["a"], "day": JANUARY, "size": 1.0})))
+    assert home.warehouse.read(wider)["note"].isna().tolist() == [True]
+
+    row = pd.DataFrame({"name": ["b"], "day": JANUARY, "size": 2.0, "note": "new"})
+    commit(home, wider, Update(row))
+    assert home.warehouse.read(wider)["note"].fillna("").tolist() == ["", "new"]
