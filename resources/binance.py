@@ -6,8 +6,8 @@ from typing import Any, Self
 import pandas as pd
 
 from aftercast.home import Home
-from aftercast.hypotheses.coins import split_pair
 from aftercast.hypotheses.records import BINANCE
+from aftercast.market.coins import split_pair
 from aftercast.market.series import FeedDown, NoSuchData
 from resources.crypto_feeds import bars_from
 from resources.http import HttpClient, Patience, is_loopback

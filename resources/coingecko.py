@@ -12,8 +12,8 @@ import pandas as pd
 
 from aftercast.clock import real_now
 from aftercast.home import Home
-from aftercast.hypotheses.coins import COIN_ID, Coin, split_pair
 from aftercast.hypotheses.records import COINGECKO
+from aftercast.market.coins import COIN_ID, Coin, split_pair
 from aftercast.market.series import FeedDown, NoSuchData
 from resources.crypto_feeds import bars_from
 from resources.http import HttpClient, Patience, Reply, is_loopback

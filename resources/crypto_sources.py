@@ -7,7 +7,6 @@ from functools import cache, partial
 
 from aftercast.clock import as_utc
 from aftercast.home import Home
-from aftercast.hypotheses.coins import WELL_KNOWN, Coin, split_pair
 from aftercast.hypotheses.coverage import Coverage
 from aftercast.hypotheses.records import (
     BINANCE,
@@ -19,6 +18,7 @@ from aftercast.hypotheses.records import (
     load_hypotheses,
     record_source,
 )
+from aftercast.market.coins import WELL_KNOWN, Coin, split_pair
 from aftercast.market.schemas import CRYPTO_BARS
 from aftercast.market.series import FeedDown, NoSuchData
 from resources.binance import market_name

@@ -11,7 +11,6 @@ from functools import cache
 from lark import Lark, Token, Tree, UnexpectedToken
 
 from aftercast.errors import InputError
-from aftercast.hypotheses.coins import QUOTES, SYMBOL_BY_NAME, pair_of
 from aftercast.hypotheses.refusals import VAGUE_SPAN, Unreadable, known_trouble, unexpected
 from aftercast.hypotheses.theory import (
     CHECK_HOURS,
@@ -23,6 +22,7 @@ from aftercast.hypotheses.theory import (
     format_number,
 )
 from aftercast.hypotheses.words import Word, hours_of, percent_of, split_words
+from aftercast.market.coins import QUOTES, SYMBOL_BY_NAME, pair_of
 
 LONGEST_SENTENCE = 500
 

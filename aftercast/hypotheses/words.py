@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from aftercast.hypotheses.coins import SYMBOL_BY_NAME
+from aftercast.market.coins import SYMBOL_BY_NAME
 
 
 class Word(NamedTuple):

@@ -8,7 +8,6 @@ from typing import Any
 from aftercast.daemon import read_daemon
 from aftercast.errors import AftercastError, InputError
 from aftercast.home import Home
-from aftercast.hypotheses.coins import COIN_ID, pair_of, split_pair
 from aftercast.hypotheses.coverage import coverage_of, read_coverage
 from aftercast.hypotheses.grammar import Reading, read_sentence
 from aftercast.hypotheses.records import (
@@ -24,6 +23,7 @@ from aftercast.hypotheses.records import (
     register,
 )
 from aftercast.hypotheses.theory import describe
+from aftercast.market.coins import COIN_ID, pair_of, split_pair
 from aftercast.stages import Cadence
 from pipelines.planner import outstanding
 from pipelines.runner import Listener, RunReport, run_plans
