@@ -76,6 +76,12 @@ COUNTERFACTUALS = Table(
         Column("setup_type", "text", "From the record.", nullable=True),
         Column("setup_grade", "text", "From the record.", nullable=True),
         Column("cluster_name", "text", "From the record.", nullable=True),
+        Column(
+            "price_doubtful",
+            "flag",
+            "Whether the price awaits confirmation. Such a skip is in no average.",
+            nullable=True,
+        ),
     ),
     key=("skip_id",),
     period_column="expiry",
