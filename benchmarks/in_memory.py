@@ -85,7 +85,8 @@ def backtests(size: Size, meter: Meter) -> Row:
 
 def skips_and_book(size: Size, numbers: range) -> tuple[pd.DataFrame, PriceBook]:
     """Those symbols' skips whose windows have ended, oldest first, and their prices."""
-    bars = {n: workload.daily_bars(size, n).assign(instrument_id=n, source="file") for n in numbers}
+    stored = {"source": "file", "lists_splits": True}
+    bars = {n: workload.daily_bars(size, n).assign(instrument_id=n, **stored) for n in numbers}
     skips = pd.concat(workload.skips(size, n, bars[n]).assign(instrument_id=n) for n in numbers)
     skips["expiry"] = skips["date"] + pd.to_timedelta(skips["window"], unit="D")
     skips = skips[skips["expiry"] <= naive(EVENING)].sort_values("date", ignore_index=True)

@@ -164,7 +164,7 @@ def _bars(frame: pd.DataFrame | None, chart: dict[str, Any], currency: str | Non
         bars = frame.rename(columns=lambda name: name.lower().replace(" ", "_"))
         # Where clocks go forward at midnight, that day's stamp is one o'clock.
         bars = bars[_PRICES + adjusted].set_axis(_days(frame.index))
-        bars = bars[bars["close"] > 0].groupby(level=0).last()
+        bars = bars[bars["close"].fillna(0) != 0].groupby(level=0).last()
     # yfinance would move such an event to the bar before, which then looks already split.
     zone, events = chart["meta"]["exchangeTimezoneName"], chart.get("events") or {}
     dividends = _by_day(events.get("dividends"), zone, lambda event: _paid(event, currency))

@@ -21,10 +21,15 @@ from aftercast.intake.options import ReadOptions
 from aftercast.intake.price_layouts import FIELDS, NUMBERS, is_nasdaq, straighten
 from aftercast.intake.tables import header_notes, load_grid, read_grid
 from aftercast.intake.text import Content, quote
+from aftercast.wording import counted
 
 _DAY = r"^(19|20|21)\d\d-\d\d-\d\d"
 _HOUR = _DAY + r"[T ]\d\d:\d\d:\d\d"
 _PLAIN_NAME = r"^[A-Za-z0-9.=^-]{1,20}$"
+
+EVENTS = ("dividend", "split")
+# The column with the cause, on a row that is kept only for its date and its events.
+REJECTED = "rejected"
 
 
 @dataclass
@@ -39,6 +44,8 @@ class PriceRows:
     headers: dict[str, str]
     notes: list[str]
     rejected: list[Rejected] = field(default_factory=list)
+    # Those of the rejected rows that are not in the frame, as their date is unknown.
+    undated: list[Rejected] = field(default_factory=list)
     # Signs and codes written beside the closes.
     currencies: set[str] = field(default_factory=set)
     # How long a bar lasts, where the file says when each ends.
@@ -64,7 +71,7 @@ def read_any(content: Content, options: ReadOptions) -> PriceRows:
             f"{content.name} has no column for close. Its columns are {columns}. "
             'Name the right one with --map "COLUMN=close".'
         )
-    _keep_splits(table)
+    undated = _keep_dated(table)
     stamps = table.columns["date"]
     frame = pd.DataFrame(
         {
@@ -78,10 +85,10 @@ def read_any(content: Content, options: ReadOptions) -> PriceRows:
     for name, column in table.columns.items():
         if name in NUMBERS:
             frame[name] = np.array(column, dtype=float)
-        elif name in ("symbol", "currency"):
+        elif name in ("symbol", "currency", REJECTED):
             frame[name] = pd.Series(column, dtype="str")
     rows = PriceRows(content.name, frame, table.places.__getitem__, table.headers, table.notes)
-    rows.rejected = table.rejected
+    rows.rejected, rows.undated = table.rejected, undated
     rows.currencies = table.currencies.get("close", set())
     ends = table.columns.get("close_time")
     if ends and isinstance(ends[0], datetime):
@@ -89,20 +96,38 @@ def read_any(content: Content, options: ReadOptions) -> PriceRows:
     return rows
 
 
-def _keep_splits(table: Table) -> None:
-    """Puts back the split of a rejected row. Without it, every earlier bar would stay restated."""
+def _keep_dated(table: Table) -> list[Rejected]:
+    """Put back the date and events of each rejected row. Return those whose date is unknown.
+
+    Without its split, every earlier bar would stay restated.
+    """
+    causes = {row.place: row.cause for row in table.rejected}
+    forgiven = set()
+    if table.dropped:
+        table.columns[REJECTED] = [None] * len(table)
     for row in table.dropped:
-        if row["split"] in (None, 0, 1):
-            continue
-        if isinstance(row["split"], Unreadable) or not isinstance(row["date"], date):
+        dated = isinstance(row["date"], date)
+        if isinstance(row["split"], Unreadable) or not (dated or row["split"] in (None, 0, 1)):
             raise InputError(
                 f"{table.origin}, {row.place}: a split or its date cannot be read, and every "
                 "earlier price depends on it. Write them like 2024-10-01 and 4 or 3:2."
             )
-        table.places.append(row.place)
-        for name, column in table.columns.items():
-            kept = name in ("date", "split") or (name == "symbol" and isinstance(row[name], str))
-            column.append(row[name] if kept else None)
+        if dated:
+            cause = causes.pop(row.place)
+            kept = {n: v for n, v in row.values.items() if not isinstance(v, Unreadable)}
+            if "close" in kept and row.values.keys() - kept.keys() == {"adj_close"}:
+                # It is only a cross-check, and vendors let it overflow.
+                forgiven.add(row.place)
+            else:
+                kept = {name: kept.get(name) for name in ("date", "symbol", *EVENTS)}
+                kept[REJECTED] = cause
+            table.places.append(row.place)
+            for name, column in table.columns.items():
+                column.append(kept.get(name))
+    if forgiven:
+        table.rejected = [row for row in table.rejected if row.place not in forgiven]
+        table.notes.append(f"passed over {counted(len(forgiven), 'unreadable adjusted close')}")
+    return [Rejected(place, cause) for place, cause in causes.items()]
 
 
 def _wall_time(stamp: date) -> datetime:

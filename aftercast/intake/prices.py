@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from aftercast.errors import InputError, UsageError
-from aftercast.intake import price_stamps
+from aftercast.intake import price_faults, price_stamps
 from aftercast.intake.fields import Rejected, in_file_order
 from aftercast.intake.file_names import TABLE_SUFFIXES, symbol_in_name
 from aftercast.intake.options import ReadOptions
+from aftercast.intake.price_faults import reject
 from aftercast.intake.price_layouts import NUMBERS, holds_snapshots, is_as_traded
-from aftercast.intake.price_rows import PriceRows, read_rows
+from aftercast.intake.price_rows import EVENTS, PriceRows, read_rows
 from aftercast.intake.text import Source, load, quote
 from aftercast.market.markets import US, currency_code, market_of
 from aftercast.market.series import PriceSeries
@@ -83,7 +84,7 @@ def read_prices(
     """One file's series. A row without a close is no bar, and is kept only for its events."""
     hints = hints or PriceHints()
     rows = read_rows(load(source), options or ReadOptions())
-    _settle_closes(rows)
+    price_faults.settle_numbers(rows)
     if rows.frame.empty:
         if not rows.rejected:
             raise InputError(f"{rows.origin} holds no prices.")
@@ -97,62 +98,19 @@ def read_prices(
     )
 
 
-def _reject(
-    rows: PriceRows, bars: pd.DataFrame, wrong: "pd.Series[bool]", cause: str
-) -> pd.DataFrame:
-    if not wrong.any():
-        return bars
-    rows.rejected += [Rejected(rows.place(at), cause) for at in bars.index[wrong]]
-    return bars[~wrong]
-
-
-def _reject_prices(
-    rows: PriceRows, bars: pd.DataFrame, wrong: "pd.Series[bool]", cause: str
-) -> pd.DataFrame:
-    """A split on a rejected row still stands, since every earlier bar is restated for it."""
-    kept = _reject(rows, bars, wrong, cause)
-    if "split" not in bars or not wrong.any():
-        return kept
-    splits = bars[wrong & (bars["split"] > 0)]
-    return pd.concat([kept, splits.drop(columns=list(set(NUMBERS) & set(bars) - {"split"}))])
-
-
-def _settle_closes(rows: PriceRows) -> None:
-    frame = rows.frame
-    if "close" not in frame:
-        frame = frame.rename(columns={"adj_close": "close"})
-        rows.notes.append("adjusted closes as closes, for want of others")
-    lowest = {n: np.fmin.reduce(frame[n].to_numpy(), initial=1) for n in NUMBERS if n in frame}
-    for name in (name for name in lowest if lowest[name] <= 0):
-        if name == "close":
-            frame = _reject_prices(rows, frame, frame[name] <= 0, "close is not above zero")
-        elif lowest[name] < 0:
-            frame = _reject_prices(rows, frame, frame[name] < 0, f"{name} is negative")
-        if name in ("open", "high", "low", "adj_close"):
-            # Vendors write 0 for a price they do not have.
-            frame = frame.assign(**{name: frame[name].replace(0, np.nan)})
-    closeless = frame["close"].isna()
-    if closeless.any():
-        count = int(closeless.sum())
-        rows.notes.append(f"passed over {count:,} row{'s' * (count > 1)} without a close")
-        events = frame[[name for name in ("dividend", "split") if name in frame]]
-        frame = frame[~closeless | (events > 0).any(axis="columns")]
-    rows.frame = frame
-
-
 def _by_symbol(rows: PriceRows, hints: PriceHints) -> list[tuple[str, pd.DataFrame]]:
     frame = rows.frame
     given = normalise(hints.symbol, hints.settings) if hints.symbol else None
     spellings = frame["symbol"].dropna().unique() if "symbol" in frame else []
     if len(spellings) == 0 or (given and len(spellings) == 1):
         return [(given or _symbol_from_name(rows, hints), frame)]
-    frame = _reject(rows, frame, frame["symbol"].isna(), "symbol is missing")
+    frame = reject(rows, frame, frame["symbol"].isna(), "symbol is missing")
     symbols = {}
     for spelling in spellings:
         try:
             symbols[spelling] = normalise(spelling, hints.settings)
         except InputError as error:
-            frame = _reject(rows, frame, frame["symbol"] == spelling, str(error))
+            frame = reject(rows, frame, frame["symbol"] == spelling, str(error))
     groups = [(str(name), bars) for name, bars in frame.groupby(frame["symbol"].map(symbols))]
     if given and given not in symbols.values():
         raise InputError(f"{rows.origin} lists several symbols, and {given} is not among them.")
@@ -187,14 +145,15 @@ def _series(rows: PriceRows, symbol: str, bars: pd.DataFrame, hints: PriceHints)
     else:
         bars = _stamp_days(rows, bars, symbol, snapshots)
     when, *_ = wanted = _HOURLY_COLUMNS if hourly else ("date", *NUMBERS)
-    bars = bars[[name for name in wanted if name in bars]]
     if not bars[when].is_unique:
-        bars = bars.drop_duplicates()
-        priced = bars["close"].notna()
-        cause = f"another row has other prices for the same {when}"
-        bars = _reject_prices(
-            rows, bars, priced & bars[when].where(priced).duplicated(keep=False), cause
-        )
+        bars = price_faults.one_row_each(rows, bars, when)
+    rejected = {} if hourly else price_faults.rejected_days(rows, bars)
+    bars = price_faults.without_negative_adjustment(rows, bars)
+    bars = bars[[name for name in wanted if name in bars]]
+    # Where every row was rejected, the rows stay, so that the store still learns of those days.
+    if bars["close"].hasnans and (bars["close"].notna().any() or not rejected):
+        has_event = (bars[[name for name in EVENTS if name in bars]] > 0).any(axis="columns")
+        bars = bars[bars["close"].notna() | has_event]
     return PriceSeries(
         symbol,
         bars.sort_values(when, ignore_index=True),
@@ -202,6 +161,7 @@ def _series(rows: PriceRows, symbol: str, bars: pd.DataFrame, hints: PriceHints)
         currency=currency,
         restated=not is_as_traded(rows.headers),
         origin=rows.origin,
+        rejected=rejected,
     )
 
 
@@ -215,7 +175,7 @@ def _stamp_hours(
         rows.notes.append("each snapshot as the close of the hour before")
         times = times - price_stamps.HOUR
     cause = f"the clocks in {zone} skip or repeat this time"
-    bars = _reject(rows, bars.assign(time=times), times.isna(), cause)
+    bars = reject(rows, bars.assign(time=times), times.isna(), cause)
     return bars[bars["close"].notna()]
 
 

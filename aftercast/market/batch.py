@@ -12,11 +12,12 @@ from aftercast.clock import naive
 from aftercast.home import Home
 from aftercast.market import basis as bases
 from aftercast.market import import_notes
-from aftercast.market.calendars import as_days, counts_at
+from aftercast.market.calendars import as_days, counts_at, trading_days
 from aftercast.market.events import Event, insert_events, read_events, splits_of
 from aftercast.market.instruments import set_currency
-from aftercast.market.markets import currency_code, market_of
+from aftercast.market.markets import can_split, currency_code, market_of
 from aftercast.market.merging import Merge, Policy, merge_bars
+from aftercast.market.rejected import NOT_ABOVE_ZERO, insert_rejected, read_rejected
 from aftercast.market.schemas import CRYPTO_BARS
 from aftercast.market.series import PriceSeries
 from aftercast.stages import BEGINNING, Update
@@ -35,13 +36,14 @@ class BarBatch:
         if table is CRYPTO_BARS:
             where["source"] = ["file"]
         with home.ledger.read() as conn:
-            self.events = read_events(conn, ids)
+            self.events, self._known_rejected = read_events(conn, ids), read_rejected(conn, ids)
             stored = home.warehouse.read(table, start, where=where, conn=conn)
         self.stored = dict(iter(stored.groupby("instrument_id")))
         self._where, self._nothing = where, table.empty()
         self._rows: dict[int, pd.DataFrame] = {}
         self._clears: list[Scope] = []
         self._changes: list[changes.Change] = []
+        self._rejected: dict[tuple[int, date], str] = {}
         self._series: list[tuple[int, PriceSeries, list[Event]]] = []
 
     def stored_bars(self, instrument_id: int) -> pd.DataFrame:
@@ -70,17 +72,19 @@ class BarBatch:
         bars = bases.tidy(series.bars, self.stamp)
         if len(bars) < len(series.bars):
             notes.append(f"{len(series.bars) - len(bars)} rows had no close, or repeated a stamp.")
+        derived = "dividend" not in bars
         if series.hourly:
             bars["known_at"] = known_at = bars["time"] + pd.Timedelta(hours=1)
             finished = known_at.to_numpy() <= np.datetime64(naive(finished_by))
         else:
             bars = self._as_traded(instrument_id, series, bars, restated, saved_before, notes)
+            bars["lists_splits"] = "split" in series.bars
             finished = _finished(series.symbol, as_days(bars["date"]), finished_by)
         if not finished.all():
             notes.append(f"{(~finished).sum()} bars were not finished yet, and were left out.")
             bars = bars[finished]
         bars["source"] = series.source
-        return merge_bars(self.stored_bars(instrument_id), bars, self.stamp, policy)
+        return merge_bars(self.stored_bars(instrument_id), bars, self.stamp, policy, derived)
 
     def splits(self, instrument_id: int, series: PriceSeries) -> dict[date, float]:
         """Every split known, the series' own included."""
@@ -109,7 +113,8 @@ class BarBatch:
         events = self.new_events(instrument_id, series)
         self.events[instrument_id] += events
         self._series.append((instrument_id, series, events))
-        outdated = [event.date for event in events] + ([BEGINNING] if gone.any() else [])
+        outdated = [event.outdates_from for event in events] + ([BEGINNING] if gone.any() else [])
+        outdated += self._note_rejected(instrument_id, series)
         outdated += [rows[self.stamp].min().date()] if len(rows) else []
         if outdated:
             self._changes.append(changes.Change(self.table.name, instrument_id, min(outdated)))
@@ -120,7 +125,23 @@ class BarBatch:
         rows = pd.concat(parts, ignore_index=True) if parts else self.table.empty()
         return Update(rows, self._clears, changes=self._changes, ledger=self._write_ledger)
 
+    def _note_rejected(self, instrument_id: int, series: PriceSeries) -> list[date]:
+        """Keep the trading days whose rows were rejected and that have no bar. Return the new."""
+        if series.hourly:
+            return []
+        negative = series.bars["close"].to_numpy() < 0
+        causes = dict.fromkeys(as_days(series.bars["date"])[negative].tolist(), NOT_ABOVE_ZERO)
+        causes |= series.rejected
+        if not causes:
+            return []
+        sessions = trading_days(market_of(series.symbol), min(causes), max(causes))
+        lacking = np.setdiff1d(sessions, as_days(self.stored_bars(instrument_id)["date"])).tolist()
+        new = [d for d in lacking if d in causes and (instrument_id, d) not in self._known_rejected]
+        self._rejected |= {(instrument_id, day): causes[day] for day in new}
+        return new
+
     def _write_ledger(self, conn: sa.Connection) -> None:
+        insert_rejected(conn, self._rejected)
         for instrument_id, series, events in self._series:
             for event in events:
                 conn.execute(
@@ -167,10 +188,9 @@ class BarBatch:
             # Bars that step at one split were saved as traded, or before any later split.
             undone = {day: r for day, r in undone.items() if day < min(shown)}
             notes.append(f"The prices step at the split of {min(shown)}: taken as traded there.")
-        can_split = market_of(series.symbol).name not in ("CRYPTO", "OTHER")
         if undone:
             notes.append(import_notes.restated_for(undone))
-        elif can_split and series.restated and not later and restated is not False:
+        elif can_split(series.symbol) and series.restated and not later and restated is not False:
             notes.append(import_notes.NO_SPLIT_KNOWN)
         return bases.as_traded(bars, splits, undone)
 

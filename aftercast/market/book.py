@@ -1,7 +1,7 @@
 """Daily prices as the graders read them: cut off at `now`, with splits and suspects worked out."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from functools import cached_property
 from typing import Any
@@ -15,11 +15,14 @@ from aftercast.home import Home
 from aftercast.market.calendars import as_days, closed_by
 from aftercast.market.events import Event, in_force, read_events
 from aftercast.market.instruments import Instrument, describe
+from aftercast.market.markets import can_split
+from aftercast.market.rejected import read_rejected
 from aftercast.market.schemas import PRICE_BARS
-from aftercast.market.suspects import describe_step, outside_range, suspect_steps
+from aftercast.market.screening import screen, untraded_days
+from aftercast.market.suspect_text import describe_rejected, describe_suspect
 
-# A payout worth more than this share of the price is adjusted for like a split.
-DISTRIBUTION_SHARE = 0.05
+# After this many days in a row without a trade, the repeated close is no longer a price.
+HALT_DAYS = 5
 _DAY_BITS = 22
 
 
@@ -40,18 +43,25 @@ def _last_at_or_before(keys: NDArray[np.int64], wanted: NDArray[np.int64]) -> Ro
 class PriceBook:
     """`bars` are as traded, sorted by instrument and date, with a plain row index.
 
-    Beyond the stored columns they have `split` (new shares per old since the previous bar,
-    large distributions included, which are then not in `dividend`), `factor` (their running
-    product, so `close * factor` is continuous; only ratios of factors mean anything),
-    `suspect_step` (into this bar from the one before) and `suspect_bar`.
+    Beyond the stored columns they have:
+
+    - `split`: new shares per old since the previous bar. It includes large distributions, which
+      are then not in `dividend`. `listed_split` and `listed_payout` are as they were listed.
+    - `factor`: the running product of `split`, so that `close * factor` is continuous. Only
+      ratios of factors mean anything.
+    - `suspect_step` (into this bar from the one before; `suspect` says why), `suspect_bar` (its
+      close) and `suspect_range` (its high or low alone).
+    - `untraded`: how many rows in a row, through this one, only repeat the close.
 
     `adjustments` has a row per split or distribution: `instrument_id`, `date`, `ratio`, `kind`
-    and `source`. Distributions before the first loaded bar are not in it.
+    and `source`. Distributions before the first loaded bar are not in it. `rejected` gives the
+    cause for each instrument and day whose row could not be taken.
     """
 
     bars: pd.DataFrame
     adjustments: pd.DataFrame
     instruments: Mapping[int, Instrument]
+    rejected: Mapping[tuple[int, date], str] = field(default_factory=dict)
 
     @cached_property
     def ids(self) -> NDArray[np.int64]:
@@ -98,18 +108,30 @@ class PriceBook:
         return np.append(running, 1.0)[_last_at_or_before(keys, sort_keys(ids, dates))]
 
     def why_suspect(self, row: int) -> str:
-        """What is wrong with a bar that has either flag, and how to settle it."""
+        """Say what is wrong with a bar that has any of the flags, and how to settle it."""
         bar = self.bars.iloc[row]
-        symbol, day = self.instruments[bar["instrument_id"]].symbol, f"{bar['date']:%Y-%m-%d}"
-        if not bar["suspect_step"]:
-            return (
-                f"{symbol}'s open or close on {day} is over 2% outside that day's range: "
-                "import a corrected bar with --replace"
-            )
-        before = self.bars["close"].iloc[row - 1]
-        steps = np.array([bar["open"], bar["close"]], dtype=float) / before
-        step = steps[np.nanargmax(np.abs(np.log(steps * bar["split"])))]
-        return describe_step(symbol, day, float(step), float(bar["split"]))
+        symbol = self.instruments[bar["instrument_id"]].symbol
+        return describe_suspect(symbol, bar, self.bars["close"].iloc[row - 1])
+
+    def rejected_close(self, ids: Any, dates: Any) -> Days:
+        """Find the day, in the week up to each date, of a rejected row that no bar follows.
+
+        Its close would have been the last one up to that date. NaT where there is none.
+        """
+        found = np.full(len(ids), np.datetime64("NaT", "D"))
+        if self.rejected:
+            owners, days = map(np.array, zip(*sorted(self.rejected), strict=True))
+            days, dates = as_days(days), as_days(dates)
+            last = _last_at_or_before(sort_keys(owners, days), sort_keys(ids, dates))
+            bar = self.last_row(ids, dates)
+            is_last = (last >= 0) & ((bar < 0) | (self.day_of(bar) < days[last]))
+            is_last &= dates - days[last] < np.timedelta64(7, "D")
+            found[is_last] = days[last[is_last]]
+        return found
+
+    def why_rejected(self, instrument_id: int, day: date) -> str:
+        symbol = self.instruments[instrument_id].symbol
+        return describe_rejected(symbol, day, self.rejected[instrument_id, day])
 
 
 def load_book(
@@ -117,8 +139,12 @@ def load_book(
     instrument_ids: Collection[int],
     now: datetime,
     start: date | Mapping[int, date] | None = None,
+    keep_halts: bool = False,
 ) -> PriceBook:
-    """The instruments' bars that count by `now`, from `start`, which may differ by instrument."""
+    """Load the instruments' bars that count by `now`, from `start`, which may differ by instrument.
+
+    The rows with which a vendor fills a halt are left out from its fifth day, unless `keep_halts`.
+    """
     ids = sorted({int(instrument_id) for instrument_id in instrument_ids})
     groups: dict[date | None, list[int]] = {}
     for instrument_id in ids:
@@ -132,10 +158,37 @@ def load_book(
             home.warehouse.read(PRICE_BARS, first, end, {"instrument_id": members}, conn=conn)
             for first, members in groups.items()
         ]
+        rejected = read_rejected(conn, ids)
     bars = pd.concat(parts or [PRICE_BARS.empty()], ignore_index=True)
     if len(parts) > 1:
         bars = bars.sort_values("instrument_id", kind="stable")
-    return build_book(bars, events, instruments, now)
+    if start is not None:
+        bars = _with_last_trades(home, bars)
+    book = replace(build_book(bars, events, instruments, now), rejected=rejected)
+    halted = book.bars["untraded"] >= HALT_DAYS
+    if keep_halts or not halted.any():
+        return book
+    halted &= (book.bars["dividend"] == 0) & (book.bars["split"] == 1)
+    return replace(book, bars=book.bars[~halted].reset_index(drop=True))
+
+
+def _with_last_trades(home: Home, bars: pd.DataFrame) -> pd.DataFrame:
+    """Reach back to the last trade of any instrument whose bars begin without volume.
+
+    Only that tells a halted share from a fund, and how long the halt has lasted.
+    """
+    firsts = bars[np.diff(bars["instrument_id"].to_numpy(), prepend=-1) != 0]
+    begins = firsts.loc[~(firsts["volume"] > 0)].set_index("instrument_id")["date"]
+    without_volume = bars["instrument_id"].to_numpy()[bars["volume"].to_numpy() == 0]
+    begins = begins[begins.index.isin(without_volume)]
+    if begins.empty:
+        return bars
+    where = {"instrument_id": begins.index.tolist()}
+    older = home.warehouse.read(PRICE_BARS, end=begins.max().date(), where=where)
+    older = older[older["date"] < older["instrument_id"].map(begins)]
+    traded = older["date"].where(older["volume"] > 0).groupby(older["instrument_id"])
+    older = older[older["date"] >= traded.transform("max")]
+    return pd.concat([older, bars]).sort_values("instrument_id", kind="stable")
 
 
 def build_book(
@@ -144,25 +197,13 @@ def build_book(
     instruments: Mapping[int, Instrument],
     now: datetime,
 ) -> PriceBook:
-    """`bars` are rows of `price_bars`, sorted by instrument and date."""
+    """Make a book of rows of `price_bars`, sorted by instrument and date."""
     bars = bars[closed_by(now, bars, lambda id: instruments[id].market)].reset_index(drop=True)
-    ids = bars["instrument_id"].to_numpy()
-    open_, high, low, close = (bars[name].to_numpy() for name in ("open", "high", "low", "close"))
-    previous = np.where(np.diff(ids, prepend=-1) == 0, np.roll(close, 1), np.nan)
-    listed = _events_frame(events, bars)
-    adjustments, dividend = _adjustments(bars, previous, listed)
-
-    split = np.ones(len(bars))
-    attached = adjustments[adjustments["row"] >= 0]
-    np.multiply.at(split, attached["row"].to_numpy(), attached["ratio"].to_numpy())
-    confirmed = np.zeros(len(bars), dtype=bool)
-    confirmed[listed.loc[(listed["kind"] == "real_move") & (listed["row"] >= 0), "row"]] = True
-
-    book = PriceBook(bars, adjustments.drop(columns="row"), instruments)
-    bars["dividend"], bars["split"] = dividend, split
-    bars["factor"] = book.factor_at(ids, bars["date"])
-    bars["suspect_step"] = suspect_steps(previous, open_, close, split) & ~confirmed
-    bars["suspect_bar"] = outside_range(open_, high, low, close) & ~confirmed
+    shares = [one.id for one in instruments.values() if can_split(one.symbol)]
+    bars, adjustments = screen(bars, _events_frame(events, bars), shares)
+    book = PriceBook(bars, adjustments, instruments)
+    bars["factor"] = book.factor_at(book.ids, bars["date"])
+    bars["untraded"] = untraded_days(bars)
     return book
 
 
@@ -185,32 +226,3 @@ def _events_frame(events: Mapping[int, Sequence[Event]], bars: pd.DataFrame) -> 
     return frame.assign(
         row=np.where((found >> _DAY_BITS == wanted >> _DAY_BITS) & inside, rows, -1)
     )
-
-
-def _adjustments(
-    bars: pd.DataFrame, previous: Floats, events: pd.DataFrame
-) -> tuple[pd.DataFrame, Floats]:
-    """Splits and large distributions as ratios, and the dividends that are left."""
-    splits = events[(events["kind"] == "split") & (events["value"] != 1)]
-    splits = splits.rename(columns={"value": "ratio"})
-    spinoffs = events[(events["kind"] == "spinoff") & (events["row"] >= 0) & (events["value"] > 0)]
-    rows, values = spinoffs["row"].to_numpy(), spinoffs["value"].to_numpy()
-
-    # Vendors list a spin-off as an odd split or as a large dividend; the user's value replaces it.
-    implied = pd.Series(previous[rows] / (previous[rows] - values), rows).groupby(level=0).last()
-    splits = splits[~((splits["ratio"] / splits["row"].map(implied) - 1).abs() < 0.1)]
-    price = previous.copy()
-    shown = splits[splits["row"] >= 0]
-    np.divide.at(price, shown["row"].to_numpy(), shown["ratio"].to_numpy())
-    payout = bars["dividend"].to_numpy().copy()
-    payout[rows] = values + np.where(payout[rows] > values / 2, 0, payout[rows])
-
-    share = np.round(payout / price, 8)
-    large = np.flatnonzero((share > DISTRIBUTION_SHARE) & (share < 1))
-    distributions = bars.iloc[large][["instrument_id", "date", "source"]].assign(
-        kind="distribution", ratio=price[large] / (price[large] - payout[large]), row=large
-    )
-    distributions.loc[np.isin(large, rows), "source"] = "user"
-    payout[large] = 0
-    both = pd.concat([splits, distributions]).sort_values(["instrument_id", "date"], kind="stable")
-    return both.reset_index(drop=True), payout

@@ -20,7 +20,8 @@ def suspect_notes(home: Home, symbols: Collection[str], since: date | None = Non
         ids = [known for symbol in symbols if (known := lookup(conn, symbol))]
     book = load_book(home, ids, home.now(), since and since - _LONGEST_GAP)
     adjacent = np.diff(book.days, prepend=book.days[:1]) <= np.timedelta64(_LONGEST_GAP)
-    suspect = (book.bars["suspect_step"] & adjacent) | book.bars["suspect_bar"]
+    suspect = book.bars["suspect_step"] & adjacent
+    suspect |= book.bars["suspect_bar"] | book.bars["suspect_range"]
     rows = np.flatnonzero(suspect & (book.days >= np.datetime64(since or date.min)))
     _, firsts, counts = np.unique(book.ids[rows], return_index=True, return_counts=True)
     return [
@@ -30,8 +31,8 @@ def suspect_notes(home: Home, symbols: Collection[str], since: date | None = Non
     ]
 
 
-def check_spinoff(home: Home, symbol: str, day: date, value: float) -> None:
-    """Refuses a value that the share cannot have paid out."""
+def check_payout(home: Home, symbol: str, day: date, value: float) -> None:
+    """Refuse a value that the share cannot have paid out."""
     with home.ledger.read() as conn:
         instrument_id = lookup(conn, symbol, day)
     if instrument_id is None:
@@ -40,6 +41,6 @@ def check_spinoff(home: Home, symbol: str, day: date, value: float) -> None:
     before = bars.loc[bars["date"] < np.datetime64(day), "close"]
     if len(before) and value >= before.iloc[-1]:
         raise InputError(
-            f"A spin-off of {value:g} is no less than {symbol}'s close of {before.iloc[-1]:.6g} "
+            f"A payout of {value:g} is no less than {symbol}'s close of {before.iloc[-1]:.6g} "
             f"before {day}. Give its value per share of {symbol}."
         )

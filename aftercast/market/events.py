@@ -15,22 +15,36 @@ from aftercast.home import Home
 from aftercast.market.instruments import resolve
 from aftercast.market.schemas import PRICE_BARS
 from aftercast.market.symbols import normalise
+from aftercast.stages import BEGINNING
 from aftercast.store import changes
 from aftercast.store.tables.market import price_events
 
-Kind = Literal["split", "spinoff", "real_move"]
+Kind = Literal["split", "spinoff", "dividend", "real_move"]
 USER = "user"
+_Day = date
 # Sources that date one split a few days apart have still seen only one split.
 SAME_SPLIT_DAYS = 7
+# What the user's word on a day takes back of what they said of it before.
+_CONTRADICTED = {
+    "real_move": ("split", "spinoff"),
+    "split": ("real_move",),
+    "spinoff": ("real_move",),
+    "dividend": ("spinoff",),
+}
 
 
 @dataclass(frozen=True)
 class Event:
     date: date
     kind: Kind
-    # A split's new shares per old, or a spin-off's value per share.
+    # A split's new shares per old, or a payout's value per share.
     value: float | None
     source: str
+
+    @property
+    def outdates_from(self) -> _Day:
+        """Give the first day whose results it can change. Any step is compared with a split."""
+        return BEGINNING if self.kind == "split" else self.date
 
 
 def add_event(home: Home, symbol: str, day: date, kind: Kind, value: float | None = None) -> int:
@@ -44,8 +58,9 @@ def add_event(home: Home, symbol: str, day: date, kind: Kind, value: float | Non
         raise InputError(f"{day} has not come yet. Record what happened once it has.")
     with home.ledger.write() as conn:
         instrument_id = resolve(conn, normalise(symbol, home.settings), day)
-        insert_events(home, conn, instrument_id, [Event(day, kind, value, USER)])
-        changes.note(conn, PRICE_BARS.name, instrument_id, day)
+        event = Event(day, kind, value, USER)
+        insert_events(home, conn, instrument_id, [event])
+        changes.note(conn, PRICE_BARS.name, instrument_id, event.outdates_from)
     return instrument_id
 
 
@@ -80,8 +95,7 @@ def in_force(recorded: Iterable[Event]) -> list[Event]:
             if not any(_same_split(event, other) for other in listed.values()):
                 listed[event.date] = event
             continue
-        contradicted = ("split", "spinoff") if event.kind == "real_move" else ("real_move",)
-        for kind in contradicted:
+        for kind in _CONTRADICTED[event.kind]:
             said.pop((event.date, kind), None)
         said[event.date, event.kind] = event
     kept = [event for event in listed.values() if (event.date, "split") not in said]

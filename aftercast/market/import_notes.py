@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from datetime import date
 
 from aftercast.market.merging import Merge
+from aftercast.wording import counted
 
 NO_SPLIT_KNOWN = (
     "No later split is known, so the prices were assumed to be as traded. If there was one, "
@@ -48,4 +49,13 @@ def conflict(merge: Merge, stamp: str, fits_as_traded: bool) -> str:
         f"{len(merge.conflicts)} of {merge.overlap} overlapping bars disagree with the stored "
         f"ones, first on {when} (close {first['close']:.6g} against {first['stored_close']:.6g}). "
         f"{advice}"
+    )
+
+
+def dividend_conflict(merge: Merge) -> str:
+    first = merge.dividend_conflicts.iloc[0]
+    return (
+        f"It disagrees with {counted(len(merge.dividend_conflicts), 'stored dividend')}, first on "
+        f"{first['date']:%Y-%m-%d} ({first['dividend']:.6g} against "
+        f"{first['stored_dividend']:.6g}). Use --replace to take the file's."
     )

@@ -157,6 +157,8 @@ class _Job:
         if len(merge.conflicts):
             fits = not len(self._compare(restated=False)[0].conflicts)
             return import_notes.conflict(merge, self.batch.stamp, fits)
+        if len(merge.dividend_conflicts):
+            return import_notes.dividend_conflict(merge)
         # Without an overlap, nothing shows whether the old bars or the new are mislabelled.
         beside_others = not merge.overlap and len(self.batch.stored_bars(self.instrument_id))
         offered = currency_code(self.series.currency) if self.series.currency else None

@@ -102,6 +102,12 @@ def market_of(symbol: str) -> Market:
     return US
 
 
+def can_split(symbol: str) -> bool:
+    """Tell a share or a fund from a coin, a currency, a future or an index."""
+    is_quote = symbol.startswith("^") or symbol.endswith(("=X", "=F"))
+    return not (is_quote or _COIN_PAIR.fullmatch(symbol))
+
+
 def currency_code(text: str) -> str:
     """A currency as Yahoo writes it. `GBp` (or `GBX`) is pence; `GBP` and `gbp` are pounds."""
     code = text.strip()

@@ -5,7 +5,6 @@ from datetime import date
 from difflib import get_close_matches
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from aftercast.clock import naive
@@ -24,18 +23,12 @@ def prices(home: Home, instrument_ids: Collection[int] | None = None) -> pd.Data
     """Daily bars as traded, with splits and payouts as they were listed."""
     with home.ledger.read() as conn:
         instruments = describe(conn, instrument_ids)
-    book = load_book(home, instruments, home.now())
-    bars, paid = book.bars, book.adjustments[book.adjustments["kind"] == "distribution"]
-    rows = book.last_row(paid["instrument_id"], paid["date"])
-    split, dividend = bars["split"].to_numpy().copy(), bars["dividend"].to_numpy().copy()
-    split[rows] /= paid["ratio"].to_numpy()
-    before = bars["close"].to_numpy()[rows - 1] / split[rows]
-    dividend[rows] = np.round(before * (1 - 1 / paid["ratio"].to_numpy()), 10)
+    bars = load_book(home, instruments, home.now(), keep_halts=True).bars
     shown = bars.assign(
         symbol=bars["instrument_id"].map({i: one.symbol for i, one in instruments.items()}),
         currency=bars["instrument_id"].map({i: one.currency for i, one in instruments.items()}),
-        split=np.where(split == 1, 0, split),
-        dividend=dividend,
+        split=bars["listed_split"].replace(1, 0),
+        dividend=bars["listed_payout"],
     )
     return PRICES.conform(shown)
 

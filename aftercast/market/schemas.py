@@ -21,11 +21,14 @@ _ADJ_STEP = Column(
     positive=True,
 )
 _SOURCE = Column("source", "text", "`file` for an import, else the feed's name.")
+_LISTS_SPLITS = Column(
+    "lists_splits", "flag", "Whether its source lists splits. Null in format 1.", nullable=True
+)
 
 PRICE_BARS = Table(
     "price_bars",
     "Daily bars as they traded. Splits are applied when they are read.",
-    (INSTRUMENT_ID, _DATE, *_BAR, _DIVIDEND, _ADJ_STEP, _SOURCE),
+    (INSTRUMENT_ID, _DATE, *_BAR, _DIVIDEND, _ADJ_STEP, _SOURCE, _LISTS_SPLITS),
     key=("instrument_id", "date"),
     period_column="date",
     grain="year",

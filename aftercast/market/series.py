@@ -1,6 +1,7 @@
 """Prices as a file or a feed hands them over, before they are checked and stored."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import date
 from typing import TYPE_CHECKING, Literal, Protocol
 
@@ -32,6 +33,8 @@ class PriceSeries:
     restated: bool = True
     # Where it came from, for messages: a file's name.
     origin: str = ""
+    # Days that the source has a row for, with why its prices could not be taken.
+    rejected: Mapping[date, str] = field(default_factory=dict)
 
 
 class NoSuchData(AftercastError):

@@ -1,4 +1,10 @@
-"""Price steps and bars that are likelier an error than a move. Nothing is graded across one."""
+"""Price steps and bars that are likelier an error than a move. Nothing is graded across one.
+
+Each check looks at a bar, the bars of the week before it and the listed splits. So it gives the
+same answer however much history is loaded, and whatever bars come later.
+"""
+
+from enum import IntEnum
 
 import numpy as np
 
@@ -6,63 +12,110 @@ from aftercast.arrays import Flags, Floats
 
 UNIT_MIX_RATIO = 50
 WHOLE_RATIO_TOLERANCE = 0.03
+# Where a source lists no splits, more is taken for one: the price also moves on a split's day.
+LOOSE_WHOLE_TOLERANCE = 0.06
+THREE_FOR_TWO_TOLERANCE = 0.02
 CHECKED_SPLIT = 1.5
+# A step as large as a listed split is suspect. Close to the split's date, it need fit less well.
+NEAR_SPLIT_DAYS = 60
+SMALLEST_REPEATED_SPLIT = 1.2
 RANGE_TOLERANCE = 0.02
+WIDEST_HALF_SPREAD = 0.1
+WILD_RANGE_RATIO = 3
+
+
+class Suspect(IntEnum):
+    """Why the step into a bar is not believed."""
+
+    NONE = 0
+    SPLIT_NOT_SHOWN = 1
+    PAYOUT_NOT_SHOWN = 2
+    PAYOUT_LISTED_TWICE = 3
+    PAYOUT_TOO_SMALL = 4
+    PAYOUT_MISDATED = 5
+    SPLIT_ON_SOME_DAYS = 6
+    UNIT_MIX = 7
+    UNLISTED_SPLIT = 8
 
 
 def either_way(ratio: Floats) -> Floats:
     return np.maximum(ratio, 1 / ratio)
 
 
-def near_whole_ratio(ratio: Floats) -> Flags:
-    """Within 3% of 2, 3, 4, … or of their inverses. False for NaN."""
+def near_whole_ratio(ratio: Floats, tolerance: float = WHOLE_RATIO_TOLERANCE) -> Flags:
+    """Tell which ratios are close to 2, 3, 4, … or to their inverses. NaN is not."""
     size = either_way(ratio)
-    whole = np.maximum(np.round(size), 2)
-    return np.round(np.abs(size / whole - 1), 8) <= WHOLE_RATIO_TOLERANCE
+    return _within(size, np.maximum(np.round(size), 2), tolerance)
 
 
 def shows_split(step: Floats, split: Floats) -> Flags:
-    """Whether a price step (new over old) is nearer to the split than to no change."""
+    """Tell whether a price step (new over old) is nearer to the split than to no change."""
     return np.abs(np.log(step * split)) <= np.abs(np.log(step))
 
 
-def suspect_steps(previous_close: Floats, open_: Floats, close: Floats, split: Floats) -> Flags:
-    """For each bar, whether the step into it is suspect. Without a previous close it is not."""
-    overnight = np.where(np.isnan(open_), close, open_) / previous_close
-    unit_mix = either_way(close / previous_close * split) >= UNIT_MIX_RATIO
-    unlisted_split = near_whole_ratio(overnight * split)
-    unseen_split = (either_way(split) >= CHECKED_SPLIT) & ~shows_split(overnight, split)
-    return (unit_mix | unlisted_split | unseen_split) & ~np.isnan(previous_close)
+def like_a_split(step: Floats, splits_unlisted: Flags) -> Flags:
+    """Tell which overnight steps, after any listed split, are the size of a usual one."""
+    loosely = near_whole_ratio(step, LOOSE_WHOLE_TOLERANCE)
+    loosely |= _within(either_way(step), 1.5, THREE_FOR_TWO_TOLERANCE)
+    return near_whole_ratio(step) | (splits_unlisted & loosely)
 
 
-def outside_range(open_: Floats, high: Floats, low: Floats, close: Floats) -> Flags:
-    """Whether the open or the close lies outside the bar's range."""
-    return (np.fmax(open_, close) > high) | (np.fmin(open_, close) < low)
+def repeats_split(step: Floats, split: Floats, days_apart: Floats) -> Flags:
+    """Tell which steps are the size of a listed split, either way.
+
+    A vendor that restates only some days for a split leaves such steps around those days.
+    """
+    size = either_way(split)
+    off = either_way(either_way(step) / size)
+    near = (days_apart <= NEAR_SPLIT_DAYS) & (size >= SMALLEST_REPEATED_SPLIT) & (off <= size**0.25)
+    return near | ((size >= CHECKED_SPLIT) & _within(off, 1, WHOLE_RATIO_TOLERANCE))
+
+
+def outside_range(price: Floats, high: Floats, low: Floats) -> Flags:
+    return (price > high) | (price < low)
+
+
+def wild_range(open_: Floats, high: Floats, low: Floats, close: Floats) -> Flags:
+    """Tell which bars have a high or low that is a multiple of their open and close."""
+    reach = np.maximum(high / np.fmax(open_, close), np.fmin(open_, close) / low)
+    wild: Flags = reach >= 2 * (1 - WHOLE_RATIO_TOLERANCE)
+    wild[wild] = (reach[wild] >= WILD_RANGE_RATIO) | near_whole_ratio(reach[wild])
+    return wild
 
 
 def widened(open_: Floats, high: Floats, low: Floats, close: Floats) -> tuple[Floats, Floats]:
-    """High and low, taking in an open or close up to 2% outside them. Missing ones are filled.
+    """Fill in missing highs and lows, and stretch them to an open or close up to 2% outside.
 
-    A bar that is further out is left as it is, and so stays recognisable as suspect.
+    A price that is further out is left outside, and so stays recognisable as wrong.
     """
-    top, bottom = np.fmax(open_, close), np.fmin(open_, close)
-    high, low = np.where(np.isnan(high), top, high), np.where(np.isnan(low), bottom, low)
-    excess = np.maximum(top / high - 1, 1 - bottom / low)
-    near = np.round(excess, 8) <= RANGE_TOLERANCE
-    return np.where(near, np.maximum(high, top), high), np.where(near, np.minimum(low, bottom), low)
+    high = np.where(np.isnan(high), np.fmax(open_, close), high)
+    low = np.where(np.isnan(low), np.fmin(open_, close), low)
+    top, bottom = high, low
+    for price in (open_, close):
+        near = _beyond(price, high, low) <= RANGE_TOLERANCE
+        top = np.where(near, np.maximum(top, price), top)
+        bottom = np.where(near, np.minimum(bottom, price), bottom)
+    return top, bottom
 
 
-def describe_step(symbol: str, day: str, step: float, split: float) -> str:
-    """What a suspect step looks like, and how to settle it."""
-    if max(split, 1 / split) >= CHECKED_SPLIT and not shows_split(np.array(step), np.array(split)):
-        return (
-            f"{symbol} has a split of {split:g} on {day}, but its prices do not step there, so "
-            "they may be restated: import them again with --replace"
-        )
-    size = max(step * split, 1 / (step * split))
-    looks = "pence and pounds mixed" if size >= UNIT_MIX_RATIO else "a split that is not listed"
-    way = "up" if step * split > 1 else "down"
-    return (
-        f"{symbol} steps {way} {size:.3g}× on {day}, like {looks}: import corrected bars, "
-        f"or say what it was with `aftercast prices event add {symbol} {day}`"
-    )
+def widened_to_quotes(
+    open_: Floats, high: Floats, low: Floats, close: Floats
+) -> tuple[Floats, Floats]:
+    """Stretch a range to a close outside it, where an open outside it bears that close out.
+
+    For thinly traded shares the open and close are mid quotes, and the range is the day's few
+    trades. Two prices then agree against one.
+    """
+    backed = _beyond(close, np.maximum(high, open_), np.minimum(low, open_)) <= RANGE_TOLERANCE
+    backed &= _beyond(close, high, low) <= WIDEST_HALF_SPREAD
+    top, bottom = np.maximum(high, close), np.minimum(low, close)
+    return np.where(backed, top, high), np.where(backed, bottom, low)
+
+
+def _beyond(price: Floats, high: Floats, low: Floats) -> Floats:
+    excess: Floats = np.maximum(price / high - 1, 1 - price / low)
+    return excess.round(8)
+
+
+def _within(value: Floats, target: Floats | float, tolerance: float) -> Flags:
+    return np.round(np.abs(value / target - 1), 8) <= tolerance

@@ -201,7 +201,7 @@ def test_it_equals_the_plain_loop_on_ragged_markets(seed):
         frame = frame.assign(open=close, high=close * 1.02, low=close * 0.98, close=close)
         for start in random.integers(0, len(frame), 4):
             frame = frame.drop(range(start, start + random.integers(1, 9)), errors="ignore")
-        frames.append(frame.assign(dividend=0.0, source="file"))
+        frames.append(frame.assign(dividend=0.0, volume=1.0, source="file", lists_splits=True))
     events = {n: [Event(d, "split", r, "file") for d, r in s.items()] for n, s in splits.items()}
     now = parse_time("2024-06-20T00:00Z")
     book = build_book(pd.concat(frames), events, instruments, now)

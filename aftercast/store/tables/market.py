@@ -47,6 +47,15 @@ price_events = sa.Table(
     *stamp_columns(),
 )
 
+rejected_bars = sa.Table(
+    "rejected_bars",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    instrument_column(nullable=False),
+    sa.Column("date", sa.Date, nullable=False),
+    sa.Column("cause", sa.Text, nullable=False),
+)
+
 coverage = sa.Table(
     "coverage",
     metadata,

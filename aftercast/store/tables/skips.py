@@ -42,6 +42,13 @@ skip_voids = sa.Table(
     *stamp_columns(),
 )
 
+skip_confirmations = sa.Table(
+    "skip_confirmations",
+    metadata,
+    sa.Column("skip_id", sa.Text, sa.ForeignKey("skips.skip_id"), primary_key=True),
+    *stamp_columns(),
+)
+
 skip_evidence = sa.Table(
     "skip_evidence",
     metadata,
@@ -78,6 +85,8 @@ skip_results = sa.Table(
     sa.Column("thresholds", sa.Text, nullable=False),
     sa.Column("evidence_id", sa.Text, sa.ForeignKey("skip_evidence.evidence_id"), nullable=False),
     sa.Column("scored_at", UtcTime, nullable=False),
+    # Why its price looked mistyped when it was scored, if it did.
+    sa.Column("price_doubt", sa.Text),
 )
 
 sa.Index(
@@ -93,6 +102,14 @@ skip_rescores = sa.Table(
     sa.Column("result_id", sa.Integer, sa.ForeignKey("skip_results.id"), primary_key=True),
     sa.Column("why", sa.Text, nullable=False),
     *stamp_columns(),
+)
+
+# Final results that a run found at odds with later prices, so that the user is told of each once.
+skip_revisions = sa.Table(
+    "skip_revisions",
+    metadata,
+    sa.Column("result_id", sa.Integer, sa.ForeignKey("skip_results.id"), primary_key=True),
+    sa.Column("detail", sa.Text, nullable=False),
 )
 
 # An index of the skips that have no final result, so that a run never scans the whole history.

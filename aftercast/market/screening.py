@@ -1,0 +1,193 @@
+"""Applying listed splits and payouts to bars, and flagging what the prices do not bear out."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from aftercast.arrays import Flags, Floats, Ints
+from aftercast.market import suspects
+from aftercast.market.events import USER
+from aftercast.market.payouts import judge_payouts
+from aftercast.market.suspects import Suspect
+
+# No check of a step's size starts below this.
+_SMALLEST_STEP = 1.1
+# A payout that is listed too early shows within this many bars.
+_MISDATED_BARS = 3
+
+
+def screen(
+    bars: pd.DataFrame, events: pd.DataFrame, can_split: Collection[int]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Work out the columns that `PriceBook` adds to stored bars, and its adjustments.
+
+    `events` are those in force, each with the `row` of the first bar that it shows in, or -1.
+    """
+    ids, close = bars["instrument_id"].to_numpy(), bars["close"].to_numpy()
+    previous = np.where(np.diff(ids, prepend=-1) == 0, np.roll(close, 1), np.nan)
+    open_, high, low = _usable_range(bars)
+    splits = _splits(events, previous)
+    split = np.ones(len(bars))
+    shown = splits[splits["row"] >= 0]
+    np.multiply.at(split, shown["row"].to_numpy(), shown["ratio"].to_numpy())
+
+    payout, said = _payouts(bars, events)
+    at = np.flatnonzero(payout)
+    paid = bars.iloc[at][["instrument_id", "date", "source", "close"]].assign(
+        payout=payout[at], before=previous[at] / split[at], open=open_[at], said=said[at]
+    )
+    paid = judge_payouts(paid)
+    distribution = np.ones(len(bars))
+    distribution[at] = paid["ratio"]
+
+    overnight = np.where(np.isnan(open_), close, open_) / previous * distribution
+    daily = close / previous * distribution
+    suspect = _suspect_steps(bars, splits, can_split, overnight, daily, split)
+    _flag_payouts(suspect, paid, ids, daily * split)
+    unpaid = at[paid["suspect"].isin([Suspect.PAYOUT_NOT_SHOWN, Suspect.PAYOUT_LISTED_TWICE])]
+    dividend = np.where(distribution == 1, payout, 0)
+    dividend[unpaid] = 0
+
+    doubted = np.ones(len(bars), dtype=bool)
+    doubted[_said(events, "real_move")["row"]] = False
+    screened = bars.assign(
+        high=high,
+        low=low,
+        listed_split=split,
+        listed_payout=payout,
+        split=split * distribution,
+        dividend=dividend,
+        suspect=suspect * doubted,
+        suspect_step=(suspect > 0) & doubted,
+        suspect_bar=suspects.outside_range(close, high, low) & doubted,
+        suspect_range=suspects.wild_range(open_, high, low, close) & doubted,
+    )
+    return screened, _adjustments(splits, paid)
+
+
+def untraded_days(bars: pd.DataFrame) -> NDArray[np.int32]:
+    """Count, for each bar, the rows in a row that repeat the close without any volume.
+
+    Vendors fill a halt with such rows. Funds, indexes and currencies never have volume, so only
+    instruments with some on an earlier row have any.
+    """
+    ids, volume = bars["instrument_id"].to_numpy(), bars["volume"].to_numpy()
+    repeats = (volume == 0) & (np.diff(ids, prepend=-1) == 0)
+    repeats &= np.diff(bars["close"].to_numpy(), prepend=np.nan) == 0
+    days = np.zeros(len(bars), dtype=np.int32)
+    if repeats.any():
+        rows = np.arange(len(bars))
+        last_trade = np.maximum.accumulate(np.where(volume > 0, rows, -1))
+        repeats &= (last_trade >= 0) & (ids[last_trade] == ids)
+        days[:] = rows - np.maximum.accumulate(np.where(repeats, 0, rows))
+    return days
+
+
+def _usable_range(bars: pd.DataFrame) -> tuple[Floats, Floats, Floats]:
+    """Give the opens, highs and lows. An open outside its bar is unknown: no grade uses one."""
+    open_, high, low, close = (bars[name].to_numpy() for name in ("open", "high", "low", "close"))
+    odd = np.flatnonzero(suspects.outside_range(open_, high, low))
+    if len(odd):
+        open_, high, low = open_.copy(), high.copy(), low.copy()
+        high[odd], low[odd] = suspects.widened_to_quotes(
+            open_[odd], high[odd], low[odd], close[odd]
+        )
+        open_[odd] = np.nan
+    return open_, high, low
+
+
+def _said(events: pd.DataFrame, kind: str) -> pd.DataFrame:
+    return events[(events["kind"] == kind) & (events["row"] >= 0)]
+
+
+def _splits(events: pd.DataFrame, previous: Floats) -> pd.DataFrame:
+    """List the splits. Vendors list a spin-off as an odd one; the user's value replaces that."""
+    splits = events[(events["kind"] == "split") & (events["value"] != 1)]
+    splits = splits.rename(columns={"value": "ratio"})
+    spinoffs = _said(events, "spinoff")
+    rows, values = spinoffs["row"].to_numpy(), spinoffs["value"].to_numpy()
+    implied = pd.Series(previous[rows] / (previous[rows] - values), rows)[values > 0]
+    off = splits["ratio"] / splits["row"].map(implied.groupby(level=0).last()) - 1
+    return splits[~(off.abs() < 0.1)]
+
+
+def _payouts(bars: pd.DataFrame, events: pd.DataFrame) -> tuple[Floats, Flags]:
+    """Give each bar's payout, and whether it is the user's word and not a vendor's."""
+    payout, said = bars["dividend"].to_numpy().copy(), np.zeros(len(bars), dtype=bool)
+    dividends, spinoffs = _said(events, "dividend"), _said(events, "spinoff")
+    payout[dividends["row"]] = dividends["value"]
+    spinoffs = spinoffs[spinoffs["value"] > 0]
+    rows, values = spinoffs["row"].to_numpy(), spinoffs["value"].to_numpy()
+    # A listed dividend of about its size is the spin-off itself.
+    payout[rows] = values + np.where(payout[rows] > values / 2, 0, payout[rows])
+    said[rows] = said[dividends["row"]] = True
+    return payout, said
+
+
+def _suspect_steps(
+    bars: pd.DataFrame,
+    splits: pd.DataFrame,
+    can_split: Collection[int],
+    overnight: Floats,
+    daily: Floats,
+    split: Floats,
+) -> NDArray[np.int8]:
+    """Give each bar's `Suspect` by the size of its step. The steps are net of distributions."""
+    largest = np.maximum(suspects.either_way(overnight), suspects.either_way(daily))
+    at = np.flatnonzero((largest > _SMALLEST_STEP) | ((split != 1) & ~np.isnan(largest)))
+    steps = bars.iloc[at].assign(overnight=overnight[at] * split[at], daily=daily[at] * split[at])
+    # Bars from format 1 do not say what their source listed.
+    listing = splits.loc[splits["source"] != USER, "instrument_id"]
+    assumed = (steps["source"] != "file") | steps["instrument_id"].isin(listing)
+    unlisted = ~steps["lists_splits"].fillna(assumed) & steps["instrument_id"].isin(can_split)
+    checked = suspects.either_way(split[at]) >= suspects.CHECKED_SPLIT
+    causes = {
+        Suspect.SPLIT_NOT_SHOWN: checked & ~suspects.shows_split(overnight[at], split[at]),
+        Suspect.SPLIT_ON_SOME_DAYS: np.isin(at, _repeating_a_split(steps, splits)),
+        Suspect.UNIT_MIX: suspects.either_way(daily[at] * split[at]) >= suspects.UNIT_MIX_RATIO,
+        Suspect.UNLISTED_SPLIT: suspects.like_a_split(
+            steps["overnight"].to_numpy(), unlisted.to_numpy(bool)
+        ),
+    }
+    suspect = np.zeros(len(bars), dtype=np.int8)
+    suspect[at] = np.select(list(causes.values()), list(causes))
+    return suspect
+
+
+def _repeating_a_split(steps: pd.DataFrame, splits: pd.DataFrame) -> "pd.Series[int]":
+    """List the rows whose step is the size of one of their instrument's splits."""
+    pairs = steps[["instrument_id", "date", "overnight", "daily"]].reset_index(names="step_row")
+    pairs = pairs.merge(splits, on="instrument_id", suffixes=("", "_of_split"))
+    apart = (pairs["date"] - pairs["date_of_split"]).dt.days.abs().to_numpy(float)
+    overnight, daily = (
+        suspects.repeats_split(pairs[name].to_numpy(), pairs["ratio"].to_numpy(), apart)
+        for name in ("overnight", "daily")
+    )
+    return pairs.loc[overnight | daily, "step_row"]
+
+
+def _flag_payouts(suspect: NDArray[np.int8], paid: pd.DataFrame, ids: Ints, daily: Floats) -> None:
+    """Flag the suspect payouts, and any fall just after an unshown one that could be it."""
+    doubtful = paid[(paid["suspect"] > 0) & (suspect[paid.index] != Suspect.SPLIT_NOT_SHOWN)]
+    unshown = doubtful[
+        (doubtful["suspect"] == Suspect.PAYOUT_NOT_SHOWN)
+        & (doubtful["payout"] < doubtful["before"])
+    ]
+    ratio = (unshown["before"] / (unshown["before"] - unshown["payout"])).to_numpy()
+    for later in range(1, _MISDATED_BARS + 1):
+        rows = np.minimum(unshown.index.to_numpy() + later, len(ids) - 1)
+        falls = (ids[rows] == unshown["instrument_id"]) & suspects.shows_split(daily[rows], ratio)
+        suspect[rows[falls]] = Suspect.PAYOUT_MISDATED
+    suspect[doubtful.index] = doubtful["suspect"]
+
+
+def _adjustments(splits: pd.DataFrame, paid: pd.DataFrame) -> pd.DataFrame:
+    believed = paid[paid["ratio"] != 1]
+    distributions = believed.assign(
+        kind="distribution", source=believed["source"].mask(believed["said"], USER)
+    )
+    names = ["instrument_id", "date", "kind", "ratio", "source"]
+    both = pd.concat([splits[names], distributions[names]])
+    return both.sort_values(["instrument_id", "date"], kind="stable", ignore_index=True)
