@@ -94,3 +94,10 @@ def show_run(report: "RunReport") -> None:
         say(line)
     for line in report.warnings:
         warn(line)
+
+
+SkipArgument = typer.Argument(metavar="SKIP", help="A skip's id, name or ticker.")
+SkipDate = Annotated[
+    date | None,
+    typer.Argument(parser=as_date, metavar="[DATE]", help="With a ticker: the skip's date."),
+]

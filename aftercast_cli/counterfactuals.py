@@ -10,6 +10,7 @@ from aftercast.errors import UsageError
 from aftercast.wording import first_few
 from aftercast_cli.common import FormatOption, date_option, open_home
 from aftercast_cli.output import Format, emit, warn
+from aftercast_cli.skip_corrections import warn_of_revisions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,6 +59,7 @@ def counterfactuals(
         emit(rows, output, COUNTERFACTUALS)
     elif len(rows):
         _show(rows)
+        warn_of_revisions(home, rows["skip_id"])
     elif (everything := results.counterfactuals(home)).empty:
         warn("No skips yet. Log one with `aftercast skip add`.")
     else:
@@ -71,6 +73,7 @@ def _show(rows: "pd.DataFrame") -> None:
     from aftercast.skips.schemas import COUNTERFACTUALS
 
     result = rows["outcome_class"].where(rows["status"] == "scored", rows["status"])
+    result = result.mask(rows["price_doubtful"], result + " (doubtful price)")
     all_long = (rows["side"] == "long").all()
     columns = {name: word for name, word in _COLUMNS.items() if name != "side" or not all_long}
     emit(rows.assign(result=result), Format.TABLE, COUNTERFACTUALS, columns)

@@ -8,9 +8,8 @@ from typer.core import TyperGroup
 
 from aftercast.clock import parse_date, parse_time
 from aftercast.explanation import Explanation
-from aftercast_cli.common import FormatOption, as_date, open_home
+from aftercast_cli.common import FormatOption, SkipArgument, SkipDate, as_date, open_home
 from aftercast_cli.output import Format, emit, say
-from aftercast_cli.skip import SkipArgument, SkipDate
 from aftercast_cli.thesis import Ticker
 
 MOST_BARS = 40

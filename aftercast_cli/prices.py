@@ -9,6 +9,7 @@ from aftercast.errors import InputError, UsageError
 from aftercast_cli.common import FormatOption, as_date, command_group, date_option, open_home
 from aftercast_cli.output import Format, emit, say, warn
 from aftercast_cli.prices_import import import_prices
+from aftercast_cli.skip_corrections import warn_of_new_prices
 
 app = command_group("Import, inspect and correct prices.")
 events = command_group("Say what a step in the prices was.")
@@ -58,16 +59,20 @@ def add_event(
     spinoff: Annotated[
         float | None, typer.Option(help="The value per share of a spin-off or other payout.")
     ] = None,
+    dividend: Annotated[
+        float | None,
+        typer.Option(help="The dividend per share, in place of a listed one. 0 means none."),
+    ] = None,
     real_move: Annotated[bool, typer.Option("--real-move", help="The price did move so.")] = False,
 ) -> None:
-    """Record a split, a spin-off or a real move. It replaces what you said of that day before."""
-    from aftercast.market.doubts import check_spinoff, suspect_notes
+    """Record a split, a payout or a real move. It replaces what you said of that day before."""
+    from aftercast.market.doubts import check_payout, suspect_notes
     from aftercast.market.events import add_event
     from aftercast.market.results import nothing_stored, prices
     from aftercast.market.symbols import normalise
 
-    if [split is not None, spinoff is not None, real_move].count(True) != 1:
-        raise UsageError("Say what it was, with one of --split, --spinoff and --real-move.")
+    if [split is not None, spinoff is not None, dividend is not None, real_move].count(True) != 1:
+        raise UsageError("Say what it was: --split, --spinoff, --dividend or --real-move.")
     home = open_home(ctx)
     spelled = normalise(symbol, home.settings)
     if split is not None:
@@ -75,13 +80,18 @@ def add_event(
         instrument_id = add_event(home, symbol, day, "split", ratio)
         what = "no split" if ratio == 1 else f"a split of {ratio:g} new shares per old"
     elif spinoff is not None:
-        check_spinoff(home, spelled, day, spinoff)
+        check_payout(home, spelled, day, spinoff)
         instrument_id = add_event(home, symbol, day, "spinoff", spinoff)
         what = f"a spin-off worth {spinoff:g} a share"
+    elif dividend is not None:
+        check_payout(home, spelled, day, dividend)
+        instrument_id = add_event(home, symbol, day, "dividend", dividend)
+        what = f"a dividend of {dividend:g} a share" if dividend else "no dividend"
     else:
         instrument_id, what = add_event(home, symbol, day, "real_move"), "a real move"
     say(f"Recorded for {spelled} on {day}: {what}.")
-    say("The next run uses it; a skip that is already scored takes `skip rescore`.")
+    say("The next run uses it.")
+    warn_of_new_prices(home)
     if prices(home, [instrument_id]).empty:
         warn(nothing_stored(home, spelled))
     for note in suspect_notes(home, [spelled], day):

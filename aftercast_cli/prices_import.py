@@ -13,6 +13,7 @@ from aftercast.wording import first_few
 from aftercast_cli.common import FormatOption, open_home, progress_bar
 from aftercast_cli.output import Format, emit, warn
 from aftercast_cli.read_options import DryRunOption, show_counts, show_reading, with_read_options
+from aftercast_cli.skip_corrections import warn_of_new_prices
 
 if TYPE_CHECKING:
     from aftercast.intake.prices import PriceFile
@@ -73,6 +74,8 @@ def import_prices(
         warn(note)
     if files:
         _summarise(files, outcomes, output, dry_run)
+    if not dry_run:
+        warn_of_new_prices(home)
     failures += [
         f"{o.origin} was refused for {o.symbol}: {o.refused}" for o in outcomes if o.refused
     ]

@@ -8,17 +8,18 @@ import typer
 from aftercast.errors import InputError, UsageError
 from aftercast.market.series import Basis
 from aftercast.wording import counted
+from aftercast_cli import skip_corrections
 from aftercast_cli.common import (
     FormatOption,
+    SkipArgument,
+    SkipDate,
     YesOption,
-    as_date,
     command_group,
     confirm,
     date_option,
     open_home,
-    progress_bar,
 )
-from aftercast_cli.output import Format, emit, say, warn
+from aftercast_cli.output import Format, emit, say
 from aftercast_cli.scorecard import scorecard
 from aftercast_cli.skip_import import import_skips
 
@@ -35,12 +36,6 @@ _HEADINGS = {
     "reason": "reason",
 }
 _USUAL = {"price_basis": "quoted", "side": "long", "import_id": None, "voided_at": None}
-
-SkipArgument = typer.Argument(metavar="SKIP", help="A skip's id, name or ticker.")
-SkipDate = Annotated[
-    date | None,
-    typer.Argument(parser=as_date, metavar="[DATE]", help="With a ticker: the skip's date."),
-]
 
 
 @app.command()
@@ -137,27 +132,7 @@ def void(
     say(f"Voided {named}.")
 
 
-@app.command()
-def rescore(
-    ctx: typer.Context,
-    skip: Annotated[str, SkipArgument],
-    reason: Annotated[str, typer.Option(help="Why the final result should be replaced.")],
-    day: SkipDate = None,
-    yes: YesOption = False,
-) -> None:
-    """Score a skip again on today's prices and settings. The old result is kept."""
-    from aftercast.skips.records import find_skip
-    from pipelines.operations.skips import rescore_skip
-
-    home = open_home(ctx)
-    skip_id = find_skip(home, skip, day)
-    confirm(f"Replace the final result of {skip_id}?", yes)
-    with progress_bar() as listener:
-        before, after, report = rescore_skip(home, skip_id, reason, listener)
-    for line in report.warnings:
-        warn(line)
-    say(f"{skip_id} was {before}, and is now {after}.")
-    report.raise_failures()
-
-
+app.command("confirm")(skip_corrections.confirm_price)
+app.command()(skip_corrections.rescore)
+app.command()(skip_corrections.revisions)
 app.command()(scorecard)

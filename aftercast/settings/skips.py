@@ -36,6 +36,9 @@ class SkipSettings(Section):
     mismatch_ratio: float = Field(
         1.25, gt=1, description="How far a price may be outside the nearby bars' range."
     )
+    doubtful_pct: float = Field(
+        5, gt=0, description="A price further outside that range counts only once you confirm it."
+    )
     weekly_alert_count: int = Field(
         3, ge=1, description="Misses or dodges of one reason in a week that raise an alert."
     )

@@ -26,6 +26,7 @@ def benchmark_closes(
     at = np.flatnonzero(first >= 0)
     for rows, day in ((first, date), (last, expiry)):
         at = at[_is_last_close(book, ids[at], rows[at], day[at], late[at])]
+        at = at[np.isnat(book.rejected_close(ids[at], day[at]))]
     first, last = first[at], last[at]
     steps = book.bars["suspect_step"].to_numpy().cumsum()
     doubtful = book.bars["suspect_bar"].to_numpy()

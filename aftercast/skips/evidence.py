@@ -64,7 +64,7 @@ def read_kept(conn: sa.Connection, final: pd.DataFrame) -> tuple[pd.DataFrame, P
         tables.append(table.append_column("instrument_id", pa.repeat(number, table.num_rows)))
     bars = pa.concat_tables(tables, promote_options="permissive").to_pandas()
     book = PriceBook(
-        bars.assign(suspect_step=False, suspect_bar=False),
+        bars.assign(suspect_step=False, suspect_bar=False, suspect_range=False, untraded=0),
         pd.DataFrame(adjustments, columns=["instrument_id", *_ADJUSTMENTS]).astype(
             {"instrument_id": "int64", "date": "datetime64[us]", "ratio": "float64"}
         ),

@@ -12,9 +12,11 @@ from aftercast.market.book import PriceBook
 from aftercast.settings.skips import Thresholds
 from aftercast.skips.evidence import read_kept
 from aftercast.skips.grading import grade
+from aftercast.skips.messages import HOW_TO_RESCORE
 from aftercast.skips.records import list_skips
 from aftercast.skips.results import NOT_RUN
-from aftercast.skips.selection import read_final, read_live
+from aftercast.skips.revisions import find_revisions
+from aftercast.skips.selection import read_confirmed, read_final, read_live
 from aftercast.store.tables.skips import skip_rescores, skip_results, skips
 
 _POINTS = {"end": "last close", "peak": "highest high", "trough": "lowest low"}
@@ -27,18 +29,24 @@ def explain_skip(home: Home, skip_id: str) -> Explanation:
         record, final = read_live(conn, this), read_final(conn, this)
         kept = read_kept(conn, final) if len(final) else None
         replaced = _replaced_results(conn, skip_id)
+        confirmed = skip_id in read_confirmed(conn).tolist()
     if record.empty:
         raise InputError(f"There is no skip {skip_id}. `aftercast skip list` shows their ids.")
     results, book = grade(home, record, home.now())
     limits = home.settings.skips.thresholds
     is_final = kept is not None and results["status"].iloc[0] != "open"
+    doubts = results["detail"].dropna().tolist()
     if kept and is_final:
+        revised = find_revisions(home, final, home.now())["detail"]
+        doubts = [] if confirmed else final["price_doubt"].dropna().tolist()
+        doubts += [f"{detail}. {HOW_TO_RESCORE.rstrip('.')}" for detail in revised]
         results, book = kept[0].assign(status="scored"), kept[1]
         limits = Thresholds.model_validate_json(final["thresholds"].iloc[0])
     result: Any = next(results.itertuples())
     decision = _decision(result, limits)
     if result.status == "scored":
         decision += " It is final." if is_final else f" But {NOT_RUN}."
+        decision += "".join(f" But {doubt}." for doubt in doubts)
     return Explanation(
         title=f"Skip {skip_id}",
         record={k: v for k, v in list_skips(home, [skip_id])[0].items() if v is not None},

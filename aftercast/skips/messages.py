@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from aftercast.market.coins import WELL_KNOWN
+from aftercast.market.markets import can_split
 from aftercast.market.suspects import near_whole_ratio
 from aftercast.skips.schemas import DODGED, MISSED
 from aftercast.skips.scoring import trade_side
-from aftercast.wording import first_few
+from aftercast.wording import counted, first_few
 
 ALERT = "🪞 COUNTERFACTUAL ALERT"
 
@@ -23,19 +25,63 @@ NO_PRICES = "there are no prices for this symbol: check its spelling, or import 
 NO_CLOSE = "there is no close for the skip date to start from"
 RESTATED_PRICE = "a price from a restated chart takes --basis adjusted"
 RESTATED_BARS = "for restated bars, `prices event add` the split and import again with --replace"
+HALTED = "its rows repeat the last close without a trade, as in a halt or a frozen feed"
+HOW_TO_RESCORE = (
+    "Final results stand until you replace them: `aftercast skip rescore ID --reason WHY` for one, "
+    "or `aftercast skip revisions --rescore` for all that `aftercast skip revisions` lists."
+)
+# One split's usual ratio, or that of two in a row.
+USUAL_SPLITS = (*range(2, 11), 12, 15, 16, 20, 25, 28, 30, 40, 50)
 MOST_CAUSES = 4
 
 
-def mismatch(price: float, close: float) -> str:
+def mismatch(symbol: str, price: float, close: float) -> str:
     size = max(price / close, close / price)
-    if 80 <= size <= 125:
+    if symbol in WELL_KNOWN:
+        looks = f"the coin's price, and {symbol} is a US listing (the coin is {symbol}-USD)"
+    elif not can_split(symbol):
+        looks = f"another instrument than {symbol}, or a typing error"
+    elif 80 <= size <= 125:
         looks = "pence against pounds"
-    elif near_whole_ratio(np.array(size)):
+    elif round(size) in USUAL_SPLITS and near_whole_ratio(np.array(size)):
         # Restating for a split lowers old prices, so the lower of the two is the restated one.
         looks = f"a split of {size:.0f} ({RESTATED_PRICE if price < close else RESTATED_BARS})"
     else:
         looks = "another company or listing, or a typing error"
     return f"the price {price:.6g} does not fit the close of {close:.6g}: it looks like {looks}"
+
+
+def price_doubt(skip: Any) -> str:
+    return (
+        f"the price {skip.start_price:.6g} is doubtful, as the bars around that day range from "
+        f"{skip.near_low:.6g} to {skip.near_high:.6g}: it raises no alert and counts in no average "
+        f"until you `aftercast skip confirm {skip.skip_id}`, or void it and enter it again"
+    )
+
+
+def doubtful_line(doubtful: pd.DataFrame) -> str:
+    return (
+        f"Doubtful price, left out of the averages: {first_few(doubtful['skip_id'].tolist(), 3)} "
+        "(`aftercast skip confirm ID`, or void it and enter it again)"
+    )
+
+
+def would_be(move: str, was: float, is_now: float, outcome_class: str | float) -> str:
+    """Say how a final result's move differs on today's prices. An unknown class is NaN."""
+    called = f" ({outcome_class})" if isinstance(outcome_class, str) else ""
+    name = move.removesuffix("_pct").replace("_", " ")
+    return f"its {name} of {was:+.2f}% is {is_now:+.2f}% on today's prices{called}"
+
+
+def revised(revisions: pd.DataFrame) -> str:
+    """Say which final results today's prices contradict, and offer the rescore."""
+    first = revisions.iloc[0]
+    count = counted(len(revisions), "final result")
+    others = first_few(revisions["skip_id"].iloc[1:].tolist(), 3)
+    return (
+        f"{count} would change if scored again. {first['skip_id']}: {first['detail']}."
+        f"{f' Also {others}.' if others else ''}\n{HOW_TO_RESCORE}"
+    )
 
 
 def extreme_winner(skip: Any) -> str:
@@ -80,20 +126,24 @@ def unscored_line(unscored: pd.DataFrame) -> str:
 
 
 def digest(day: date, scored: pd.DataFrame, unscored: pd.DataFrame, fired: int, muted: int) -> str:
+    doubtful, sound = scored[scored["price_doubtful"]], scored[~scored["price_doubtful"]]
+
     def tally(classes: Sequence[str]) -> str:
-        moves = trade_side(scored)[scored["outcome_class"].isin(classes)]
+        moves = trade_side(sound)[sound["outcome_class"].isin(classes)]
         return f"{len(moves)} (avg {moves.mean():+.1f}%)" if len(moves) else "0"
 
     lines = [
         f"🪞 COUNTERFACTUALS — {day}",
         f"Scored: {len(scored)} skipped setups (window elapsed)",
-        f"Validated skips: {(scored['outcome_class'] == 'validated_skip').sum()}",
+        f"Validated skips: {(sound['outcome_class'] == 'validated_skip').sum()}",
         f"Missed winners: {tally(MISSED)}",
         f"Dodged losses: {tally(DODGED)}",
         f"Alerts fired: {fired}",
     ]
     if muted:
         lines.append(f"Muted as history: {muted}")
+    if len(doubtful):
+        lines.append(doubtful_line(doubtful))
     if len(unscored):
         lines.append(unscored_line(unscored))
     return "\n".join(lines)

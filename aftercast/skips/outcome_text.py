@@ -11,6 +11,8 @@ def outcome_text(result: Mapping[str, Any]) -> str:
     if result["end_move_pct"] is None:
         return f"is not scored: {result['detail'] or result['status']}"
     partly = "" if result["status"] == "scored" else ", on incomplete prices"
+    if result["price_doubtful"]:
+        partly += ", from a doubtful price"
     return (
         f"moved {result['end_move_pct']:+.1f}% by {result['expiry']}{partly}: "
         f"{result['outcome_class'].replace('_', ' ')}"

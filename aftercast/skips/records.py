@@ -14,6 +14,7 @@ import sqlalchemy as sa
 from aftercast.clock import parse_date
 from aftercast.errors import InputError
 from aftercast.home import Home
+from aftercast.market.ambiguity import unambiguous_symbol
 from aftercast.market.instruments import Directory, lookup
 from aftercast.market.symbols import normalise
 from aftercast.skips.drafts import SkipDraft, checked, reason_key
@@ -21,6 +22,7 @@ from aftercast.store import changes
 from aftercast.store.bulk import insert_columns
 from aftercast.store.ledger import batches
 from aftercast.store.tables.skips import (
+    skip_confirmations,
     skip_imports,
     skip_rescores,
     skip_results,
@@ -32,6 +34,7 @@ from aftercast.store.tables.skips import (
 TOPIC = "skips"
 _NAME = re.compile(r"(?i:SkippedSetup )?(\S+) (\d{4}-\d\d-\d\d)")
 IS_LIVE = ~sa.exists().where(skip_voids.c.skip_id == skips.c.skip_id)
+IS_CONFIRMED = skips.c.skip_id.in_(sa.select(skip_confirmations.c.skip_id))
 IS_FINAL = ~sa.exists().where(skip_rescores.c.result_id == skip_results.c.id)
 
 
@@ -64,7 +67,7 @@ def add_skips(
 ) -> Added:
     """Adds the good drafts in one transaction. With an `origin` they are one voidable import."""
     outcome, records, now = Added(), [], home.now()
-    spelled = cache(lambda ticker: normalise(ticker, home.settings))
+    spelled = cache(lambda ticker: unambiguous_symbol(home, ticker))
     for draft in drafts:
         try:
             record = checked(draft, spelled(draft.ticker), home.settings.skips, now)
@@ -143,18 +146,39 @@ def void_skips(home: Home, skip_ids: Sequence[str], why: str | None = None) -> N
                 changes.note(conn, TOPIC, None, min(row.expiry for row in live))
 
 
-def reopen_skip(home: Home, skip_id: str, why: str) -> None:
-    """Sets a final result aside, with the reason, so that the next run scores the skip afresh."""
-    if not why.strip():
+def reopen_skips(home: Home, reasons: Mapping[str, str]) -> None:
+    """Set final results aside, each with its reason, so that the next run scores them afresh."""
+    if not all(why.strip() for why in reasons.values()):
         raise InputError("A rescore needs a reason.")
     final = sa.select(skip_results.c.id, skips.c.expiry).join_from(skip_results, skips)
     with home.ledger.write() as conn:
-        result = conn.execute(final.where(skips.c.skip_id == skip_id, IS_FINAL)).one_or_none()
-        if result is None:
-            raise InputError(f"{skip_id} has no final result to replace: every run retries it.")
-        conn.execute(skip_rescores.insert().values(result_id=result.id, why=why, **home.stamps()))
-        conn.execute(unscored_skips.insert().values(skip_id=skip_id))
-        changes.note(conn, TOPIC, None, result.expiry)
+        for skip_id, why in reasons.items():
+            result = conn.execute(final.where(skips.c.skip_id == skip_id, IS_FINAL)).one_or_none()
+            if result is None:
+                raise InputError(f"{skip_id} has no final result to replace: every run retries it.")
+            rescore = {"result_id": result.id, "why": why, **home.stamps()}
+            conn.execute(skip_rescores.insert().values(rescore))
+            conn.execute(unscored_skips.insert().values(skip_id=skip_id))
+            changes.note(conn, TOPIC, None, result.expiry)
+
+
+def confirm_price(home: Home, skip_id: str) -> float:
+    """Record that the skip's price is as the user meant it, and return that price."""
+    query = sa.select(skips.c.price_at_skip, skips.c.expiry, IS_CONFIRMED, unscored_skips.c.status)
+    query = query.outerjoin_from(skips, unscored_skips).where(skips.c.skip_id == skip_id)
+    with home.ledger.write() as conn:
+        price, expiry, confirmed, status = conn.execute(query).one()
+        if price is None:
+            raise InputError(f"{skip_id} starts from that day's close: it has no price to confirm.")
+        if status == "price_mismatch":
+            raise InputError(
+                f"The price of {skip_id} is too far from that day's bars to be confirmed. Correct "
+                "the prices, or void the skip and enter it again."
+            )
+        if not confirmed:
+            conn.execute(skip_confirmations.insert().values(skip_id=skip_id, **home.stamps()))
+            changes.note(conn, TOPIC, None, expiry)
+    return float(price)
 
 
 def first_expiry(home: Home) -> date | None:

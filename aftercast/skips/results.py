@@ -16,7 +16,7 @@ from aftercast.progress import ran_after_now
 from aftercast.skips.drafts import reason_key
 from aftercast.skips.records import IS_LIVE
 from aftercast.skips.schemas import CLASSES, COUNTERFACTUALS, DUE_SKIPS, SKIPS, STATUSES
-from aftercast.skips.selection import IS_UNSCORED, read_live, read_unscored
+from aftercast.skips.selection import IS_UNSCORED, read_confirmed, read_live, read_unscored
 from aftercast.skips.windows import is_due
 from aftercast.store.frames import is_among, read_frame
 from aftercast.store.tables.skips import skip_voids, skips
@@ -33,6 +33,14 @@ def as_counterfactuals(results: pd.DataFrame) -> pd.DataFrame:
     # Until a skip is due and its source has answered, nobody knows what the window holds.
     undecided = rows["status"].isin(["open", "pending"])
     return rows.assign(data_available=rows["data_available"].mask(undecided))
+
+
+def as_scored(final: pd.DataFrame) -> pd.DataFrame:
+    """Give the ledger's final results the fields that freshly scored ones have."""
+    doubt = final["price_doubt"]
+    return final.assign(
+        status="scored", data_available=True, price_doubtful=doubt.notna(), detail=doubt
+    )
 
 
 def counterfactuals(
@@ -52,7 +60,7 @@ def counterfactuals(
             stored = stored[stored["skip_date"] >= pd.Timestamp(since)]
         settled, records = _settled(conn, stored, since, home.now())
         unscored = read_unscored(conn)
-        instruments = describe(conn)
+        instruments, confirmed = describe(conn), read_confirmed(conn)
     settled_rows, stored = stored[settled], stored[~settled]
 
     ids = records["instrument_id"]
@@ -72,6 +80,7 @@ def counterfactuals(
     )[~is_among(records["skip_id"], stored["skip_id"])]
 
     rows = pd.concat([settled_rows, stored, as_counterfactuals(unseen)])
+    rows = _without_settled_doubts(rows, confirmed)
     if reason is not None:
         alike = [r for r in rows["skip_reason"].unique() if reason_key(r) == reason_key(reason)]
         rows = rows[rows["skip_reason"].isin(alike)]
@@ -79,6 +88,14 @@ def counterfactuals(
         if wanted is not None:
             rows = rows[rows[column] == wanted]
     return rows.sort_values(["skip_date", "skip_id"], ignore_index=True)
+
+
+def _without_settled_doubts(rows: pd.DataFrame, confirmed: "pd.Series[str]") -> pd.DataFrame:
+    """Clear the doubt about each confirmed price. A stored row keeps the doubt it was made with."""
+    doubtful = rows["price_doubtful"].fillna(False)
+    settled = doubtful & is_among(rows["skip_id"], confirmed)
+    detail = rows["detail"].mask(settled & rows["status"].isin(["open", "scored"]))
+    return rows.assign(price_doubtful=doubtful & ~settled, detail=detail)
 
 
 def _settled(

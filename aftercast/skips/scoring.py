@@ -10,6 +10,7 @@ from aftercast.arrays import Flags, Floats, Rows
 from aftercast.market.book import PriceBook, sort_keys
 from aftercast.market.calendars import as_days
 from aftercast.settings.skips import SkipSettings, Thresholds
+from aftercast.skips.halts import starts_in_a_halt, traded_through
 from aftercast.skips.schemas import CLASSES, STATUSES
 from aftercast.skips.windows import (
     LOOKBACK,
@@ -38,23 +39,33 @@ def score(skips: pd.DataFrame, book: PriceBook, now: datetime, rules: SkipSettin
 
     The result has `status`, `data_available`, `window_days`, the prices and moves, and
     `outcome_class`; moves are NaN unless the skip is scored or incomplete. For telling why, it
-    also has `complete`, `suspect_row` (in the book, or -1), `price_ratio` (to the last close; NaN
-    when unchecked), `price_fits`, and the window's `first_row` and `stop_row`.
+    also has `complete`, `halted`, `suspect_row` (in the book, or -1), `rejected_day`,
+    `price_ratio` (to the last close; NaN when unchecked), `price_fits`, `price_doubtful`, the
+    `near_low` and `near_high` that the price was held to, and the window's `first_row` and
+    `stop_row`.
     """
     ids, date = skips["instrument_id"].to_numpy(np.int64), as_days(skips["date"])
     order = np.argsort(sort_keys(ids, date))
     ids, date, expiry = ids[order], date[order], as_days(skips["expiry"])[order]
     windows = find_windows(book, ids, date, expiry)
     shares = book.factor_at(ids, date)
-    start = _start_prices(book, windows, skips["price"].to_numpy(np.float64)[order], shares)
+    quoted = skips["price"].to_numpy(np.float64)[order]
+    start, at_close = _start_prices(book, windows, quoted, shares), np.isnan(quoted)
+    stale_start = starts_in_a_halt(book, windows, at_close)
+    start[stale_start] = np.nan
 
-    has_bar = windows.bar_count > 0
     past_grace = is_past_grace(expiry, now, rules.grace_days)
-    complete = is_complete(book, windows, past_grace) & ~np.isnan(start)
-    suspect_row = _first_suspects(book, windows, skips["price"].isna().to_numpy()[order])
-    price_ratio, price_fits = _price_check(book, windows, start * shares, rules.mismatch_ratio)
+    has_bar, unbroken = traded_through(book, windows, past_grace)
+    complete = is_complete(book, windows, past_grace) & unbroken & ~np.isnan(start)
+    suspect_row = _first_suspects(book, windows, at_close)
+    rejected_day = book.rejected_close(ids, expiry)
+    rejected_day[rejected_day <= date] = np.datetime64("NaT")
+    low, close, high = (price / shares for price in _nearby_prices(book, windows))
+    price_ratio, above, below = start / close, start / high, start / low
+    price_fits = ~(np.round(np.maximum(above, 1 / below), 8) > rules.mismatch_ratio)
+    far_off = np.round(np.maximum(above - 1, 1 - below), 8) > rules.doubtful_pct / 100
     unanswered = skips["unanswered"].to_numpy(bool)[order] if "unanswered" in skips else False
-    waits = (suspect_row >= 0) | (~complete & ~past_grace)
+    waits = (suspect_row >= 0) | ~np.isnat(rejected_day) | (~complete & ~past_grace)
     waits |= unanswered & (~complete | np.isnan(price_ratio))
     status = np.select(
         [
@@ -77,15 +88,20 @@ def score(skips: pd.DataFrame, book: PriceBook, now: datetime, rules: SkipSettin
     columns = {
         "status": status,
         "data_available": has_bar & (status != _NO_DATA),
-        "window_days": np.where(graded | (status == _NO_DATA), windows.bar_count, np.nan),
+        "window_days": np.where(graded | (status == _NO_DATA), windows.bar_count * has_bar, np.nan),
         "start_price": start,
         **dict(zip(("end_price", "peak_price", "trough_price"), (end, peak, trough), strict=True)),
         **dict(zip(("end_move_pct", "peak_move_pct", "trough_move_pct"), moves, strict=True)),
         "outcome_class": np.where(graded, _classes(moves, short, rules.thresholds), -1),
         "complete": complete,
+        "halted": ~unbroken | stale_start,
         "suspect_row": suspect_row,
+        "rejected_day": rejected_day.astype("datetime64[us]"),
         "price_ratio": price_ratio,
         "price_fits": price_fits,
+        "price_doubtful": price_fits & far_off & ~at_close,
+        "near_low": low,
+        "near_high": high,
         "first_row": windows.first,
         "stop_row": windows.stop,
     }
@@ -136,31 +152,30 @@ def _recent_bar(book: PriceBook, windows: Windows, back: int, within: np.timedel
 
 def _first_suspects(book: PriceBook, windows: Windows, starts_at_close: Flags) -> Rows:
     """The first suspect row that each result would rest on, or -1."""
-    steps, bars = (
-        np.append(np.flatnonzero(book.bars[flag].to_numpy()), len(book.days))
-        for flag in ("suspect_step", "suspect_bar")
-    )
     follows_bar = _recent_bar(book, windows, 1, LOOKBACK)
-    first_step = np.minimum(windows.first + ~follows_bar, len(book.days))
-    first_bar = windows.first - (starts_at_close & follows_bar)
-    rows = np.minimum(
-        steps[np.searchsorted(steps, first_step)], bars[np.searchsorted(bars, first_bar)]
-    )
+    firsts = {
+        "suspect_step": np.minimum(windows.first + ~follows_bar, len(book.days)),
+        "suspect_bar": windows.first - (starts_at_close & follows_bar),
+        "suspect_range": windows.first,
+    }
+    rows = windows.stop
+    for flag, first in firsts.items():
+        if len(flagged := np.flatnonzero(book.bars[flag].to_numpy())):
+            rows = np.minimum(rows, np.append(flagged, len(book.days))[flagged.searchsorted(first)])
     return np.where(rows < windows.stop, rows, -1)
 
 
-def _price_check(
-    book: PriceBook, windows: Windows, price: Floats, tolerance: float
-) -> tuple[Floats, Flags]:
-    """The price against the last two bars up to the skip date and the first one after it."""
+def _nearby_prices(book: PriceBook, windows: Windows) -> tuple[Floats, Floats, Floats]:
+    """Give the low and high of the last two bars up to the skip date and the first one after it,
+    and between them the last close. All are NaN without a bar in the week up to the skip.
+    """
     checked = _recent_bar(book, windows, 1, PRICE_CHECK_DAYS)
-    last = windows.first - 1
-    before = last - _recent_bar(book, windows, 2, LOOKBACK)
-    after = last + (windows.first < windows.own_stop)
+    last = np.where(checked, windows.first - 1, -1)
+    before = last - (checked & _recent_bar(book, windows, 2, LOOKBACK))
+    after = last + (checked & (windows.first < windows.own_stop))
     high = np.maximum.reduce([book.adjusted("high", rows) for rows in (before, last, after)])
     low = np.minimum.reduce([book.adjusted("low", rows) for rows in (before, last, after)])
-    outside = np.round(np.maximum(price / high, low / price), 8) > tolerance
-    return np.where(checked, price / book.adjusted("close", last), np.nan), ~(checked & outside)
+    return low, book.adjusted("close", last), high
 
 
 def _extremes(book: PriceBook, windows: Windows) -> tuple[Floats, Floats, Floats]:

@@ -17,7 +17,13 @@ from aftercast.skips.records import IS_FINAL, IS_LIVE, TOPIC
 from aftercast.stages import Work
 from aftercast.store.frames import read_frame
 from aftercast.store.schema import Scope
-from aftercast.store.tables.skips import skip_results, skip_voids, skips, unscored_skips
+from aftercast.store.tables.skips import (
+    skip_confirmations,
+    skip_results,
+    skip_voids,
+    skips,
+    unscored_skips,
+)
 
 Condition = sa.ColumnElement[bool]
 
@@ -29,12 +35,10 @@ KEEP_ASKING = timedelta(days=90)
 IS_VOID = skips.c.skip_id.in_(sa.select(skip_voids.c.skip_id))
 IS_UNSCORED = skips.c.skip_id.in_(sa.select(unscored_skips.c.skip_id))
 LACKS_EXCESS = sa.and_(skip_results.c.excess_move_pct.is_(None), skip_results.c.benchmark != "")
-_RECORD = [
-    column
-    for column in skips.c
-    if column.name not in ("other_fields", "import_id", "entered_at", "invalidation_window_days")
-]
-_RESULT = [column for column in skip_results.c if column.name not in ("skip_id", "scored_at")]
+_UNUSED = ("other_fields", "import_id", "entered_at", "invalidation_window_days")
+_RECORD = [column for column in skips.c if column.name not in _UNUSED]
+RECORD_FIELDS = [column.name for column in _RECORD]
+_RESULT = [column for column in skip_results.c if column.name != "skip_id"]
 
 
 def in_partitions(work: Work) -> Condition:
@@ -68,6 +72,11 @@ def read_unscored(conn: sa.Connection, work: Work | None = None) -> pd.DataFrame
 def read_final(conn: sa.Connection, *conditions: Condition) -> pd.DataFrame:
     query = sa.select(*_RECORD, *_RESULT).join_from(skip_results, skips)
     return read_frame(conn, query.where(IS_LIVE, IS_FINAL, *conditions))
+
+
+def read_confirmed(conn: sa.Connection) -> "pd.Series[str]":
+    """Read the ids of the skips whose price the user has confirmed."""
+    return read_frame(conn, sa.select(skip_confirmations.c.skip_id))["skip_id"]
 
 
 def voided_rows(conn: sa.Connection, work: Work) -> list[Scope]:

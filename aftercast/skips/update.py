@@ -11,9 +11,10 @@ from aftercast.clock import as_utc, naive
 from aftercast.home import Home
 from aftercast.market.calendars import as_days
 from aftercast.market.instruments import describe
-from aftercast.skips import alerts, evidence, messages, selection
-from aftercast.skips.grading import grade, with_excess
-from aftercast.skips.results import as_counterfactuals
+from aftercast.skips import alerts, evidence, messages, revisions, selection
+from aftercast.skips.grading import grade, in_parts, with_excess
+from aftercast.skips.records import IS_CONFIRMED, TOPIC
+from aftercast.skips.results import as_counterfactuals, as_scored
 from aftercast.skips.schemas import DUE_SKIPS
 from aftercast.skips.windows import due_times
 from aftercast.stages import Update, Work
@@ -26,8 +27,6 @@ from aftercast.store.tables.skips import skip_evidence, skip_results, skips, uns
 from aftercast.wording import counted
 
 MOST_WARNINGS = 5
-# Ten years of bars for so many take about 60 MB, and several times that while they are read.
-INSTRUMENTS_AT_ONCE = 250
 
 
 def update_due_skips(home: Home, work: Work) -> Update:
@@ -45,31 +44,41 @@ def update_counterfactuals(home: Home, work: Work) -> Update:
         final = selection.read_final(conn, selection.in_partitions(work))
         lacking = selection.read_final(conn, *_may_get_excess(work))
         voided = selection.voided_rows(conn, work)
+        confirmed = selection.read_final(conn, *_newly_confirmed(work))
+        touched = final if work.everything else revisions.read_affected(conn, work.changes)
 
+    touched = pd.concat([touched, confirmed]).drop_duplicates("id", ignore_index=True)
+    revised = revisions.check_revisions(home, touched, work.now)
     scored, rest, bars = _grade_in_parts(home, unscored, work.now)
-    del unscored
+    del unscored, touched
     filled = with_excess(home, lacking, work.now).dropna(subset="excess_move_pct")
 
     # A skip that stays `no_data` is news once; one that is pending is still owed.
     status = rest["status"].astype("str")
     stuck = rest[(status == "pending") | ((status != "open") & (status != rest["last_status"]))]
-    raised, digest = _alerts(home, work.now, scored, rest, stuck)
+    raised, digest = _alerts(home, work.now, scored, confirmed, rest, stuck)
+    raised += revised.alerts
     pending = rest[status == "pending"]
     final = final[~is_among(final["skip_id"], filled["skip_id"])]
-    rows = [
-        rest,
-        scored,
-        *(part.assign(status="scored", data_available=True) for part in (final, filled)),
-    ]
+    rows = [rest, scored, *map(as_scored, (final, filled))]
+    doubtful = scored[scored["price_doubtful"]]
+    write_results = _ledger_writes(home, work.now, bars, scored, rest, filled)
+
+    def write(conn: sa.Connection) -> None:
+        write_results(conn)
+        revised.store(conn)
+
     return Update(
         pd.concat(map(as_counterfactuals, rows)),
         voided,
         alerts=[*raised, *digest],
-        ledger=_ledger_writes(home, work.now, bars, scored, rest, filled),
+        ledger=write,
         summary=f"Scored {counted(len(scored), 'skip')}." if len(scored) else None,
         warnings=[
             *([messages.unscored_line(stuck)] if len(stuck) else []),
-            *[alert.text for alert in raised if alert.kind == alerts.CHECK_KIND][:MOST_WARNINGS],
+            *[alert.text for alert in raised if alert.kind == alerts.CHECK_KIND][-MOST_WARNINGS:],
+            *map(messages.doubtful_skip, doubtful.head(MOST_WARNINGS).itertuples()),
+            *([messages.doubtful_line(doubtful)] if len(doubtful) > MOST_WARNINGS else []),
         ],
         waiting=messages.unscored_line(pending) if len(pending) else None,
         metadata={"scored": len(scored), "pending": len(pending)},
@@ -80,10 +89,9 @@ def _grade_in_parts(
     home: Home, unscored: pd.DataFrame, now: datetime
 ) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, bytes]]:
     """The skips that were scored, the rest, and the bars to keep by their `evidence_id`."""
-    ids = unscored["instrument_id"]
     scored_parts, other_parts, bars = [], [], dict[str, bytes]()
-    for members in list(batches(sorted(ids.unique()), INSTRUMENTS_AT_ONCE)) or [[]]:
-        graded, book = grade(home, unscored[ids.isin(members)], now)
+    for part in in_parts(unscored):
+        graded, book = grade(home, part, now)
         is_scored = graded["status"] == "scored"
         scored = graded[is_scored]
         packed = evidence.pack(book, scored)
@@ -128,19 +136,32 @@ def _may_get_excess(work: Work) -> list[selection.Condition]:
     return conditions if work.current else [*conditions, selection.in_partitions(work)]
 
 
+def _newly_confirmed(work: Work) -> list[selection.Condition]:
+    since = work.since(TOPIC)
+    return [IS_CONFIRMED, skips.c.expiry >= since] if since else [sa.false()]
+
+
 def _alerts(
-    home: Home, now: datetime, scored: pd.DataFrame, rest: pd.DataFrame, stuck: pd.DataFrame
+    home: Home,
+    now: datetime,
+    scored: pd.DataFrame,
+    confirmed: pd.DataFrame,
+    rest: pd.DataFrame,
+    stuck: pd.DataFrame,
 ) -> tuple[list[Alert], list[Alert]]:
     """The new alerts, and the digest if one is owed."""
     day = now.astimezone(home.settings.zone).date()
     prefix = f"{alerts.DIGEST_KIND}:{day}"
     with home.ledger.read() as conn:
         results: list[Alert] = []
-        if len(scored):
-            earlier = selection.read_final(conn, _in_weeks_of(scored))
+        news = pd.concat([scored[~scored["price_doubtful"]], confirmed], ignore_index=True)
+        if len(news):
+            undoubted = skip_results.c.price_doubt.is_(None) | IS_CONFIRMED
+            earlier = selection.read_final(conn, _in_weeks_of(news), undoubted)
+            earlier = earlier[~is_among(earlier["skip_id"], confirmed["skip_id"])]
             enough = home.settings.skips.weekly_alert_count
-            patterns = alerts.weekly_patterns(scored, earlier, enough)
-            results = unraised(conn, [*alerts.extreme_winners(scored), *patterns])
+            patterns = alerts.weekly_patterns(news, earlier, enough)
+            results = unraised(conn, [*alerts.extreme_winners(news), *patterns])
         checks = unraised(conn, list(alerts.doubtful_skips(rest)))
         today = sa.select(outbox.c.key).where(outbox.c.key.between(prefix, f"{prefix}z"))
         told_of_unscored = any(key.endswith(":unscored") for key in conn.scalars(today))
@@ -170,6 +191,7 @@ def _ledger_writes(
     results = scored.assign(
         thresholds=home.settings.skips.thresholds.model_dump_json(),
         scored_at=naive(now),
+        price_doubt=scored["detail"],
     ).astype({"window_days": "int64", "outcome_class": "str"})
     changed = rest[rest["status"].astype("str") != rest["last_status"]]
     excess = filled[["id", "benchmark_start", "benchmark_end", "excess_move_pct"]]

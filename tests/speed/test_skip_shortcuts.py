@@ -4,9 +4,9 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from aftercast.commit import commit, run_stage
-from aftercast.skips import update
+from aftercast.skips import grading, update
 from aftercast.skips.grader import COUNTERFACTUAL_STAGE, DUE_STAGE
-from aftercast.skips.records import reopen_skip, void_skips
+from aftercast.skips.records import reopen_skips, void_skips
 from aftercast.skips.results import NOT_RUN, counterfactuals
 from aftercast.skips.schemas import COUNTERFACTUALS
 from aftercast.stages import Update
@@ -40,7 +40,7 @@ def home(tmp_path):
 
 
 def test_scoring_two_instruments_at_a_time_equals_scoring_all_at_once(home, tmp_path, monkeypatch):
-    monkeypatch.setattr(update, "INSTRUMENTS_AT_ONCE", 2)
+    monkeypatch.setattr(grading, "INSTRUMENTS_AT_ONCE", 2)
     whole = counterfactuals(home)
     assert whole["excess_move_pct"].count() > 30
     assert_frame_equal(counterfactuals(graded(tmp_path / "parts")), whole, check_exact=True)
@@ -49,7 +49,7 @@ def test_scoring_two_instruments_at_a_time_equals_scoring_all_at_once(home, tmp_
 def test_an_old_result_is_not_shown_once_voided_reopened_or_lost(home):
     voided, reopened, lost, *_ = before = counterfactuals(home)["skip_id"].tolist()
     void_skips(home, [voided])
-    reopen_skip(home, reopened, "a wrong price")
+    reopen_skips(home, {reopened: "a wrong price"})
 
     def waiting():
         rows = counterfactuals(home)
