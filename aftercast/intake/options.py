@@ -5,6 +5,8 @@ from typing import Literal
 
 DateOrder = Literal["day", "month", "year"]
 DecimalMark = Literal[".", ","]
+# Whether a daily bar is of the date written in its stamp, or of the day after.
+TradingDay = Literal["same", "next"]
 
 
 @dataclass(frozen=True)
