@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from aftercast.errors import InputError
-from aftercast.intake.options import ReadOptions
+from aftercast.intake.options import ReadOptions, TradingDay
 from aftercast.market.series import Basis
 from aftercast.wording import first_few
 from aftercast_cli.common import FormatOption, open_home, progress_bar
@@ -38,7 +38,11 @@ def import_prices(
     ] = None,
     timezone: Annotated[
         str | None,
-        typer.Option(metavar="ZONE", help="For hourly stamps without one. Default: UTC."),
+        typer.Option(metavar="ZONE", help="For stamps without one. Default for hourly ones: UTC."),
+    ] = None,
+    trading_day: Annotated[
+        TradingDay | None,
+        typer.Option(help="Whether a daily bar is of the date in its stamp, or of the day after."),
     ] = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Take the file's bars where stored ones disagree.")
@@ -54,7 +58,7 @@ def import_prices(
     from aftercast.market.doubts import suspect_notes
 
     home = open_home(ctx)
-    hints = PriceHints(symbol, currency, timezone, home.settings)
+    hints = PriceHints(symbol, currency, timezone, home.settings, trading_day)
     files, failures = [], []
     paths = list(price_files(paths))
     with progress_bar() as listener:

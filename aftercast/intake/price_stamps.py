@@ -1,4 +1,4 @@
-"""What a price file's stamps mean: daily or hourly bars, and which day or hour each one is."""
+"""What a price file's stamps mean: daily or hourly bars, and the instant that each one names."""
 
 import numpy as np
 import pandas as pd
@@ -9,8 +9,6 @@ HOUR = pd.Timedelta(hours=1)
 DAY = pd.Timedelta(days=1)
 # Fewer bars than this can be evenly spaced by chance.
 _ENOUGH_FOR_A_PATTERN = 5
-_FRIDAY = 4
-_FX_ROLLOVER_HOUR = 21
 
 
 def is_hourly(bars: pd.DataFrame, bar_length: pd.Timedelta | None, snapshots: bool) -> bool:
@@ -51,22 +49,3 @@ def in_utc(bars: pd.DataFrame, zone: str | None) -> "pd.Series[pd.Timestamp]":
         local = stamps.dt.tz_localize(zone, ambiguous="NaT", nonexistent="NaT")
         stamps = local.dt.tz_convert(None)
     return stamps.where(bars["offset"].isna(), bars["stamp"] - bars["offset"])
-
-
-def trading_dates(bars: pd.DataFrame, exchange_zone: str, fx: bool) -> "pd.Series[pd.Timestamp]":
-    """The exchange's own date for each daily bar.
-
-    Midnight in any zone, or a stamp without one, keeps the date as written. Any other stamp is
-    an instant during the session, and takes its date from the exchange's clock.
-    """
-    written: pd.Series[pd.Timestamp] = bars["stamp"].dt.normalize()
-    if np.isnat(bars["offset"].to_numpy()).all():
-        return written
-    instant = bars["offset"].notna() & (bars["stamp"] != written)
-    utc = in_utc(bars, None)
-    dates = utc.dt.tz_localize("UTC").dt.tz_convert(exchange_zone).dt.tz_localize(None)
-    # A currency's day opens the evening before, unless Fridays show that these stamps are closes.
-    evening = instant & (utc.dt.hour >= _FX_ROLLOVER_HOUR)
-    if fx and not (evening & (utc.dt.day_of_week == _FRIDAY)).any():
-        dates = dates.mask(evening, utc + DAY)
-    return dates.dt.normalize().where(instant, written)

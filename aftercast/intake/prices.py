@@ -12,11 +12,12 @@ from aftercast.errors import InputError, UsageError
 from aftercast.intake import price_faults, price_stamps
 from aftercast.intake.fields import Rejected, in_file_order
 from aftercast.intake.file_names import TABLE_SUFFIXES, symbol_in_name
-from aftercast.intake.options import ReadOptions
+from aftercast.intake.options import ReadOptions, TradingDay
 from aftercast.intake.price_faults import reject
 from aftercast.intake.price_layouts import NUMBERS, holds_snapshots, is_as_traded
 from aftercast.intake.price_rows import EVENTS, PriceRows, read_rows
 from aftercast.intake.text import Source, load, quote
+from aftercast.intake.trading_dates import trading_dates
 from aftercast.market.markets import US, currency_code, market_of
 from aftercast.market.series import PriceSeries
 from aftercast.market.symbols import normalise
@@ -31,9 +32,10 @@ class PriceHints:
 
     symbol: str | None = None
     currency: str | None = None
-    # The zone of hourly stamps that give none. UTC by default.
+    # The zone of stamps that give none. For hourly ones, UTC by default.
     timezone: str | None = None
     settings: Settings | None = None
+    trading_day: TradingDay | None = None
 
     def __post_init__(self) -> None:
         # Checked here, so that a folder gives one error and not one for each file.
@@ -143,7 +145,7 @@ def _series(rows: PriceRows, symbol: str, bars: pd.DataFrame, hints: PriceHints)
     if hourly:
         bars = _stamp_hours(rows, bars, hints.timezone, snapshots)
     else:
-        bars = _stamp_days(rows, bars, symbol, snapshots)
+        bars = _stamp_days(rows, bars, symbol, hints, snapshots)
     when, *_ = wanted = _HOURLY_COLUMNS if hourly else ("date", *NUMBERS)
     if not bars[when].is_unique:
         bars = price_faults.one_row_each(rows, bars, when)
@@ -179,10 +181,17 @@ def _stamp_hours(
     return bars[bars["close"].notna()]
 
 
-def _stamp_days(rows: PriceRows, bars: pd.DataFrame, symbol: str, snapshots: bool) -> pd.DataFrame:
+def _stamp_days(
+    rows: PriceRows, bars: pd.DataFrame, symbol: str, hints: PriceHints, snapshots: bool
+) -> pd.DataFrame:
     if not snapshots:
-        zone = market_of(symbol).timezone
-        return bars.assign(date=price_stamps.trading_dates(bars, zone, symbol.endswith("=X")))
+        try:
+            days = trading_dates(bars, symbol, hints.timezone, rows.bar_length, hints.trading_day)
+        except InputError as error:
+            raise InputError(f"{rows.origin} {error}") from None
+        if (days > bars["stamp"].to_numpy()).any():
+            rows.notes.append("stamps as of the day before their bar (--trading-day overrules it)")
+        return bars.assign(date=days.astype("datetime64[us]"))
     rows.notes.append("each midnight snapshot as the close of the day before")
     times = price_stamps.in_utc(bars, None)
     # The newest snapshot is often the moment of the download.
