@@ -4,7 +4,10 @@ import re
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".ndjson", ".parquet")
 
-_TICKER = re.compile(r"\^?[A-Za-z0-9&]{1,10}(?:-[A-Za-z]{1,4})?(?:\.[A-Za-z]{1,3}|=[XFxf])?")
+_TICKER = re.compile(
+    r"\^?[A-Za-z0-9&]{1,10}(?:-[A-Za-z]{1,4}|(?:\.[A-Z]{1,3}){1,2}|_(?:p[a-z]|u)(?=\.))?"
+    r"(?:\.[A-Za-z]{1,3}|=[XFxf])?"
+)
 # The number of a second download, and the period and dates that vendors append.
 _TAIL = re.compile(r"(?: ?\(\d+\)| copy|-max|-1[hd](?:-[\d-]+)?|, ?\w+)+$")
 _STOOQ = re.compile(r"(?:stooq_)?([a-z0-9-]+)[_.]us(?:_d)?")

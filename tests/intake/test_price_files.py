@@ -180,6 +180,8 @@ def test_what_a_file_says_of_its_currency_and_basis_is_kept():
         ("BRK-B.csv", "BRK-B"),
         ("4063.T.CSV", "4063.T"),
         ("^GSPC.xlsx", "^GSPC"),
+        ("REI.UN.TO.csv", "REI.UN.TO"),
+        ("BAC.PR.K.csv", "BAC.PR.K"),
         ("nvda (1).csv", "nvda"),
         ("aapl_us_d.csv", "aapl"),
         ("HistoricalData_AAPL.csv", "AAPL"),

@@ -37,6 +37,51 @@ def test_other_spellings_become_yahoos(written, symbol):
     assert normalise(written) == normalise(symbol) == symbol
 
 
+@pytest.mark.parametrize(
+    ("symbol", "spellings"),
+    {
+        "REI-UN.TO": "REI.UN.TO, rei.un.to, TSX:REI.UN, TSX:REI.UN.TO, REI UN.TO, REI_u.TO",
+        "BAC-PK": "BAC.PR.K, bac.pr.k, BAC.PRK, BAC PRK, BAC PR K, BAC/PK, BAC/PR/K, BAC-PRK, "
+        "BAC.P.K, BACpK, BAC^K, BAC$K, NYSE:BAC/PK, NYSE:BACpK, BAC_pk.N, BAC.PR.K.N",
+        # Series whose letter is also a market's suffix.
+        "BAC-PL": "BAC.PR.L",
+        "BAC-PN": "BAC.PR.N",
+        "ENB-PT.TO": "ENB.PR.T.TO, TSX:ENB.PR.T",
+        "ENB-PFV.TO": "ENB.PF.V.TO, TSX:ENB.PF.V",
+        "OXY-WT": "OXY.WS, OXY/WS, OXY WS, OXY-WS, OXY.WT",
+        "GPH-WTA.V": "GPH.WT.A.V, TSXV:GPH.WT.A",
+        "GPH-WT.V": "GPH.WT.V",
+        "ACME-UN": "ACME.U, ACME/U, ACME.UN",
+        "DLR-U.TO": "DLR.U.TO, TSX:DLR.U",
+        "ACME-RI": "ACME.RT",
+        "ACME-RT.TO": "ACME.RT.TO",
+        "ACME-DBA.TO": "ACME.DB.A.TO",
+        "ACME-P.V": "ACME.P.V",
+        "NOVO-B.CO": "NOVO.B.CO, NOVO B.CO, NOVOb.CO, OMXCOP:NOVO_B",
+        "NDA-FI.HE": "NDA.FI.HE",
+        "ORCL": "ORCL.K",
+        "NSRGY": "NSRGY.PK",
+        "SPY": "SPY.P",
+        **{same: same for same in ("CEZ.PR", "AIR.PA", "DX-Y.NYB", "BAJAJ-AUTO.NS", "PR.L", "U")},
+    }.items(),
+)
+def test_a_kind_of_security_keeps_its_letters(symbol, spellings):
+    written = [symbol, *spellings.split(", ")]
+    assert {text: normalise(text) for text in written} == dict.fromkeys(written, symbol)
+
+
+@pytest.mark.parametrize("written", ["BAC.K", "BAC.PK"])
+def test_a_series_is_not_dropped_as_a_reuters_suffix(written):
+    with pytest.raises(InputError, match="BAC-PK for its preferred"):
+        normalise(written)
+
+
+def test_a_kind_of_security_takes_the_default_market():
+    settings = Settings(market={"default_suffix": "TO"})
+    written = ["REI.UN", "ENB.PR.V", "DLR.U"]
+    assert [normalise(text, settings) for text in written] == ["REI-UN.TO", "ENB-PV.TO", "DLR-U.TO"]
+
+
 @pytest.mark.parametrize("written", ["", "../AAPL", "A" * 40, "TSE:RY", "AAPL; --", "two words"])
 def test_what_is_no_ticker_is_refused(written):
     with pytest.raises(InputError):
