@@ -15,6 +15,7 @@ Readings = dict[DateOrder | None, date]
 
 _YEARS = range(1900, 2200)
 _EXCEL_EPOCH = datetime.combine(date(1899, 12, 30), time.min)
+_EXCEL_1904_EPOCH = datetime.combine(date(1904, 1, 1), time.min)
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LONGEST = 80
 _MONTH_NAMES = (
@@ -51,7 +52,7 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:e\+?\d\d?)?")
 _WORDS = re.compile(r"(\d+)(?:st|nd|rd|th|er)?|([a-z]+)")
 
 
-def readings(text: str) -> Readings:
+def readings(text: str, from_1904: bool = False) -> Readings:
     """Every date that the text could mean: none if it is no date."""
     if len(text) > _LONGEST:
         return {}
@@ -60,7 +61,7 @@ def readings(text: str) -> Readings:
             iso = date if len(text) == 10 else datetime
             found: Readings = {None: iso.fromisoformat(text)}
         else:
-            found = _read_loosely(_simplify(text))
+            found = _read_loosely(_simplify(text), from_1904)
     except (ValueError, OverflowError):
         return {}
     return {order: moment for order, moment in found.items() if moment.year in _YEARS}
@@ -73,9 +74,9 @@ def _simplify(text: str) -> str:
     return _WEEKDAY.sub("", " ".join(bare.lower().split()))
 
 
-def _read_loosely(text: str) -> Readings:
+def _read_loosely(text: str, from_1904: bool) -> Readings:
     if _NUMBER.fullmatch(text):
-        return {None: _from_number(text)}
+        return {None: _from_number(text, from_1904)}
     clock = _CLOCK.search(text)
     if not clock:
         return _read_day(text)
@@ -136,12 +137,13 @@ def _with_month_name(text: str) -> date:
     return _date(first, month, last) if len(first) == 4 else _date(last, month, first)
 
 
-def _from_number(text: str) -> date:
+def _from_number(text: str, from_1904: bool) -> date:
     """An Excel serial, a run of digits like 20240131, or Unix time in any usual unit."""
     number = Decimal(text.replace(",", "."))
     digits = str(int(number))
     if 10_000 <= number < 80_000:
-        moment = _EXCEL_EPOCH + timedelta(seconds=round(number * 86_400))
+        epoch = _EXCEL_1904_EPOCH if from_1904 else _EXCEL_EPOCH
+        moment = epoch + timedelta(seconds=round(number * 86_400))
         return moment.date() if number == int(number) else moment
     if len(digits) == 8 and number == int(number):
         return date.fromisoformat(digits)
@@ -159,9 +161,11 @@ def _from_number(text: str) -> date:
 class DateColumn:
     """A column's cells, and what they prove about the order of day and month."""
 
-    def __init__(self, cells: Sequence[object]) -> None:
+    def __init__(self, cells: Sequence[object], from_1904: bool = False) -> None:
         self.cells = [_as_text_or_date(cell) for cell in cells]
-        self.texts = {c: readings(c) for c in dict.fromkeys(self.cells) if isinstance(c, str)}
+        self.texts = {
+            c: readings(c, from_1904) for c in dict.fromkeys(self.cells) if isinstance(c, str)
+        }
         self.open = {text: read for text, read in self.texts.items() if read and None not in read}
         # For each order, the first date that can be read in that order and not in the other.
         self.proofs: dict[DateOrder, str] = {}

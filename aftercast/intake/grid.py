@@ -20,6 +20,8 @@ class Grid:
     all_text: bool = False
     # Whether rows came from objects: the first row then holds all their keys.
     keyed: bool = False
+    # Whether date serials count from 1904, as a workbook can say, and not from 1900.
+    from_1904: bool = False
 
 
 def from_records(

@@ -38,6 +38,7 @@ def unwrap_episodes(grid: Grid, matcher: Matcher) -> tuple[Grid, int]:
                 broken[number] = str(error).rstrip(".")
     unwrapped = from_records(grid.origin, records, grid.unit, [*grid.notes, "Graphiti episodes"])
     unwrapped.broken.update(broken)
+    unwrapped.from_1904 = grid.from_1904
     return unwrapped, others
 
 

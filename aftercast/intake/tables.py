@@ -162,7 +162,11 @@ def _convert(
     usual_order: DateOrder | None,
 ) -> None:
     cells = dict(table.columns)
-    dates = {f.name: DateColumn(cells[f.name]) for f in fields if f.kind in ("date", "stamp")}
+    dates = {
+        f.name: DateColumn(cells[f.name], grid.from_1904)
+        for f in fields
+        if f.kind in ("date", "stamp")
+    }
     numbers = {
         f.name: NumberColumn(cells[f.name], f)
         for f in fields

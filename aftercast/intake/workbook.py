@@ -19,6 +19,7 @@ _CELL_START = re.compile(rb"<(?:\w+:)?c\b")
 _SHARED_USE = re.compile(rb"""\st=["']s["'][^<]*+<(?:\w+:)?v>([0-9]{1,9})<""")
 _SHARED_END = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>")
 _CLAIMED_STRINGS = re.compile(rb"""uniqueCount\s*=\s*["']([0-9]+)""")
+_FROM_1904 = re.compile(rb"""<(?:\w+:)?workbookPr\s[^<>]*?\bdate1904\s*=\s*["'](?:1|true)["']""")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
@@ -28,6 +29,7 @@ def read_workbook(content: Content, score: Scorer, sheet: str | None) -> Grid:
 
     try:
         _measure(content)
+        from_1904 = _counts_from_1904(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content.data))
         names = [
             each.name
@@ -57,7 +59,15 @@ def read_workbook(content: Content, score: Scorer, sheet: str | None) -> Grid:
             "Pass --sheet with the one to read."
         )
     numbers = list(range(1, len(sheets[best]) + 1))
-    return Grid(content.name, list(sheets[best]), numbers, "row", [f"xlsx, sheet {quote(best)}"])
+    notes = [f"xlsx, sheet {quote(best)}", *(["the 1904 date system"] if from_1904 else [])]
+    return Grid(content.name, list(sheets[best]), numbers, "row", notes, from_1904=from_1904)
+
+
+def _counts_from_1904(content: Content) -> bool:
+    """Read the workbook's date system, which the reader applies only to cells shown as dates."""
+    with zipfile.ZipFile(io.BytesIO(content.data)) as archive:
+        books = [name for name in archive.namelist() if name.lower().endswith("workbook.xml")]
+        return any(_FROM_1904.search(archive.read(name)) for name in books)
 
 
 def _measure(content: Content) -> None:
