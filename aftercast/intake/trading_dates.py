@@ -45,16 +45,15 @@ def trading_dates(
         return dates + _DAY * _a_day_early(written) if answer == "next" else dates
     # Midnight and 23:59 name a date, where other times are instants.
     labels = (written == dates) | (written - dates >= _END_OF_DAY)
-    if labels.all() and bars["offset"].isna().all():
+    if labels.all() and (bars["offset"].isna().all() or not _has_weekend(dates)):
         _refuse_sunday_weeks(symbol, dates)
         return dates
 
     clock = _exchange_clock(bars, symbol, zone)
-    if labels.any():
+    if _has_weekend(dates[labels]):
         named, local = dates[labels], as_days(clock[labels])
-        shut = _shut(market, named)
         # A close in New York can fall on midnight elsewhere, which its Saturdays give away.
-        if _has_weekend(named[shut]) and _fits_better(market, local, named):
+        if _has_weekend(named[_shut(market, named)]) and _fits_better(market, local, named):
             dates[labels] = local
         _refuse_sunday_weeks(symbol, dates[labels])
     for rows in _conventions(clock, ~labels):

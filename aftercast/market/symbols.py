@@ -56,7 +56,8 @@ _CANADA = {"TO", "V", "CN", "NE"}
 
 # Endings that look like a market's suffix and name a kind of security: BRK.B, REI.UN, BAC.PR.K.
 _KIND_ENDING = re.compile(
-    r"(?:\.(?:[ABC]|UN?|W[ST][A-E]?|RT|PR[A-Z])|[-./ ](?:(?:PR|PF)\.[A-Z]|P\.[^V]|(?:W[ST]|DB)\.[DE]))$"
+    r"(?:\.(?:[ABC]|UN?|W[ST][A-E]?|RT|PR[A-Z])"
+    r"|[-./ ](?:(?:PR|PF)\.[A-Z]|P\.[^V]|(?:W[ST]|DB)\.[DE]))$"
 )
 # Spellings in which letter case or a sign names the kind: BACpK, BAC^K, and Reuters' BAC_pk, REI_u.
 _MARKED = (
