@@ -56,7 +56,7 @@ class _Calendar:
         last = now.date() + DAY
         days = np.arange(np.datetime64(first), np.datetime64(last + DAY))
         closes_at = counts_at(market, days)
-        trades = np.isin(days, trading_days(market, first, last))
+        trades = np.isin(days, trading_days(market, first, last, expected=True))
         return cls(days, trades, closes_at, closes_at <= np.datetime64(naive(now)))
 
     def within(self, spans: Iterable[tuple[date, date]]) -> Flags:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from aftercast.arrays import Days, Flags
 from aftercast.clock import as_utc, naive
+from aftercast.market import holidays
 from aftercast.market.markets import EVERY_DAY, Market
 
 # When a bar counts on a day for which no closing time is known.
@@ -21,12 +22,18 @@ _ONE_DAY = np.timedelta64(1, "D")
 
 @dataclass(frozen=True)
 class Sessions:
-    """An exchange's trading days and closing times. It knows nothing outside `first` to `last`."""
+    """An exchange's trading days and closing times. It knows nothing outside `first` to `last`.
+
+    After `published` they are a projection: the usual week and hours, less the holidays that are
+    certain. `doubtful` are those of its days that a long holiday may cover.
+    """
 
     days: Days
     closes: Days
     first: np.datetime64
     last: np.datetime64
+    published: np.datetime64
+    doubtful: Days
 
     def knows(self, days: Days) -> NDArray[np.bool_]:
         return (days >= self.first) & (days <= self.last)
@@ -37,7 +44,8 @@ class Sessions:
 
 
 _NO_DAYS = np.array([], dtype="datetime64[D]")
-_UNKNOWN = Sessions(_NO_DAYS, _NO_DAYS, np.datetime64("9999-01-01"), np.datetime64("0001-01-01"))
+_NEVER = np.datetime64("0001-01-01")
+_UNKNOWN = Sessions(_NO_DAYS, _NO_DAYS, np.datetime64("9999-01-01"), _NEVER, _NEVER, _NO_DAYS)
 
 
 def as_days(dates: Any) -> Days:
@@ -79,17 +87,23 @@ def closed_by(now: datetime, rows: pd.DataFrame, market: Callable[[int], Market]
     return counts
 
 
-def trading_days(market: Market, start: date, end: date) -> Days:
-    """From `start` through `end`. Where no calendar is known, the weekdays."""
+def trading_days(market: Market, start: date, end: date, expected: bool = False) -> Days:
+    """List them from `start` through `end`. Where no calendar is known, they are the weekdays.
+
+    `expected` keeps only those on which a missing bar is a fault, and not perhaps a long holiday.
+    """
     days = np.arange(np.datetime64(start, "D"), np.datetime64(end, "D") + _ONE_DAY)
     sessions = sessions_for(market, days)
-    return days[np.where(sessions.knows(days), np.isin(days, sessions.days), np.is_busday(days))]
+    days = days[np.where(sessions.knows(days), np.isin(days, sessions.days), np.is_busday(days))]
+    return days[~np.isin(days, sessions.doubtful)] if expected else days
 
 
-def last_closed_day(market: Market, now: datetime, through: date | None = None) -> date:
+def last_closed_day(
+    market: Market, now: datetime, through: date | None = None, expected: bool = False
+) -> date:
     """The latest trading day, up to `through`, whose bar counts by `now`."""
     end = min(now.date() + timedelta(days=1), through or date.max)
-    days = trading_days(market, end - timedelta(days=45), end)
+    days = trading_days(market, end - timedelta(days=45), end, expected)
     closed = days[counts_at(market, days) <= np.datetime64(naive(now))]
     day: date = closed[-1].item() if len(closed) else end - timedelta(days=45)
     return day
@@ -107,13 +121,25 @@ def _sessions(code: str, first_year: int, last_year: int) -> Sessions:
     start, end = pd.Timestamp(max(first_year, 1900), 1, 1), pd.Timestamp(min(last_year, 2100), 1, 1)
     if code == EVERY_DAY:
         days = as_days(pd.date_range(start, end))
-        return Sessions(days, (days + _ONE_DAY).astype("datetime64[us]"), days[0], days[-1])
+        midnights = (days + _ONE_DAY).astype("datetime64[us]")
+        return Sessions(days, midnights, days[0], days[-1], days[-1], _NO_DAYS)
     from exchange_calendars.calendar_utils import _default_calendar_factories
 
     # The public `get_calendar` cannot tell a calendar's bounds without first building one.
     exchange = _default_calendar_factories[code]
-    start, end = max(start, exchange.bound_min() or start), min(end, exchange.bound_max() or end)
-    calendar = exchange(start=start, end=end)
+    start, bound = max(start, exchange.bound_min() or start), min(end, exchange.bound_max() or end)
+    calendar = exchange(start=start, end=bound)
     days = as_days(calendar.sessions)
     closes = calendar.closes.dt.tz_localize(None).to_numpy("datetime64[us]")
-    return Sessions(days, closes, np.datetime64(start.date()), np.datetime64(end.date()))
+    first, built, last = as_days([start, bound, end])
+    published = min(built, holidays.LISTED_THROUGH.get(code, built))
+    if published == last:
+        return Sessions(days, closes, first, last, last, _NO_DAYS)
+
+    later = np.arange(built + _ONE_DAY, last + _ONE_DAY)
+    later = later[np.is_busday(later, calendar.weekmask, holidays.certain_holidays(code))]
+    local = pd.DatetimeIndex(later) + pd.Timedelta(str(calendar.close_times[-1][1]))
+    later_closes = local.tz_localize(calendar.tz).tz_convert(None).to_numpy("datetime64[us]")
+    days, closes = np.append(days, later), np.append(closes, later_closes)
+    doubtful = np.intersect1d(days[days > published], holidays.possible_holidays(code))
+    return Sessions(days, closes, first, last, published, doubtful)

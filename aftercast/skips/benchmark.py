@@ -8,7 +8,7 @@ import pandas as pd
 from aftercast.arrays import Days, Flags, Rows
 from aftercast.market.book import PriceBook
 from aftercast.market.calendars import as_days
-from aftercast.skips.windows import Ids, days_missing, is_hole, is_past_grace
+from aftercast.skips.windows import Ids, find_gaps, is_past_grace
 
 
 def benchmark_closes(
@@ -40,8 +40,8 @@ def benchmark_closes(
 
 def _is_last_close(book: PriceBook, ids: Ids, rows: Rows, day: Days, late: Flags) -> Flags:
     """Whether no bar up to the day is still to come. As for a skip, a later bar can show that."""
-    missing, has_calendar = days_missing(book, ids, book.day_of(rows), day)
+    gaps = find_gaps(book, ids, book.day_of(rows), day)
     later_bar = np.append(book.ids, -1)[rows + 1] == ids
-    passed_over = later_bar & (late | ~has_calendar) & ~is_hole(missing, has_calendar)
-    stands: Flags = (missing == 0) | passed_over
+    passed_over = later_bar & (late | ~gaps.has_calendar) & ~gaps.is_hole
+    stands: Flags = (gaps.days == 0) | passed_over
     return stands

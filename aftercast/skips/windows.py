@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,38 +78,73 @@ def is_past_grace(expiry: Days, now: datetime, grace_days: int) -> Flags:
     return expiry < np.datetime64(now.date()) - np.timedelta64(grace_days, "D")
 
 
-def days_missing(book: PriceBook, ids: Ids, after: Days, through: Days) -> tuple[Rows, Flags]:
-    """The trading days in each span, and whether a calendar told. Without one, every day counts."""
-    missing = (through - after).astype(np.intp)
-    known = np.ones(len(ids), dtype=bool)
-    spans = np.flatnonzero(missing > 0)
+class Gaps(NamedTuple):
+    """What is known of some spans of days without a bar."""
+
+    # The days that the market may have traded on. Without a calendar, every day.
+    days: Rows
+    # Those of them that no long holiday can explain.
+    expected: Rows
+    # Whether the market's trading week is known, and whether all its holidays are too.
+    has_week: Flags
+    has_calendar: Flags
+
+    @property
+    def is_hole(self) -> Flags:
+        limit = np.where(self.has_week, HOLE_TRADING_DAYS, HOLE_DAYS_WITHOUT_CALENDAR)
+        return self.expected >= limit
+
+
+def find_gaps(book: PriceBook, ids: Ids, after: Days, through: Days) -> Gaps:
+    """Count the trading days after each `after`, up to and including its `through`."""
+    days = (through - after).astype(np.intp)
+    known, has_calendar = np.ones(len(ids), dtype=bool), np.ones(len(ids), dtype=bool)
+    doubtful = np.zeros(len(ids), dtype=np.intp)
+    spans = np.flatnonzero(days > 0)
     for market, members in _by_market(book.instruments, ids[spans]):
         rows = spans[members]
         start, end = after[rows], through[rows]
-        sessions = sessions_for(market, np.array([start.min(), end.max()]))
-        known[rows] = sessions.knows(start) & sessions.knows(end)
+        latest = end.max()
+        sessions = sessions_for(market, np.array([start.min(), latest]))
+        known[rows] = has_calendar[rows] = knows = sessions.knows(start) & sessions.knows(end)
         traded = sessions.count_through(end) - sessions.count_through(start)
-        missing[rows] = np.where(known[rows], traded, missing[rows])
-    return missing, known
+        days[rows] = np.where(knows, traded, days[rows])
+        if latest > sessions.published:
+            has_calendar[rows] &= end <= sessions.published
+            before, by_end = np.searchsorted(sessions.doubtful, [start, end], side="right")
+            doubtful[rows] = by_end - before
+    return Gaps(days, days - doubtful, known, has_calendar)
+
+
+def is_close_of(book: PriceBook, rows: Rows, days: Days, later_bar: Flags) -> Flags:
+    """Tell whether each row is the bar of the last trading day up to its day, and not an older one.
+
+    A long holiday that no calendar lists counts once a later bar shows that it is over.
+    """
+    gaps = find_gaps(book, book.ids[rows], book.days[rows], days)
+    weekdays = np.busday_count(book.days[rows] + 1, days + 1)
+    missing = np.where(gaps.has_week, gaps.days, weekdays)
+    is_last: Flags = (missing == 0) | ((gaps.expected == 0) & later_bar)
+    return is_last
 
 
 def is_complete(book: PriceBook, windows: Windows, past_grace: Flags) -> Flags:
     """Whether each window has its last trading day and no hole. So is one without a trading day.
 
-    A later bar does for a missing last day once the grace is over, or if no calendar is known.
+    A later bar does for a missing last day once the grace is over, or if no calendar reaches it.
     """
     has_bar = windows.bar_count > 0
     last_day = np.where(has_bar, book.day_of(windows.stop - 1), windows.date)
-    tail, has_calendar = days_missing(book, windows.ids, last_day, windows.expiry)
+    tail = find_gaps(book, windows.ids, last_day, windows.expiry)
     later_bar = windows.stop < windows.own_stop
-    reaches_end = (tail == 0) | (has_bar & later_bar & (past_grace | ~has_calendar))
+    reaches_end = (tail.days == 0) | (has_bar & later_bar & (past_grace | ~tail.has_calendar))
 
     first_day = np.where(has_bar, book.day_of(windows.first), windows.date)
     hole_at_start = _hole_between(book, windows.ids, windows.date, first_day)
     follows_hole = np.zeros(len(book.days), dtype=bool)
     follows_hole[1:] = _hole_between(book, book.ids[1:], book.days[:-1], book.days[1:])
     hole_inside = windows.count_in(follows_hole, skip_first=True) > 0
-    complete: Flags = reaches_end & ~(hole_at_start | hole_inside | is_hole(tail, has_calendar))
+    complete: Flags = reaches_end & ~(hole_at_start | hole_inside | tail.is_hole)
     return complete
 
 
@@ -116,12 +152,8 @@ def _hole_between(book: PriceBook, ids: Ids, one: Days, next_: Days) -> Flags:
     holes = np.zeros(len(ids), dtype=bool)
     # Compared as integers, which numpy does several times faster than dates.
     wide = np.flatnonzero(next_.view(np.int64) - one.view(np.int64) > HOLE_TRADING_DAYS)
-    holes[wide] = is_hole(*days_missing(book, ids[wide], one[wide], next_[wide] - ONE_DAY))
+    holes[wide] = find_gaps(book, ids[wide], one[wide], next_[wide] - ONE_DAY).is_hole
     return holes
-
-
-def is_hole(missing: Rows, has_calendar: Flags) -> Flags:
-    return missing >= np.where(has_calendar, HOLE_TRADING_DAYS, HOLE_DAYS_WITHOUT_CALENDAR)
 
 
 def _by_market(instruments: Mapping[int, Instrument], ids: Ids) -> Iterator[tuple[Market, Rows]]:
