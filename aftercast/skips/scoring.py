@@ -15,8 +15,8 @@ from aftercast.skips.schemas import CLASSES, STATUSES
 from aftercast.skips.windows import (
     LOOKBACK,
     Windows,
-    days_missing,
     find_windows,
+    is_close_of,
     is_complete,
     is_due,
     is_past_grace,
@@ -132,11 +132,7 @@ def _start_prices(book: PriceBook, windows: Windows, quoted: Floats, shares: Flo
     """The quoted price, else the close of the last trading day up to the skip. Never an older."""
     asked = np.flatnonzero(np.isnan(quoted) & (windows.first > windows.own_first))
     rows = windows.first[asked] - 1
-    missing, has_calendar = days_missing(
-        book, windows.ids[asked], book.days[rows], windows.date[asked]
-    )
-    weekdays = np.busday_count(book.days[rows] + 1, windows.date[asked] + 1)
-    is_that_day = np.where(has_calendar, missing, weekdays) == 0
+    is_that_day = is_close_of(book, rows, windows.date[asked], rows + 1 < windows.own_stop[asked])
     close = _tidied(book.adjusted("close", rows) / shares[asked])
     start = quoted.copy()
     start[asked] = np.where(is_that_day, close, np.nan)
