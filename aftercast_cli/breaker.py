@@ -1,5 +1,6 @@
 """`breaker`: the conditions under which a thesis no longer holds."""
 
+import shlex
 import sys
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, Any
@@ -55,7 +56,7 @@ def set_(ctx: typer.Context, ticker: Ticker) -> None:
         say("Nothing was saved.")
         return
     save_breakers(home, plan)
-    say("Saved. `aftercast run` evaluates them, and `aftercast breaker list` shows how they stand.")
+    say("Saved. `aftercast run` evaluates the automatic ones; `aftercast breaker list` shows all.")
 
 
 @app.command()
@@ -85,7 +86,7 @@ def add(
         int | None, typer.Option(metavar="DAYS", help="How often a manual one is reviewed.")
     ] = None,
     status: Annotated[
-        str | None, typer.Option(help="How a manual one stands. Default: OK.")
+        str | None, typer.Option(help="How a manual one stands. Default: UNKNOWN.")
     ] = None,
     since: Annotated[
         date | None, date_option("--since", help="Watch it from this day. Default: today.")
@@ -93,7 +94,7 @@ def add(
 ) -> None:
     """Add or change one breaker, without questions."""
     from aftercast.breakers.records import add_breaker
-    from aftercast.breakers.sentences import describe
+    from aftercast.breakers.sentences import AUTOMATIC_METRICS, NOT_WATCHED, describe
 
     breaker, saved = add_breaker(
         open_home(ctx),
@@ -111,6 +112,12 @@ def add(
     )
     say(f"{saved.holding.ticker}: {', '.join(saved.changed) or f'{breaker.id} is unchanged'}.")
     say(describe(breaker))
+    if not breaker.automatic:
+        say(NOT_WATCHED)
+        if not saved.holding.reviews_of(breaker.id):
+            review = f"aftercast breaker review {shlex.join([saved.holding.ticker, breaker.id])}"
+            say(f"It is UNKNOWN until you run `{review} --status STATUS`.")
+        say(AUTOMATIC_METRICS)
     if lacking := saved.holding.lacks_for(breaker):
         warn(lacking)
 

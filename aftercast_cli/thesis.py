@@ -37,6 +37,7 @@ def import_(
     A second import changes only what differs, and keeps the breakers that you made here.
     """
     from aftercast.breakers.importing import import_theses
+    from aftercast.breakers.sentences import AUTOMATIC_METRICS
 
     result = import_theses(open_home(ctx), file, projections, since, dry_run)
     line = f"{len(result.added)} added, {len(result.changed)} changed"
@@ -45,6 +46,11 @@ def import_(
         say(f"  Added: {first_few(result.added, _MOST_NAMED)}")
     for ticker, changes in result.changed.items():
         say(f"  {ticker}: {', '.join(changes)}")
+    if result.manual:
+        say(f"Nothing watches these manual breakers: {first_few([*result.manual], _MOST_NAMED)}.")
+        if new := [name for name, has_status in result.manual.items() if not has_status]:
+            say(f"  UNKNOWN until `aftercast breaker review`: {first_few(new, _MOST_NAMED)}.")
+        say(f"  {AUTOMATIC_METRICS}")
     if result.gone:
         say(f"Gone from the file, and still watched: {', '.join(result.gone)}.")
         say("  If you sold one: `aftercast thesis close TICKER --date DATE`.")

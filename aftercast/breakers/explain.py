@@ -12,7 +12,7 @@ from aftercast.breakers import indicators
 from aftercast.breakers.definitions import GAP, METRICS, MOMENTUM, PILLAR, RSI, TREND
 from aftercast.breakers.holdings import Holding, Watch, read_holdings
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS, HOLDING_METRICS
-from aftercast.breakers.sentences import condition, describe, value_text
+from aftercast.breakers.sentences import NOT_WATCHED, condition, describe, value_text
 from aftercast.breakers.standings import counted_by_now, value_of
 from aftercast.clock import as_utc
 from aftercast.errors import InputError
@@ -209,7 +209,11 @@ def _explain_review(holding: Holding, breaker_id: str, day: date) -> Explanation
         record={"ticker": holding.ticker, **_flat(breaker.to_json())},
         bars=[],
         adjustments=[],
-        steps=[describe(breaker), f"Its review {'is' if due <= day else 'falls'} due from {due}."],
+        steps=[
+            describe(breaker),
+            NOT_WATCHED,
+            f"Its review {'is' if due <= day else 'falls'} due from {due}.",
+        ],
         decision=f"{review.status}: as {review.set_by} set it on {review.date}."
         if review
         else "UNKNOWN: it had not been reviewed.",

@@ -79,13 +79,17 @@ def _write_breakers(
 def _updated(raw: Any, read: FileBreaker, breaker: Breaker, holding: Holding) -> Any:
     review = None if breaker.automatic else holding.last_review(breaker.id, date.max)
     reviewed_here = review is not None and (
-        (read.set_at or date.min) <= review.date
-        and (review.status != read.status or (read.set_at or review.date) != review.date)
+        breaker.metric != read.breaker.metric
+        or (
+            (read.set_at or date.min) <= review.date
+            and (review.status != read.status or (read.set_at or review.date) != review.date)
+        )
     )
     if breaker == read.breaker and not reviewed_here:
         return raw
     kept = raw if isinstance(raw, dict) else {}
-    if breaker.automatic:
+    # A status that was given for another metric says nothing of this one.
+    if breaker.automatic or breaker.metric != read.breaker.metric:
         kept = {key: value for key, value in kept.items() if key not in _MANUAL_ONLY}
     return kept | (_fields(breaker, holding) if reviewed_here else breaker.to_json())
 

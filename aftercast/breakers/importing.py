@@ -42,6 +42,8 @@ class Imported:
     unchanged: list[str] = field(default_factory=list)
     # Open holdings that an earlier file had and this one lacks. They are still watched.
     gone: list[str] = field(default_factory=list)
+    # The manual breakers that it added or changed, each with whether it has a status.
+    manual: dict[str, bool] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     # What was left out, each with its place and cause.
     rejected: list[str] = field(default_factory=list)
@@ -140,9 +142,13 @@ class _Merge:
 
     def breakers(self) -> None:
         for read in self.new.breakers.values():
+            holding, name = self.editor.holding, read.breaker.id
+            before = holding.breakers.get(name)
             self._breaker(read)
-            if self.editor.holding.breakers.get(read.breaker.id) == read.breaker:
+            if holding.breakers.get(name) == read.breaker:
                 self._review(read)
+                if before != read.breaker and not read.breaker.automatic:
+                    self.result.manual[f"{holding.ticker} {name}"] = bool(holding.reviews_of(name))
         if self.new.complete:
             for name, version in self.editor.holding.current.items():
                 dropped = name in self.old.breakers and name not in self.new.breakers

@@ -16,6 +16,7 @@ from aftercast.breakers.validation import (
     make_breaker,
     review_status,
     short_text,
+    states_a_status,
 )
 from aftercast.clock import as_utc
 from aftercast.errors import InputError
@@ -149,7 +150,7 @@ def _read_breaker(
         review_cadence_days=None if automatic else raw.get("reviewCadenceDays"),
         taken=taken,
     )
-    if automatic or not raw.get("status"):
+    if automatic or not states_a_status(raw.get("status")):
         return FileBreaker(breaker, position)
     set_at = _moment(raw, "statusSetAt")
     set_by = short_text(raw.get("statusSetBy") or "user", "statusSetBy")

@@ -8,8 +8,14 @@ from typing import Any
 from aftercast.breakers.definitions import Breaker
 from aftercast.breakers.editing import Editor, checked_date
 from aftercast.breakers.holdings import Holding, find_holding, require_holding
-from aftercast.breakers.sentences import describe
-from aftercast.breakers.validation import long_text, make_breaker, review_status, short_text
+from aftercast.breakers.sentences import NOT_WATCHED, describe
+from aftercast.breakers.validation import (
+    long_text,
+    make_breaker,
+    review_status,
+    short_text,
+    states_a_status,
+)
 from aftercast.errors import InputError
 from aftercast.home import Home
 
@@ -24,7 +30,7 @@ class Plan:
     # New breakers, and new versions of those whose id the holding has.
     save: Sequence[Breaker] = ()
     remove: Sequence[str] = ()
-    # How manual breakers stand, by id. One that has never been reviewed starts as OK.
+    # How manual breakers stand, by id. One that has never been reviewed is UNKNOWN.
     statuses: Mapping[str, str] = field(default_factory=dict)
     since: date | None = None
 
@@ -45,6 +51,10 @@ def summarise(plan: Plan, existing: Mapping[str, Breaker]) -> list[str]:
         elif existing.get(name) == breaker:
             state = "unchanged"
         status = f" It stands at {plan.statuses[name]}." if name in plan.statuses else ""
+        if not breaker.automatic and state in ("new", "changed"):
+            unreviewed = name not in existing or existing[name].metric != breaker.metric
+            status = status or (" It is UNKNOWN until you review it." if unreviewed else "")
+            status = f"{status} {NOT_WATCHED}"
         lines.append(f"{name} ({state}): {describe(breaker)}{status}")
     return lines
 
@@ -61,12 +71,9 @@ def save_breakers(home: Home, plan: Plan, dry_run: bool = False) -> Editor:
         editor.hold_from(since)
         for name in plan.remove:
             editor.remove_breaker(name, home.today())
-        statuses = dict(plan.statuses)
         for breaker in plan.save:
             editor.put_breaker(breaker, since)
-            if not breaker.automatic and not editor.holding.reviews_of(breaker.id):
-                statuses.setdefault(breaker.id, "OK")
-        for name, status in statuses.items():
+        for name, status in plan.statuses.items():
             _require_manual(editor.holding, name)
             editor.review(name, review_status(status), since, USER)
         if dry_run:
@@ -89,7 +96,7 @@ def add_breaker(
 ) -> tuple[Breaker, Editor]:
     """One breaker from `make_breaker`'s fields. With an id that exists, it is a change."""
     breaker = draft_breaker(home, existing_breakers(home, ticker), **fields)
-    statuses = {breaker.id: status} if status else {}
+    statuses = {breaker.id: str(status)} if states_a_status(status) else {}
     return breaker, save_breakers(home, Plan(ticker, [breaker], (), statuses, since))
 
 

@@ -74,7 +74,7 @@ class Replay:
     def _how_often(self) -> list[str]:
         share = 100 * self.triggered_days / self.known_days
         fired = counted(len(self.firings), "time")
-        often = "under 1%" if share < 1 else f"{share:.0f}%"
+        often = "under 1%" if share < 1 else "over 99%" if 99 < share < 100 else f"{share:.0f}%"
         verdict = (
             f"it would have fired {fired}, and been triggered on {often} of days"
             if self.firings

@@ -35,8 +35,6 @@ from aftercast.store.tables.breakers import override_grades
 VERDICTS = {
     "missed_extreme_winner": "holding paid off handsomely",
     "missed_winner": "holding paid off",
-    "neutral": "little in it",
-    "validated_skip": "holding gained nothing",
     "dodged_loss": "the breaker was right",
     "dodged_disaster": "the breaker was badly needed",
 }
@@ -144,10 +142,19 @@ def overrides(
                     "streak": then["streak"],
                     "days": days,
                     "due": due,
-                    "verdict": VERDICTS.get(grade.get("outcome_class", "")),
+                    "verdict": _verdict(grade),
                 }
             )
     return _narrowed(OVERRIDES, rows, breaker_id, since)
+
+
+def _verdict(grade: Mapping[str, Any]) -> str | None:
+    """Word a grade. The middle classes hold both gains and losses, so they give the move."""
+    if not grade.get("outcome_class"):
+        return None
+    move = round(grade["end_move_pct"], 1)
+    moved = f"holding {'gained' if move > 0 else 'lost'} {abs(move):.1f}%"
+    return VERDICTS.get(grade["outcome_class"], moved if move else "the price ended where it began")
 
 
 def _narrowed(

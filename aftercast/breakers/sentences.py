@@ -12,6 +12,8 @@ OPERATOR_WORDS = {
     "==": "is",
     "in": "is one of",
 }
+NOT_WATCHED = "Nothing watches it: it is manual, and only your review changes its status."
+AUTOMATIC_METRICS = f"The metrics that are watched automatically are {', '.join(METRICS)}."
 _ACRONYMS = {"ndr", "nrr", "grr", "arr", "rpo", "roic", "roe", "eps", "fcf", "ebitda"}
 
 
@@ -67,10 +69,7 @@ def describe(breaker: Breaker) -> str:
 
 def how_it_is_watched(breaker: Breaker) -> str:
     if not breaker.automatic:
-        return (
-            "This needs your check-in: it cannot be read from prices. You set its status, and "
-            "Aftercast reminds you when a review is due."
-        )
+        return f"This needs your check-in. {NOT_WATCHED} You are reminded when a review is due."
     metric = METRICS[breaker.metric]
     return f"This is watched automatically after every close. It measures {metric.meaning}."
 

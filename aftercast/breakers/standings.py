@@ -10,7 +10,7 @@ import pandas as pd
 from aftercast.breakers.definitions import GAP, Breaker
 from aftercast.breakers.holdings import Holding, read_holdings
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS
-from aftercast.breakers.sentences import describe, threshold_text
+from aftercast.breakers.sentences import describe, shorthand, threshold_text
 from aftercast.breakers.theses import fair_value_fields
 from aftercast.clock import DAY
 from aftercast.home import Home
@@ -18,6 +18,8 @@ from aftercast.market.calendars import closed_by, last_closed_day
 from aftercast.wording import counted
 
 _RECENT = timedelta(days=21)
+_ONE_SAVE = timedelta(seconds=1)
+_MANUAL = "nothing watches this manual breaker"
 _NOT_EVALUATED = "not evaluated yet: `aftercast run` does that after its first close"
 
 
@@ -39,7 +41,8 @@ class Standing:
     @property
     def remarks(self) -> list[str]:
         """What its status does not say."""
-        fields, remarks = self.fields, [self.fields["why"]]
+        fields = self.fields
+        remarks = [fields["why"] or self._review_remark]
         if fields["stale"]:
             remarks.append(f"STALE: review due since {fields['review_due']}")
         elif fields["review_due"]:
@@ -47,6 +50,30 @@ class Standing:
         if self.breaker.metric == GAP.name and fields["fair_value"]:
             remarks.append(f"fair value {counted(fields['fair_value_age_days'], 'day')} old")
         return [remark for remark in remarks if remark]
+
+    @property
+    def _review_remark(self) -> str | None:
+        """Say what a manual breaker's status rests on."""
+        if self.breaker.automatic:
+            return None
+        review = self.holding.last_review(self.breaker.id, self.fields["date"])
+        assert review is not None
+        version = next(v for v in self.holding.versions if v.version_id == review.version_id)
+        remark = f"{_MANUAL}; last reviewed {review.date}"
+        if version.breaker and shorthand(version.breaker) != shorthand(self.breaker):
+            return f"{remark}, when its condition was {shorthand(version.breaker)}"
+        # Format 1 gave a new manual breaker an OK that cannot be told from one that was stated.
+        if (
+            review.status == "OK"
+            and not review.note
+            and version.origin == "here"
+            and (
+                review.date == version.since
+                and review.recorded_at - version.recorded_at < _ONE_SAVE
+            )
+        ):
+            return f"{_MANUAL}; OK as it was added, on {review.date}"
+        return remark
 
     @property
     def urgency(self) -> int:
@@ -61,7 +88,9 @@ def breaker_standings(home: Home, ticker: str | None = None) -> list[Standing]:
     latest = _latest_evaluations(home, holdings)
     # The evening run has a day to happen before its absence counts.
     markets = {holding.market for holding in holdings.values()}
-    expected = {market: last_closed_day(market, home.now() - DAY) for market in markets}
+    expected = {
+        market: last_closed_day(market, home.now() - DAY, expected=True) for market in markets
+    }
     found = []
     for holding in holdings.values():
         for name, breaker in holding.breakers.items():
@@ -136,7 +165,7 @@ def _reviewed(holding: Holding, name: str, day: date) -> dict[str, Any]:
     review, due = holding.last_review(name, day), holding.stale_from(name, day)
     state = {"stale": day >= due, "review_due": due}
     if review is None:
-        return state | {"status": "UNKNOWN", "why": "it has never been reviewed"}
+        return state | {"status": "UNKNOWN", "why": f"{_MANUAL}, and it has never been reviewed"}
     return state | {
         "status": review.status,
         "date": review.date,

@@ -146,6 +146,11 @@ def keyword(value: object) -> str:
     return unicodedata.normalize("NFKC", str(value)).strip()
 
 
+def states_a_status(value: object) -> bool:
+    """Tell whether this says how a manual breaker stands. UNKNOWN says as much as nothing."""
+    return keyword(value or "").upper() not in ("", "UNKNOWN")
+
+
 def review_status(value: object) -> str:
     return _one_of(value, REVIEW_STATUSES, "status")
 
@@ -165,6 +170,7 @@ def _metric_name(metric: object, kind: object) -> str:
     if kind != "manual" and (meant := _near_miss(name)):
         raise InputError(
             f"{name!r} is not a metric that is watched automatically. Did you mean {meant}? "
+            f"The automatic ones are {', '.join(METRICS)}. "
             "If it is one that you check yourself, give it the type manual."
         )
     if kind == "auto":

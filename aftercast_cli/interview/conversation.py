@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from aftercast.breakers.definitions import METRICS, REVIEW_STATUSES, Breaker
+from aftercast.breakers.definitions import METRICS, STATUSES, Breaker
 from aftercast.breakers.proposals import Candidate, Dossier, from_answer
 from aftercast.breakers.records import Plan, summarise
 from aftercast.breakers.replay import replay
@@ -101,8 +101,10 @@ class Conversation:
         self._kept[breaker.id] = breaker
         measures_the_same = existing and self._existing[breaker.id].metric == breaker.metric
         if not breaker.automatic and not measures_the_same:
-            statuses = {status.lower(): status for status in REVIEW_STATUSES}
-            self._statuses[breaker.id] = choose("How does it stand today?", statuses, "ok")
+            statuses = {status.lower(): status for status in STATUSES}
+            status = choose("How does it stand today?", statuses, "unknown")
+            if status != "UNKNOWN":
+                self._statuses[breaker.id] = status
 
     def _write(self) -> None:
         heading("Your own breaker")

@@ -35,7 +35,9 @@ class BreakerFields(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    metric: str = Field(description=f"Watched automatically: {_METRICS}. Any other is manual.")
+    metric: str = Field(
+        description=f"Watched automatically: {_METRICS}. Any other is manual, and not watched."
+    )
     operator: Literal["<", "<=", ">", ">=", "==", "in"]
     threshold: bool | float | str | list[float | str] = Field(
         description=f"A number; for trendState, of {', '.join(TREND_STATES)}; a list with `in`."
@@ -84,7 +86,10 @@ class Saved(BaseModel):
 def list_breakers(
     home: Home, ticker: str | None = None, offset: Offset = 0, limit: Limit = PAGE_ROWS
 ) -> Page:
-    """How the breakers of open holdings stand, triggered ones first. UNKNOWN never means OK."""
+    """How the breakers of open holdings stand, triggered ones first. UNKNOWN never means OK.
+
+    Nothing watches one whose type is manual: its status is only the user's last review.
+    """
     from aftercast.breakers.standings import breaker_standings
 
     return page([standing.fields for standing in breaker_standings(home, ticker)], offset, limit)
@@ -144,7 +149,7 @@ def prepare_breakers(
 ) -> Prepared:
     """Step 1 of 2 in saving breakers: check them, and get a summary for the user to approve.
 
-    No breaker is saved. A new manual breaker starts at OK.
+    No breaker is saved. Nothing watches a manual breaker: it is UNKNOWN until the user reviews it.
     """
     symbol = normalise(ticker, home.settings)
     existing = existing_breakers(home, symbol)

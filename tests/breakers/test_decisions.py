@@ -77,7 +77,7 @@ def test_a_review_falls_due_once_and_triggers_once(cli):
 
     cli("breaker", "add", "ACME", *rule("margin < 18"), "--id", "margin")
     assert cli.json("breaker", "list")[0]["status"] == "TRIGGERED"
-    assert len(cli.json("breaker", "history", "--reviews")) == 3
+    assert len(cli.json("breaker", "history", "--reviews")) == 2
 
 
 def test_an_override_is_graded_when_its_time_comes_and_is_then_final(cli):
