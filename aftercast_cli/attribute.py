@@ -46,6 +46,9 @@ def attribute(
         warn(str(refusal))
         _explain(refusal.unused)
         raise typer.Exit(1) from None
+    # The report itself opens with this warning.
+    if output is not Format.TABLE and (share := report.json["coverage"]["unclassified_weight_pct"]):
+        warn(f"{share:.1f}% of the weight is unclassified, so the tilts may be measured wrongly.")
     if output is Format.JSON:
         emit_object(report.json)
     elif output is Format.CSV:

@@ -18,7 +18,7 @@ from aftercast.attribution.findings import (
 )
 from aftercast.attribution.folders import OWN_CHAIN_PREFIX, file_name, reports_folder, writing
 from aftercast.attribution.inputs import Subject
-from aftercast.attribution.messages import headline, report_markdown
+from aftercast.attribution.messages import explained, report_markdown
 from aftercast.attribution.publishing import as_yaml, audit_row
 from aftercast.attribution.records import InsufficientProvenance
 from aftercast.attribution.yaml_fields import load
@@ -31,7 +31,8 @@ SKILL = "aftercast-attribution"
 @dataclass(frozen=True)
 class Report:
     bundle: Path
-    headline: str
+    # Any warnings, the headline, and how much of it the tilts explain.
+    opening: str
     markdown: str
     json: dict[str, Any]
     warnings: list[str]
@@ -67,7 +68,10 @@ def file_report(home: Home, subject: Subject, findings: Findings) -> Report:
             if chain_path.exists():
                 chain_path.unlink()
             raise
-    return Report(bundle, headline(findings), markdown, fields, fields["warnings"])
+    split = explained(findings.totals.active, findings.totals.model)
+    return Report(
+        bundle, markdown.partition(split)[0] + split, markdown, fields, fields["warnings"]
+    )
 
 
 def file_refusal(home: Home, subject: Subject, refusal: InsufficientProvenance) -> None:

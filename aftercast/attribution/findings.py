@@ -62,6 +62,11 @@ class Findings:
                 f"({first_few(late, 3)}) went on record after the day of purchase, so nothing "
                 "here rules out hindsight."
             )
+        if early := sorted({line.symbol for line in self.totals.lines if line.opening_rate}):
+            found.append(
+                f"A day's opening exchange rate was used for {first_few(early)}. Yahoo shows a "
+                "closing rate only as the next day's open, and that day has no bar."
+            )
         return list(dict.fromkeys(found))
 
 

@@ -11,7 +11,7 @@ from aftercast.attribution.records import Tilt
 from aftercast.attribution.shapley import SAMPLED_ORDERS, SEED
 from aftercast.attribution.taxonomy import GROUPS
 from aftercast.settings.attribution import AttributionSettings
-from aftercast.wording import signed
+from aftercast.wording import counted, signed
 
 CALIBRATED = "empirical_phase1"
 CALIBRATION_NOTICE = (
@@ -35,7 +35,9 @@ def report_markdown(findings: Findings, bundle_url: str, rules: AttributionSetti
     shown = _rounded(findings.totals)
     blocks = [
         *_dropped_lead(findings, rules),
+        *_unclassified_lead(findings),
         headline(findings),
+        explained(findings.totals.active, findings.totals.model),
         *_overview(findings, shown),
         *_tilts_section(findings.totals, shown),
         *_residual_section(findings.totals, shown),
@@ -60,6 +62,32 @@ def headline(findings: Findings) -> str:
         f"vs neutral ({totals.quality} counterfactual; {len(totals.segments)} segments, "
         f"{len(totals.covered)} holdings covered, {len(totals.never_covered)} dropped)."
     )
+
+
+def explained(active_bps: float, model_bps: float) -> str:
+    """Split the active return into what the stated tilts explain and what they do not."""
+    active, model = round(active_bps), round(model_bps)
+    text = (
+        f"Of those {signed(active, 0)} bps, the stated tilts explain {signed(model, 0)} bps and do "
+        f"not explain {signed(active - model, 0)} bps, which came from how else the portfolios "
+        "were weighted."
+    )
+    if active * model >= 0:
+        return text
+    tilts, portfolios = ("gained", "trailed") if model > 0 else ("lost", "beat")
+    return f"{text} The tilts alone {tilts}, although the portfolios {portfolios} neutral."
+
+
+def _unclassified_lead(findings: Findings) -> list[str]:
+    symbols = sorted({line.symbol for line in findings.totals.lines if line.unclassified})
+    if not symbols:
+        return []
+    return [
+        f"**Warning: {counted(len(symbols), 'holding')} {'is' if len(symbols) == 1 else 'are'} "
+        f"unclassified ({listed(symbols, 5)}), {findings.mean_unclassified_pct:.1f}% of the "
+        "recorded weight on average. A tilt cannot reach a holding whose class is unknown, so "
+        "the split below may be wrong.** `aftercast classify FILE` gives the classes."
+    ]
 
 
 def _rounded(totals: Totals) -> dict[str, float]:

@@ -36,6 +36,7 @@ class Line(NamedTuple):
     vendor_return: float | None
     stopped: bool
     stale_rate: bool
+    opening_rate: bool
 
 
 @dataclass(frozen=True)
@@ -187,7 +188,7 @@ def _lines(
     sold = valued_at > period.next_decided
     missed_close = panel.session_after[valued_at, period.columns]
     stopped = held & ~sold & (missed_close < min(period.next_decided + gap + 1, NEVER))
-    stale_rate = held & _stale_rates(period, returns, prices, gap)
+    stale_rate, opening_rate = _poor_rates(period, returns, prices, gap)
 
     def line(at: int) -> Line:
         lacking = "no exchange rate" if period.has_price[at] else "no price"
@@ -203,18 +204,23 @@ def _lines(
             local_return=float(returns.local[0, at]),
             vendor_return=float(vendor[at]) if moved[at] and np.isfinite(vendor[at]) else None,
             stopped=bool(stopped[at]),
-            stale_rate=bool(stale_rate[at]),
+            stale_rate=bool(held[at] and stale_rate[at]),
+            opening_rate=bool(moved[at] and opening_rate[at]),
         )
 
     moved = held & (valued_at > period.entry)
     return [line(at) for at in range(len(weights))]
 
 
-def _stale_rates(period: Period, returns: Returns, prices: Prices, gap: int) -> Flags:
-    valued_at = returns.valued_at[0]
-    stale = np.zeros(len(valued_at), dtype=bool)
+def _poor_rates(period: Period, returns: Returns, prices: Prices, gap: int) -> tuple[Flags, Flags]:
+    """Find the holdings valued at an old exchange rate, and those converted at a day's open."""
+    panel, valued_at = prices.panel, returns.valued_at[0]
+    ends = np.stack([np.minimum(period.entry, valued_at), valued_at])
+    stale, opening = np.zeros((2, len(valued_at)), dtype=bool)
     for route, users in period.conversions:
         for symbol, _ in route:
-            rate_of = prices.panel.last_bar[valued_at, prices.panel.column(prices.rates[symbol])]
-            stale |= users & (valued_at - rate_of > gap)
-    return stale
+            column = panel.column(prices.rates[symbol])
+            rate_of = panel.last_bar[ends, column]
+            stale |= users & (valued_at - rate_of[1] > gap)
+            opening |= users & panel.opening_rate[np.maximum(rate_of, 0), column].any(axis=0)
+    return stale, opening

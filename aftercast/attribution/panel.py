@@ -28,6 +28,7 @@ class Panel:
     vendor_growth: Floats  # the same from the vendor's adjusted closes; NaN if it gave none
     suspect_step: Flags
     suspect_bar: Flags
+    opening_rate: Flags  # an exchange rate whose close is not known, so its open stands in
     session: Flags  # the exchange traded that day, and has closed
 
     def row(self, day: date) -> int:
@@ -106,5 +107,6 @@ def build_panel(
         vendor_growth=spread(bars["adj_step"].to_numpy(float), 1.0),
         suspect_step=spread(bars["suspect_step"].to_numpy(bool), False),
         suspect_bar=spread(bars["suspect_bar"].to_numpy(bool), False),
+        opening_rate=spread(np.asarray(bars.get("opening_rate", False), bool), False),
         session=session,
     )

@@ -4,8 +4,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
+import pandas as pd
+
 from aftercast.attribution.panel import build_panel
 from aftercast.attribution.periods import Period, Prices, plan_periods
+from aftercast.attribution.rates import EVIDENCE, closing_rates
 from aftercast.attribution.records import Chain, Unused, Window
 from aftercast.attribution.returns import Doubt
 from aftercast.attribution.roster import Roster
@@ -22,6 +25,8 @@ class Priced:
     periods: list[Period]
     unused: list[Unused]
     book: PriceBook
+    # The first day whose closing exchange rate is yet to be seen, in the next day's bar.
+    unsettled_from: date
 
     @property
     def bought(self) -> set[str]:
@@ -49,20 +54,39 @@ def price_chains(
     rules = roster.rules
     origin = max(chains[0].decided, window.start - timedelta(1)) - timedelta(rules.max_gap_days)
     held = {each for chain in chains for each in roster.held[chain.run_id] if each is not None}
-    book = load_book(home, held | set(roster.rates.values()), now, origin)
+    rates = set(roster.rates.values())
+    book = load_book(home, held | rates, now, origin)
+    bars, unsettled_from = book.bars.assign(opening_rate=False), date.max
+    for pair in _pairs(home, rates, now, origin - EVIDENCE):
+        closes = closing_rates(pair)[pair["date"] >= pd.Timestamp(origin)]
+        for name in ("close", "opening_rate"):
+            bars.loc[book.ids == pair["instrument_id"].iloc[0], name] = closes[name].to_numpy()
+        last = pair["date"].iloc[-1].date()
+        # A file that stops will never bring that bar.
+        if closes["awaits_next"].any() and (now.date() - last).days <= rules.max_gap_days:
+            unsettled_from = min(unsettled_from, last)
     markets = {each: roster.instruments[each].market for each in held}
     closed = {
-        market: trading_days(market, origin, max(origin, last_closed_day(market, now, window.end)))
+        market: trading_days(
+            market, origin, max(origin, last_closed_day(market, now, window.end)), expected=True
+        )
         for market in set(markets.values())
     }
     sessions = {each: closed[market] for each, market in markets.items()}
     prices = Prices(
-        panel=build_panel(book.bars, sessions, origin, window.end),
+        panel=build_panel(bars, sessions, origin, window.end),
         instruments=roster.held,
         currencies={each: roster.instruments[each].currency for each in held},
         rates=roster.rates,
     )
-    return Priced(prices, *plan_periods(chains, window, prices, rules), book)
+    return Priced(prices, *plan_periods(chains, window, prices, rules), book, unsettled_from)
+
+
+def _pairs(home: Home, rates: Collection[int], now: datetime, start: date) -> list[pd.DataFrame]:
+    """Load each currency pair's bars."""
+    if not rates:
+        return []
+    return [bars for _, bars in load_book(home, rates, now, start).bars.groupby("instrument_id")]
 
 
 def find_outage(

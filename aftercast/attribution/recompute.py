@@ -48,7 +48,7 @@ def look_ahead(home: Home, most: int | None) -> list[Difference]:
     for day in spread(sorted(set(stored["date"].dt.date))[:-1], most):
         shortened = [_ending(subject, day) for subject in subjects]
         rows = stored[stored["date"] == pd.Timestamp(day)]
-        odd = _mismatches(home, rows, shortened, as_utc(day + DAY))
+        odd = _mismatches(home, rows, shortened, as_utc(day + DAY), wait=True)
         if len(odd := odd[odd["what"] != MISSING]):
             return list(_by_view(odd, pd.Series(False, odd.index)))
     return []
@@ -61,12 +61,19 @@ def _ending(subject: Subject, day: date) -> Subject:
 
 
 def _mismatches(
-    home: Home, stored: pd.DataFrame, subjects: list[Subject], now: datetime
+    home: Home, stored: pd.DataFrame, subjects: list[Subject], now: datetime, wait: bool = False
 ) -> pd.DataFrame:
     with closing(replace(home, offline=True)) as offline:
-        series = [view_series(offline, subject, now).rows for subject in subjects]
+        series = [_once_settled(offline, subject, now, wait) for subject in subjects]
     fresh = pd.concat([ATTRIBUTION_SEGMENTS.empty(), *series], ignore_index=True)
     return mismatches(ATTRIBUTION_SEGMENTS, stored, fresh, _FIGURES, TOLERANCE_BPS)
+
+
+def _once_settled(home: Home, subject: Subject, now: datetime, wait: bool) -> pd.DataFrame:
+    """Compute the series at `now`, or with `wait` on the first day that it would be shown whole."""
+    while (series := view_series(home, subject, now)).unsettled and wait:
+        now += DAY
+    return series.rows
 
 
 def _by_view(odd: pd.DataFrame, revised: "pd.Series[bool]") -> Iterator[Difference]:

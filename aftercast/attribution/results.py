@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from aftercast.attribution.folders import find_folders
+from aftercast.attribution.messages import explained
 from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS, SEGMENTS
 from aftercast.attribution.taxonomy import GROUPS
 from aftercast.attribution.views import read_shelf
@@ -29,8 +30,16 @@ class Standing:
     # Sectors, regions, themes and residual, which add up to `active_bps`.
     parts_bps: dict[str, float] | None
     largest_dropped_weight_pct: float
+    largest_unclassified_weight_pct: float
     waiting: str | None
     rows: pd.DataFrame
+
+    @property
+    def explained(self) -> str | None:
+        """Say how much of the active return the stated tilts explain."""
+        if self.active_bps is None or self.parts_bps is None:
+            return None
+        return explained(self.active_bps, self.active_bps - self.parts_bps["residual"])
 
 
 def segments(home: Home) -> pd.DataFrame:
@@ -65,6 +74,7 @@ def standings(home: Home) -> list[Standing]:
             active_bps=float(last["cumulative_active_bps"]) if known else None,
             parts_bps=_parts(last) if known else None,
             largest_dropped_weight_pct=float(rows["dropped_weight_pct"].max()),
+            largest_unclassified_weight_pct=float(rows["unclassified_weight_pct"].fillna(0).max()),
             waiting=None if known else last["waiting"],
             rows=rows.reset_index(drop=True),
         )

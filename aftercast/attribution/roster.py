@@ -1,7 +1,7 @@
 """Which instruments a view's chains hold, and the prices and classes that those call for."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from functools import cache
 
@@ -18,6 +18,9 @@ from aftercast.market.symbols import normalise
 from aftercast.settings.attribution import AttributionSettings
 
 Lookup = Callable[[str, date | None], int | None]
+
+# A weekend and a holiday.
+_NEXT_BAR_WITHIN = timedelta(days=4)
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,14 @@ class Roster:
             starts |= dict.fromkeys(ids, eve - timedelta(self.rules.max_gap_days))
             ends |= dict.fromkeys(ids - ends.keys(), end)
         return [Need(each, starts[each], ends[each]) for each in sorted(starts)]
+
+    def wanted(self, bought: Collection[str] | None = None) -> list[Need]:
+        """List what to fetch: the needs, and each rate's next bar, whose open may be its close."""
+        rates = set(self.rates.values())
+        return [
+            replace(need, end=need.end + _NEXT_BAR_WITHIN) if need.instrument_id in rates else need
+            for need in self.needs(bought)
+        ]
 
     def unasked(self) -> dict[int, date]:
         """Holdings that Yahoo may have a missing class for, each with its first chain's day."""
@@ -130,7 +141,7 @@ def every_roster(home: Home, now: datetime) -> list[Roster]:
 
 
 def price_needs(home: Home, now: datetime) -> list[Need]:
-    return [need for roster in every_roster(home, now) for need in roster.needs()]
+    return [need for roster in every_roster(home, now) for need in roster.wanted()]
 
 
 def _resolved(chains: Sequence[Chain], find: Lookup) -> dict[str, list[int | None]] | None:

@@ -51,6 +51,7 @@ ATTRIBUTION_SEGMENTS = Table(
             maximum=100,
         ),
         Column("waiting", "text", "Why figures are null: a suspect price step.", nullable=True),
+        _figure("unclassified_weight_pct", "The part of that chain which lacks a tilted class."),
         Column("inputs_hash", "text", "Identifies the chains, classes and settings behind it."),
     ),
     key=("view_id", "date", "version_id"),

@@ -14,7 +14,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from aftercast.arrays import Flags, Floats, Ints
-from aftercast.attribution.effects import BPS, period_effects
+from aftercast.attribution.effects import BPS, period_effects, recorded_weights
+from aftercast.attribution.outcome import is_unclassified
 from aftercast.attribution.periods import Period, Prices
 from aftercast.attribution.records import ClassesByChain
 from aftercast.attribution.returns import Doubt, holding_returns
@@ -38,13 +39,15 @@ class _Segment:
     waiting: NDArray[Any]
     run_id: NDArray[Any]
     dropped: Floats
+    unclassified: Floats
     approximate: Flags
 
     @classmethod
     def empty(cls, days: int) -> Self:
         figures = np.zeros((days, len(_SUMMED)))
         nothing = np.full(days, None)
-        return cls(figures, nothing, nothing.copy(), np.zeros(days), np.zeros(days, dtype=bool))
+        dropped, unclassified = np.zeros((2, days))
+        return cls(figures, nothing, nothing.copy(), dropped, unclassified, np.zeros(days, bool))
 
 
 def daily_rows(
@@ -103,6 +106,10 @@ def _add_period(
     segment.figures[held] += figures[which]
     segment.run_id[held] = chain.run_id
     segment.dropped[held] = 100 * effects.dropped_weight[which]
+    lacking = [is_unclassified(known, chain.view) for known in classes[chain.run_id]]
+    segment.unclassified[held] = (
+        100 * ((returns.covered & lacking) @ recorded_weights(chain))[which]
+    )
     segment.approximate[held] |= not has_scores(chain.holdings)
 
 
@@ -137,6 +144,7 @@ def _frame(
             **{total: whole[figure] for figure, total in CUMULATIVE.items()},
             "counterfactual_quality": np.where(segment.approximate, "approximate", "exact"),
             "dropped_weight_pct": np.round(segment.dropped, DECIMALS),
+            "unclassified_weight_pct": np.round(segment.unclassified, DECIMALS),
             "waiting": np.where(pd.isna(segment.waiting), whole_waiting, segment.waiting),
         }
         frames.append(pd.DataFrame(columns)[(running == version) | moved])

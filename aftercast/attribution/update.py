@@ -14,6 +14,7 @@ import pandas as pd
 
 from aftercast.attribution.folders import file_name
 from aftercast.attribution.inputs import Subject, every_subject
+from aftercast.attribution.messages import explained
 from aftercast.attribution.pricing import Priced, find_outage, price_chains
 from aftercast.attribution.records import ClassesByChain, Window
 from aftercast.attribution.roster import Roster, read_roster
@@ -36,6 +37,8 @@ class ViewSeries:
     rows: pd.DataFrame
     start: date
     waiting: str | None = None
+    # Whether its last days are held back until the next bar gives their exchange rate.
+    unsettled: bool = False
 
 
 def update_segments(home: Home, work: Work) -> Update:
@@ -105,13 +108,17 @@ def view_series(
         start = BEGINNING
         rows, priced = _from_the_start(home, roster, classes, window, now)
 
+    unsettled = priced is not None and priced.unsettled_from <= window.end
+    if priced and unsettled:
+        rows = rows[rows["date"] < pd.Timestamp(priced.unsettled_from)]
     # A chain that was never bought leaves the one before it held for longer than was foreseen.
     if priced and priced.unused:
         bought = set(roster.held) - {unused.run_id for unused in priced.unused}
         if outage := find_outage(home, roster, now, bought) or outage:
             rows = rows[rows["date"] <= pd.Timestamp(outage.sure_through)]
     rows = rows.assign(view_id=subject.view.view_id, inputs_hash=hashes.on(rows["date"]))
-    return ViewSeries(ATTRIBUTION_SEGMENTS.conform(rows), start, outage.reason if outage else None)
+    waiting = outage.reason if outage else None
+    return ViewSeries(ATTRIBUTION_SEGMENTS.conform(rows), start, waiting, unsettled)
 
 
 def _from_the_start(
@@ -176,8 +183,10 @@ def _first_outdated(stored: pd.DataFrame, work: Work, roster: Roster, hashes: _H
     days = stored["date"].dt.date
     unbroken_to: date = days[~(stored["date"].diff(-1) >= -DAY)].iloc[0]
     differing = days[stored["inputs_hash"] != hashes.on(stored["date"])]
+    # A currency's open can be the close of the bar before it.
+    reach = dict.fromkeys(roster.rates.values(), timedelta(roster.rules.max_gap_days))
     repriced = [
-        change.since
+        change.since - reach.get(change.subject or 0, timedelta())
         for change in work.changes
         if change.topic == PRICE_BARS.name
         and (change.subject is None or change.subject in roster.instruments)
@@ -196,6 +205,11 @@ def _changes_are_complete(home: Home, work: Work) -> bool:
 
 def _warnings(subject: Subject, rows: pd.DataFrame) -> list[str]:
     warnings = [f"A chain is left out. {unused.detail}" for unused in subject.unreadable[:5]]
+    if len(rows) and (share := rows["unclassified_weight_pct"].iloc[-1]) > 0:
+        warnings.append(
+            f"{share:.1f}% of view {subject.view.view_id}'s portfolio is unclassified, so its "
+            "tilts may be measured wrongly. See `aftercast classify`."
+        )
     if len(rows) and pd.notna(cause := rows["waiting"].iloc[-1]):
         warnings.append(f"View {subject.view.view_id} is waiting: {cause}")
     return warnings
@@ -205,7 +219,8 @@ def _summary(rows: pd.DataFrame) -> str | None:
     latest = rows.dropna(subset="cumulative_active_bps").drop_duplicates("view_id", keep="last")
     sentences = [
         f"View {row['view_id']}: {row['cumulative_active_bps']:+z.0f} bps against neutral "
-        f"through {row['date']:%Y-%m-%d}."
+        f"through {row['date']:%Y-%m-%d}. {explained(active, active - residual)}"
         for row in latest.to_dict("records")
+        for active, residual in [(row["cumulative_active_bps"], row["cumulative_residual_bps"])]
     ]
     return " ".join(sentences) or None

@@ -21,7 +21,9 @@ class Views(BaseModel):
 
 
 class Attributed(BaseModel):
-    opening: str = Field(description="The headline, after any warning that must lead it.")
+    opening: str = Field(
+        description="Any warnings, the headline, and how much of it the tilts explain."
+    )
     attribution_summary: Row
     coverage: Row
     tilts: list[Row] = Field(description="What each tilt contributed, against its intent.")
@@ -68,7 +70,7 @@ def run_attribution(
     holdings = sum(len(period["holdings"]) for period in periods)
     lists["left_out"] |= {"periods": len(periods), "holdings": holdings}
     return Attributed(
-        opening=report.markdown.partition(report.headline)[0] + report.headline,
+        opening=report.opening,
         attribution_summary=found["attribution_summary"],
         coverage=found["coverage"],
         **lists,

@@ -65,13 +65,13 @@ def _fetch_and_price(
         return roster, None
     fetch_classes(home, roster.unasked())
     asked: set[Need] = set()
-    needs = set(roster.needs())
+    needs = set(roster.wanted())
     while True:
         if not home.offline:
             fetch_missing(home, needs)
             roster = read_roster(home, selection, now)
         asked |= needs
         priced = price_chains(home, roster, selection.chains, selection.window, now)
-        needs = set(roster.needs(priced.bought)) - asked
+        needs = set(roster.wanted(priced.bought)) - asked
         if home.offline or not needs:
             return roster, priced

@@ -70,7 +70,8 @@ def test_recorded_replies(yahoo, feed, market, symbol, reply, currency, last_day
 def test_bars_are_dated_by_their_exchange_from_the_start_asked_for(yahoo, feed, symbol):
     yahoo.add(symbol, {date(2023, 7, day): float(day) for day in (3, 4, 5)})
     bars = feed.history(symbol, date(2023, 7, 4)).bars
-    assert bars["date"].dt.day.tolist() == bars["close"].tolist() == [4, 5]
+    # A currency's finished day shows its open as its close, so the rising rate ends at the high.
+    assert bars["date"].dt.day.tolist() == bars["high"].tolist() == [4, 5]
     assert bars["date"].dtype == "datetime64[us]"
     assert yahoo.count(CHART) == 1
 

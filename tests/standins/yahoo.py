@@ -139,6 +139,8 @@ class YahooStandIn(StandIn):
             return Response.of({"chart": {"result": None, "error": _NOT_FOUND}}, 404)
         _, currency, zone, opening = next(m for m in _MARKETS if symbol.endswith(m[0]))
         today = self.as_of or date.max
+        if symbol.endswith("=X"):
+            bars = as_yahoo_has_rates(bars, today)
         unsplit = math.prod(bar.split for bar in bars if bar.day > today and bar.split)
         stamped = {
             int(datetime.combine(bar.day, opening, ZoneInfo(zone)).timestamp()): bar
@@ -162,6 +164,18 @@ class YahooStandIn(StandIn):
         }
         chart = {"meta": meta, **_columns(shown, unsplit)}
         return Response.of({"chart": {"result": [chart], "error": None}})
+
+
+def as_yahoo_has_rates(bars, today=date.max):
+    """Open each day at the close before, and give that open as the close of a finished day."""
+    shown = []
+    for before, bar in zip((*bars[:1], *bars), bars, strict=False):
+        if bar.close and (opened := bar.open or before.close):
+            low, high = sorted((opened, bar.close))
+            close = opened if bar.day < today else bar.close
+            bar = Bar(bar.day, close, opened, bar.high or high, bar.low or low, volume=0)
+        shown.append(bar)
+    return shown
 
 
 def _mid_session(bar):
