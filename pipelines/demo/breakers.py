@@ -36,17 +36,26 @@ def seed(home: Home, market: SimulatedMarket) -> None:
         facts = {"rationale": rationale, "pillar": "technology", "weight": str(weight)}
         set_thesis(home, ticker, fair_value=fair_value, on=BOUGHT, reopen=False, **facts)
 
-    def add(ticker: str, id: str, rule: str, since: date = BOUGHT) -> None:
+    def add(
+        ticker: str, id: str, rule: str, since: date = BOUGHT, status: str | None = None
+    ) -> None:
         metric, operator, threshold = rule.split()
         add_breaker(
-            home, ticker, since, id=id, metric=metric, operator=operator, threshold=threshold
+            home,
+            ticker,
+            since,
+            status,
+            id=id,
+            metric=metric,
+            operator=operator,
+            threshold=threshold,
         )
 
     add("SIMCHIP", "trend", "trendState == DOWNTREND")
     add("SIMCHIP", "overvalued", "dcfFairValueGapPct < -15")
     add("SIMSOFT", "oversold", "rsi < 30")
     add("SIMSOFT", "overvalued", "dcfFairValueGapPct < -15")
-    add("SIMSOFT", "retention", "ndrPct < 115", LAST_REVIEW)
+    add("SIMSOFT", "retention", "ndrPct < 115", LAST_REVIEW, "OK")
 
 
 def override(home: Home) -> None:
@@ -57,7 +66,7 @@ def override(home: Home) -> None:
 
 def summary(home: Home) -> list[str]:
     standings = breaker_standings(home)
-    lines = [f"Thesis breakers: {len(standings)} watched on {len(THESES)} holdings"]
+    lines = [f"Thesis breakers: {len(standings)} on {len(THESES)} holdings"]
     for standing in standings:
         ticker, fields = standing.holding.ticker, standing.fields
         if standing.triggered:
