@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from aftercast.errors import UsageError
+from aftercast.wording import counted
 from aftercast_cli.common import (
     FormatOption,
     YesOption,
@@ -219,6 +220,21 @@ def override(
     days = override_breaker(open_home(ctx), ticker, id, rationale, on)
     say(f"Logged. It is graded on {' and '.join(map(str, days))}, by the move since.")
     say("`aftercast breaker history --overrides` shows the grades.")
+
+
+@app.command()
+def rescore(ctx: typer.Context, ticker: Ticker, yes: YesOption = False) -> None:
+    """Grade again those overrides whose final grade a run found at odds with today's prices."""
+    from aftercast.breakers.holdings import read_holdings
+    from aftercast.breakers.override_grades import reopen_revised
+
+    home = open_home(ctx)
+    (holding,) = read_holdings(home, ticker).values()
+    confirm(f"Replace the revised grades of {holding.ticker}'s overrides?", yes)
+    if count := reopen_revised(home, holding):
+        say(f"The next `aftercast run` replaces {counted(count, 'grade')}.")
+    else:
+        say(f"No run has found a grade of {holding.ticker}'s overrides to be revised.")
 
 
 def _for_reading(standing: "Standing") -> dict[str, Any]:

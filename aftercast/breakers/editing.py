@@ -25,6 +25,7 @@ from aftercast.clock import DAY
 from aftercast.errors import InputError
 from aftercast.home import Home
 from aftercast.market import instruments
+from aftercast.market.coins import WELL_KNOWN
 from aftercast.market.symbols import normalise
 from aftercast.store import changes, outbox
 from aftercast.store.tables.breakers import (
@@ -66,7 +67,9 @@ class Editor:
         steps = list(self.holding.facts["held"].steps)
         if steps and steps[0][0] <= since:
             return
-        self.changed.append(f"held from {since}")
+        symbol = self.holding.ticker
+        which = f" as a US listing (the coin is {symbol}-USD)" if symbol in WELL_KNOWN else ""
+        self.changed.append(f"held from {since}{which}")
         # A record overrides all that follows its date, so later sales are recorded again.
         for day, held in [(since, True), *steps[1:]]:
             self.record_fact("held", held, day)

@@ -1,5 +1,6 @@
 """The alerts that breakers raise. Each describes what happened, and none advises."""
 
+import hashlib
 import shlex
 from collections.abc import Mapping
 from datetime import date
@@ -8,7 +9,7 @@ from typing import Any
 from aftercast.breakers.definitions import Breaker
 from aftercast.breakers.holdings import Review, Watch
 from aftercast.breakers.sentences import condition, value_text
-from aftercast.store.outbox import Alert, is_history
+from aftercast.store.outbox import REVISED_KIND, Alert, is_history
 from aftercast.wording import counted
 
 TRIGGERED = "breaker_triggered"
@@ -73,6 +74,16 @@ def override_graded(
         f"had moved {move:+z.1f}%.\nYou said: {override['rationale'][:_LONGEST_NOTE]}"
     )
     return Alert(f"breaker-override:{override['override_id']}:{days}", OVERRIDE_GRADED, text, muted)
+
+
+def override_revised(ticker: str, override: Mapping[Any, Any], days: int, note: str) -> Alert:
+    text = (
+        f"⚖️ The {days}-day grade of your override of {ticker} {override['breaker_id']} on "
+        f"{override['date']} would change: {note}.\n"
+        f"It stands until you replace it with `aftercast breaker rescore {ticker}`."
+    )
+    digest = hashlib.sha256(note.encode()).hexdigest()[:16]
+    return Alert(f"breaker-override:{override['override_id']}:{days}:{digest}", REVISED_KIND, text)
 
 
 def _noted(note: str) -> str:

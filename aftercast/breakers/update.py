@@ -75,7 +75,13 @@ def update_evaluations(home: Home, work: Work) -> Update:
     return Update(
         rows,
         clears=_clears(work, redo),
-        alerts=[*alerts, *_reviews_due(holdings.values(), home.today()), *grades.alerts],
+        alerts=[
+            *alerts,
+            *_reviews_due(holdings.values(), home.today()),
+            *grades.alerts,
+            *grades.revised,
+        ],
+        warnings=[alert.text for alert in grades.revised],
         ledger=grades.store,
         summary=_summary(rows, watches),
         charts={"Statuses by day": status_chart(rows)} if len(rows) else {},

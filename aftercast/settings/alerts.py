@@ -9,6 +9,7 @@ KINDS = (
     "digest",
     "friday_digest",
     "skip_check",
+    "grade_revised",
     "hypothesis_report",
     "breaker_triggered",
     "breaker_review_due",

@@ -22,6 +22,8 @@ from aftercast.store.ledger import batches
 
 # Before the skip day's own bar is in, a price less far off than this may just be a large move.
 EARLY_MISMATCH_RATIO = 1.8
+# Moves that differ by less, in points, are the same grade.
+SMALLEST_CHANGE = 0.01
 # Ten years of bars for so many take about 60 MB, and several times that while they are read.
 INSTRUMENTS_AT_ONCE = 250
 
@@ -66,6 +68,13 @@ def grade(home: Home, skips: pd.DataFrame, now: datetime) -> tuple[pd.DataFrame,
     doubtful = graded[graded["price_doubtful"] & graded["detail"].isna()]
     graded.loc[doubtful.index, "detail"] = list(map(messages.price_doubt, doubtful.itertuples()))
     return graded, book
+
+
+def is_held_back(graded: pd.DataFrame) -> "pd.Series[bool]":
+    """Tell which results are not scored because of what the prices say, not for want of them."""
+    faulty = (graded["suspect_row"] >= 0) | graded["rejected_day"].notna() | graded["halted"]
+    status = graded["status"]
+    return (faulty & ~status.isin(["scored", "open"])) | (status == "price_mismatch")
 
 
 def with_excess(home: Home, scored: pd.DataFrame, now: datetime) -> pd.DataFrame:

@@ -13,19 +13,17 @@ from aftercast.home import Home
 from aftercast.market.instruments import describe
 from aftercast.market.schemas import PRICE_BARS
 from aftercast.progress import take_snapshot
-from aftercast.skips import alerts, messages
+from aftercast.skips import messages
 from aftercast.skips.grader import COUNTERFACTUAL_STAGE
-from aftercast.skips.grading import grade, in_parts, with_excess
+from aftercast.skips.grading import SMALLEST_CHANGE, grade, in_parts, is_held_back, with_excess
 from aftercast.skips.records import IS_FINAL, IS_LIVE
 from aftercast.skips.selection import RECORD_FIELDS, read_final
 from aftercast.store.changes import Change
 from aftercast.store.frames import insert_frame, read_frame
 from aftercast.store.ledger import batches
-from aftercast.store.outbox import Alert
+from aftercast.store.outbox import REVISED_KIND, Alert
 from aftercast.store.tables.skips import skip_results, skip_revisions, skips
 
-# Moves that differ by less, in points, are the same grade.
-SMALLEST_CHANGE = 0.01
 FIELDS = ["skip_id", "outcome_class", "end_move_pct", "detail"]
 _MOVES = ["end_move_pct", "peak_move_pct", "trough_move_pct", "excess_move_pct"]
 
@@ -58,8 +56,8 @@ def check_revisions(home: Home, final: pd.DataFrame, now: datetime) -> RevisionC
     new, raised = revised[is_new], []
     if len(new):
         digest = hashlib.sha256(new[["result_id", "detail"]].to_csv(index=False).encode())
-        key = f"{alerts.CHECK_KIND}:revised:{digest.hexdigest()[:16]}"
-        raised = [Alert(key, alerts.CHECK_KIND, f"🪞 {messages.revised(new)}")]
+        key = f"{REVISED_KIND}:{digest.hexdigest()[:16]}"
+        raised = [Alert(key, REVISED_KIND, f"🪞 {messages.revised(new)}")]
     return RevisionCheck(new, cleared.tolist(), raised)
 
 
@@ -118,8 +116,7 @@ def _differences(home: Home, final: pd.DataFrame, now: datetime) -> "pd.Series[s
     comparable = final["thresholds"] == home.settings.skips.thresholds.model_dump_json()
     classes = fresh["outcome_class"].astype("str").where(comparable)
     changed = scored & (off.any(axis=1) | (comparable & (classes != final["outcome_class"])))
-    held = (fresh["suspect_row"] >= 0) | fresh["rejected_day"].notna() | fresh["halted"]
-    held = ~scored & (held | (fresh["status"] == "price_mismatch"))
+    held = is_held_back(fresh)
     doubted = scored & fresh["price_doubtful"] & final["price_doubt"].isna()
 
     detail = ("it would not be scored: " + fresh["detail"]).where(held, fresh["detail"])

@@ -57,7 +57,6 @@ def update_counterfactuals(home: Home, work: Work) -> Update:
     status = rest["status"].astype("str")
     stuck = rest[(status == "pending") | ((status != "open") & (status != rest["last_status"]))]
     raised, digest = _alerts(home, work.now, scored, confirmed, rest, stuck)
-    raised += revised.alerts
     pending = rest[status == "pending"]
     final = final[~is_among(final["skip_id"], filled["skip_id"])]
     rows = [rest, scored, *map(as_scored, (final, filled))]
@@ -71,12 +70,13 @@ def update_counterfactuals(home: Home, work: Work) -> Update:
     return Update(
         pd.concat(map(as_counterfactuals, rows)),
         voided,
-        alerts=[*raised, *digest],
+        alerts=[*raised, *revised.alerts, *digest],
         ledger=write,
         summary=f"Scored {counted(len(scored), 'skip')}." if len(scored) else None,
         warnings=[
             *([messages.unscored_line(stuck)] if len(stuck) else []),
-            *[alert.text for alert in raised if alert.kind == alerts.CHECK_KIND][-MOST_WARNINGS:],
+            *[alert.text for alert in raised if alert.kind == alerts.CHECK_KIND][:MOST_WARNINGS],
+            *(alert.text for alert in revised.alerts),
             *map(messages.doubtful_skip, doubtful.head(MOST_WARNINGS).itertuples()),
             *([messages.doubtful_line(doubtful)] if len(doubtful) > MOST_WARNINGS else []),
         ],

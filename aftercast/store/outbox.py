@@ -11,6 +11,8 @@ from aftercast.store.ledger import batches
 from aftercast.store.tables.outbox import outbox
 
 NEWS_FOR = timedelta(days=7)
+# The kind of alert for a final grade that later prices contradict, whichever grader made it.
+REVISED_KIND = "grade_revised"
 
 
 @dataclass(frozen=True)

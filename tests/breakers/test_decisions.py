@@ -82,7 +82,7 @@ def test_a_review_falls_due_once_and_triggers_once(cli):
 
 def test_an_override_is_graded_when_its_time_comes_and_is_then_final(cli):
     closes = pd.Series(100.0, walk("ACME", 1).index)
-    closes["2024-01-22":], closes["2024-03-01":] = 85, 125
+    closes["2024-01-22":], closes["2024-03-01":] = 85, 122
     store(cli.open(), ACME=closes)
     cli.now = "2024-01-10T15:00Z"
     add(cli.open(), "ACME", "rsi < 60", id="low")
@@ -106,9 +106,15 @@ def test_an_override_is_graded_when_its_time_comes_and_is_then_final(cli):
     assert grades("2024-02-09T22:30Z") == [at_30, still_open]
     closes["2024-02-09"] = 90
     store(cli.open(), replace=True, ACME=closes)
-    assert grades("2024-04-09T22:30Z") == [at_30, ("scored", 25, "holding paid off handsomely")]
+    assert grades("2024-04-09T22:30Z") == [at_30, ("scored", 22, "holding paid off handsomely")]
     home = cli.open("2024-04-09T22:30Z")
     assert len(alerts(home, "breaker_override_graded", "queued")) == 2
+
+    cli.now = "2024-04-09T22:30Z"
+    [told] = [alert["text"] for alert in cli.json("alerts") if alert["kind"] == "grade_revised"]
+    assert "-15.00% is -10.00% on today's prices" in told
+    assert "replaces 1 grade" in cli("breaker", "rescore", "ACME", "--yes").stdout
+    assert [move for _, move, _ in grades(cli.now)] == [-10, 22]
 
 
 def test_a_replay_counts_what_a_plain_loop_counts(cli):

@@ -109,7 +109,7 @@ def test_a_correction_that_changes_a_final_grade_is_told_once_and_can_be_taken(c
     assert "+3.53% is -12.00% on today's prices (dodged_loss)" in cli("run").stderr
     assert "would change" not in cli("run", now="2024-03-05T23:00Z").stderr
     cli.now = "2024-03-05T23:00Z"
-    assert len(texts(cli, "skip_check")) == 1
+    assert len(texts(cli, "grade_revised")) == 1
     assert cli.json("counterfactuals") == before
     assert "skip rescore" in cli("counterfactuals").stderr
     assert "-12.00% on today's prices" in " ".join(cli("explain", "skip", "ACME").stdout.split())

@@ -1,10 +1,21 @@
 """Format 2. Once released, this file never changes."""
 
+import re
+
 import sqlalchemy as sa
 from alembic import op
 
 revision = "2"
 down_revision = "1"
+
+# Format 1's spellings of units, preferred shares, warrants and rights, and Yahoo's.
+RESPELLINGS = (
+    (r"(\w+)[.-]PR-?([A-Z])(\.(?:TO|V|CN|NE))?", r"\1-P\2\3"),
+    (r"(\w+)\.W[ST]-?([A-E]?)(\.(?:TO|V|CN|NE))?", r"\1-WT\2\3"),
+    (r"(\w+)\.UN?", r"\1-UN"),
+    (r"(\w+)\.RT", r"\1-RI"),
+    (r"(\w+)\.([A-Z]{2})-?([A-Z]?)(\.[A-Z]+)", r"\1-\2\3\4"),
+)
 
 
 def upgrade() -> None:
@@ -45,5 +56,18 @@ def upgrade() -> None:
     ) as batch_op:
         batch_op.add_column(sa.Column("price_doubt", sa.Text(), nullable=True))
 
+    _respell_symbols()
     # Stricter rules for prices and verdicts outdate every stored result.
     op.execute("INSERT INTO changes (topic, since) VALUES ('everything', '1900-01-01')")
+
+
+def _respell_symbols() -> None:
+    """Give each instrument the symbol that its old one is now read as, unless that is taken."""
+    conn = op.get_bind()
+    stored = set(conn.scalars(sa.text("SELECT symbol FROM symbols")))
+    for old in sorted(stored):
+        spelled = (m.expand(to) for pattern, to in RESPELLINGS if (m := re.fullmatch(pattern, old)))
+        if (new := next(spelled, old)) not in stored:
+            stored.add(new)
+            rename = sa.text("UPDATE symbols SET symbol = :new WHERE symbol = :old")
+            conn.execute(rename, {"new": new, "old": old})
