@@ -120,6 +120,25 @@ class BarBatch:
             self._changes.append(changes.Change(self.table.name, instrument_id, min(outdated)))
         return int(gone.sum())
 
+    def drop_misdated(self, instrument_id: int, series: PriceSeries) -> int:
+        """Drop stored bars of days without trading, in the series' span and not in the series.
+
+        They are left over from a file that was dated a day early. Return how many there were.
+        """
+        stored, own = self.stored_bars(instrument_id), as_days(series.bars["date"])
+        days, first, last = as_days(stored["date"]), own.min() - 1, own.max()
+        stray = (days >= first) & (days <= last) & ~np.isin(days, own)
+        if stray.any():
+            stray &= ~np.isin(
+                days, trading_days(market_of(series.symbol), first.item(), last.item())
+            )
+        if stray.any():
+            where = {"instrument_id": [instrument_id], "date": days[stray].tolist()}
+            self._clears.append(Scope(first.item(), last.item(), where))
+            self._changes.append(changes.Change(self.table.name, instrument_id, first.item()))
+            self.stored[instrument_id] = stored[~stray]
+        return int(stray.sum())
+
     def update(self) -> Update:
         parts = [rows for rows in self._rows.values() if len(rows)]
         rows = pd.concat(parts, ignore_index=True) if parts else self.table.empty()

@@ -123,6 +123,11 @@ class _Job:
         events = self.batch.new_events(self.instrument_id, self.series)
         if dropped := self.batch.accept(self.instrument_id, self.series, merge):
             outcome.notes.append(f"{dropped} other stored bars were on the old basis, and went.")
+        replacing_days = self.policy == "replace" and merge.replaced and not self.series.hourly
+        if replacing_days and (
+            dropped := self.batch.drop_misdated(self.instrument_id, self.series)
+        ):
+            outcome.notes.append(f"{dropped} stored bars were of days without trading, and went.")
         outcome.added, outcome.known, outcome.replaced = merge.added, merge.known, merge.replaced
         # An overlap that agrees shows that the stored bars are as traded after all.
         if events and not merge.overlap:

@@ -1,8 +1,9 @@
 """Renames and events through the command: what is kept, what is refused and what is said."""
 
+import pandas as pd
 import pytest
 
-from tests.made_up import store
+from tests.made_up import bars, store
 
 
 def closes(cli, symbol):
@@ -78,3 +79,11 @@ def test_a_us_symbol_stays_one_beside_a_default_market(cli):
         cli("skip", "add", ticker, "--price", "1", "--reason", "late")
     listing = cli("skip", "list", "--format", "csv").stdout
     assert "0 added, 2 already known" in cli("skip", "import", "-", input=listing).stdout
+
+
+def test_replacing_bars_that_were_filed_a_day_early_leaves_no_sunday(cli, home):
+    right = bars(first="2024-02-05", last="2024-02-23", steps={"2024-02-14": 112})
+    store(home, frame=right.assign(date=right["date"] - pd.Timedelta(days=1)))
+    store(home, frame=right, replace=True)
+    days = right["date"].dt.strftime("%Y-%m-%d")
+    assert closes(cli, "ACME") == dict(zip(days, right["close"], strict=True))
