@@ -24,12 +24,15 @@ from aftercast.market.suspect_text import describe_rejected, describe_suspect
 # After this many days in a row without a trade, the repeated close is no longer a price.
 HALT_DAYS = 5
 _DAY_BITS = 22
+_MICROSECONDS_A_DAY = 86_400_000_000
 
 
 def sort_keys(ids: Any, dates: Any) -> NDArray[np.int64]:
     """One integer per (instrument, day) that sorts as the pair does, so one search finds a bar."""
-    days = as_days(dates).astype(np.int64) + (1 << (_DAY_BITS - 1))
-    return (np.asarray(ids, dtype=np.int64) << _DAY_BITS) + days
+    keys = np.asarray(ids, dtype=np.int64) << _DAY_BITS
+    keys += as_days(dates).view(np.int64)
+    keys += 1 << (_DAY_BITS - 1)
+    return keys
 
 
 def _last_at_or_before(keys: NDArray[np.int64], wanted: NDArray[np.int64]) -> Rows:
@@ -69,7 +72,9 @@ class PriceBook:
 
     @cached_property
     def days(self) -> Days:
-        return as_days(self.bars["date"])
+        # Several times faster than numpy's cast, which has to look out for NaT.
+        ticks = self.bars["date"].to_numpy("datetime64[us]").view(np.int64)
+        return (ticks // _MICROSECONDS_A_DAY).view("datetime64[D]")
 
     @cached_property
     def keys(self) -> NDArray[np.int64]:
