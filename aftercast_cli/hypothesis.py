@@ -82,7 +82,7 @@ def add(
     trigger_pct: Annotated[float | None, _part("N", "by more than this percentage.")] = None,
     lookback: Annotated[str | None, _part("SPAN", "over this long, like 24h or 2d.")] = None,
     outcome: Annotated[str | None, _part("COIN", "the coin that should follow.")] = None,
-    outcome_direction: Annotated[Direction | None, _part("WAY", "rises or falls.")] = None,
+    outcome_direction: Annotated[Direction | None, _part("WAY", "rises, falls or moves.")] = None,
     outcome_pct: Annotated[float | None, _part("N", "by more than this. Default: 0.")] = None,
     horizon: Annotated[str | None, _part("SPAN", "this long after the trigger.")] = None,
     any_point: Annotated[
@@ -137,7 +137,7 @@ def status(
     ] = False,
     output: FormatOption = Format.TABLE,
 ) -> None:
-    """Show each hypothesis's tally, base rate and verdict, live and in the backtest."""
+    """Show each hypothesis's tally, base rate, moves and verdict, live and in the backtest."""
     from aftercast.hypotheses import results
     from aftercast.hypotheses.schemas import STATUS
 

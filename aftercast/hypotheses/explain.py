@@ -12,6 +12,7 @@ from aftercast.explanation import Explanation
 from aftercast.home import Home
 from aftercast.hypotheses import results
 from aftercast.hypotheses.records import Hypothesis, get_hypothesis
+from aftercast.hypotheses.rules import is_beyond
 from aftercast.hypotheses.theory import (
     Move,
     describe_outcome,
@@ -21,6 +22,7 @@ from aftercast.hypotheses.theory import (
 )
 from aftercast.hypotheses.track import HOUR, Track, microseconds
 from aftercast.hypotheses.trials import load_tracks
+from aftercast.stats import percent_move
 
 Bar = dict[str, Any]
 
@@ -53,7 +55,15 @@ def explain_event(home: Home, hypothesis_id: int, when: date | None = None) -> E
             best = _best_hour(tracks[record.series(outcome.symbol)], outcome, at)
             bars.append(bar("best hour", outcome, best))
         bars.append(bar("exit", outcome, horizon))
-        steps += [f"{_arithmetic(bars[2], bars[3], event['outcome_move_pct'])}.", _counted(event)]
+        steps.append(f"{_arithmetic(bars[2], bars[3], event['outcome_move_pct'])}.")
+        if mirror := record.theory.mirror:
+            other = bars[-1]
+            if record.theory.any_point:
+                worst = _best_hour(tracks[record.series(outcome.symbol)], mirror, at)
+                bars.append(other := bar("mirror's best hour", mirror, worst))
+            steps += _mirror_steps(mirror, bars[2], other, event)
+        steps.append(_counted(event))
+    steps += _phase_steps(home, hypothesis_id, event["phase"])
     return Explanation(
         title=f"Hypothesis {hypothesis_id}, triggered at {format_time(at)}",
         record=_record(record, event["phase"]),
@@ -99,8 +109,31 @@ def _price_at(track: Track, moment: datetime) -> Bar:
 
 def _best_hour(track: Track, outcome: Move, at: datetime) -> datetime:
     prices = track.prices_at(microseconds(at) + np.arange(1, outcome.hours + 1) * HOUR)
-    signed = prices if outcome.direction == "rises" else -prices
-    return at + timedelta(hours=1 + int(np.nan_to_num(signed, nan=-np.inf).argmax()))
+    change = prices - track.prices_at(np.array([microseconds(at)]))
+    reach = {"rises": prices, "falls": -prices, "moves": np.abs(change)}[outcome.direction]
+    return at + timedelta(hours=1 + int(np.nan_to_num(reach, nan=-np.inf).argmax()))
+
+
+def _mirror_steps(mirror: Move, entry: Bar, tested: Bar, event: dict[Any, Any]) -> list[str]:
+    if not (entry["price"] and tested["price"]):
+        return []
+    move = percent_move(np.array(entry["price"]), np.array(tested["price"]))
+    held, confirmed = bool(is_beyond(mirror, move)), event["result"] == "confirmed"
+    if held == confirmed:
+        meaning = f"{'Both' if held else 'Neither'} held, which says nothing of direction."
+    elif held:
+        meaning = "Only the mirror held, which speaks against the direction."
+    else:
+        meaning = "Only the outcome held, which speaks for the direction."
+    verb = "is" if held else "is not"
+    return [f"The mirror: {move:+.6f}% {verb} {_bound(mirror)}. {meaning}"]
+
+
+def _phase_steps(home: Home, hypothesis_id: int, phase: str) -> list[str]:
+    """Say where the event's phase stands, as `hypothesis status` does."""
+    row = results.status(home, hypothesis_id).set_index("phase").loc[phase].to_dict()
+    lines = [f"The {phase} phase is {row['verdict']}. {row['explanation']}", row["context"]]
+    return [line for line in (*lines, row["caveat"]) if isinstance(line, str)]
 
 
 def _arithmetic(before: Bar, after: Bar, move_pct: float) -> str:

@@ -5,6 +5,8 @@ It lets a clause's details come in any order; what they mean together is checked
 where a refusal can say more than "unexpected word".
 """
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -12,6 +14,13 @@ from lark import Lark, Token, Tree, UnexpectedToken
 
 from aftercast.errors import InputError
 from aftercast.hypotheses.refusals import VAGUE_SPAN, Unreadable, known_trouble, unexpected
+from aftercast.hypotheses.symbols import (
+    CURRENCIES,
+    ONLY_COINS,
+    SHARED_WITH_A_STOCK,
+    SymbolKind,
+    usual_kind,
+)
 from aftercast.hypotheses.theory import (
     CHECK_HOURS,
     EXAMPLE,
@@ -22,7 +31,7 @@ from aftercast.hypotheses.theory import (
     format_number,
 )
 from aftercast.hypotheses.words import Word, hours_of, percent_of, split_words
-from aftercast.market.coins import QUOTES, SYMBOL_BY_NAME, pair_of
+from aftercast.market.coins import QUOTES, SYMBOL_BY_NAME, pair_of, split_pair
 
 LONGEST_SENTENCE = 500
 
@@ -47,7 +56,11 @@ window: (IN | OVER) THE? (NEXT | LAST)? DURATION LATER? | AFTER DURATION | DURAT
 """
 
 _DIRECTIONS: dict[str, Direction] = {"RISES": "rises", "FALLS": "falls", "MOVES": "moves"}
-_NOT_COINS = "alts crypto fear gold greed oil rates rsi stock vix vol they this that we"
+_NOT_COINS = "alts crypto fear greed rates rsi stock vol they this that we"
+# Spellings that no coin has: S&P 500, ^GSPC, GC=F, REL.L, 7203.T, BRK-B.
+_STOCK_SPELLING = re.compile(
+    r"(?i:\bS&P(?:\s?500)?|\^[a-z]\w*|\b\w+=[FX]\b)|\b(?:[A-Z]+[.-]|[0-9]{4}\.)[A-Z]{1,2}\b"
+)
 _LONGEST_UNMARKED_SYMBOL = 5
 
 
@@ -65,8 +78,11 @@ def _parser() -> Lark:
     return Lark(_GRAMMAR, parser="lalr")
 
 
-def read_sentence(text: str) -> Reading:
-    """Raises `InputError`, pointing at the words, rather than guess or leave anything out."""
+def read_sentence(text: str, kind_of: Callable[[str], SymbolKind] = usual_kind) -> Reading:
+    """Read it, or raise `InputError`, pointing at the words, rather than guess or leave any out.
+
+    `kind_of` says what a symbol is when it is not written as a pair.
+    """
     if len(text) > LONGEST_SENTENCE:
         raise InputError(
             f"A hypothesis is at most {LONGEST_SENTENCE} characters, and this is {len(text):,}. "
@@ -75,9 +91,51 @@ def read_sentence(text: str) -> Reading:
     words = split_words(text)
     if not words:
         raise InputError(f"The hypothesis is empty. For example: {EXAMPLE}")
+    try:
+        return _read(text, words, kind_of)
+    except Unreadable as refusal:
+        # Rewording a sentence about a stock would be wasted, so that is said first.
+        raise _stock_refusal(text, words, kind_of) or refusal from None
+
+
+def _stock_refusal(
+    text: str, words: list[Word], kind_of: Callable[[str], SymbolKind]
+) -> Unreadable | None:
+    if spelled := _STOCK_SPELLING.search(text):
+        return Unreadable(text, *spelled.span(), ONLY_COINS)
+    for word in (word for word in words if word.kind == "COIN"):
+        symbol = word.text.upper().removeprefix("$")
+        # In small letters, "on" and "all" are words before they are tickers.
+        is_ticker = _is_marked(word, text) or usual_kind(symbol) == "not a coin"
+        if is_ticker and kind_of(symbol) == "not a coin":
+            return Unreadable(text, word.start, word.end, _not_a_coin(symbol, "not a coin"))
+    return None
+
+
+def _is_marked(word: Word, sentence: str) -> bool:
+    """Say whether it is written as a symbol: in capitals, with a $, or as a pair."""
+    return (word.text.isupper() and not sentence.isupper()) or not word.text.isalnum()
+
+
+def _not_a_coin(symbol: str, kind: SymbolKind) -> str:
+    if symbol in CURRENCIES:
+        return ONLY_COINS
+    if kind == "either":
+        return (
+            f"that could be the coin {symbol}-USD or the stock {symbol}. "
+            f"Only coins can be tested, so write {symbol}-USD if you mean the coin"
+        )
+    pair = f"{symbol}-USD"
+    if len(symbol) > 3 and symbol.endswith("USD"):
+        pair = f"{symbol.removesuffix('USD')}-USD or {pair}"
+    unknown = "it is not a known coin; " * (kind == "unknown")
+    return f"{unknown}{ONLY_COINS}. If it really is a coin, write it as a pair: {pair}"
+
+
+def _read(text: str, words: list[Word], kind_of: Callable[[str], SymbolKind]) -> Reading:
     form = _parse(text, words)
     trigger, outcome = (
-        _Clause(text, tree, words) for tree in form.children if isinstance(tree, Tree)
+        _Clause(text, tree, words, kind_of) for tree in form.children if isinstance(tree, Tree)
     )
     if form.data == "backward":
         trigger, outcome = outcome, trigger
@@ -102,6 +160,7 @@ class _Clause:
     sentence: str
     tree: Tree[Token]
     all_words: list[Word]
+    kind_of: Callable[[str], SymbolKind]
     notes: list[str] = field(default_factory=list)
 
     def as_trigger(self) -> Move:
@@ -118,14 +177,16 @@ class _Clause:
     def as_outcome(self, trigger_symbol: str) -> Move:
         for word in self.find("LAST"):
             raise self._refuse(word, 'an outcome comes after the trigger, as in "the next 48h"')
-        for word in self.find("MOVES", "EITHER_WAY"):
-            raise self._refuse(word, "an outcome needs a direction: rises or falls")
         if not self.find("DURATION"):
             raise self._refuse(None, 'the outcome needs a time span, as in "within 48h"')
         if self.find("ANY_POINT"):
             for word in self.find("LATER", "AFTER"):
                 raise self._refuse(word, '"at any point" goes with "within"')
-        return self._move(trigger_symbol if self.find("IT") else self._symbol())
+        move = self._move(trigger_symbol if self.find("IT") else self._symbol())
+        if move.direction == "moves" and not move.threshold_pct:
+            cause = 'a price always moves, so give a size, as in "moves more than 2%"'
+            raise self._refuse(self.find("MOVES")[0], cause)
+        return move
 
     def find(self, *kinds: str) -> list[Word]:
         return [word for word in self._words() if word.kind in kinds]
@@ -152,17 +213,29 @@ class _Clause:
     def _symbol(self) -> str:
         word = self.find("COIN")[0]
         name = " ".join(word.text.lower().split())
-        marked = (word.text.isupper() and not self.sentence.isupper()) or not name.isalnum()
-        if not marked and name not in SYMBOL_BY_NAME:
+        symbol, written = pair_of(word.text), word.text.upper().removeprefix("$")
+        base = split_pair(symbol or "")[0]
+        # Only a bare symbol can be a ticker: a pair or a coin's name cannot.
+        kind = self.kind_of(base) if base == written else "coin"
+        if not _is_marked(word, self.sentence) and name not in SYMBOL_BY_NAME:
             if cause := known_trouble(word):
                 raise self._refuse(word, cause)
             too_long = len(name.removesuffix("usdt").removesuffix("usd")) > _LONGEST_UNMARKED_SYMBOL
-            if too_long or name in _NOT_COINS.split():
+            if kind == "unknown" and (too_long or name in _NOT_COINS.split()):
                 cause = "only a coin's price can be tested; write the coin's symbol, as in $ETH"
                 raise self._refuse(word, cause)
-        symbol = pair_of(word.text)
+        if base in CURRENCIES or {written[:3], written[3:]} <= CURRENCIES:
+            raise self._refuse(word, ONLY_COINS)
         if symbol is None:
             raise self._refuse(word, f"a pair is a coin priced in one of {', '.join(QUOTES)}")
+        if kind != "coin":
+            raise self._refuse(word, _not_a_coin(base, kind))
+        if usual_kind(base) == "not a coin":
+            self.notes.append(
+                f"{symbol} is a coin, not the stock, fund, index or commodity {base}."
+            )
+        if written in SHARED_WITH_A_STOCK:
+            self.notes.append(f"{written} is taken as the coin, not the stock with that ticker.")
         if name.endswith("usdt") and symbol != "USDT-USD":
             self.notes.append(f"{word.text} is taken as {symbol}.")
         return symbol

@@ -8,10 +8,17 @@ import pandas as pd
 
 from aftercast.hypotheses.records import BACKTEST, LIVE
 from aftercast.hypotheses.standings import Standing
-from aftercast.hypotheses.theory import EXAMPLE
-from aftercast.hypotheses.verdict import PROMISING, REJECTED
+from aftercast.hypotheses.theory import EXAMPLE, Move, format_hours
+from aftercast.hypotheses.verdict import (
+    MOST_EVENTS_NEEDED,
+    PROMISING,
+    REJECTED,
+    HitCount,
+    Sample,
+    beats_base_rate,
+)
 from aftercast.settings.hypotheses import HypothesisSettings
-from aftercast.wording import counted
+from aftercast.wording import counted, signed
 
 TESTING_STARTED = "Testing started. I'll check every 6 hours and report the verdict each Sunday."
 NOT_RUNNING = (
@@ -22,6 +29,8 @@ REPLAYED = "replayed under a pinned clock, so not evidence"
 NO_HYPOTHESES = (
     f'No hypothesis is being tested. Add one, for example:\n  aftercast hypothesis add "{EXAMPLE}"'
 )
+_NO_LEAN = "at this rate no number of events would show a direction"
+_NOTABLE_DESIGN_EFFECT = 1.1
 
 
 def percent(rate: float) -> str:
@@ -43,9 +52,13 @@ def explain_verdict(standing: Standing, settings: HypothesisSettings) -> str:
         f"{percent(standing.hit_rate_high)}), and happens {percent(standing.base_rate)} of the "
         "time anyway."
     )
+    if standing.design_effect >= _NOTABLE_DESIGN_EFFECT:
+        weight = max(round(standing.independent / standing.design_effect), 1)
+        record += f" They came bunched in volatile spells, so they weigh as about {weight:,}."
     if standing.verdict == PROMISING:
+        mirror = f" It also beats its mirror: {_mirror_text(standing)}." if standing.one_way else ""
         odds = f"{settings.strong_evidence:g}"
-        return f"{record} Luck alone would look this good for at most 1 idea in {odds}."
+        return f"{record}{mirror} Luck alone would look this good for at most 1 idea in {odds}."
     if standing.verdict == REJECTED:
         return (
             f"{record} That is strong evidence that the trigger does not add even "
@@ -56,9 +69,61 @@ def explain_verdict(standing: Standing, settings: HypothesisSettings) -> str:
     if standing.independent < settings.min_independent_events:
         return f"{record} That is too few to judge: it needs at least {more} more {events}."
     amount = "thousands" if more > 1000 else f"roughly {more:,}"
+    needs = f"at this rate it needs {amount} more {events}"
+    if standing.one_way is None:
+        return f"{record} That neither shows an edge nor rules one out: {needs}."
+    outcome = HitCount(standing.independent_confirmed, standing.independent, standing.base_rate)
+    if not beats_base_rate(Sample(outcome), settings):
+        # A hit rate above the base rate can be heading for no verdict at all.
+        never = more >= MOST_EVENTS_NEEDED and not _leans_its_way(standing)
+        outlook = f"{_mirror_text(standing)}, so {_NO_LEAN}" if never else needs
+        return f"{record} That neither shows an edge nor rules one out: {outlook}."
+    outlook = f"To show one, {needs}" if _leans_its_way(standing) else _NO_LEAN.capitalize()
     return (
-        f"{record} That neither shows an edge nor rules one out: "
-        f"at this rate it needs {amount} more {events}."
+        f"{record} That beats the base rate but not its mirror: {_mirror_text(standing)}. So it "
+        f"shows that bigger moves follow in both directions, and not yet a direction. {outlook}."
+    )
+
+
+def _mirror_text(standing: Standing) -> str:
+    if not standing.one_way:
+        return "no event reached that size in one direction only"
+    share = (standing.one_way_confirmed or 0) / standing.one_way
+    return (
+        f"when that size was reached in one direction only, it was this one in "
+        f"{standing.one_way_confirmed} of {standing.one_way} events ({percent(share)}, against "
+        f"{percent(standing.one_way_base_rate)} usually)"
+    )
+
+
+def _leans_its_way(standing: Standing) -> bool:
+    return (standing.one_way_confirmed or 0) > (standing.one_way or 0) * standing.one_way_base_rate
+
+
+def context_text(
+    standing: Standing, outcome: Move, survives: bool | None, tried: int
+) -> str | None:
+    """Give the moves after the trigger beside the usual ones, and the allowance for ideas tried."""
+    if math.isnan(standing.mean_move_pct):
+        return None
+    either_way = outcome.direction == "moves"
+
+    def figures(*moves: float) -> str:
+        mean, median = (f"{move:.2f}" if either_way else signed(move, 2) for move in moves)
+        return f"mean {mean}%, median {median}%"
+
+    text = (
+        f"{outcome.symbol}'s move{' either way' * either_way} over {format_hours(outcome.hours)}: "
+        f"{figures(standing.mean_move_pct, standing.median_move_pct)} after the trigger; "
+        f"{figures(standing.usual_mean_move_pct, standing.usual_median_move_pct)} usually."
+    )
+    if survives is None or tried == 1:
+        return text
+    if survives:
+        return f"{text} The verdict survives allowing for all {tried:,} hypotheses tried."
+    return (
+        f"{text} The verdict does not survive allowing for all {tried:,} hypotheses tried: "
+        "among that many, one this good may be luck."
     )
 
 
@@ -85,6 +150,7 @@ def phase_lines(row: Mapping[Any, Any]) -> list[str]:
     return [
         f"{name}: {row['tally']} confirmed{unsettled}",
         f"  {row['verdict']}. {row['explanation']}",
+        *([f"  {row['context']}"] if isinstance(row["context"], str) else []),
         *caveat,
     ]
 

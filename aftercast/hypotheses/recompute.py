@@ -13,7 +13,8 @@ from aftercast.grader import Difference
 from aftercast.home import Home
 from aftercast.hypotheses.grader import EVENTS_STAGE, VERDICTS_STAGE
 from aftercast.hypotheses.records import load_hypotheses
-from aftercast.hypotheses.schemas import EVENTS, VERDICTS
+from aftercast.hypotheses.results import judged_by_format_1
+from aftercast.hypotheses.schemas import EVENTS, EVIDENCE_COLUMNS, VERDICTS
 from aftercast.hypotheses.trials import Trial, event_rows, run_trials, verdict_rows
 from aftercast.progress import take_snapshot
 from aftercast.stages import Stage
@@ -33,8 +34,11 @@ def recompute(home: Home) -> list[Difference]:
         table, rules = stage.table, home.settings.hypotheses
         fresh = verdict_rows(trials, then.now(), rules) if table is VERDICTS else event_rows(trials)
         # A caveat is advice about the feeds, and its wording depends on being online.
-        names = [name for name in table.names if name != "caveat"]
-        odd = mismatches(table, home.warehouse.read(table), fresh, names)
+        stored, ignored = home.warehouse.read(table), {"caveat"}
+        if table is VERDICTS and outdated and judged_by_format_1(stored):
+            # Their counts can be checked. Their verdicts are not shown, and await the next run.
+            ignored |= {"verdict", "more_needed", *(column.name for column in EVIDENCE_COLUMNS)}
+        odd = mismatches(table, stored, fresh, [n for n in table.names if n not in ignored])
         # A row that is only not there yet is no difference.
         differences += _by_phase(table, odd[odd["what"] != MISSING] if outdated else odd, outdated)
     return differences

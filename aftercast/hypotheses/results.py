@@ -9,12 +9,19 @@ import pandas as pd
 from aftercast.clock import naive
 from aftercast.errors import InputError
 from aftercast.home import Home
-from aftercast.hypotheses.messages import NO_HYPOTHESES, explain_verdict, status_text, tally_text
+from aftercast.hypotheses.grader import VERDICTS_STAGE
+from aftercast.hypotheses.messages import (
+    NO_HYPOTHESES,
+    context_text,
+    explain_verdict,
+    status_text,
+    tally_text,
+)
 from aftercast.hypotheses.records import LIVE, PHASES, Hypothesis, get_hypothesis, load_hypotheses
 from aftercast.hypotheses.schemas import EVENTS, STATUS, VERDICTS
-from aftercast.hypotheses.standings import Standing
+from aftercast.hypotheses.standings import Standing, survival
 from aftercast.hypotheses.trials import event_rows, run_trials, verdict_rows
-from aftercast.progress import ran_after_now
+from aftercast.progress import ran_after_now, take_snapshot
 from aftercast.store.schema import Table
 
 _STALE_AFTER = timedelta(days=1)
@@ -35,21 +42,23 @@ def status(
     home: Home, hypothesis_id: int | None = None, *, include_archived: bool = False
 ) -> pd.DataFrame:
     """A row per phase of each hypothesis under test, or of the one named."""
-    records = _chosen(home, hypothesis_id)
+    records, tried = _chosen(home, hypothesis_id), load_hypotheses(home)
     if hypothesis_id is None and not include_archived:
         records = [record for record in records if record.state == "testing"]
-    settings = home.settings.hypotheses
-    if ran_after_now(home, VERDICTS.name):
-        stored = verdict_rows(run_trials(home, records, home.now()), home.now(), settings)
-    else:
-        stored = _stored(home, VERDICTS, records)
-    by_phase = {(row["hypothesis_id"], row["phase"]): row for row in stored.to_dict("records")}
-    others_tried = len(load_hypotheses(home)) - 1
+    shown, settings = {record.hypothesis_id for record in records}, home.settings.hypotheses
+    stored = _verdict_rows(home, tried).to_dict("records")
+    by_phase = {(row["hypothesis_id"], row["phase"]): row for row in stored}
     rows: list[dict[Any, Any]] = []
-    for record in records:
-        for phase in PHASES:
-            row = by_phase.get((record.hypothesis_id, phase), _NOT_RUN)
-            standing = Standing(**{field.name: row[field.name] for field in fields(Standing)})
+    for phase in PHASES:
+        own = [by_phase.get((record.hypothesis_id, phase), _NOT_RUN) for record in tried]
+        found = [
+            Standing(**{field.name: row[field.name] for field in fields(Standing)}) for row in own
+        ]
+        for record, row, standing, survives in zip(
+            tried, own, found, survival(found, settings), strict=True
+        ):
+            if record.hypothesis_id not in shown:
+                continue
             about = {
                 "hypothesis_id": record.hypothesis_id,
                 "text": record.text,
@@ -60,12 +69,33 @@ def status(
                 "registered_at": naive(record.registered_at),
                 "replayed": record.replayed,
                 "evidence": phase == LIVE and not record.replayed,
-                "others_tried": others_tried,
+                "others_tried": len(tried) - 1,
+                "survives_others_tried": survives,
+                "context": context_text(standing, record.theory.outcome, survives, len(tried)),
             }
             if phase == LIVE and record.state == "testing" and pd.isna(row["caveat"]):
                 about["caveat"] = _staleness(row["checked_through"], home.now())
             rows.append({**row, **about})
-    return STATUS.conform(pd.DataFrame(rows))
+    return STATUS.conform(pd.DataFrame(sorted(rows, key=lambda row: row["hypothesis_id"])))
+
+
+def _verdict_rows(home: Home, records: list[Hypothesis]) -> pd.DataFrame:
+    """Return the stored verdicts, or fresh ones where those cannot be shown."""
+    now = home.now()
+    if not ran_after_now(home, VERDICTS.name):
+        stored = _stored(home, VERDICTS, records)
+        if not judged_by_format_1(stored):
+            return stored
+        # They are judged again as of their run, so that they still agree with the event log.
+        done = take_snapshot(home, VERDICTS_STAGE).progress
+        now = done.ran_at if done else now
+        records = [r for r in records if r.hypothesis_id in set(stored["hypothesis_id"])]
+    return verdict_rows(run_trials(home, records, now), now, home.settings.hypotheses)
+
+
+def judged_by_format_1(stored: pd.DataFrame) -> bool:
+    """Say whether stored verdicts predate the mirror test, so that a PROMISING may be false."""
+    return bool(stored["e_value"].isna().any())
 
 
 def status_report(

@@ -17,8 +17,8 @@ PENDING, CONFIRMED, REFUTED, VOID = range(4)
 class Log:
     """One phase of one hypothesis."""
 
+    theory: Theory
     start: int
-    horizon: int
     # One entry per event.
     check: Ints
     trigger_move_pct: Floats
@@ -30,20 +30,13 @@ class Log:
     # One entry per check from `start`, triggered or not: what the base rate is made of.
     outcome_known: Flags
     outcome_held: Flags
+    # Whether the same size was reached the other way. None for an outcome without a mirror.
+    mirror_held: Flags | None
+    horizon_move_pct: Floats
 
-
-@dataclass(frozen=True)
-class Tally:
-    """A log's counts as they stood at each of several checks."""
-
-    confirmed: Ints
-    refuted: Ints
-    void: Ints
-    pending: Ints
-    independent: Ints
-    independent_confirmed: Ints
-    base_checks: Ints
-    base_rate: Floats
+    @property
+    def horizon(self) -> int:
+        return self.theory.outcome.checks
 
 
 def is_beyond(move: Move, moves_pct: Floats) -> Flags:
@@ -55,13 +48,14 @@ def is_beyond(move: Move, moves_pct: Floats) -> Flags:
     return moves_pct < -move.threshold_pct
 
 
-def spaced(checks: Ints, gap: int) -> Ints:
-    """Positions of the checks kept when each must be at least `gap` after the last one kept."""
-    following = np.searchsorted(checks, checks + max(gap, 1)).tolist()
-    kept, position, count = [], 0, len(checks)
-    while position < count:
+def spaced(flags: Flags, gap: int) -> Ints:
+    """Return the flagged positions kept when each must be at least `gap` after the last kept."""
+    # Searching bytes skips to the next flag without a call into NumPy for each one.
+    find, step, kept = flags.tobytes().find, max(gap, 1), []
+    position = find(1)
+    while position >= 0:
         kept.append(position)
-        position = following[position]
+        position = find(1, position + step)
     return np.array(kept, dtype=np.int64)
 
 
@@ -83,61 +77,55 @@ def find_events(
 
     prices = outcome.at_checks(start, stop + ahead)
     entry, exit_ = prices[:-ahead], prices[ahead:]
-    tested = exit_
-    if theory.any_point:
-        tested = outcome.extreme_after(
-            start, stop, ahead, highest=theory.outcome.direction == "rises"
-        )
-    outcome_move = percent_move(entry, tested)
     suspect = outcome.spans_suspect_step(start, stop, ahead)
-    outcome_move[np.isnan(exit_) | suspect] = np.nan
-    known, held = ~np.isnan(outcome_move), is_beyond(theory.outcome, outcome_move)
+    horizon_move = percent_move(entry, exit_)
+    horizon_move[suspect] = np.nan
+    known = ~np.isnan(horizon_move)
 
-    fired = np.flatnonzero(is_beyond(theory.trigger, trigger_move) & ~np.isnan(entry))
-    events = fired[spaced(fired, -(-cooldown_hours // CHECK_HOURS))]
+    def tested_move(claim: Move) -> Floats:
+        if not theory.any_point:
+            return horizon_move
+        furthest = _furthest_move(outcome, claim, entry, start)
+        return np.where(known, furthest, np.nan)
+
+    outcome_move, mirror = tested_move(theory.outcome), theory.mirror
+    held = is_beyond(theory.outcome, outcome_move)
+
+    fired = is_beyond(theory.trigger, trigger_move) & ~np.isnan(entry)
+    events = spaced(fired, -(-cooldown_hours // CHECK_HOURS))
     due = (start + events + ahead <= outcome.last) & ~suspect[events]
     unsettled = np.where(due, VOID, PENDING)
     result = np.where(known[events], np.where(held[events], CONFIRMED, REFUTED), unsettled)
 
     # Events whose horizons overlap share one price move, so only one of them is evidence.
-    settled = np.flatnonzero(known[events])
-    independent = np.zeros(len(events), dtype=bool)
-    independent[settled[spaced(events[settled], ahead)]] = True
+    settled, counted = np.zeros((2, len(known)), dtype=bool)
+    settled[events] = known[events]
+    counted[spaced(settled, ahead)] = True
     return Log(
+        theory=theory,
         start=start,
-        horizon=ahead,
         check=start + events,
         trigger_move_pct=trigger_move[events],
         entry_price=entry[events],
         exit_price=np.where(known[events], exit_[events], np.nan),
         outcome_move_pct=outcome_move[events],
         result=result,
-        independent=independent,
+        independent=counted[events],
         outcome_known=known,
         outcome_held=held,
+        mirror_held=is_beyond(mirror, tested_move(mirror)) if mirror else None,
+        horizon_move_pct=horizon_move,
     )
 
 
-def tally(log: Log, as_of: Ints) -> Tally:
-    """The counts at each check in `as_of`, using only outcomes whose horizon had passed by then."""
-    logged = np.searchsorted(log.check, as_of, side="right")
-    due = np.searchsorted(log.check, as_of - log.horizon, side="right")
-    checks_due = np.clip(as_of - log.horizon - log.start + 1, 0, len(log.outcome_known))
-    confirmed, refuted, void = (_count(log.result == r, due) for r in (CONFIRMED, REFUTED, VOID))
-    base_checks = _count(log.outcome_known, checks_due)
-    with np.errstate(invalid="ignore"):
-        base_rate = _count(log.outcome_held, checks_due) / base_checks
-    return Tally(
-        confirmed=confirmed,
-        refuted=refuted,
-        void=void,
-        pending=logged - confirmed - refuted - void,
-        independent=_count(log.independent, due),
-        independent_confirmed=_count(log.independent & (log.result == CONFIRMED), due),
-        base_checks=base_checks,
-        base_rate=base_rate,
-    )
+def _furthest_move(track: Track, claim: Move, entry: Floats, start: int) -> Floats:
+    """Return each check's furthest hourly move in the claim's direction, up to its horizon."""
 
+    def furthest(highest: bool) -> Floats:
+        extreme = track.extreme_after(start, start + len(entry), claim.checks, highest=highest)
+        return percent_move(entry, extreme)
 
-def _count(flags: Flags, among_first: Ints) -> Ints:
-    return np.concatenate(([0], np.cumsum(flags)))[among_first]
+    if claim.direction != "moves":
+        return furthest(claim.direction == "rises")
+    up, down = furthest(True), furthest(False)
+    return np.where(up >= -down, up, down)

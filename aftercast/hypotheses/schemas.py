@@ -33,7 +33,7 @@ EVENTS = Table(
         Column(
             "outcome_move_pct",
             "number",
-            'The move that was tested: to the horizon, or for "at any point" the best on the way.',
+            'The move tested: to the horizon, or for "at any point" the furthest on the way.',
             nullable=True,
         ),
         Column("settles_at", "time", "The horizon."),
@@ -61,15 +61,57 @@ _STANDING = (
     _rate("hit_rate", "The share of independent events that were confirmed."),
     _rate("hit_rate_low", "The low end of its 95% Wilson interval."),
     _rate("hit_rate_high", "The high end."),
-    Column("more_needed", "integer", "Roughly how many more events a verdict needs.", True),
+    Column(
+        "more_needed",
+        "integer",
+        "Roughly how many more events a verdict needs. 5,000 stands for more, or never.",
+        nullable=True,
+    ),
     Column("checked_through", "time", "The last check time that could be judged.", True),
     Column("caveat", "text", "Prices that are missing or doubtful, and why.", nullable=True),
+)
+
+# Format 1 lacks these.
+EVIDENCE_COLUMNS = (
+    Column(
+        "one_way",
+        "integer",
+        "Independent events at which just one of the outcome and its mirror held. Null unless the "
+        "outcome has a direction and a size.",
+        nullable=True,
+        minimum=0,
+    ),
+    Column("one_way_confirmed", "integer", "Those at which it was the outcome.", True, minimum=0),
+    _rate("one_way_base_rate", "That share at all check times, trigger or not."),
+    Column(
+        "design_effect",
+        "number",
+        "For the outcome `moves`: how many events weigh as one, since they come in spells.",
+        nullable=True,
+        minimum=1,
+    ),
+    Column(
+        "e_value",
+        "number",
+        "The likelihood ratio for an edge. With a mirror, the smaller of the two.",
+        nullable=True,
+        minimum=0,
+    ),
+    Column(
+        "mean_move_pct",
+        "number",
+        "The mean move to the horizon after independent events. For `moves`, its size either way.",
+        nullable=True,
+    ),
+    Column("median_move_pct", "number", "Their median.", nullable=True),
+    Column("usual_mean_move_pct", "number", "The same mean after all check times.", nullable=True),
+    Column("usual_median_move_pct", "number", "Their median.", nullable=True),
 )
 
 VERDICTS = Table(
     "hypothesis_verdicts",
     "Where each phase of each hypothesis stands.",
-    (_ID, _PHASE, *_STANDING),
+    (_ID, _PHASE, *_STANDING, *EVIDENCE_COLUMNS),
     key=("hypothesis_id", "phase"),
 )
 
@@ -88,6 +130,15 @@ STATUS = Table(
         Column("replayed", "flag", "Whether it was registered under a pinned clock."),
         Column("evidence", "flag", "True only for a live phase that is not replayed."),
         _count("others_tried", "The other hypotheses registered, archived ones included."),
+        *EVIDENCE_COLUMNS,
+        Column(
+            "survives_others_tried",
+            "flag",
+            "Whether `PROMISING` stands once every hypothesis tried is allowed for "
+            "(e-Benjamini–Hochberg). Null for other verdicts.",
+            nullable=True,
+        ),
+        Column("context", "text", "The moves, and that survival, in plain words.", nullable=True),
     ),
     key=VERDICTS.key,
 )

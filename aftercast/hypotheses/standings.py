@@ -6,15 +6,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aftercast.hypotheses.rules import Log, tally
-from aftercast.hypotheses.verdict import INCONCLUSIVE, judge, more_events_needed
+from aftercast.arrays import Floats
+from aftercast.hypotheses.rules import Log
+from aftercast.hypotheses.tally import horizon_moves, tally
+from aftercast.hypotheses.verdict import (
+    INCONCLUSIVE,
+    PROMISING,
+    HitCount,
+    Sample,
+    e_value,
+    judge,
+    more_events_needed,
+    survivors,
+)
 from aftercast.settings.hypotheses import HypothesisSettings
 from aftercast.stats import wilson_interval
 
 
 @dataclass(frozen=True)
 class Standing:
-    """Rates are NaN while there is nothing to count."""
+    """Rates and moves are NaN while there is nothing to count. `schemas` describes each field."""
 
     confirmed: int = 0
     refuted: int = 0
@@ -28,32 +39,67 @@ class Standing:
     hit_rate_high: float = math.nan
     verdict: str = INCONCLUSIVE
     more_needed: int | None = None
+    one_way: int | None = None
+    one_way_confirmed: int | None = None
+    one_way_base_rate: float = math.nan
+    design_effect: float = math.nan
+    e_value: float = math.nan
+    mean_move_pct: float = math.nan
+    median_move_pct: float = math.nan
+    usual_mean_move_pct: float = math.nan
+    usual_median_move_pct: float = math.nan
 
 
-def standings(log: Log, as_of: Sequence[int], settings: HypothesisSettings) -> list[Standing]:
-    """The standing at each of these checks."""
-    counts = tally(log, np.array(as_of, dtype=np.int64))
-    hits, trials = counts.independent_confirmed, counts.independent
-    verdicts = judge(hits, trials, counts.base_rate, settings)
+def standing_at(log: Log, as_of: int, settings: HypothesisSettings) -> Standing:
+    """Work out the standing at a check, from what was known by then."""
+    counts = tally(log, np.array([as_of]))
+    hits, trials, base_rate = _only(counts.sample.outcome)
+    one_way = counts.sample.one_way and HitCount(*_only(counts.sample.one_way))
+    effect = counts.sample.design_effect
+    design_effect = None if effect is None else np.asarray(effect).item()
+    sample = Sample(HitCount(hits, trials, base_rate), one_way, design_effect)
+    verdict = str(judge(sample, settings))
     low, high = wilson_interval(hits, trials)
-    found = []
-    for at, (k, n) in enumerate(zip(hits.tolist(), trials.tolist(), strict=True)):
-        base_rate, verdict = float(counts.base_rate[at]), str(verdicts[at])
-        more = more_events_needed(k, n, base_rate, settings) if verdict == INCONCLUSIVE else None
-        found.append(
-            Standing(
-                confirmed=int(counts.confirmed[at]),
-                refuted=int(counts.refuted[at]),
-                pending=int(counts.pending[at]),
-                void=int(counts.void[at]),
-                independent=n,
-                independent_confirmed=k,
-                base_rate=base_rate,
-                hit_rate=k / n if n else math.nan,
-                hit_rate_low=float(low[at]),
-                hit_rate_high=float(high[at]),
-                verdict=verdict,
-                more_needed=more,
-            )
-        )
-    return found
+    in_favour, one_way_events, usual_share = _only(one_way) if one_way else (None, None, math.nan)
+    (mean, median), (usual_mean, usual_median) = map(_mean_and_median, horizon_moves(log, as_of))
+    return Standing(
+        confirmed=counts.confirmed.item(),
+        refuted=counts.refuted.item(),
+        pending=counts.pending.item(),
+        void=counts.void.item(),
+        independent=trials,
+        independent_confirmed=hits,
+        base_rate=base_rate,
+        hit_rate=hits / trials if trials else math.nan,
+        hit_rate_low=float(low),
+        hit_rate_high=float(high),
+        verdict=verdict,
+        more_needed=more_events_needed(sample, settings) if verdict == INCONCLUSIVE else None,
+        one_way=one_way_events,
+        one_way_confirmed=in_favour,
+        one_way_base_rate=usual_share,
+        design_effect=design_effect or math.nan,
+        e_value=float(e_value(sample)),
+        mean_move_pct=mean,
+        median_move_pct=median,
+        usual_mean_move_pct=usual_mean,
+        usual_median_move_pct=usual_median,
+    )
+
+
+def survival(tried: Sequence[Standing], settings: HypothesisSettings) -> list[bool | None]:
+    """Say of each PROMISING standing whether it survives all those tried. None for the others."""
+    evidence = [each.e_value if each.verdict == PROMISING else 0 for each in tried]
+    return [
+        bool(survives) if each.verdict == PROMISING else None
+        for each, survives in zip(tried, survivors(evidence, settings), strict=True)
+    ]
+
+
+def _only(count: HitCount) -> tuple[int, int, float]:
+    hits, trials, base_rate = (np.asarray(figure).item() for figure in count)
+    return hits, trials, base_rate
+
+
+def _mean_and_median(moves: Floats) -> tuple[float, float]:
+    return (float(moves.mean()), float(np.median(moves))) if len(moves) else (math.nan, math.nan)

@@ -5,11 +5,18 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 import numpy as np
 
-from aftercast.hypotheses.messages import REPLAYED, explain_verdict, percent, tally_text
+from aftercast.hypotheses.messages import (
+    REPLAYED,
+    context_text,
+    explain_verdict,
+    percent,
+    tally_text,
+)
 from aftercast.hypotheses.rules import PENDING, RESULTS, VOID
-from aftercast.hypotheses.standings import Standing, standings
+from aftercast.hypotheses.standings import Standing, standing_at, survival
 from aftercast.hypotheses.track import check_at_or_before, time_of
 from aftercast.hypotheses.trials import Trial
+from aftercast.hypotheses.verdict import PROMISING
 from aftercast.settings.hypotheses import HypothesisSettings
 from aftercast.store.outbox import Alert
 
@@ -39,6 +46,7 @@ def sundays(registered_at: datetime, now: datetime, zone: tzinfo) -> list[date]:
 def weekly_reports(
     backtest: Trial,
     live: Trial,
+    tried: Sequence[Trial],
     raised: Collection[str],
     now: datetime,
     zone: tzinfo,
@@ -47,6 +55,7 @@ def weekly_reports(
     """A report for each Sunday whose key is not in `raised`.
 
     The latest has today's figures. Older ones, missed during downtime, have their own Sunday's.
+    `tried` has the live phase of every hypothesis, this one and archived ones included.
     """
     days = sundays(live.record.registered_at, now, zone)
     keys = {day: f"{KIND}:{live.record.hypothesis_id}:{day}" for day in days}
@@ -54,21 +63,36 @@ def weekly_reports(
     if not owed:
         return []
     times = [now if day == days[-1] else _midnight(day, zone) for day in owed]
-    checks = [check_at_or_before(moment) for moment in times]
-    history = standings(backtest.log, [check_at_or_before(now)], settings)[0]
+    history = standing_at(backtest.log, check_at_or_before(now), settings)
     reports = []
-    for day, moment, standing in zip(
-        owed, times, standings(live.log, checks, settings), strict=True
-    ):
+    for day, moment in zip(owed, times, strict=True):
+        standing = standing_at(live.log, check_at_or_before(moment), settings)
+        context = _context(live, standing, tried, moment, settings)
         lines = [
             *_summary(live, standing, day, moment, zone),
             f"Base rate: {percent(standing.base_rate)}",
             f"Backtest (not evidence): {_backtest_tally(backtest, history)}",
             explain_verdict(standing, settings),
+            *([context] if context else []),
             *_notes(live, day, moment, zone, latest=day == days[-1]),
         ]
         reports.append(Alert(keys[day], KIND, "\n".join(lines)))
     return reports
+
+
+def _context(
+    live: Trial,
+    standing: Standing,
+    tried: Sequence[Trial],
+    moment: datetime,
+    settings: HypothesisSettings,
+) -> str | None:
+    others = [t for t in tried if t is not live and t.record.registered_at <= moment]
+    survives = None
+    if standing.verdict == PROMISING:
+        rivals = [standing_at(other.log, check_at_or_before(moment), settings) for other in others]
+        survives = survival([standing, *rivals], settings)[0]
+    return context_text(standing, live.record.theory.outcome, survives, len(others) + 1)
 
 
 def _summary(

@@ -1,6 +1,6 @@
 """What a hypothesis claims, and that claim in plain English."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 EXAMPLE = "when ETH rises more than 3% in 24h, NEAR rises within the next 48h"
@@ -37,6 +37,14 @@ class Theory:
     def symbols(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys((self.trigger.symbol, self.outcome.symbol)))
 
+    @property
+    def mirror(self) -> Move | None:
+        """Return the outcome's size the other way, or None if it lacks a size or a direction."""
+        if self.outcome.direction == "moves" or not self.outcome.threshold_pct:
+            return None
+        opposite: Direction = "falls" if self.outcome.direction == "rises" else "rises"
+        return replace(self.outcome, direction=opposite)
+
 
 def format_hours(hours: int) -> str:
     return f"{hours // 24} days" if hours > 48 and hours % 24 == 0 else f"{hours} hours"
@@ -59,6 +67,7 @@ def describe_trigger(theory: Theory) -> str:
 def describe_outcome(theory: Theory) -> str:
     move = theory.outcome
     amount = f" more than {format_number(move.threshold_pct)}%" if move.threshold_pct else ""
+    amount += " either way" if move.direction == "moves" else ""
     span = format_hours(move.hours)
     if theory.any_point:
         return f"{move.symbol} {move.direction}{amount} at any point within the next {span}"
@@ -72,7 +81,13 @@ def describe(theory: Theory) -> list[str]:
         if theory.any_point
         else 'Only the price at the end counts ("at any point within" would test every hour).'
     )
-    return [
+    lines = [
         f"Trigger: {describe_trigger(theory)}.",
         f"Outcome: {describe_outcome(theory)}. {counts}",
     ]
+    if mirror := theory.mirror:
+        lines.append(
+            f"Mirror: {mirror.symbol} {mirror.direction} as far. The outcome must beat that too, "
+            "since wild prices reach a size either way."
+        )
+    return lines

@@ -64,7 +64,8 @@ class Track:
         # A check is judged only once there is a price at or after it.
         self.first = -(-int(self.known_at[0]) // CHECK) if len(self.price) else 0
         self.last = int(self.known_at[-1]) // CHECK if len(self.price) else -1
-        self._at_checks = self.prices_at(np.arange(self.first, self.last + 1) * CHECK)
+        self._unbroken = len(self.price) > 0 and bool((np.diff(self.known_at) == HOUR).all())
+        self._at_checks = self._after_checks(0, self.last + 1 - self.first)
         steps = self.price[1:] / self.price[:-1]
         suspect = (steps >= suspect_ratio) | (steps <= 1 / suspect_ratio)
         #: When each step too large to be believed became known.
@@ -106,9 +107,19 @@ class Track:
     @cached_property
     def _step_extremes(self) -> tuple[Floats, Floats]:
         """The lowest and the highest of the six hourly prices after each check."""
-        starts = np.arange(self.first, self.last) * CHECK
-        hourly = [self.prices_at(starts + hour * HOUR) for hour in range(1, CHECK_HOURS + 1)]
+        steps = max(self.last - self.first, 0)
+        hourly = np.array([self._after_checks(hour, steps) for hour in range(1, CHECK_HOURS + 1)])
         return np.fmin.reduce(hourly), np.fmax.reduce(hourly)
+
+    def _after_checks(self, hours: int, count: int) -> Floats:
+        """Return the prices `hours` after each of the first `count` checks."""
+        start = self.first * CHECK + hours * HOUR
+        if self._unbroken:
+            # With a price every hour, as exchanges give them, no search is needed.
+            row, age = divmod(start - int(self.known_at[0]), HOUR)
+            if age < self._stale:
+                return self.price[row::CHECK_HOURS][:count].copy()
+        return self.prices_at(start + np.arange(count) * CHECK)
 
     def _window(self, values: Floats, start: int, stop: int) -> Floats:
         window = np.full(stop - start, np.nan)

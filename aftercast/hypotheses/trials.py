@@ -17,7 +17,8 @@ from aftercast.hypotheses.coverage import Coverage, coverage_of, demands, read_c
 from aftercast.hypotheses.records import FILE, PHASES, Hypothesis, Series
 from aftercast.hypotheses.rules import RESULTS, Log, find_events
 from aftercast.hypotheses.schemas import EVENTS, VERDICTS
-from aftercast.hypotheses.standings import standings
+from aftercast.hypotheses.standings import standing_at
+from aftercast.hypotheses.symbols import mistaken_symbols
 from aftercast.hypotheses.track import (
     CHECK,
     Track,
@@ -91,7 +92,7 @@ def _run_trial(
     begins, ends = record.phase_span(phase)
     start = check_at_or_after(begins)
     stop = check_at_or_after(ends) if ends else check_at_or_before(now) + 1
-    caveats: list[str] = []
+    caveats = mistaken_symbols(home, record)
     absent: dict[str, list[str]] = {}
     judgeable = True
     for symbol in record.theory.symbols:
@@ -189,7 +190,7 @@ def verdict_rows(
         {
             "hypothesis_id": trial.record.hypothesis_id,
             "phase": trial.phase,
-            **vars(standings(trial.log, [check_at_or_before(now)], settings)[0]),
+            **vars(standing_at(trial.log, check_at_or_before(now), settings)),
             "checked_through": trial.checked_through and naive(trial.checked_through),
             "caveat": trial.caveat,
         }

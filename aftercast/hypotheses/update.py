@@ -46,7 +46,7 @@ def update_verdicts(home: Home, work: Work) -> Update:
     return Update(
         rows,
         [Scope()],
-        alerts=_reports(home, testing, work, zone) if work.current else (),
+        alerts=_reports(home, testing, trials[1::2], work, zone) if work.current else (),
         summary=f"Checked {count}." if testing else None,
         warnings=[
             f"Hypothesis {live.record.hypothesis_id}: {live.caveat}"
@@ -60,7 +60,7 @@ def update_verdicts(home: Home, work: Work) -> Update:
 
 
 def _reports(
-    home: Home, testing: list[tuple[Trial, Trial]], work: Work, zone: ZoneInfo
+    home: Home, testing: list[tuple[Trial, Trial]], tried: list[Trial], work: Work, zone: ZoneInfo
 ) -> list[Alert]:
     with home.ledger.read() as conn:
         raised = set(conn.scalars(sa.select(outbox.c.key).where(outbox.c.kind == sunday.KIND)))
@@ -68,5 +68,5 @@ def _reports(
     return [
         report
         for backtest, live in testing
-        for report in sunday.weekly_reports(backtest, live, raised, work.now, zone, settings)
+        for report in sunday.weekly_reports(backtest, live, tried, raised, work.now, zone, settings)
     ]

@@ -1,4 +1,4 @@
-"""The names people use for coins. Any other coin is written by its symbol."""
+"""The names people use for coins. Any other coin is written as a pair, like FOO-USD."""
 
 import re
 from typing import NamedTuple
@@ -51,6 +51,11 @@ WELL_KNOWN = {
     )
 }
 
+# Popular coins whose symbol is no well-known stock's. Their ids are looked up when needed.
+_ALSO_KNOWN = """1INCH BONK CRV DAI DYDX EGLD ENA FDUSD FLOKI GALA INJ JUP KAS LDO MATIC MKR ONDO
+PAXG PENDLE PENGU PEPE PYTH PYUSD RENDER RNDR RUNE STETH SUSHI TAO THETA TIA TON WBTC WETH WIF WLD
+XAUT XTZ"""
+
 SYMBOL_BY_NAME = {coin.name.lower(): coin.symbol for coin in WELL_KNOWN.values()} | {
     "ether": "ETH",
     "xbt": "BTC",
@@ -62,6 +67,10 @@ COIN_ID = re.compile(r"[a-z0-9][a-z0-9_.-]{0,99}")
 QUOTES = ("USD", "EUR", "GBP", "JPY", "AUD", "CAD", "CHF", "BTC", "ETH")
 
 
+def is_known_coin(symbol: str) -> bool:
+    return symbol in WELL_KNOWN or symbol in _ALSO_KNOWN.split()
+
+
 def pair_of(written: str) -> str | None:
     """`ETH-USD` for eth, $ETH, Ethereum, ETH/USD or ETHUSDT. None if the quote is unknown."""
     text = " ".join(written.lower().split()).removeprefix("$")
@@ -70,7 +79,7 @@ def pair_of(written: str) -> str | None:
     text = text.upper()
     # Only a known coin is cut off its quote: FDUSD and PYUSD are coins themselves.
     if (joined := re.fullmatch(r"(\w+?)(USDT|USD)", text)) and (
-        joined[1] in WELL_KNOWN or joined[2] == "USDT"
+        is_known_coin(joined[1]) or joined[2] == "USDT"
     ):
         return f"{joined[1]}-USD"
     base, _, quote = text.replace("/", "-").partition("-")

@@ -38,6 +38,8 @@ def add_hypothesis(
     """Register a theory about coins, and backtest it. Only its live phase counts as evidence.
 
     Every one that is registered counts as tried, so check the reading with dry_run first.
+    Stocks, funds, indexes and commodities are refused. Write a little-known coin as a pair, like
+    FOO-USD, and never a stock that way.
     """
     from pipelines.operations import hypotheses
 
@@ -65,6 +67,7 @@ def hypothesis_status(
     """Each hypothesis's tally, base rate and verdict: a row for its backtest, and one for live.
 
     A backtest is not evidence, and a hit rate means nothing without the base rate beside it.
+    Pass on `explanation` and `context`: they say what the verdict does and does not show.
     """
     from aftercast.hypotheses import results
 

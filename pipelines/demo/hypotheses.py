@@ -20,8 +20,8 @@ from aftercast.market.importing import import_prices
 from aftercast.market.series import PriceSeries
 from pipelines.demo.market import NOW, SimulatedMarket
 
-PLANTED = "when SIMLEAD rises more than 1.5% in 12h, SIMECHO rises within the next 24h"
-IMAGINED = "when SIMLEAD rises more than 1.5% in 12h, SIMSOLO rises within the next 24h"
+PLANTED = "when SIMLEAD-USD rises more than 1.5% in 12h, SIMECHO-USD rises within the next 24h"
+IMAGINED = "when SIMLEAD-USD rises more than 1.5% in 12h, SIMSOLO-USD rises within the next 24h"
 LIVE_FOR = timedelta(weeks=30)
 HOURLY_VOLATILITY = 0.006
 # What SIMECHO gains in each of the 24 hours after an event, over its other hours.

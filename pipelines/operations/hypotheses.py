@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import partial
 from typing import Any
 
 from aftercast.daemon import read_daemon
@@ -22,6 +23,7 @@ from aftercast.hypotheses.records import (
     record_ending,
     register,
 )
+from aftercast.hypotheses.symbols import CHOSEN_BY_USER, kind_in_home
 from aftercast.hypotheses.theory import describe
 from aftercast.market.coins import COIN_ID, pair_of, split_pair
 from aftercast.stages import Cadence
@@ -89,22 +91,22 @@ def propose_hypothesis(
     coins: Mapping[str, str] | None = None,
 ) -> Proposal:
     """Reads the text and checks the options, saving nothing. `coins`: CoinGecko ids by symbol."""
-    reading = read_sentence(text)
+    chosen = [split_pair(pair_of(coin) or "")[0] for coin in coins or {}]
+    reading = read_sentence(text, partial(kind_in_home, home, chosen))
     backtest_start(home, since, home.now())
     if source not in (None, *FEEDS):
         raise InputError(f"{source!r} is not a source. Choose from {', '.join(FEEDS)}.")
     if coins and source not in (None, COINGECKO):
         raise InputError(f"A coin's id is CoinGecko's, so it cannot go with the source {source}.")
     sources = {}
-    for coin, coin_id in (coins or {}).items():
-        base = split_pair(pair_of(coin) or "")[0]
+    for base, (coin, coin_id) in zip(chosen, (coins or {}).items(), strict=True):
         symbols = [symbol for symbol in reading.theory.symbols if split_pair(symbol)[0] == base]
         if not symbols:
             raise InputError(f"{coin!r} is not a coin of this hypothesis.")
         if not COIN_ID.fullmatch(coin_id):
             raise InputError(f"{coin_id!r} is not a CoinGecko id. They look like avalanche-2.")
         for symbol in symbols:
-            account = f"{symbol} is the coin with the id {coin_id} on CoinGecko, as you chose."
+            account = f"{symbol} is the coin with the id {coin_id} on CoinGecko, {CHOSEN_BY_USER}"
             sources[symbol] = Choice(f"{COINGECKO}:{coin_id}", account)
     return Proposal(reading, since, source or (COINGECKO if coins else None), sources)
 

@@ -1,6 +1,8 @@
 """The hypothesis rules as a plain loop over hours: the oracle for the vectorised ones."""
 
 from bisect import bisect_right
+from dataclasses import replace
+from statistics import mean, median
 
 
 def price_at(series, hour):
@@ -48,3 +50,34 @@ def plain_log(theory, trigger, outcome, check_hours):
             logged, counted = hour, hour if independent else counted
             events.append((hour, result, independent))
     return events, known
+
+
+def plain_figures(theory, trigger, outcome, check_hours):
+    """The mirror's counts and the moves to the horizon, under their names in the status."""
+    events, _ = plain_log(theory, trigger, outcome, check_hours)
+    counted = [hour for hour, _, independent in events if independent]
+    known = [h for h in check_hours if outcome_at(theory, outcome, h) in ("confirmed", "refuted")]
+    claim, figures = theory.outcome, {"one_way": None, "one_way_confirmed": None}
+    for prefix, hours in (("", counted), ("usual_", known)):
+        moves = [
+            100 * price_at(outcome, h + claim.hours) / price_at(outcome, h) - 100 for h in hours
+        ]
+        moves = [abs(move) if claim.direction == "moves" else move for move in moves]
+        figures |= {
+            f"{prefix}mean_move_pct": mean(moves),
+            f"{prefix}median_move_pct": median(moves),
+        }
+    if claim.direction == "moves" or not claim.threshold_pct:
+        return figures
+    opposite = {"rises": "falls", "falls": "rises"}[claim.direction]
+    mirror = replace(theory, outcome=replace(claim, direction=opposite))
+
+    def one_way(hours):
+        pairs = [(outcome_at(theory, outcome, h), outcome_at(mirror, outcome, h)) for h in hours]
+        return [own == "confirmed" for own, other in pairs if own != other]
+
+    return figures | {
+        "one_way": len(one_way(counted)),
+        "one_way_confirmed": sum(one_way(counted)),
+        "one_way_base_rate": mean(one_way(known)),
+    }

@@ -142,6 +142,7 @@ def test_an_event_is_explained_down_to_its_prices(make):
         "entry": NEAR[when],
         "best hour": NEAR[when : event["settles_at"]].min(),
         "exit": NEAR[event["settles_at"]],
+        "mirror's best hour": NEAR[when + pd.Timedelta(hours=1) : event["settles_at"]].max(),
     }
     assert f"{event['outcome_move_pct']:+.6f}%." in explained.steps[2]
     assert explained.decision.startswith("confirmed: the move is below -1%")

@@ -267,7 +267,7 @@ def test_a_shared_symbol_is_resolved_in_sight_kept_by_id_and_can_be_overridden(o
 
 
 def test_a_coin_that_nobody_lists_is_said_so_and_holds_up_no_other(online):
-    add(online, TEXT.replace("NEAR", "NOPE"), "2024-09-01")
+    add(online, TEXT.replace("NEAR", "NOPE-USD"), "2024-09-01")
     add(online, TEXT, "2024-09-01")
     assert check(online)[0].waiting is None
     assert "no coin with the symbol NOPE" in results.status(online, 1)["caveat"][0]

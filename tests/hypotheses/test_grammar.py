@@ -73,6 +73,12 @@ def test_one_theory_however_it_is_put(text):
             False,
         ),
         (
+            "when BTC moves 4% in 24h, it swings ±2% at any point within a day",
+            ("BTC-USD", "moves", 4, 24),
+            ("BTC-USD", "moves", 2, 24),
+            True,
+        ),
+        (
             "when ONE drops 5% in one day, $up rises within a day",
             ("ONE-USD", "falls", 5, 24),
             ("UP-USD", "rises", 0, 24),
@@ -81,7 +87,8 @@ def test_one_theory_however_it_is_put(text):
     ],
 )
 def test_other_theories(text, trigger, outcome, any_point):
-    assert read_sentence(text).theory == Theory(Move(*trigger), Move(*outcome), any_point)
+    reading = read_sentence(text, kind_of=lambda symbol: "coin")
+    assert reading.theory == Theory(Move(*trigger), Move(*outcome), any_point)
 
 
 @pytest.mark.parametrize(
@@ -117,7 +124,8 @@ def test_other_theories(text, trigger, outcome, any_point):
         ("when ETH rises 3%, NEAR rises in 48h", "ETH rises 3%", "needs a time span"),
         ("when ETH rises 3% within 48h NEAR rises", "NEAR rises", "needs a time span"),
         ("when ETH rises 3% in 24h in 2 days, NEAR rises in 48h", "2 days", "already has"),
-        ("when ETH rises 3% in 24h, NEAR moves 2% in 48h", "moves", "direction"),
+        ("when ETH rises 3% in 24h, NEAR moves in 48h", "moves", "give a size"),
+        ("when ETH rises 3% in 24h, NEAR rises 2% either way in 48h", "either way", "contradicts"),
         ("when ETH rises 3% either way in 24h, NEAR rises in 48h", "either way", "contradicts"),
         ("when ETH rises 3% in the next day, NEAR rises in 48h", "next", "just happened"),
         ("when ETH rises 3% at any point in 24h, NEAR rises in 48h", "at any point", "just happened"),
@@ -159,14 +167,11 @@ def test_terminal_codes_are_not_echoed():
 
 
 def test_the_reading_that_is_said_back_reads_as_the_same_theory():
-    rng = random.Random(4)
+    rng, ways = random.Random(4), ["rises", "falls", "moves"]
     for _ in range(100):
         trigger, outcome = (
-            Move(coin, rng.choice(ways), rng.randrange(0, 9000) / 100, 6 * rng.randint(1, 60))
-            for coin, ways in (
-                ("A1-USD", ["rises", "falls", "moves"]),
-                ("B-EUR", ["rises", "falls"]),
-            )
+            Move(coin, rng.choice(ways), rng.randrange(1, 9000) / 100, 6 * rng.randint(1, 60))
+            for coin in ("A1-USD", "B-EUR")
         )
         theory = Theory(trigger, outcome, rng.random() < 0.5)
         said = f"when {describe_trigger(theory)}, {describe_outcome(theory)}"

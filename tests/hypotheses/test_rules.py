@@ -3,10 +3,12 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
-from aftercast.hypotheses.rules import RESULTS, find_events, tally
+from aftercast.hypotheses.rules import RESULTS, find_events
+from aftercast.hypotheses.standings import standing_at
 from aftercast.hypotheses.theory import Move, Theory
 from aftercast.hypotheses.track import Track
-from tests.hypotheses.plain_rules import plain_log
+from aftercast.settings.hypotheses import HypothesisSettings
+from tests.hypotheses.plain_rules import plain_figures, plain_log
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -73,7 +75,12 @@ def random_case(seed):
         Move(
             "A", rng.choice(["rises", "falls", "moves"]), rng.integers(0, 3), 6 * rng.integers(1, 6)
         ),
-        Move("B", rng.choice(["rises", "falls"]), rng.integers(0, 3), 6 * rng.integers(1, 12)),
+        Move(
+            "B",
+            rng.choice(["rises", "falls", "moves"]),
+            rng.integers(0, 3),
+            6 * rng.integers(1, 12),
+        ),
         any_point=seed % 2 == 1,
     )
     shift = 0.5 if seed % 3 == 0 else 0
@@ -94,6 +101,20 @@ def test_the_vectorised_rules_equal_a_plain_loop(seed):
     assert events
     assert events_of(log) == events
     assert log.outcome_held[log.outcome_known].tolist() == known
+    figures = plain_figures(theory, trigger, outcome, range(start * 6, stop * 6, 6))
+    standing = vars(standing_at(log, 1000, HypothesisSettings()))
+    assert {name: standing[name] for name in figures} == pytest.approx(figures, abs=1e-5)
+
+
+@pytest.mark.parametrize(("shift", "stale_hours"), [(0, 2), (0.5, 2), (3, 2), (0.25, 0.5)])
+def test_the_shortcut_for_unbroken_prices_equals_the_search(shift, stale_hours):
+    known_at = ((np.arange(100) + shift) * 3600).astype("int64").astype("datetime64[s]")
+    prices = np.random.default_rng(0).uniform(90, 110, 100)
+    whole = Track(known_at, prices, EPOCH + timedelta(days=9), stale_hours=stale_hours)
+    hourly = whole.prices_at(np.arange(6, 97) * 3_600_000_000)
+    np.testing.assert_equal(whole.at_checks(1, 17), hourly[::6])
+    highest = hourly[1:].reshape(-1, 6).max(axis=1)
+    np.testing.assert_equal(whole.extreme_after(1, 16, 1, highest=True), highest)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -109,13 +130,13 @@ def test_later_prices_change_nothing_that_was_settled(seed):
         assert all(hour + theory.outcome.hours <= now for hour, r, _ in then if r != "pending")
 
 
-def test_a_past_tally_is_what_a_run_then_gave():
+@pytest.mark.parametrize("outcome", [("falls", 0), ("falls", 2), ("moves", 4)])
+def test_a_past_standing_is_what_a_run_then_gave(outcome):
     prices = 100 * np.exp(np.cumsum(np.random.default_rng(1).normal(0, 0.01, 2000)))
-    theory = Theory(Move("A", "moves", 2, 12), Move("A", "falls", 0, 48))
-    whole = track(range(2000), prices)
+    theory = Theory(Move("A", "moves", 2, 12), Move("A", *outcome, 48))
+    whole, settings = track(range(2000), prices), HypothesisSettings()
     final = find_events(theory, whole, whole, 10, 400)
     for check in range(5, 330, 17):
         cut = track(range(2000), prices, now=check * 6)
-        at = np.array([check])
-        then = tally(find_events(theory, cut, cut, 10, check + 1), at)
-        np.testing.assert_equal(vars(tally(final, at)), vars(then))
+        then = standing_at(find_events(theory, cut, cut, 10, check + 1), check, settings)
+        assert vars(standing_at(final, check, settings)) == pytest.approx(vars(then), nan_ok=True)

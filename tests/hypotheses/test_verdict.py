@@ -2,7 +2,15 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 
-from aftercast.hypotheses.verdict import judge, log_evidence_above, more_events_needed
+from aftercast.hypotheses.verdict import (
+    HitCount,
+    Sample,
+    e_value,
+    judge,
+    log_evidence_above,
+    more_events_needed,
+    survivors,
+)
 from aftercast.settings.hypotheses import HypothesisSettings
 from benchmarks import verdict_simulation as simulation
 
@@ -27,7 +35,7 @@ DEFAULTS = HypothesisSettings()
     ],
 )
 def test_verdicts(hits, trials, base_rate, verdict):
-    assert judge(hits, trials, base_rate, DEFAULTS) == verdict
+    assert judge(Sample(HitCount(hits, trials, base_rate)), DEFAULTS) == verdict
 
 
 @pytest.mark.parametrize(("hits", "trials", "rate"), [(29, 40, 0.5), (3, 30, 0.2), (11, 12, 0.7)])
@@ -41,20 +49,70 @@ def test_the_closed_form_equals_numerical_integration(hits, trials, rate):
     assert np.exp(log_evidence_above(hits, trials, rate)) == pytest.approx(expected)
 
 
-def test_the_events_still_needed_would_bring_a_verdict():
-    assert more_events_needed(3, 4, 0.5, DEFAULTS) == 6
-    more = more_events_needed(14, 20, 0.5, DEFAULTS)
-    assert judge(0.7 * (20 + more), 20 + more, 0.5, DEFAULTS) == "PROMISING"
-    assert judge(0.7 * (20 + more / 2), 20 + more / 2, 0.5, DEFAULTS) == "INCONCLUSIVE"
+@pytest.mark.parametrize(
+    ("outcome", "one_way", "verdict"),
+    [
+        ((29, 40, 0.3), (29, 40, 0.5), "PROMISING"),
+        ((28, 40, 0.3), (28, 40, 0.5), "INCONCLUSIVE"),
+        ((29, 40, 0.3), (29, 40, 0.7), "INCONCLUSIVE"),  # in a rising market it is usual
+        ((40, 40, 0.3), (0, 0, np.nan), "INCONCLUSIVE"),  # both ways, every time
+        ((14, 40, 0.5), (14, 14, 0.5), "REJECTED"),  # the mirror alone is not enough
+        ((3500, 10_000, 0.3), (3500, 7000, 0.5), "INCONCLUSIVE"),  # the base rate is beaten
+    ],
+)
+def test_a_size_must_beat_its_mirror_too(outcome, one_way, verdict):
+    assert judge(Sample(HitCount(*outcome), HitCount(*one_way)), DEFAULTS) == verdict
 
 
-@pytest.mark.parametrize("market", [simulation.flat, simulation.rising])
-def test_weekly_looks_rarely_find_an_edge_that_is_not_there(market):
-    result = simulation.simulate(market, 200)
-    assert result.promising <= simulation.FALSE_ALARM_LIMIT < result.naive
+def test_bunched_events_weigh_less():
+    assert e_value(Sample(HitCount(58, 80, 0.5), design_effect=2)) == pytest.approx(
+        e_value(Sample(HitCount(29, 40, 0.5)))
+    )
 
 
-def test_a_real_edge_is_found_within_100_events():
-    result = simulation.simulate(simulation.edge, 200, most_events=100)
-    assert (result.base_rate, result.hit_rate) == pytest.approx((0.5, 0.7), abs=0.01)
-    assert result.promising >= simulation.POWER_FLOOR
+@pytest.mark.parametrize(
+    ("e_values", "kept"),
+    [
+        ([20], [True]),
+        ([39, 1], [False, False]),
+        ([40, 1], [True, False]),
+        ([25, 21], [True, True]),
+        ([45, 0, 45, 26], [True, False, True, False]),  # neither would pass alone
+        ([], []),
+    ],
+)
+def test_e_benjamini_hochberg(e_values, kept):
+    assert survivors(e_values, DEFAULTS).tolist() == kept
+
+
+@pytest.mark.parametrize("one_way", [None, HitCount(6, 10, 0.5)])
+def test_the_events_still_needed_would_bring_a_verdict(one_way):
+    def after(more):
+        growth = 1 + more / 20
+        return Sample(HitCount(14, 20, 0.5).scaled(growth), one_way and one_way.scaled(growth))
+
+    more = more_events_needed(after(0), DEFAULTS)
+    assert judge(after(more), DEFAULTS) == "PROMISING"
+    assert judge(after(more / 2), DEFAULTS) == "INCONCLUSIVE"
+
+
+def test_the_events_still_needed_at_the_extremes():
+    assert more_events_needed(Sample(HitCount(3, 4, 0.5)), DEFAULTS) == 6
+    no_direction = Sample(HitCount(30, 40, 0.3), HitCount(10, 20, 0.5))
+    assert more_events_needed(no_direction, DEFAULTS) == 5000
+
+
+def test_weekly_looks_rarely_find_an_edge_in_a_placebo_though_the_base_rate_alone_would():
+    # Of each kind: a short horizon after the trigger "moves", on the first coin.
+    theories = [
+        next(theory for theory in kind if theory.trigger.direction == "moves")
+        for kind in simulation.KINDS.values()
+    ]
+    alarms, limit = simulation.false_alarms(theories, 200), 200 * simulation.FALSE_ALARM_LIMIT
+    for theory in theories:
+        assert alarms.promising[theory] <= limit
+        assert theory.mirror is None or alarms.by_base_rate_alone[theory] > limit
+
+
+def test_a_planted_edge_is_found():
+    assert simulation.edges_found(simulation.PLANTED, 100) >= 100 * simulation.POWER_FLOOR

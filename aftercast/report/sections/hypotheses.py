@@ -52,7 +52,7 @@ def gather(home: Home) -> Content:
         Notice(
             Level.FINDING,
             f"Hypothesis {live.hypothesis_id} is {live.verdict.lower()} in its live test",
-            live.explanation,
+            f"{live.explanation} {live.context}",
         )
         for live in lives
         if live.verdict != INCONCLUSIVE and live.evidence

@@ -1,0 +1,95 @@
+"""Counting a log as it stood at past checks: what a verdict is made from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from aftercast.arrays import Flags, Floats, Ints
+from aftercast.hypotheses.rules import CONFIRMED, REFUTED, VOID, Log
+from aftercast.hypotheses.theory import CHECK_HOURS
+from aftercast.hypotheses.verdict import HitCount, Sample
+
+# About as long as a calm or a volatile spell lasts.
+_SPELL_CHECKS = 28 * 24 // CHECK_HOURS
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A log's counts as they stood at each of several checks."""
+
+    confirmed: Ints
+    refuted: Ints
+    void: Ints
+    pending: Ints
+    sample: Sample
+
+
+def tally(log: Log, as_of: Ints) -> Tally:
+    """Count at each check in `as_of`, using only outcomes whose horizon had passed by then."""
+    logged = np.searchsorted(log.check, as_of, side="right")
+    due = np.searchsorted(log.check, as_of - log.horizon, side="right")
+    confirmed, refuted, void = (_count(log.result == r, due) for r in (CONFIRMED, REFUTED, VOID))
+    checks_due, counted = _checks_due(log, as_of), _counted(log)
+
+    def hits_among(times: Flags) -> HitCount:
+        held = times & log.outcome_held
+        with np.errstate(invalid="ignore"):
+            base_rate = _count(held, checks_due) / _count(times, checks_due)
+        hits, trials = (_count(flags & counted, checks_due) for flags in (held, times))
+        return HitCount(hits, trials, base_rate)
+
+    sample = Sample(
+        hits_among(log.outcome_known),
+        None if log.mirror_held is None else hits_among(log.outcome_held ^ log.mirror_held),
+        _design_effect(log, checks_due) if log.theory.outcome.direction == "moves" else None,
+    )
+    return Tally(confirmed, refuted, void, logged - confirmed - refuted - void, sample)
+
+
+def horizon_moves(log: Log, as_of: int) -> tuple[Floats, Floats]:
+    """Return the moves to the horizon known at a check: after independent events, and after all.
+
+    They are signed, except that the outcome "moves" is about their size.
+    """
+    due = _checks_due(log, np.array([as_of]))[0]
+    moves = log.horizon_move_pct[:due]
+    if log.theory.outcome.direction == "moves":
+        moves = np.abs(moves)
+    return moves[_counted(log)[:due]], moves[log.outcome_known[:due]]
+
+
+def _design_effect(log: Log, checks_due: Ints) -> Floats:
+    """Return how many times more the hits vary than they would if events did not come in bunches.
+
+    Big moves come in spells, and so do triggers, so the two can coincide for weeks by luck. With
+    the phase cut into spells, dealing their outcome rates out at random adds to the hits a
+    variance of Σ (a spell's events − its even share)² × the variance of those rates.
+    """
+    spells = np.arange(0, len(log.outcome_known) + _SPELL_CHECKS, _SPELL_CHECKS)
+    edges = np.minimum(spells, checks_due[:, None])
+    checks, held, events = (
+        np.diff(_count(flags, edges))
+        for flags in (log.outcome_known, log.outcome_held, _counted(log))
+    )
+    with np.errstate(invalid="ignore", divide="ignore"):
+        share = checks / checks.sum(axis=1, keepdims=True)
+        rate, trials = held.sum(axis=1) / checks.sum(axis=1), events.sum(axis=1)
+        spread = np.nansum(share * (held / checks - rate[:, None]) ** 2, axis=1)
+        bunching = ((events - share * trials[:, None]) ** 2).sum(axis=1)
+        excess = bunching * spread / (trials * rate * (1 - rate))
+    return np.asarray(1 + np.nan_to_num(excess))
+
+
+def _checks_due(log: Log, as_of: Ints) -> Ints:
+    return np.clip(as_of - log.horizon - log.start + 1, 0, len(log.outcome_known))
+
+
+def _counted(log: Log) -> Flags:
+    """Flag the checks that logged an independent event."""
+    flags = np.zeros(len(log.outcome_known), dtype=bool)
+    flags[log.check[log.independent] - log.start] = True
+    return flags
+
+
+def _count(flags: Flags, among_first: Ints) -> Ints:
+    return np.concatenate(([0], np.cumsum(flags)))[among_first]
