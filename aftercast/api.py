@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -123,8 +124,9 @@ class Aftercast:
         """Registers a hypothesis and returns its id. Its backtest starts on `since`."""
         from aftercast.hypotheses.grammar import read_sentence
         from aftercast.hypotheses.records import register
+        from aftercast.hypotheses.symbols import kind_in_home
 
-        reading = read_sentence(_text(text, "hypothesis"))
+        reading = read_sentence(_text(text, "hypothesis"), partial(kind_in_home, self._home, ()))
         return register(self._home, reading.text, reading.theory, _day(since))[0]
 
     def set_thesis(

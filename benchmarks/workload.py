@@ -156,8 +156,8 @@ def hypotheses(size: Size) -> list[str]:
         back, ahead = random.choice([12, 24, 48]), random.choice([24, 48, 168])
         when = "at any point within" if number % 3 == 0 else "over"
         sentences.append(
-            f"when {trigger} {first} more than {2 + number / 50:g}% in {back}h, "
-            f"{outcome} {then} more than 1% {when} the next {ahead}h"
+            f"when {trigger}-USD {first} more than {2 + number / 50:g}% in {back}h, "
+            f"{outcome}-USD {then} more than 1% {when} the next {ahead}h"
         )
     return sentences
 

@@ -55,7 +55,8 @@ backoff_seconds = 0
 # Entered at EARLY, and then at LATE. File names are relative to `World.folder`.
 FIRST_RECORDS = [
     ("skip", "import", "skips-1.csv"),
-    ("hypothesis", "add", "when SIMA rises more than 2% in 12h, SIMB rises within the next 24h",
+    ("hypothesis", "add",
+     "when SIMA-USD rises more than 2% in 12h, SIMB-USD rises within the next 24h",
      "--since", "2025-01-10"),
     ("thesis", "set", "SIMDOWN", "--rationale", "A turnaround.", "--fair-value", "60",
      "--date", "2025-01-15"),
@@ -73,7 +74,8 @@ LATER_RECORDS = [
     ("thesis", "import", "portfolio.json", "--since", "2025-02-03"),
     ("view", "add", "view-2.yaml"),
     ("view", "record", "portfolios-2.csv"),
-    ("hypothesis", "add", "when SIMB falls more than 2% in 12h, SIMA falls within the next 12h",
+    ("hypothesis", "add",
+     "when SIMB-USD falls more than 2% in 12h, SIMA-USD falls within the next 12h",
      "--since", "2025-02-01", "--source", "binance"),
 ]  # fmt: skip
 
