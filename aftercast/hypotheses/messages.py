@@ -75,13 +75,15 @@ def explain_verdict(standing: Standing, settings: HypothesisSettings) -> str:
     outcome = HitCount(standing.independent_confirmed, standing.independent, standing.base_rate)
     if not beats_base_rate(Sample(outcome), settings):
         # A hit rate above the base rate can be heading for no verdict at all.
-        never = more >= MOST_EVENTS_NEEDED and not _leans_its_way(standing)
+        never = more >= MOST_EVENTS_NEEDED and _lean(standing) <= 0
         outlook = f"{_mirror_text(standing)}, so {_NO_LEAN}" if never else needs
         return f"{record} That neither shows an edge nor rules one out: {outlook}."
-    outlook = f"To show one, {needs}" if _leans_its_way(standing) else _NO_LEAN.capitalize()
+    # A clear lean may yet prove to be a direction, so then it is not put down to wildness alone.
+    shows = "may show only" if _lean(standing) > settings.worthwhile_edge_points / 100 else "shows"
+    outlook = f"{needs} to show a direction" if _lean(standing) > 0 else _NO_LEAN
     return (
-        f"{record} That beats the base rate but not its mirror: {_mirror_text(standing)}. So it "
-        f"shows that bigger moves follow in both directions, and not yet a direction. {outlook}."
+        f"{record} That beats the base rate but not its mirror: {_mirror_text(standing)}. "
+        f"So it {shows} that bigger moves follow in both directions; {outlook}."
     )
 
 
@@ -96,8 +98,11 @@ def _mirror_text(standing: Standing) -> str:
     )
 
 
-def _leans_its_way(standing: Standing) -> bool:
-    return (standing.one_way_confirmed or 0) > (standing.one_way or 0) * standing.one_way_base_rate
+def _lean(standing: Standing) -> float:
+    """Return how far the share of one-way events in the outcome's favour is above the usual."""
+    if not standing.one_way:
+        return 0
+    return (standing.one_way_confirmed or 0) / standing.one_way - standing.one_way_base_rate
 
 
 def context_text(
