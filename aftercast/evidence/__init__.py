@@ -1,0 +1,1 @@
+"""Tests that stay valid under repeated looks."""
