@@ -1,4 +1,4 @@
-"""The `report` stage. It stores no rows: it rewrites the page, and raises the Friday digest."""
+"""The `report` stage: keep what scorecards read, rewrite the page, raise the Friday digest."""
 
 import pandas as pd
 
@@ -7,10 +7,12 @@ from aftercast.hypotheses.grader import VERDICTS_STAGE
 from aftercast.report.friday import friday_digests
 from aftercast.report.page import write_report
 from aftercast.report.sections.health import BEHIND, asset_health
+from aftercast.skips.kept_gains import keep_gains
 from aftercast.stages import Update
 
 
 def update_report(home: Home) -> Update:
+    keep_gains(home)
     update = Update(pd.DataFrame(), alerts=friday_digests(home))
     if home.settings.report.refresh:
         if _hypotheses_are_behind(home):

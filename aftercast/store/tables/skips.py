@@ -96,6 +96,14 @@ sa.Index(
     postgresql_where=skip_results.c.excess_move_pct.is_(None),
 )
 
+skip_gains = sa.Table(
+    "skip_gains",
+    metadata,
+    sa.Column("result_id", sa.Integer, sa.ForeignKey("skip_results.id"), primary_key=True),
+    # The excess move, split into the window's calendar days: a little-endian float32 for each.
+    sa.Column("gains", sa.LargeBinary, nullable=False),
+)
+
 skip_rescores = sa.Table(
     "skip_rescores",
     metadata,
