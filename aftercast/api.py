@@ -196,12 +196,26 @@ class Aftercast:
             raise InputError(f"There is no table {name!r}. The tables are {', '.join(VIEWS)}.")
         return VIEWS[name].table.conform(VIEWS[name].read(self._home))
 
-    def scorecard(self, by: Grouping = "reason", *, since: Day | None = None) -> "pd.DataFrame":
-        """What `aftercast skip scorecard` shows, with every field."""
+    def scorecard(
+        self,
+        by: Grouping = "reason",
+        *,
+        since: Day | None = None,
+        where: Mapping[str, object] | None = None,
+        history: bool = False,
+    ) -> "pd.DataFrame":
+        """Return what `aftercast skip scorecard` shows, with every field.
+
+        `where` keeps the skips with these values, such as `{"grade": ["A", "B"], "side": "long"}`.
+        Each further slice gives luck another chance. `history` gives the rows for each Friday,
+        with `as_of`.
+        """
         from aftercast.skips.scorecard import scorecard
+        from aftercast.skips.slices import conditions_of, find_slice
 
         with _refusing_input():
-            return scorecard(self._home, by, _day(since))
+            chosen = find_slice(self._home, conditions_of(where), _day(since))
+            return scorecard(self._home, by, chosen, history)
 
     def sql(self, query: str) -> "pd.DataFrame":
         """The result of one read-only SELECT over the tables, in DuckDB's dialect."""

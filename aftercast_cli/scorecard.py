@@ -5,7 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any, cast, get_args
 
 import typer
 
-from aftercast.skips.scorecard_schema import SCORECARD, TOO_EARLY, UNSCORED, Grouping
+from aftercast.skips.scorecard_schema import (
+    LEFT_OUT,
+    SCORECARD,
+    SCORECARD_HISTORY,
+    TOO_EARLY,
+    Grouping,
+)
 from aftercast.wording import shortened, signed_pct
 from aftercast_cli.common import FormatOption, date_option, open_home
 from aftercast_cli.layout import text_table
@@ -34,18 +40,46 @@ def scorecard(
     ] = "reason",
     since: Annotated[date | None, date_option(help="Only skips from this date on.")] = None,
     output: FormatOption = Format.TABLE,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FIELD=VALUE",
+            help="Only skips with this value, in any field, your own too. Repeat it to require "
+            "more fields, or to allow more values of one.",
+        ),
+    ] = None,
+    history: Annotated[
+        bool, typer.Option("--history", help="Show the scorecard as it stood on each Friday.")
+    ] = False,
 ) -> None:
     """Show which reasons for skipping cost you, and whether that is more than luck."""
     from aftercast.skips import scorecard as cards
-    from aftercast.skips.scorecard_text import NO_SKIPS
+    from aftercast.skips import scorecard_text as words
+    from aftercast.skips.slices import NoMatch, find_slice, read_condition
 
-    card = cards.scorecard(open_home(ctx), cast("Grouping", by), since)
+    home, table = open_home(ctx), SCORECARD_HISTORY if history else SCORECARD
+    try:
+        chosen = find_slice(home, [read_condition(text) for text in where or ()], since)
+    except NoMatch as nothing:
+        emit(table.empty(), output, table, empty=str(nothing))
+        if output is not Format.TABLE:
+            warn(str(nothing))
+        return
+    card = cards.scorecard(home, cast("Grouping", by), chosen, history)
     if output is not Format.TABLE:
-        emit(card, output, SCORECARD)
+        emit(card, output, table)
+    elif card.empty and history and len(cards.scorecard(home, chosen=chosen)):
+        warn("No Friday has ended since the first of these skips. Leave out --history.")
     elif card.empty:
-        warn(f"There are no skips from {since} on." if since else NO_SKIPS)
+        warn(f"There are no skips from {since} on." if since else words.NO_SKIPS)
     else:
-        _show(card, by.replace("-", " "))
+        (_show_history if history else _show)(card, by.replace("-", " "))
+        latest = card[card["as_of"] == card["as_of"].max()] if history else card
+        if doubtful := latest["doubtful"].sum():
+            say(words.doubtful_text(doubtful))
+        say(words.HOW_TO_READ)
+    for caution in chosen.cautions:
+        (say if output is Format.TABLE else warn)(caution)
 
 
 def _show(card: "pd.DataFrame", heading: str) -> None:
@@ -53,7 +87,7 @@ def _show(card: "pd.DataFrame", heading: str) -> None:
     from aftercast.skips import scorecard_text as words
 
     rows: list[Any] = list(card.itertuples())
-    counts = ["scored", *(status for status in UNSCORED if card[status].any())]
+    counts = ["scored", *(status for status in LEFT_OUT if card[status].any())]
     headings = {"group": heading} | {name: name for name in counts} | words.CLASS_WORDS
     say(text_table([row._asdict() for row in rows], headings))
     figures = [
@@ -63,8 +97,7 @@ def _show(card: "pd.DataFrame", heading: str) -> None:
             "dodged (95%)": words.rate_text(row, "dodged_rate"),
             "mean": signed_pct(row.mean_move_pct).rjust(6),
             "median": signed_pct(row.median_move_pct).rjust(6),
-            "vs benchmark": f"{signed_pct(row.mean_excess_pct):>6}"
-            + (f" ({span})" if (span := words.interval_text(row)) else ""),
+            "vs benchmark": _against_benchmark(row),
             "verdict": row.verdict,
         }
         for row in rows
@@ -76,4 +109,47 @@ def _show(card: "pd.DataFrame", heading: str) -> None:
         say(f"{shortened(row.group, 40)}: {row.why}")
     if len(noted) > MOST_NOTES:
         say(f"{len(noted) - MOST_NOTES:,} more notes are in `why`, with --format csv.")
-    say(words.HOW_TO_READ)
+
+
+def _show_history(history: "pd.DataFrame", heading: str) -> None:
+    """Show each row on the Fridays when its verdict changed, at quarters' ends, and on the last."""
+    from aftercast.skips.drafts import reason_key
+
+    first, last = history["as_of"].min(), history["as_of"].max()
+    groups = history.groupby(history["group"].map(reason_key))
+    lines, notes = [], []
+    for name in history.loc[history["as_of"] == last, "group"]:
+        own = groups.get_group(reason_key(name))
+        changed = own["verdict"] != own["verdict"].shift(fill_value=TOO_EARLY)
+        quarter_ends = own[~own["as_of"].dt.to_period("Q").duplicated(keep="last")]
+        grew = quarter_ends.index[quarter_ends["scored"].diff().fillna(quarter_ends["scored"]) > 0]
+        shown: list[Any] = list(own[changed | own.index.isin([*grew, own.index[-1]])].itertuples())
+        lines += [
+            {
+                heading: name if row is shown[0] else "",
+                "as of": f"{row.as_of:%Y-%m-%d}",
+                "scored": row.scored,
+                "vs benchmark": _against_benchmark(row),
+                "verdict": row.verdict + (" ← changed" if changed[row.Index] else ""),
+            }
+            for row in shown
+        ]
+        if changed.any():
+            came, since = own["as_of"][changed].iloc[[0, -1]]
+            earlier = f" Its first verdict came on {came:%Y-%m-%d}." if came != since else ""
+            notes.append(
+                f"{shortened(name, 40)}: {shown[-1].verdict} since {since:%Y-%m-%d}.{earlier}"
+            )
+    say(f"{text_table(lines, {name: name for name in lines[0]})}\n")
+    say("\n".join(notes) or f"No {heading} has had a verdict on any Friday.")
+    say(
+        f"Of the Fridays from {first:%Y-%m-%d} to {last:%Y-%m-%d}, these are the changes of "
+        "verdict and the last of each quarter. --format csv has them all."
+    )
+
+
+def _against_benchmark(row: Any) -> str:
+    from aftercast.skips.scorecard_text import interval_text
+
+    span = interval_text(row)
+    return f"{signed_pct(row.mean_excess_pct):>6}" + (f" ({span})" if span else "")

@@ -1,124 +1,197 @@
-"""How often the scorecard is right, on simulated journals where the truth is known.
+"""How often a scorecard that is looked at every Friday is ever wrong, and how much it finds.
 
-    python -m benchmarks.scorecard_simulation [--journals 1000] [--seed 0]
+    python -m benchmarks.scorecard_simulation [--journals 400] [--seed 0]
 
-Stocks share a market and a sector, with betas from 0.5 to 1.8, and have fat-tailed daily returns
-that compound. Unless an effect is planted, none is expected to beat the benchmark. Each journal
-goes through the product's own scorecard, with its default settings.
+Each journal is kept on a placebo market of its own, drawn from a random stretch of the prices. Its
+daily gains and its Fridays' scorecards come from the product's code, with the default settings.
 """
 
 import argparse
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from aftercast.arrays import Floats, Rows
+from aftercast.evidence.portfolio import DailyGains
+from aftercast.market.book import PriceBook
 from aftercast.settings.report import ScorecardSettings
-from aftercast.skips.scorecard import tally
-from aftercast.skips.scorecard_schema import COSTING, TOO_EARLY
+from aftercast.skips.gains import daily_gains
+from aftercast.skips.scorecard import Timeline, tally_history
+from aftercast.skips.scorecard_schema import COSTING, TOO_EARLY, Grouping
+from aftercast.stats import percent_move, wilson_interval
+from benchmarks.placebo import SECTOR_SIZE, Returns, best_available
 
 FALSE_ALARM_LIMIT = 0.05
-SECTORS, STOCKS_PER_SECTOR = 6, 10
-MARKET_VOLATILITY, OWN_VOLATILITY = 0.008, 0.013  # for a calendar day
-_MONDAY = np.datetime64("2020-01-06", "us")
+POWER_TARGET = 0.70
+# Trading days before the first skip, over which a big move is measured.
+_LEAD = 5
+_NO_SPLITS = pd.DataFrame({"instrument_id": [], "date": [], "ratio": []})
 
 
 @dataclass(frozen=True)
 class Journal:
-    weeks: int = 52
-    skips: int = 240
+    years: int = 3
+    skips_a_year: int = 240
     reasons: int = 4
     windows: tuple[int, ...] = (30,)
-    sector_volatility: float = 0.009
-    # Each reason is only ever given for the stocks of one sector.
-    one_sector: bool = False
-    # Skips come this many at a time: one day, one reason.
+    # A reason keeps to so many stocks that move alike. None: any stock.
+    stocks_per_reason: int | None = None
+    # Skips come this many at a time: one day, one reason, one sector.
     cluster: int = 1
     short_share: float = 0.0
-    # Added to the move of the first reason's skips.
+    # Even reasons skip the stock that rose most in the last week, and odd ones that which fell.
+    after_big_moves: bool = False
+    # Each reason is used for a while, and then the next.
+    in_turn: bool = False
+    # How far the quoted price is from the day's close, as a standard deviation.
+    quote_noise: float = 0.0
+    by: Grouping = "reason"
+    # Added to the move of each skip of the first reason, evenly over its window's trading days.
     planted_pct: float = 0.0
 
 
 NO_EFFECT = {
-    "a year, 4 reasons": Journal(),
-    "a year, 12 reasons": Journal(skips=400, reasons=12),
-    "each reason in one sector": Journal(one_sector=True),
-    "the same, and sectors dominate": Journal(one_sector=True, sector_volatility=0.025, skips=800),
-    "the same, 90-day windows": Journal(one_sector=True, sector_volatility=0.015, windows=(90,)),
-    "6 weeks, one sector each": Journal(weeks=6, skips=120, one_sector=True),
-    "13 weeks, one sector each": Journal(weeks=13, skips=200, one_sector=True),
-    "clusters of 8": Journal(cluster=8, skips=320, one_sector=True),
-    "mixed windows and sides": Journal(windows=(5, 14, 30, 120), short_share=0.3, one_sector=True),
-    "5 years, one sector each": Journal(weeks=260, skips=2000, one_sector=True),
+    "4 reasons": Journal(),
+    "1 reason, 1,000 skips a year": Journal(reasons=1, skips_a_year=1000),
+    "12 reasons, 600 skips a year": Journal(reasons=12, skips_a_year=600),
+    "One sector for each reason": Journal(stocks_per_reason=SECTOR_SIZE),
+    "One stock for each reason": Journal(stocks_per_reason=1),
+    "Clusters of 6 from one sector": Journal(cluster=SECTOR_SIZE, skips_a_year=480),
+    "Mixed windows and sides, quotes off the close": Journal(
+        windows=(5, 14, 30, 120), short_share=0.3, quote_noise=0.01
+    ),
+    "180-day windows, one sector each": Journal(windows=(180,), stocks_per_reason=SECTOR_SIZE),
+    "3-day windows, 1,000 skips a year": Journal(windows=(3,), skips_a_year=1000),
+    "After the week's biggest moves": Journal(after_big_moves=True),
+    "12 reasons in turn, 1,000 skips a year": Journal(reasons=12, in_turn=True, skips_a_year=1000),
+    "By month": Journal(by="month"),
 }
+WITHIN_A_YEAR = Journal(planted_pct=5, years=1)
 PLANTED = {
-    "+5% a skip, a year": Journal(planted_pct=5),
-    "+10% a skip, a year": Journal(planted_pct=10),
-    "+5% a skip, 3 years": Journal(planted_pct=5, weeks=156, skips=720),
+    "+5% a skip, within a year": WITHIN_A_YEAR,
+    "+5% a skip, within a year, half the skips": replace(WITHIN_A_YEAR, skips_a_year=120),
+    "+3% a skip, within three years": Journal(planted_pct=3),
 }
 
 
-def simulate(journal: Journal, random: np.random.Generator) -> pd.DataFrame:
-    """The journal's rows of `counterfactuals`."""
-    days, stocks = 7 * journal.weeks + max(journal.windows), SECTORS * STOCKS_PER_SECTOR
+def simulate(
+    journal: Journal, returns: Returns, random: np.random.Generator
+) -> tuple[pd.DataFrame, DailyGains, Timeline]:
+    """Keep a journal, and return its rows of `counterfactuals`, their gains and its Fridays."""
+    length = np.timedelta64(round(365.25 * journal.years), "D")
+    latest = int(np.searchsorted(returns.days, returns.days[-1] - length))
+    first = int(random.integers(_LEAD, latest))
+    stop = int(np.searchsorted(returns.days, returns.days[first] + length))
+    stretch = slice(first - _LEAD, stop)
+    days, closes = returns.days[stretch], returns.placebo(stretch, random)
 
-    def shocks(volatility: float, series: int) -> np.ndarray:
-        return volatility * random.standard_t(4, (days, series)) / np.sqrt(2)
-
-    market = shocks(MARKET_VOLATILITY, 1)
-    sectors = shocks(journal.sector_volatility, SECTORS).repeat(STOCKS_PER_SECTOR, axis=1)
-    returns = market * random.uniform(0.5, 1.8, stocks) + sectors + shocks(OWN_VOLATILITY, stocks)
-    prices, index = np.cumprod(1 + returns.clip(-0.9, 0.9), axis=0), np.cumprod(1 + market)
-
-    def decided(choices: int) -> np.ndarray:
-        return random.integers(choices, size=journal.skips // journal.cluster).repeat(
-            journal.cluster
-        )
-
-    start, reason = 7 * decided(journal.weeks) + decided(5), decided(journal.reasons)
-    end = start + np.array(journal.windows)[decided(len(journal.windows))]
-    sector = reason % SECTORS if journal.one_sector else decided(SECTORS)
-    stock = sector * STOCKS_PER_SECTOR + random.integers(STOCKS_PER_SECTOR, size=len(start))
-    move = 100 * (prices[end, stock] / prices[start, stock] - 1)
-    move += journal.planted_pct * (reason == 0)
-    return pd.DataFrame(
+    row, stock, reason = _decisions(journal, returns, closes, random)
+    window = random.choice(journal.windows, len(row))
+    sign = np.where(random.random(len(row)) < journal.short_share, -1, 1)
+    date, expiry = days[row], days[row] + window
+    end = np.searchsorted(days, expiry, side="right") - 1
+    price = closes[row, stock] / random.normal(1, journal.quote_noise, len(row))
+    move = percent_move(price, closes[end, stock])
+    excess = move - percent_move(closes[row, -1], closes[end, -1])
+    final = pd.DataFrame(
         {
-            "skip_reason": reason.astype(str),
-            "skip_date": _MONDAY + start.astype("timedelta64[D]"),
-            "expiry": _MONDAY + end.astype("timedelta64[D]"),
-            "side": np.where(random.random(len(start)) < journal.short_share, "short", "long"),
-            "status": "scored",
-            # The verdict does not look at classes.
-            "outcome_class": "neutral",
-            "end_move_pct": move,
-            "excess_move_pct": move - 100 * (index[end] / index[start] - 1),
+            "instrument_id": stock,
+            "benchmark_id": closes.shape[1] - 1,
+            "date": date,
+            "expiry": expiry,
+            "start_price": price,
+            "excess_move_pct": excess,
         }
+    )
+    book = _book(days, closes)
+    values, position = daily_gains(final, book, book), window.cumsum() - window
+    planted = journal.planted_pct * (reason == 0)
+    moved = values != 0
+    values += moved * np.repeat(planted / np.add.reduceat(moved, position).clip(1), window)
+    results = final.assign(
+        skip_reason=reason.astype(str),
+        skip_date=date,
+        side=np.where(sign < 0, "short", "long"),
+        status="scored",
+        price_doubtful=False,
+        # The verdict does not look at classes.
+        outcome_class="neutral",
+        end_move_pct=move + planted,
+        excess_move_pct=excess + planted,
+    )
+    gains = DailyGains(date, window, position, (values * sign.repeat(window)).astype(np.float32))
+    every_day = np.arange(days[_LEAD], days[-1] + 1)
+    fridays = every_day[np.is_busday(every_day, "Fri")]
+    return (
+        results,
+        gains,
+        Timeline(fridays, fridays.searchsorted(date), fridays.searchsorted(expiry)),
     )
 
 
-def share_with_verdict(journal: Journal, count: int, seed: int) -> float:
-    """With a planted effect, the share that find it. Without, the share with any verdict."""
-    random, hits = np.random.default_rng(seed), 0
+def _decisions(
+    journal: Journal, returns: Returns, closes: Floats, random: np.random.Generator
+) -> tuple[Rows, Rows, Rows]:
+    """Choose each skip's day, stock and reason, from nothing later than that day's close."""
+    count, stocks = journal.years * journal.skips_a_year // journal.cluster, closes.shape[1] - 1
+    row = random.integers(_LEAD, len(closes), size=count)
+    reason = random.integers(journal.reasons, size=count)
+    if journal.in_turn:
+        reason = row * journal.reasons // len(closes)
+    stock = random.integers(stocks, size=count)
+    if journal.stocks_per_reason:
+        favourite = random.choice(stocks, journal.reasons, replace=False)[reason]
+        stock = returns.sectors[favourite, random.integers(journal.stocks_per_reason, size=count)]
+    if journal.after_big_moves:
+        week = closes[row, :-1] / closes[row - _LEAD, :-1]
+        stock = np.where(reason % 2, week.argmin(axis=1), week.argmax(axis=1))
+    stock = returns.sectors[stock, : journal.cluster].ravel()
+    row, reason = row.repeat(journal.cluster), reason.repeat(journal.cluster)
+    # A stock can be skipped only once a day.
+    kept = np.unique(row * stocks + stock, return_index=True)[1]
+    return row[kept], stock[kept], reason[kept]
+
+
+def _book(days: np.ndarray, closes: Floats) -> PriceBook:
+    ids, close = np.arange(closes.shape[1]).repeat(len(days)), closes.T.ravel()
+    bars = {"instrument_id": ids, "date": np.tile(days, closes.shape[1]), "factor": 1.0}
+    prices = dict.fromkeys(("high", "low", "close"), close)
+    return PriceBook(pd.DataFrame(bars | prices), _NO_SPLITS, {})
+
+
+def journals_with_verdict(journal: Journal, returns: Returns, count: int, seed: int) -> int:
+    """Count those that ever find the planted effect or, if there is none, ever show any verdict."""
+    random, rules, hits = np.random.default_rng(seed), ScorecardSettings(), 0
     for _ in range(count):
-        card = tally(simulate(journal, random), "reason", ScorecardSettings())
-        verdicts = card.set_index("group")["verdict"]
-        hits += verdicts["0"] == COSTING if journal.planted_pct else (verdicts != TOO_EARLY).any()
-    return hits / count
+        history = tally_history(*simulate(journal, returns, random), journal.by, rules)
+        found = (history["verdict"] == COSTING) & (history["group"] == "0")
+        hits += bool((found if journal.planted_pct else history["verdict"] != TOO_EARLY).any())
+    return hits
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--journals", type=int, default=1000)
+    parser.add_argument("--journals", type=int, default=400, help="for each line")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    worst = 0.0
-    for title, journals in (("No effect: any verdict", NO_EFFECT), ("Planted: found", PLANTED)):
-        print(title)
-        for name, journal in journals.items():
-            share = share_with_verdict(journal, options.journals, options.seed)
-            worst = worst if journal.planted_pct else max(worst, share)
-            print(f"  {name:<34}{share:6.1%}", flush=True)
-    return int(worst > FALSE_ALARM_LIMIT)
+    returns, count, misses = best_available(), options.journals, 0
+    print(f"Placebo markets from {returns.origin}.")
+    print(f"{count:,} journals a line, with the 95% Wilson interval of each share.")
+    for title, journals in (
+        (f"No effect: ever any verdict in 3 years (at most {FALSE_ALARM_LIMIT:.0%})", NO_EFFECT),
+        (f"Planted in one of 4 reasons: found (the first, at least {POWER_TARGET:.0%})", PLANTED),
+    ):
+        print(f"\n{title}")
+        for number, (name, journal) in enumerate(journals.items()):
+            hits = journals_with_verdict(journal, returns, count, 100 * options.seed + number)
+            share, (low, high) = hits / count, wilson_interval(hits, count)
+            too_many = not journal.planted_pct and share > FALSE_ALARM_LIMIT
+            missed = too_many or (journal is WITHIN_A_YEAR and share < POWER_TARGET)
+            misses += missed
+            line = f"  {name:<48}{share:6.1%}  ({low:.1%} to {high:.1%})"
+            print(line + "  MISSED" * missed, flush=True)
+    return int(misses > 0)
 
 
 if __name__ == "__main__":

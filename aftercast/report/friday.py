@@ -1,14 +1,13 @@
 """The Friday digest. Its key is its Friday, so no rerun can send it twice."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import date, datetime, timedelta, tzinfo
+from datetime import date, datetime
 from typing import Any
 
 import pandas as pd
 import sqlalchemy as sa
 
-from aftercast.clock import DAY, as_utc, naive
+from aftercast.clock import DAY, naive
 from aftercast.home import Home
 from aftercast.progress import read_progress
 from aftercast.skips import scorecard_text as words
@@ -16,7 +15,7 @@ from aftercast.skips.messages import unscored_line
 from aftercast.skips.records import IS_LIVE
 from aftercast.skips.results import counterfactuals
 from aftercast.skips.schemas import COUNTERFACTUALS, DODGED, MISSED
-from aftercast.skips.scorecard import tally
+from aftercast.skips.scorecard import is_doubtful, tally_of
 from aftercast.skips.scorecard_schema import TOO_EARLY
 from aftercast.skips.scoring import trade_side
 from aftercast.stages import Cadence
@@ -24,34 +23,11 @@ from aftercast.store.frames import read_frame
 from aftercast.store.outbox import Alert
 from aftercast.store.tables.outbox import outbox
 from aftercast.store.tables.skips import skips
+from aftercast.weeks import WEEK, Week, weeks_between
 from aftercast.wording import counted, shortened, signed_pct
 
 KIND = "friday_digest"
 MOST_REASONS = 5
-_WEEK = timedelta(weeks=1)
-_FRIDAY = 4
-
-
-@dataclass(frozen=True)
-class Week:
-    friday: date
-    # The days that it sums up, and when the last of them was done.
-    first: date
-    last: date
-
-    @property
-    def ends_at(self) -> datetime:
-        return as_utc(self.last) + Cadence.DAILY.done_after
-
-
-def week_ending(friday: date, zone: tzinfo) -> Week:
-    """It ends with the day that is done on the user's Friday: east of UTC+2, that is Thursday."""
-
-    def last_day(friday: date) -> date:
-        done = (as_utc(friday) + Cadence.DAILY.done_after).astimezone(zone)
-        return friday - (done.date() - friday)
-
-    return Week(friday, last_day(friday - _WEEK) + DAY, last_day(friday))
 
 
 def friday_digests(home: Home) -> list[Alert]:
@@ -64,7 +40,7 @@ def friday_digests(home: Home) -> list[Alert]:
         if graded is None:
             return []
         through = min(graded.through, Cadence.DAILY.last_done(home.now())).date()
-        weeks = list(_weeks(_first_owed(conn), through, home.settings.zone))
+        weeks = list(weeks_between(_first_owed(conn), through, home.settings.zone))
         if not weeks:
             return []
         query = sa.select(skips.c.skip_id, skips.c.date, skips.c.expiry, skips.c.recorded_at)
@@ -85,7 +61,7 @@ def friday_digests(home: Home) -> list[Alert]:
     for week, made_count, due in busy:
         lines = list(_week_lines(week, made_count, results[results["skip_id"].isin(due)]))
         if week == busy[-1][0]:
-            lines += _verdict_lines(tally(results, "reason", home.settings.report.scorecard))
+            lines += _verdict_lines(tally_of(home, results))
         if today > week.friday + DAY:
             lines.append(f"Sent late, on {today}.")
         alerts.append(Alert(f"{KIND}:{week.friday}", KIND, "\n".join(lines)))
@@ -96,18 +72,12 @@ def _first_owed(conn: sa.Connection) -> date:
     if last := conn.scalar(sa.select(sa.func.max(outbox.c.key)).where(outbox.c.kind == KIND)):
         return date.fromisoformat(last.removeprefix(f"{KIND}:")) + DAY
     began: datetime | None = conn.scalar(sa.select(sa.func.min(skips.c.recorded_at)))
-    return began.date() if began else date.max - 2 * _WEEK
-
-
-def _weeks(since: date, through: date, zone: tzinfo) -> Iterator[Week]:
-    friday = since + timedelta(days=(_FRIDAY - since.weekday()) % 7)
-    while (week := week_ending(friday, zone)).last <= through:
-        yield week
-        friday += _WEEK
+    return began.date() if began else date.max - 2 * WEEK
 
 
 def _week_lines(week: Week, made: int, due: pd.DataFrame) -> Iterator[str]:
-    scored = due[due["status"] == "scored"]
+    doubtful = is_doubtful(due)
+    scored = due[(due["status"] == "scored") & ~doubtful]
     scored = scored.assign(move=trade_side(scored))
     yield f"📅 YOUR WEEK IN SKIPS — {week.friday}"
     yield f"New skips: {made}"
@@ -119,6 +89,8 @@ def _week_lines(week: Week, made: int, due: pd.DataFrame) -> Iterator[str]:
             trade = f"{top.ticker}{' short' if top.side == 'short' else ''}"
             reason = shortened(top.skip_reason, 40)
             yield f"{what}: {len(alike)}. Biggest: {trade} {signed_pct(top.move)} ({reason})"
+    if doubtful.any():
+        yield words.doubtful_text(doubtful.sum())
     if len(stuck := due[~due["status"].isin(["scored", "open"])]):
         yield unscored_line(stuck)
 

@@ -10,7 +10,7 @@ class ScorecardSettings(Section):
         0.05,
         gt=0,
         lt=1,
-        description="How often luck alone may give any row of a scorecard a verdict.",
+        description="How often luck alone may ever give any row of a scorecard a verdict.",
     )
     min_skips: int = Field(10, ge=3, description="Scored skips that a verdict needs.")
     min_weeks: int = Field(4, ge=3, description="Different weeks that they must come from.")

@@ -8,7 +8,10 @@ from aftercast.store.schema import Column, Table
 Grouping = Literal["reason", "setup-type", "grade", "month"]
 
 COSTING, EARNING, TOO_EARLY = "costing you", "earning its keep", "too early to tell"
+NOT_GIVEN = "(not given)"
 UNSCORED = tuple(status for status in STATUSES if status != "scored")
+# The counts that stand beside `scored`.
+LEFT_OUT = ("doubtful", *UNSCORED)
 
 
 def _count(name: str, description: str) -> Column:
@@ -33,7 +36,7 @@ SCORECARD = Table(
     (
         Column("group", "text", "The reason, setup type, grade or month."),
         _count("skips", "All of its skips, scored or not."),
-        _count("scored", "Those with a final result. Every figure below is of these."),
+        _count("scored", "Those with a final result and no doubt. Every figure is of these."),
         *(_count(status, f"Those that are `{status}`.") for status in UNSCORED),
         *(_count(name, f"Scored as `{name}`.") for name in CLASSES),
         *_rate("missed_rate", "missed winners of either class"),
@@ -43,10 +46,18 @@ SCORECARD = Table(
         _count("benchmarked", "Scored skips whose benchmark's move is known."),
         _count("weeks", "How many different weeks those were skipped in."),
         _figure("mean_excess_pct", "Their mean move against the benchmark."),
-        _figure("excess_low_pct", "The low end of its interval, widened for the rows compared."),
+        _figure("excess_low_pct", "The low end of the interval that decides the verdict."),
         _figure("excess_high_pct", "The high end."),
         Column("verdict", "text", "In plain words.", choices=(COSTING, EARNING, TOO_EARLY)),
         Column("why", "text", "What the verdict rests on, or what it still lacks."),
+        _count("doubtful", "Skips with a result that is left out until their price is confirmed."),
     ),
     key=("group",),
+)
+
+SCORECARD_HISTORY = Table(
+    "scorecard_history",
+    "The scorecard as it stood on each Friday.",
+    (Column("as_of", "date", "The Friday."), *SCORECARD.columns),
+    key=("as_of", "group"),
 )

@@ -5,9 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from aftercast.settings.report import ScorecardSettings
 from aftercast.skips.schemas import CLASSES
-from aftercast.skips.scorecard_schema import TOO_EARLY, UNSCORED
-from aftercast.wording import UNKNOWN, shortened, signed_pct
+from aftercast.skips.scorecard_schema import COSTING, LEFT_OUT, TOO_EARLY
+from aftercast.wording import UNKNOWN, counted, shortened, signed_pct
 
 NO_SKIPS = "No skips yet. Log one with `aftercast skip add TICKER --price P --reason R`."
 HOW_TO_READ = (
@@ -41,8 +42,38 @@ def interval_text(row: Any) -> str:
 
 def unscored_text(row: Any) -> str:
     """Such as "3 open, 1 no data"; empty when every skip is scored."""
-    counts = {status.replace("_", " "): getattr(row, status) for status in UNSCORED}
+    counts = {status.replace("_", " "): getattr(row, status) for status in LEFT_OUT}
     return ", ".join(f"{count:,} {status}" for status, count in counts.items() if count)
+
+
+def doubtful_text(count: int) -> str:
+    return (
+        f"Left out: {counted(count, 'skip')} with a doubtful price. "
+        "If the price is right, `aftercast skip confirm ID` counts the skip."
+    )
+
+
+def why_text(row: Any, rules: ScorecardSettings) -> str:
+    """Say what a row's verdict rests on, or what it still lacks."""
+    if row.doubtful and not row.scored:
+        return "Its only results are of skips with a doubtful price."
+    if not row.scored:
+        return "None of its skips is scored yet."
+    if row.benchmarked < min(row.scored, rules.min_skips):
+        return (
+            f"The benchmark's prices are missing for {row.scored - row.benchmarked:,} of its "
+            f"{row.scored:,} scored skips."
+        )
+    if row.benchmarked < rules.min_skips:
+        return f"A verdict needs {rules.min_skips} scored skips, and it has {row.benchmarked}."
+    if row.weeks < rules.min_weeks:
+        return f"A verdict needs skips from {rules.min_weeks} different weeks, not {row.weeks}."
+    if row.verdict == TOO_EARLY:
+        return f"{COULD_BE_LUCK}: anything from {interval_text(row)} against the benchmark fits."
+    return (
+        f"The trades you passed on {'beat' if row.verdict == COSTING else 'trailed'} the "
+        f"benchmark by {abs(row.mean_excess_pct):.1f}% on average: more than luck explains."
+    )
 
 
 def lacks_something(row: Any) -> bool:
@@ -60,6 +91,8 @@ def scorecard_text(card: pd.DataFrame, most_rows: int = 20) -> str:
             f"{len(rest):,} more rows, with {rest['skips'].sum():,} skips, are in "
             "`aftercast skip scorecard`."
         )
+    if doubtful := card["doubtful"].sum():
+        paragraphs.append(doubtful_text(doubtful))
     return "\n\n".join([*paragraphs, HOW_TO_READ])
 
 

@@ -11,7 +11,7 @@ from aftercast.skips import records
 from aftercast.skips.drafts import SkipDraft
 from aftercast.skips.entry import logged_text, price_fields
 from aftercast.skips.schemas import CLASSES, COUNTERFACTUALS, STATUSES
-from aftercast.skips.scorecard_schema import SCORECARD, Grouping
+from aftercast.skips.scorecard_schema import SCORECARD, SCORECARD_HISTORY, Grouping
 from aftercast_cli.mcp_server.replies import (
     PAGE_ROWS,
     Explained,
@@ -25,6 +25,7 @@ from aftercast_cli.mcp_server.replies import (
 )
 
 Since = Annotated[dt.date | None, Field(description="Only skips from this date on.")]
+FieldValue = str | bool | int | float | None
 
 
 class Logged(BaseModel):
@@ -107,16 +108,28 @@ def skip_scorecard(
     since: Since = None,
     offset: Offset = 0,
     limit: Limit = PAGE_ROWS,
+    where: Annotated[
+        dict[str, FieldValue | list[FieldValue]] | None,
+        Field(description='Only skips with these values, in any field: {"grade": ["A", "B"]}.'),
+    ] = None,
+    history: Annotated[
+        bool, Field(description="The rows for each Friday, oldest first, with `as_of`.")
+    ] = False,
 ) -> Scorecard:
     """Which reasons for skipping cost the user money, and whether that is more than luck.
 
     Rates run from 0 to 1, and moves are in percent. Only `verdict` says what a mean amounts to.
     """
     from aftercast.skips.scorecard import scorecard
-    from aftercast.skips.scorecard_text import HOW_TO_READ
+    from aftercast.skips.scorecard_text import HOW_TO_READ, doubtful_text
+    from aftercast.skips.slices import conditions_of, find_slice
 
-    groups = frame_page(scorecard(home, by, since), SCORECARD, offset, limit)
-    return Scorecard(how_to_read=HOW_TO_READ, groups=groups)
+    chosen = find_slice(home, conditions_of(where), since)
+    card, notes = scorecard(home, by, chosen, history), [HOW_TO_READ, *chosen.cautions]
+    if not history and (doubtful := card["doubtful"].sum()):
+        notes.append(doubtful_text(doubtful))
+    groups = frame_page(card, SCORECARD_HISTORY if history else SCORECARD, offset, limit)
+    return Scorecard(how_to_read=" ".join(notes), groups=groups)
 
 
 def explain_skip(

@@ -12,7 +12,7 @@ from aftercast.plain import plain_rows
 from aftercast.skips.outcome_text import outcome_text
 from aftercast.skips.results import counterfactuals
 from aftercast.skips.schemas import COUNTERFACTUALS, DODGED, MISSED
-from aftercast.skips.scorecard import tally
+from aftercast.skips.scorecard import is_doubtful, tally_of
 from aftercast.skips.scorecard_text import scorecard_text
 from aftercast.wording import shortened
 from pipelines.chat.commands import SKIP_EXAMPLE
@@ -28,7 +28,7 @@ def missed(home: Home) -> str:
     rows = counterfactuals(home)
     if rows.empty:
         return NO_SKIPS
-    scored = rows[rows["status"] == "scored"]
+    scored = rows[(rows["status"] == "scored") & ~is_doubtful(rows)]
     winners = scored[scored["outcome_class"].isin(MISSED)]
     blocks = [_heading(rows)]
     if len(scored):
@@ -36,7 +36,7 @@ def missed(home: Home) -> str:
         blocks[0] += f"\nMissed winners: {len(winners):,}\nDodged losses: {dodged:,}"
     if len(winners):
         blocks.append(f"The latest misses:\n{_skip_lines(winners)}")
-    card = tally(rows, "reason", home.settings.report.scorecard)
+    card = tally_of(home, rows)
     return "\n\n".join([*blocks, f"By reason:\n{scorecard_text(card, MOST_REASONS)}"])
 
 

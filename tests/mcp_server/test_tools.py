@@ -49,6 +49,10 @@ def test_a_skip_is_logged_scored_and_explained(agent, desk, first_run):
     (result,) = agent("list_counterfactuals", outcome_class="missed_extreme_winner")["rows"]
     assert (result["end_move_pct"], result["excess_move_pct"]) == (25, 23)
     assert agent("skip_scorecard")["groups"]["rows"] == desk.json("skip", "scorecard")
+    sliced = agent("skip_scorecard", where={"side": ["long"]}, history=True, limit=3)
+    words = ("skip", "scorecard", "--where", "side=long", "--history")
+    assert sliced["groups"]["rows"] == desk.json(*words)[:3]
+    assert "another chance" in sliced["how_to_read"]
     by_month = agent("skip_scorecard", by="month", since="2023-03-01")["groups"]["rows"]
     assert [row["group"] for row in by_month] == ["2023-03", "2023-05"]
 

@@ -4,7 +4,12 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from aftercast.report.friday import KIND, week_ending
+from aftercast.commit import commit
+from aftercast.report.friday import KIND, _week_lines
+from aftercast.skips.results import counterfactuals
+from aftercast.skips.schemas import COUNTERFACTUALS
+from aftercast.stages import Update
+from aftercast.weeks import week_ending
 from tests.made_up import store
 
 
@@ -54,6 +59,19 @@ def test_downtime_loses_no_week_and_neither_quiet_weeks_nor_history_get_one(trad
         "skip", "add", "UP", "--price", 112, "--reason", "r", "--date", "2024-01-22", "--window", 2
     )
     assert digests(trader, "2024-02-09T22:30Z") == found
+
+
+def test_a_doubtful_skip_is_counted_apart_and_is_no_miss(trader):
+    trader("run", now="2024-01-11T23:00Z")
+    home = trader.open("2024-01-11T23:00Z")
+    rows = home.warehouse.read(COUNTERFACTUALS)
+    commit(home, COUNTERFACTUALS, Update(rows.assign(price_doubtful=True)))
+    week = week_ending(date(2024, 1, 12), ZoneInfo("UTC"))
+    due = counterfactuals(home).query("ticker == 'UP'")
+    lines = list(_week_lines(week, 2, due))
+    assert lines[2] == "Windows ended: 1, of which 0 scored"
+    assert lines[3].startswith("Left out: 1 skip with a doubtful price.")
+    assert len(lines) == 4
 
 
 def test_a_backfill_sends_no_digest_of_days_it_has_not_graded(trader):

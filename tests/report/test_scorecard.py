@@ -1,24 +1,29 @@
+import math
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from scipy import stats
 
+from aftercast.evidence.portfolio import DailyGains
 from aftercast.settings.report import ScorecardSettings
 from aftercast.skips.scorecard import tally
-from aftercast.skips.scorecard_interval import uncertainty_of_mean
-from aftercast.skips.scorecard_text import scorecard_text
+from aftercast.skips.scorecard_text import interval_text, scorecard_text
+from aftercast.skips.scoring import trade_side
+from benchmarks import placebo, scorecard_simulation
 from benchmarks.scorecard_simulation import (
     FALSE_ALARM_LIMIT,
     NO_EFFECT,
-    PLANTED,
-    share_with_verdict,
+    POWER_TARGET,
+    WITHIN_A_YEAR,
+    journals_with_verdict,
     simulate,
 )
 
 RULES = ScorecardSettings()
 MONDAY = pd.Timestamp("2024-01-01")
+MOVES = [9, -2, 7, 4, 12, -1, 6, 3, 8, 0, 5, 2] * 3
 
 
 def weekly(moves, reason="late", each=1, **fields):
@@ -27,51 +32,61 @@ def weekly(moves, reason="late", each=1, **fields):
     rows = {"skip_date": days, "expiry": days + pd.Timedelta(days=4), "skip_reason": reason}
     rows |= dict.fromkeys(["end_move_pct", "excess_move_pct"], np.repeat(moves, each) * 1.0)
     rows |= {"side": "long", "status": "scored", "outcome_class": "neutral"}
-    return pd.DataFrame(rows | fields)
+    return pd.DataFrame(rows | {"price_doubtful": False} | fields)
+
+
+def card_of(*parts):
+    """Each move comes whole on its window's first day."""
+    rows = pd.concat(parts, ignore_index=True)
+    values = np.outer(trade_side(rows), [1, 0, 0, 0]).ravel().astype(np.float32)
+    dates, days = rows["skip_date"].to_numpy().astype("datetime64[D]"), np.full(len(rows), 4)
+    return tally(rows, DailyGains(dates, days, days.cumsum() - days, values), "reason", RULES)
 
 
 def row_of(*parts, name="late"):
-    card = tally(pd.concat(parts, ignore_index=True), "reason", RULES)
-    return card.set_index("group").loc[name]
+    return card_of(*parts).set_index("group").loc[name]
 
 
-MOVES = [9, -2, 7, 4, 12, -1, 6, 3, 8, 0, 5, 2]
+def by_hand(moves, each=1, rows=4):
+    squares, rho = sum((each * move) ** 2 for move in moves), 25 * 2 * 4
+    bound = math.sqrt((squares + rho) * (2 * math.log(rows / 0.05) + math.log(1 + squares / rho)))
+    total, count = each * sum(moves), each * len(moves)
+    return pytest.approx(((total - bound) / count, (total + bound) / count), abs=1e-5)
 
 
-def test_independent_weeks_get_the_textbook_t_interval():
+def test_the_interval_is_the_mixture_bound_around_the_mean():
     row = row_of(weekly(MOVES))
-    expected = stats.ttest_1samp(MOVES, 0).confidence_interval()
-    assert (row.excess_low_pct, row.excess_high_pct) == pytest.approx(expected, abs=1e-5)
+    assert (row.excess_low_pct, row.excess_high_pct) == by_hand(MOVES)
     assert (row.verdict, row.median_move_pct) == ("costing you", 4.5)
 
 
-def test_skips_of_one_week_count_as_one():
-    alone, together = row_of(weekly(MOVES)), row_of(weekly(MOVES, each=25))
-    assert together.excess_low_pct == pytest.approx(alone.excess_low_pct)
+def test_skips_that_move_together_count_as_one():
+    weak = np.array(MOVES) - 3
+    row = row_of(weekly(weak, each=25))
+    assert (row.excess_low_pct, row.excess_high_pct) == by_hand(weak, each=25)
+    assert row.verdict == "too early to tell"
 
 
-def test_weeks_whose_windows_overlap_count_as_one():
-    apart = weekly(np.repeat(MOVES, 5))
-    overlapping = apart.assign(expiry=apart["skip_date"] + pd.Timedelta(days=30))
-    alone = row_of(weekly(MOVES)).excess_low_pct
-    assert row_of(overlapping).excess_low_pct < alone < row_of(apart).excess_low_pct
-
-
-def test_the_interval_allows_for_the_rows_compared():
-    weak = weekly(np.array(MOVES) - 1.6)
-    others = [weekly(np.array(MOVES) - 4.4, f"other {n}") for n in range(9)]
-    assert row_of(weak).verdict == "costing you"
-    among_ten = row_of(weak, *others)
-    expected = stats.ttest_1samp(weak["end_move_pct"], 0).confidence_interval(0.995)
-    assert (among_ten.verdict, among_ten.excess_low_pct) == (
-        "too early to tell",
-        pytest.approx(expected.low, abs=1e-5),
-    )
+def test_the_interval_allows_for_the_rows_that_are_tested():
+    others = [weekly(MOVES, f"other {n}") for n in range(9)]
+    row = row_of(weekly(MOVES), *others, weekly([1, 2], "too few to test"))
+    assert (row.excess_low_pct, row.excess_high_pct) == by_hand(MOVES, rows=10)
 
 
 def test_an_end_near_zero_keeps_its_sign():
-    row = row_of(weekly(np.array(MOVES) - 1.75))
-    assert "from −0.04% to +5.4%" in row.why
+    row = row_of(weekly(MOVES)).copy()
+    row["excess_low_pct"] = -0.04
+    assert interval_text(row).startswith("−0.04% to +")
+
+
+def test_a_doubtful_skip_is_counted_apart_and_changes_no_figure():
+    typo = weekly([-80], price_doubtful=True, outcome_class="dodged_disaster")
+    still_open = weekly([np.nan], price_doubtful=True, status="open", outcome_class=None)
+    alone, beside = row_of(weekly(MOVES)), row_of(weekly(MOVES), typo, still_open)
+    assert beside[beside != alone].to_dict() == {"skips": 38, "open": 1, "doubtful": 1}
+    text = scorecard_text(card_of(weekly(MOVES), typo))
+    assert "36 scored, 1 doubtful" in text
+    assert "`aftercast skip confirm ID`" in text
 
 
 def test_a_short_that_rose_earns_its_keep():
@@ -84,19 +99,21 @@ def test_a_short_that_rose_earns_its_keep():
     [
         (weekly([20, 21, 22, 20, 21]), "needs 10 scored skips, and it has 5"),
         (weekly([20, 21, 22], each=40), "from 4 different weeks, not 3"),
-        (weekly(MOVES, excess_move_pct=np.nan), "missing for 12 of its 12"),
+        (weekly(MOVES, excess_move_pct=np.nan), "missing for 36 of its 36"),
         (weekly(MOVES, status="incomplete"), "None of its skips is scored"),
+        (weekly(MOVES, price_doubtful=True), "with a doubtful price"),
     ],
 )
 def test_too_little_to_go_on_gives_no_verdict_and_says_what_is_lacking(rows, why):
     row = row_of(rows)
     assert row.verdict == "too early to tell"
     assert why in row.why
+    assert np.isnan(row.excess_low_pct)
 
 
 def test_rates_have_wilson_intervals():
     classes = ["missed_winner"] * 3 + ["missed_extreme_winner", "dodged_loss"] + ["neutral"] * 7
-    row = row_of(weekly(MOVES, outcome_class=classes))
+    row = row_of(weekly(MOVES[:12], outcome_class=classes))
     for name, hits in (("missed_rate", 4), ("dodged_rate", 1)):
         expected = stats.binomtest(hits, 12).proportion_ci(method="wilson")
         assert [row[name], row[f"{name}_low"], row[f"{name}_high"]] == pytest.approx(
@@ -104,30 +121,36 @@ def test_rates_have_wilson_intervals():
         )
 
 
-@settings(max_examples=15)
-@given(st.integers(0, 10**6), st.floats(-20, 20))
-def test_uncertainty_ignores_order_and_level(seed, shift):
-    random = np.random.default_rng(seed)
-    start = random.integers(0, 300, 40)
-    end, moves, order = start + random.integers(1, 90, 40), random.normal(0, 8, 40), np.arange(40)
-    random.shuffle(order)
-    first = uncertainty_of_mean(moves, start, end)
-    second = uncertainty_of_mean(moves[order] + shift, start[order], end[order])
-    assert vars(second) == pytest.approx(vars(first))
+@pytest.fixture(scope="module")
+def simulated():
+    return placebo.simulated()
 
 
-def test_luck_seldom_gets_a_verdict_where_a_plain_t_test_is_often_fooled():
-    journal, count = NO_EFFECT["each reason in one sector"], 120
-    assert share_with_verdict(journal, count, seed=0) <= FALSE_ALARM_LIMIT
+def test_weekly_looks_seldom_give_luck_a_verdict_where_a_t_test_is_often_fooled(simulated):
+    journal = NO_EFFECT["One sector for each reason"]
+    assert journals_with_verdict(journal, simulated, 60, seed=0) <= 60 * FALSE_ALARM_LIMIT
     random, fooled = np.random.default_rng(0), 0
-    for _ in range(40):
-        moves = simulate(journal, random).groupby("skip_reason")["excess_move_pct"]
+    for _ in range(20):
+        moves = simulate(journal, simulated, random)[0].groupby("skip_reason")["excess_move_pct"]
         fooled += any(stats.ttest_1samp(own, 0).pvalue < 0.05 / 4 for _, own in moves)
-    assert fooled / 40 > 3 * FALSE_ALARM_LIMIT
+    assert fooled > 20 * 3 * FALSE_ALARM_LIMIT
 
 
-def test_a_large_planted_effect_is_found():
-    assert share_with_verdict(PLANTED["+10% a skip, a year"], 20, seed=0) >= 0.9
+def test_a_planted_effect_is_found_within_a_year_on_real_prices(market):
+    real = placebo.real(market / "daily")
+    assert journals_with_verdict(WITHIN_A_YEAR, real, 60, seed=0) >= 60 * POWER_TARGET
+
+
+@pytest.mark.parametrize(("planted_pct", "code"), [(15, 0), (0.1, 1)])
+def test_the_benchmark_names_its_prices_and_fails_on_a_miss(planted_pct, code, monkeypatch, capsys):
+    journal = replace(WITHIN_A_YEAR, planted_pct=planted_pct)
+    settings = {"NO_EFFECT": {}, "PLANTED": {"planted": journal}, "WITHIN_A_YEAR": journal}
+    for name, value in settings.items():
+        monkeypatch.setattr(scorecard_simulation, name, value)
+    monkeypatch.delenv("AFTERCAST_MARKET", raising=False)
+    monkeypatch.setattr("sys.argv", ["benchmark", "--journals", "5"])
+    assert scorecard_simulation.main() == code
+    assert "from simulated prices" in capsys.readouterr().out
 
 
 def test_the_command_counts_every_skip_from_the_trades_side(journal):
@@ -163,5 +186,5 @@ def test_an_empty_home_and_a_wrong_grouping(cli):
 
 
 def test_the_text_for_a_chat_counts_the_rows_it_leaves_out():
-    rows = pd.concat([weekly(MOVES, f"reason {n}") for n in range(3)], ignore_index=True)
-    assert "with 24 skips" in scorecard_text(tally(rows, "reason", RULES), most_rows=1)
+    rows = [weekly(MOVES, f"reason {n}") for n in range(3)]
+    assert "with 72 skips" in scorecard_text(card_of(*rows), most_rows=1)

@@ -13,10 +13,11 @@ from aftercast.report.notices import Level, Notice, capped
 from aftercast.report.sections import Content
 from aftercast.skips import scorecard_text as words
 from aftercast.skips.evidence import read_kept
+from aftercast.skips.kept_gains import read_gains
 from aftercast.skips.results import NOT_RUN, counterfactuals
 from aftercast.skips.schemas import DODGED, MISSED
-from aftercast.skips.scorecard import GROUPED_BY, tally
-from aftercast.skips.scorecard_schema import COSTING, UNSCORED, Grouping
+from aftercast.skips.scorecard import GROUPED_BY, is_doubtful, made_by, tally
+from aftercast.skips.scorecard_schema import COSTING, LEFT_OUT, UNSCORED, Grouping
 from aftercast.skips.scoring import trade_side
 from aftercast.skips.selection import read_final
 from aftercast.store.tables.skips import skips
@@ -44,15 +45,20 @@ class Example:
 
 
 def gather(home: Home) -> Content:
-    results = counterfactuals(home)
+    results = made_by(counterfactuals(home), home.now())
     if results.empty:
         return Content()
+    gains = read_gains(home, results)
     cards = [
-        _scorecard(home, results, by)
+        _scorecard(tally(results, gains, by, home.settings.report.scorecard), by)
         for by, column in GROUPED_BY.items()
         if results[column].notna().any()
     ]
-    scored = results.loc[results["status"] == "scored", ["skip_id", "side", "end_move_pct"]]
+    in_doubt = is_doubtful(results)
+    counts = (results["status"] == "scored") & ~in_doubt
+    scored = results.loc[counts, ["skip_id", "side", "end_move_pct"]]
+    unconfirmed = results[in_doubt].assign(status="doubtful")
+    unconfirmed["detail"] = unconfirmed["skip_id"].map(_how_to_confirm)
     moves, classes = trade_side(scored), results["outcome_class"][scored.index]
     missed, dodged = moves[classes.isin(MISSED)], moves[classes.isin(DODGED)]
     biggest = [*missed.nlargest(BIGGEST).index, *dodged.nsmallest(BIGGEST).index]
@@ -60,18 +66,20 @@ def gather(home: Home) -> Content:
     unscored = results[results["status"] != "scored"]
     stuck = unscored[(unscored["status"] != "open") & (unscored["detail"] != NOT_RUN)]
     doubtful = unscored[(unscored["status"] == "open") & unscored["detail"].notna()]
-    problems = pd.concat([doubtful, stuck.iloc[::-1]])
+    problems = pd.concat([doubtful, unconfirmed.iloc[::-1], stuck.iloc[::-1]])
     values = {
         "scored": len(scored),
         "missed": len(missed),
         "dodged": len(dodged),
         "unscored": {n: count for n in UNSCORED if (count := (unscored["status"] == n).sum())},
+        "doubtful": len(unconfirmed),
         "cards": cards,
         "misses": [example for example in examples if example.trade_move_pct > 0],
         "dodges": [example for example in examples if example.trade_move_pct < 0],
         "problems": list(problems.head(MOST_ROWS).itertuples()),
         "problem_count": len(problems),
         "words": words,
+        "rules": home.settings.report.scorecard,
     }
     costly = [
         Notice(Level.ALARM, f"Skipping for “{shortened(row.group)}” is {COSTING}", row.why)
@@ -79,7 +87,11 @@ def gather(home: Home) -> Content:
         if row.verdict == COSTING
     ]
     notices = capped(costly, "more reasons are costing you")
-    for rows, what in ((stuck, "could not be scored"), (doubtful, "may be entered wrongly")):
+    for rows, what in (
+        (stuck, "could not be scored"),
+        (doubtful, "may be entered wrongly"),
+        (unconfirmed, "left out for a doubtful price"),
+    ):
         if len(rows):
             last = rows.iloc[-1]
             headline = f"{counted(len(rows), 'skip')} {what}"
@@ -87,8 +99,14 @@ def gather(home: Home) -> Content:
     return Content(values, notices)
 
 
-def _scorecard(home: Home, results: pd.DataFrame, by: Grouping) -> Scorecard:
-    card = tally(results, by, home.settings.report.scorecard)
+def _how_to_confirm(skip_id: str) -> str:
+    return (
+        "its price is far from that day's trading, so it is in no average. "
+        f"If it is right: `aftercast skip confirm {skip_id}`"
+    )
+
+
+def _scorecard(card: pd.DataFrame, by: Grouping) -> Scorecard:
     shown, rest = card.iloc[:MOST_ROWS], card.iloc[MOST_ROWS:]
     # A row of a few skips has a huge interval, which would squash all the others.
     ends = shown[["excess_low_pct", "excess_high_pct"]].to_numpy().ravel()
@@ -98,7 +116,7 @@ def _scorecard(home: Home, results: pd.DataFrame, by: Grouping) -> Scorecard:
         by,
         list(shown.itertuples()),
         len(rest),
-        rest[["scored", *UNSCORED]].sum(),
+        rest[["scored", *LEFT_OUT]].sum(),
         number_axis(span, "%", signed=True),
     )
 
