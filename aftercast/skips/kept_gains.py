@@ -5,6 +5,7 @@ benchmark out of it. Those that no run has kept yet are worked out when they are
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import sqlalchemy as sa
 
-from aftercast.arrays import Flags, Rows
+from aftercast.arrays import Rows
 from aftercast.clock import naive
 from aftercast.evidence.portfolio import DailyGains
 from aftercast.home import Home
@@ -25,6 +26,7 @@ from aftercast.skips.records import IS_FINAL, IS_LIVE
 from aftercast.skips.selection import read_final
 from aftercast.skips.windows import LOOKBACK
 from aftercast.store.bulk import insert_columns
+from aftercast.store.frames import ROWS_AT_ONCE
 from aftercast.store.ledger import batches
 from aftercast.store.tables.skips import skip_gains, skip_results, skips
 
@@ -35,7 +37,7 @@ _HAS_EXCESS = skip_results.c.excess_move_pct.is_not(None)
 def keep_gains(home: Home) -> None:
     """Store the daily gains of the final results that have an excess move and none yet."""
     other = skip_results.alias()
-    lacking = sa.select(other.c.id).except_(sa.select(skip_gains.c.result_id))
+    lacking = sa.select(other.c.id).where(other.c.id.not_in(sa.select(skip_gains.c.result_id)))
     query = sa.select(skip_results.c.skip_id).join_from(skip_results, skips)
     query = query.where(skip_results.c.id.in_(lacking), _HAS_EXCESS, IS_LIVE, IS_FINAL)
     with home.lock(skip_gains.name):
@@ -52,38 +54,45 @@ def read_gains(home: Home, results: pd.DataFrame) -> DailyGains:
     """Return the daily gains, from the trade's side, of rows of `counterfactuals`."""
     days = window_lengths(results["skip_date"], results["expiry"])
     excess = results["excess_move_pct"].to_numpy(np.float64)
+    sign = np.where(results["side"] == "short", -1, 1).astype(_STORED)
     lacking = (results["status"] == "scored").to_numpy() & ~np.isnan(excess)
     position, parts = np.zeros(len(results), dtype=np.intp), [np.empty(0, _STORED)]
-    all_ids, short = pa.array(results["skip_id"]), (results["side"] == "short").to_numpy()
 
-    def take(skip_ids: Sequence[str], packed: Sequence[bytes]) -> None:
+    def take(rows: Rows, packed: Sequence[bytes]) -> None:
         """Use those that are wanted and fit their result: a day each, and its excess in all."""
-        found = pc.index_in(pa.array(skip_ids, all_ids.type), all_ids)
-        rows: Rows = np.asarray(found.fill_null(-1))
         sizes = np.fromiter(map(len, packed), np.int64)
-        fits: Flags = (rows >= 0) & lacking[rows] & (sizes == days[rows] * _STORED.itemsize)
-        if not fits.any():
-            return
-        rows, content = rows[fits], b"".join(map(packed.__getitem__, np.flatnonzero(fits).tolist()))
-        values, first = np.frombuffer(content, _STORED), days[rows].cumsum() - days[rows]
+        fits = (rows >= 0) & lacking[rows] & (sizes == days[rows] * _STORED.itemsize)
+        rows, values = rows[fits], np.frombuffer(b"".join(compress(packed, fits.tolist())), _STORED)
+        first = days[rows].cumsum() - days[rows]
         position[rows] = first + sum(map(len, parts))
         lacking[rows] = ~np.isclose(np.add.reduceat(values, first), excess[rows], 1e-4, 1e-2)
-        parts.append(np.where(np.repeat(short[rows], days[rows]), -values, values))
+        parts.append(values * sign[rows].repeat(days[rows]))
 
     if lacking.any():
-        query = sa.select(skip_results.c.skip_id, skip_gains.c.gains)
-        query = query.join_from(skip_gains, skip_results).where(IS_FINAL)
-        with home.ledger.read() as conn, conn.execute(query) as result:
-            # Straight from the driver, as `read_frame` does.
-            kept = result.cursor.fetchall()
-        take([row[0] for row in kept], [row[1] for row in kept])
-    for final in _worked_out(home, results["skip_id"][lacking].tolist()):
-        take(final["skip_id"].tolist(), final["gains"].tolist())
-    # Any that are left were voided or reopened this very moment. Their move counts as one step.
-    rest = np.flatnonzero(lacking)
-    steps = [np.append(np.zeros(days[row] - 1), excess[row]).astype(_STORED) for row in rest]
-    take(results["skip_id"].iloc[rest].tolist(), [step.tobytes() for step in steps])
+        take(*_kept(home, results["skip_id"]))
+    if lacking.any():
+        skip_ids = pd.Index(results["skip_id"])
+        for final in _worked_out(home, skip_ids[lacking].tolist()):
+            take(skip_ids.get_indexer(pd.Index(final["skip_id"])), final["gains"].tolist())
+        # Any that are left were voided or reopened this very moment. Each counts as one step.
+        rest = np.flatnonzero(lacking)
+        steps = (np.append(np.zeros(days[row] - 1), excess[row]) for row in rest)
+        take(rest, [step.astype(_STORED).tobytes() for step in steps])
     return DailyGains(as_days(results["skip_date"]), days, position, np.concatenate(parts))
+
+
+def _kept(home: Home, skip_ids: "pd.Series[str]") -> tuple[Rows, list[bytes]]:
+    """Read every final result's gains, with its place among these skips, or -1."""
+    query = sa.select(skip_results.c.skip_id, skip_gains.c.gains)
+    query = query.join_from(skip_gains, skip_results).where(IS_FINAL)
+    owners, packed = [], list[bytes]()
+    with home.ledger.read() as conn, conn.execute(query) as result:
+        # Straight from the driver, as `read_frame` does.
+        while rows := result.cursor.fetchmany(ROWS_AT_ONCE):
+            owners.append(pa.array([row[0] for row in rows], pa.large_string()))
+            packed += [row[1] for row in rows]
+    found = pc.index_in(pa.chunked_array(owners, pa.large_string()), pa.array(skip_ids))
+    return found.fill_null(-1).to_numpy(), packed
 
 
 def _worked_out(home: Home, skip_ids: Sequence[str]) -> Iterator[pd.DataFrame]:
