@@ -16,6 +16,7 @@ from aftercast.wording import shortened, signed_pct
 from aftercast_cli.common import FormatOption, date_option, open_home
 from aftercast_cli.layout import text_table
 from aftercast_cli.output import Format, emit, say, warn
+from aftercast_cli.skip_corrections import warn_of_revisions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -78,6 +79,7 @@ def scorecard(
         if doubtful := latest["doubtful"].sum():
             say(words.doubtful_text(doubtful))
         say(words.HOW_TO_READ)
+    warn_of_revisions(home, chosen.skip_ids)
     for caution in chosen.cautions:
         (say if output is Format.TABLE else warn)(caution)
 

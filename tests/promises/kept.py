@@ -19,6 +19,8 @@ FOLDER = Path(__file__).with_name("homes")
 RARER_RECORDS = [
     ("skip", "void", "SIMFILE-2025-02-06", "--reason", "A slip.", "--yes"),
     ("skip", "rescore", "SIMDOWN-2025-01-08", "--reason", "A second look.", "--yes"),
+    ("skip", "confirm", "SIMUP-2025-01-08"),
+    ("prices", "event", "add", "SIMFILE", "2025-01-22", "--dividend", "0.25"),
     ("hypothesis", "reset", "2", "--reason", "Starting over.", "--yes"),
     ("breaker", "review", "SIMDOWN", "retention", "--status", "WATCHING", "--note", "Slowing."),
     ("breaker", "override", "SIMDOWN", "cheap", "--rationale", "Holding on.",

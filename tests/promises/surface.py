@@ -32,6 +32,7 @@ ARGUMENTS = {
     "explain event": [("1",)],
     "explain breaker": [("SIMDOWN", "cheap")],
     "cluster status": [],  # It needs Redis, so it is tests/cluster that reads its fields.
+    "skip revisions": [],  # A kept home has none, so tests/skips reads its fields.
     "sql": [],  # Its fields are the query's.
 }
 

@@ -15,6 +15,7 @@ from aftercast.skips import scorecard_text as words
 from aftercast.skips.evidence import read_kept
 from aftercast.skips.kept_gains import read_gains
 from aftercast.skips.results import NOT_RUN, counterfactuals
+from aftercast.skips.revisions import read_known
 from aftercast.skips.schemas import DODGED, MISSED
 from aftercast.skips.scorecard import GROUPED_BY, is_doubtful, made_by, tally
 from aftercast.skips.scorecard_schema import COSTING, LEFT_OUT, UNSCORED, Grouping
@@ -58,7 +59,8 @@ def gather(home: Home) -> Content:
     counts = (results["status"] == "scored") & ~in_doubt
     scored = results.loc[counts, ["skip_id", "side", "end_move_pct"]]
     unconfirmed = results[in_doubt].assign(status="doubtful")
-    unconfirmed["detail"] = unconfirmed["skip_id"].map(_how_to_confirm)
+    revised = read_known(home).assign(status="revised")
+    revised["detail"] += ". `aftercast skip revisions --rescore` replaces it"
     moves, classes = trade_side(scored), results["outcome_class"][scored.index]
     missed, dodged = moves[classes.isin(MISSED)], moves[classes.isin(DODGED)]
     biggest = [*missed.nlargest(BIGGEST).index, *dodged.nsmallest(BIGGEST).index]
@@ -66,7 +68,7 @@ def gather(home: Home) -> Content:
     unscored = results[results["status"] != "scored"]
     stuck = unscored[(unscored["status"] != "open") & (unscored["detail"] != NOT_RUN)]
     doubtful = unscored[(unscored["status"] == "open") & unscored["detail"].notna()]
-    problems = pd.concat([doubtful, unconfirmed.iloc[::-1], stuck.iloc[::-1]])
+    problems = pd.concat([doubtful, *(rows.iloc[::-1] for rows in (revised, unconfirmed, stuck))])
     values = {
         "scored": len(scored),
         "missed": len(missed),
@@ -88,6 +90,7 @@ def gather(home: Home) -> Content:
     ]
     notices = capped(costly, "more reasons are costing you")
     for rows, what in (
+        (revised, "would get another result on today's prices"),
         (stuck, "could not be scored"),
         (doubtful, "may be entered wrongly"),
         (unconfirmed, "left out for a doubtful price"),
@@ -97,13 +100,6 @@ def gather(home: Home) -> Content:
             headline = f"{counted(len(rows), 'skip')} {what}"
             notices.append(Notice(Level.CHECK, headline, f"{last['skip_id']}: {last['detail']}."))
     return Content(values, notices)
-
-
-def _how_to_confirm(skip_id: str) -> str:
-    return (
-        "its price is far from that day's trading, so it is in no average. "
-        f"If it is right: `aftercast skip confirm {skip_id}`"
-    )
 
 
 def _scorecard(card: pd.DataFrame, by: Grouping) -> Scorecard:

@@ -41,6 +41,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("skip_id", name=op.f("pk_skip_confirmations")),
     )
     op.create_table(
+        "skip_gains",
+        sa.Column("result_id", sa.Integer(), nullable=False),
+        sa.Column("gains", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["result_id"], ["skip_results.id"], name=op.f("fk_skip_gains_result_id")
+        ),
+        sa.PrimaryKeyConstraint("result_id", name=op.f("pk_skip_gains")),
+    )
+    op.create_table(
         "skip_revisions",
         sa.Column("result_id", sa.Integer(), nullable=False),
         sa.Column("detail", sa.Text(), nullable=False),
