@@ -18,7 +18,7 @@ from aftercast.plain import plain
 from aftercast.skips.drafts import SkipDraft
 from aftercast.skips.entry import price_fields
 from aftercast.skips.records import add_skip, find_skip, void_skips
-from aftercast.skips.scorecard_schema import Grouping
+from aftercast.skips.scorecard.schema import Grouping
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -108,7 +108,7 @@ class Aftercast:
 
         Columns are read as `aftercast skip import` reads them.
         """
-        from aftercast.intake.skips import import_skips
+        from aftercast.skips.importing import import_skips
 
         if not isinstance(source, str | PathLike) and len(source) == 0:
             return ImportedSkips(0, 0, (), None)
@@ -141,7 +141,7 @@ class Aftercast:
         date: Day | None = None,
     ) -> None:
         """Starts a holding, or changes what is given, as of `date`. `weight` is in percent."""
-        from aftercast.breakers.theses import set_thesis
+        from aftercast.breakers.records.theses import set_thesis
 
         set_thesis(
             self._home,
@@ -167,7 +167,7 @@ class Aftercast:
         since: Day | None = None,
     ) -> str:
         """Adds a breaker to a holding and returns its id. With an `id` in use, it is a change."""
-        from aftercast.breakers.records import add_breaker
+        from aftercast.breakers.records.saving import add_breaker
 
         breaker, _ = add_breaker(
             self._home,
@@ -210,8 +210,8 @@ class Aftercast:
         Each further slice gives luck another chance. `history` gives the rows for each Friday,
         with `as_of`.
         """
-        from aftercast.skips.scorecard import scorecard
-        from aftercast.skips.slices import conditions_of, find_slice
+        from aftercast.skips.scorecard.slices import conditions_of, find_slice
+        from aftercast.skips.scorecard.tally import scorecard
 
         with _refusing_input():
             chosen = find_slice(self._home, conditions_of(where), _day(since))

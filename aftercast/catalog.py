@@ -6,6 +6,7 @@ from datetime import date, datetime
 from aftercast.attribution.grader import GRADER as ATTRIBUTION
 from aftercast.breakers.grader import GRADER as BREAKERS
 from aftercast.clock import as_utc
+from aftercast.engine.stages import Cadence, Stage
 from aftercast.grader import View, deferred
 from aftercast.home import Home
 from aftercast.hypotheses.grader import GRADER as HYPOTHESES
@@ -13,7 +14,6 @@ from aftercast.market.coverage import Need
 from aftercast.market.schemas import CRYPTO_BARS, PRICE_BARS, PRICES
 from aftercast.mirror.stages import MIRROR_STAGE, MIRROR_VIEW
 from aftercast.skips.grader import GRADER as SKIPS
-from aftercast.stages import Cadence, Stage
 from aftercast.store.schema import Table
 
 GRADERS = (SKIPS, HYPOTHESES, BREAKERS, ATTRIBUTION)

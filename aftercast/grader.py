@@ -6,7 +6,7 @@ from datetime import datetime
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from aftercast.stages import Stage
+from aftercast.engine.stages import Stage
 from aftercast.store.schema import Table
 
 if TYPE_CHECKING:

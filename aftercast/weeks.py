@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta, tzinfo
 
 from aftercast.clock import DAY, as_utc
-from aftercast.stages import Cadence
+from aftercast.engine.stages import Cadence
 
 WEEK = timedelta(weeks=1)
 _FRIDAY = 4

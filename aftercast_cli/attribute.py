@@ -10,7 +10,7 @@ from aftercast_cli.output import Format, emit, emit_object, say, warn
 from aftercast_cli.view import ChainsDirOption, ViewDirOption
 
 if TYPE_CHECKING:
-    from aftercast.attribution.records import Unused
+    from aftercast.attribution.rules.records import Unused
 
 app = typer.Typer()
 
@@ -37,7 +37,7 @@ def attribute(
     """Report what a house view's tilts earned against the same holdings untilted."""
     days = (as_date(window[0]), as_date(window[1])) if window else None
 
-    from aftercast.attribution.records import InsufficientProvenance
+    from aftercast.attribution.rules.records import InsufficientProvenance
     from pipelines.operations import attribution
 
     try:

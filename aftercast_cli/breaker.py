@@ -21,7 +21,7 @@ from aftercast_cli.output import Format, emit, say, warn
 from aftercast_cli.thesis import Ticker
 
 if TYPE_CHECKING:
-    from aftercast.breakers.standings import Standing
+    from aftercast.breakers.evaluation.latest_status import Standing
 
 app = command_group("Decide what would prove you wrong, and have it watched.")
 
@@ -40,7 +40,7 @@ def set_(ctx: typer.Context, ticker: Ticker) -> None:
             "`aftercast breaker add TICKER --metric rsi --operator '<' --threshold 30`."
         )
     try:
-        from aftercast.breakers.records import save_breakers
+        from aftercast.breakers.records.saving import save_breakers
         from aftercast_cli.interview.conversation import Conversation
         from pipelines.operations.breakers import propose_breakers
 
@@ -94,8 +94,8 @@ def add(
     ] = None,
 ) -> None:
     """Add or change one breaker, without questions."""
-    from aftercast.breakers.records import add_breaker
-    from aftercast.breakers.sentences import AUTOMATIC_METRICS, NOT_WATCHED, describe
+    from aftercast.breakers.records.saving import add_breaker
+    from aftercast.breakers.rules.sentences import AUTOMATIC_METRICS, NOT_WATCHED, describe
 
     breaker, saved = add_breaker(
         open_home(ctx),
@@ -128,7 +128,7 @@ def list_(
     ctx: typer.Context, ticker: AnyTicker = None, output: FormatOption = Format.TABLE
 ) -> None:
     """Show how each breaker stands: triggered ones first, by the holding's weight."""
-    from aftercast.breakers.standings import breaker_standings
+    from aftercast.breakers.evaluation.latest_status import breaker_standings
 
     standings = breaker_standings(open_home(ctx), ticker)
     rows = [_for_reading(s) if output is Format.TABLE else s.fields for s in standings]
@@ -178,9 +178,9 @@ def history(
 @app.command()
 def remove(ctx: typer.Context, ticker: Ticker, id: BreakerId, yes: YesOption = False) -> None:
     """Stop watching a breaker. Its history stays."""
-    from aftercast.breakers.holdings import read_holdings
-    from aftercast.breakers.records import remove_breaker
-    from aftercast.breakers.sentences import condition
+    from aftercast.breakers.records.holdings import read_holdings
+    from aftercast.breakers.records.saving import remove_breaker
+    from aftercast.breakers.rules.sentences import condition
 
     home = open_home(ctx)
     (holding,) = read_holdings(home, ticker).values()
@@ -200,7 +200,7 @@ def review(
     on: Annotated[date | None, date_option("--date", help="When. Default: today.")] = None,
 ) -> None:
     """Record how a manual breaker stands."""
-    from aftercast.breakers.records import review_breaker
+    from aftercast.breakers.records.saving import review_breaker
 
     due = review_breaker(open_home(ctx), ticker, id, status, note, by, on)
     say(f"Recorded: {id} is {status.strip().upper()}. Its next review falls due on {due}.")
@@ -225,8 +225,8 @@ def override(
 @app.command()
 def rescore(ctx: typer.Context, ticker: Ticker, yes: YesOption = False) -> None:
     """Grade again those overrides whose final grade a run found at odds with today's prices."""
-    from aftercast.breakers.holdings import read_holdings
-    from aftercast.breakers.override_grades import reopen_revised
+    from aftercast.breakers.evaluation.override_grades import reopen_revised
+    from aftercast.breakers.records.holdings import read_holdings
 
     home = open_home(ctx)
     (holding,) = read_holdings(home, ticker).values()
@@ -238,7 +238,7 @@ def rescore(ctx: typer.Context, ticker: Ticker, yes: YesOption = False) -> None:
 
 
 def _for_reading(standing: "Standing") -> dict[str, Any]:
-    from aftercast.breakers.sentences import shorthand, value_text
+    from aftercast.breakers.rules.sentences import shorthand, value_text
 
     breaker, fields = standing.breaker, standing.fields
     known = standing.value is not None

@@ -30,7 +30,7 @@ def classify(
     reading: ReadOptions,
 ) -> None:
     """Give holdings the sectors, regions and themes that a house view tilts."""
-    from aftercast.attribution import classifying
+    from aftercast.attribution.loading import classifying
 
     done = classifying.classify(open_home(ctx), file, since, reading, dry_run)
     show_reading(file.name, done.notes, done.rejected)

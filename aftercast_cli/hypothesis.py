@@ -115,7 +115,7 @@ def add(
             emit([_flat(proposal.reading)], output)
         return
     if not home.offline and (source or home.settings.hypotheses.feed) == Source.COINGECKO:
-        from resources.coingecko import slow_fetch_notice
+        from resources.feeds.coingecko import slow_fetch_notice
 
         if notice := slow_fetch_notice(home):
             warn(notice)

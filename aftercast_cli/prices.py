@@ -30,9 +30,9 @@ def show(
 ) -> None:
     """Show a symbol's bars as they traded: daily ones, or hourly if it has no others."""
     from aftercast.clock import format_time
-    from aftercast.market.doubts import suspect_notes
     from aftercast.market.results import SHOWN_FIELDS, known_instrument, shown_bars
     from aftercast.market.symbols import normalise
+    from aftercast.market.warnings import suspect_notes
 
     home = open_home(ctx)
     instrument_id, symbol = known_instrument(home, symbol), normalise(symbol, home.settings)
@@ -66,10 +66,10 @@ def add_event(
     real_move: Annotated[bool, typer.Option("--real-move", help="The price did move so.")] = False,
 ) -> None:
     """Record a split, a payout or a real move. It replaces what you said of that day before."""
-    from aftercast.market.doubts import check_payout, suspect_notes
     from aftercast.market.events import add_event
     from aftercast.market.results import nothing_stored, prices
     from aftercast.market.symbols import normalise
+    from aftercast.market.warnings import check_payout, suspect_notes
 
     if [split is not None, spinoff is not None, dividend is not None, real_move].count(True) != 1:
         raise UsageError("Say what it was: --split, --spinoff, --dividend or --real-move.")

@@ -55,7 +55,7 @@ def import_prices(
     """Store daily or hourly prices from exported files."""
     from aftercast.intake.prices import PriceHints, price_files, read_prices
     from aftercast.market import importing
-    from aftercast.market.doubts import suspect_notes
+    from aftercast.market.warnings import suspect_notes
 
     home = open_home(ctx)
     hints = PriceHints(symbol, currency, timezone, home.settings, trading_day)

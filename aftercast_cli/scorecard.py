@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, cast, get_args
 
 import typer
 
-from aftercast.skips.scorecard_schema import (
+from aftercast.skips.scorecard.schema import (
     LEFT_OUT,
     SCORECARD,
     SCORECARD_HISTORY,
@@ -54,9 +54,9 @@ def scorecard(
     ] = False,
 ) -> None:
     """Show which reasons for skipping cost you, and whether that is more than luck."""
-    from aftercast.skips import scorecard as cards
-    from aftercast.skips import scorecard_text as words
-    from aftercast.skips.slices import NoMatch, find_slice, read_condition
+    from aftercast.skips.scorecard import tally as cards
+    from aftercast.skips.scorecard import text as words
+    from aftercast.skips.scorecard.slices import NoMatch, find_slice, read_condition
 
     home, table = open_home(ctx), SCORECARD_HISTORY if history else SCORECARD
     try:
@@ -86,7 +86,7 @@ def scorecard(
 
 def _show(card: "pd.DataFrame", heading: str) -> None:
     """Two tables, since one would not fit a terminal: what happened, and what it amounts to."""
-    from aftercast.skips import scorecard_text as words
+    from aftercast.skips.scorecard import text as words
 
     rows: list[Any] = list(card.itertuples())
     counts = ["scored", *(status for status in LEFT_OUT if card[status].any())]
@@ -151,7 +151,7 @@ def _show_history(history: "pd.DataFrame", heading: str) -> None:
 
 
 def _against_benchmark(row: Any) -> str:
-    from aftercast.skips.scorecard_text import interval_text
+    from aftercast.skips.scorecard.text import interval_text
 
     span = interval_text(row)
     return f"{signed_pct(row.mean_excess_pct):>6}" + (f" ({span})" if span else "")

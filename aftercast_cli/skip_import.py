@@ -13,8 +13,8 @@ from aftercast_cli.output import Format, emit, say
 from aftercast_cli.read_options import DryRunOption, show_counts, show_reading, with_read_options
 
 if TYPE_CHECKING:
-    from aftercast.intake.skips import SkipReport
     from aftercast.skips.drafts import PriceBasis
+    from aftercast.skips.importing import SkipReport
 
 
 @with_read_options
@@ -37,7 +37,7 @@ def import_skips(
     reading: ReadOptions,
 ) -> None:
     """Add the skips in a file. Good rows are kept, and each bad one is named."""
-    from aftercast.intake import skips
+    from aftercast.skips import importing as skips
 
     if price and basis == "adjusted":
         raise UsageError("--price close uses no price from the file, so --basis does not apply.")

@@ -36,8 +36,8 @@ def import_(
 
     A second import changes only what differs, and keeps the breakers that you made here.
     """
-    from aftercast.breakers.importing import import_theses
-    from aftercast.breakers.sentences import AUTOMATIC_METRICS
+    from aftercast.breakers.portfolio_json.importing import import_theses
+    from aftercast.breakers.rules.sentences import AUTOMATIC_METRICS
 
     result = import_theses(open_home(ctx), file, projections, since, dry_run)
     line = f"{len(result.added)} added, {len(result.changed)} changed"
@@ -90,7 +90,7 @@ def set_(
     reopen: Annotated[bool, typer.Option("--reopen", help="Hold a closed one again.")] = False,
 ) -> None:
     """Add a holding, or change its thesis."""
-    from aftercast.breakers.theses import set_thesis
+    from aftercast.breakers.records.theses import set_thesis
 
     saved = set_thesis(
         open_home(ctx),
@@ -120,7 +120,7 @@ def close(
     ] = None,
 ) -> None:
     """Mark a holding as sold. Its breakers stop, and their history stays."""
-    from aftercast.breakers.theses import close_thesis
+    from aftercast.breakers.records.theses import close_thesis
 
     holding = close_thesis(open_home(ctx), ticker, on)
     say(f"{holding.ticker} is closed as of {holding.closed_on}. Its breakers stop after that day.")
@@ -129,8 +129,8 @@ def close(
 @app.command("list")
 def list_(ctx: typer.Context, output: FormatOption = Format.TABLE) -> None:
     """Show the holdings, by weight."""
+    from aftercast.breakers.records.theses import list_theses
     from aftercast.breakers.schemas import THESES
-    from aftercast.breakers.theses import list_theses
 
     rows = list_theses(open_home(ctx))
     if output is Format.TABLE:
@@ -152,7 +152,7 @@ def export(
     ] = None,
 ) -> None:
     """Write the breakers back as target-portfolio.json, keeping its other fields."""
-    from aftercast.breakers.exporting import export_theses
+    from aftercast.breakers.portfolio_json.exporting import export_theses
 
     exported = export_theses(open_home(ctx), file)
     for note in exported.notes:

@@ -23,7 +23,7 @@ def up(
     """Run the schedules, the sensors and Dagster's UI until stopped."""
     from pipelines.operations.inbox import inbox_folder
     from pipelines.serving import Server
-    from resources.telegram import NOT_SET_UP, is_set_up
+    from resources.telegram.bot import NOT_SET_UP, is_set_up
 
     home = open_home(ctx)
 

@@ -37,7 +37,7 @@ def add(
       regions: {japan: 1}
       themes: {automation: 2}
     """
-    from aftercast.attribution.publishing import add_view
+    from aftercast.attribution.archive.publishing import add_view
 
     added = add_view(open_home(ctx), file)
     view = added.view
@@ -68,7 +68,7 @@ def record(
     reading: ReadOptions,
 ) -> None:
     """Record a portfolio built under the active view. Weights are fractions or percentages."""
-    from aftercast.attribution.portfolios import read_portfolios, record_portfolios
+    from aftercast.attribution.archive.portfolios import read_portfolios, record_portfolios
 
     home = open_home(ctx)
     portfolios, notes = read_portfolios(home, file, day, reading)
@@ -94,8 +94,8 @@ def list_(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Show every version of every view, with its tilts and number of recorded portfolios."""
-    from aftercast.attribution.folders import find_folders
-    from aftercast.attribution.listing import FIELDS, list_views
+    from aftercast.attribution.archive.folders import find_folders
+    from aftercast.attribution.archive.listing import FIELDS, list_views
 
     home = open_home(ctx)
     folders = find_folders(home, view_dir, chains_dir)

@@ -1,12 +1,12 @@
 """House views, and what their tilts have added."""
 
 from aftercast.attribution.grader import SEGMENTS_STAGE
-from aftercast.attribution.roster import every_roster
+from aftercast.attribution.loading.instruments import every_roster
 from aftercast.attribution.update import update_segments
+from aftercast.engine.stages import Update, Work
 from aftercast.home import Home
-from aftercast.stages import Update, Work
 from assets.factory import StageAsset, records_asset
-from resources.profiles import fetch_classes
+from resources.feeds.profiles import fetch_classes
 
 
 def _classify_and_update(home: Home, work: Work) -> Update:

@@ -1,8 +1,8 @@
 """Theses, the metrics of their holdings, and how their breakers stood each day."""
 
+from aftercast.breakers.evaluation.update import update_evaluations, update_metrics
 from aftercast.breakers.grader import EVALUATIONS_STAGE, METRICS_STAGE
 from aftercast.breakers.schemas import THESES
-from aftercast.breakers.update import update_evaluations, update_metrics
 from assets.factory import StageAsset, records_asset
 
 ASSETS = (

@@ -12,10 +12,10 @@ from typing import Any
 
 import dagster as dg
 
-from aftercast.commit import run_stage
+from aftercast.engine.commit import run_stage
+from aftercast.engine.stages import Stage, Update, Work
 from aftercast.errors import AftercastError
 from aftercast.home import Home
-from aftercast.stages import Stage, Update, Work
 from aftercast.store.schema import Table
 from aftercast.store.warehouse import SchemaViolation
 from assets import metadata

@@ -3,9 +3,9 @@
 from aftercast.hypotheses.grader import BARS_STAGE, EVENTS_STAGE, VERDICTS_STAGE
 from aftercast.hypotheses.update import update_events, update_verdicts
 from assets.factory import StageAsset, records_asset
-from resources.binance import BinanceFeed
-from resources.coingecko import CoinGeckoFeed
-from resources.crypto_fetch import update_crypto_bars
+from resources.feeds.binance import BinanceFeed
+from resources.feeds.coingecko import CoinGeckoFeed
+from resources.feeds.hourly_fetch import update_crypto_bars
 
 _FEEDS = {"coingecko": CoinGeckoFeed.of, "binance": BinanceFeed.of}
 

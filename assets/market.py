@@ -1,10 +1,10 @@
 """Daily prices, for every grader that needs them."""
 
 from aftercast.catalog import PRICE_STAGE, price_needs
+from aftercast.engine.stages import Update, Work
 from aftercast.home import Home
-from aftercast.stages import Update, Work
 from assets.factory import StageAsset
-from resources.daily_fetch import fetch_update
+from resources.feeds.daily_fetch import fetch_update
 
 
 def _fetch(home: Home, work: Work) -> Update:

@@ -5,9 +5,9 @@ from typing import Any
 import dagster as dg
 import pandas as pd
 
+from aftercast.charts.render import as_markdown_image
+from aftercast.engine.stages import Update
 from aftercast.home import Home
-from aftercast.report.charts.render import as_markdown_image
-from aftercast.stages import Update
 from aftercast.store.schema import Table
 
 PREVIEW_ROWS = 10

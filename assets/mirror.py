@@ -3,7 +3,7 @@
 from aftercast.mirror.stages import MIRROR_STAGE
 from aftercast.mirror.update import update_mirror
 from assets.factory import StageAsset
-from resources.graphiti import GraphitiConnection
+from resources.graphiti.connection import GraphitiConnection
 
 ASSETS = (
     StageAsset(

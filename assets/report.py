@@ -6,10 +6,10 @@ import dagster as dg
 
 from aftercast.catalog import REPORT_STAGE
 from aftercast.clock import as_utc
-from aftercast.commit import run_stage
+from aftercast.engine.commit import run_stage
+from aftercast.engine.stages import BEGINNING
 from aftercast.errors import AftercastError
 from aftercast.report.update import update_report
-from aftercast.stages import BEGINNING
 from assets import metadata
 from assets.factory import StageAsset, freshness
 from resources.failures import tracking_failure

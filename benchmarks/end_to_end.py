@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.testing import assert_equal
 from pandas.testing import assert_frame_equal
 
-from aftercast.attribution.inputs import every_subject
+from aftercast.attribution.loading.inputs import every_subject
 from aftercast.breakers.schemas import HOLDING_METRICS
 from aftercast.catalog import STAGES
 from aftercast.clock import format_time
@@ -29,7 +29,7 @@ from benchmarks.table import Row
 from benchmarks.workload import BACKFILLED, EVENING, Size
 from pipelines import planner
 from pipelines.instance import open_instance
-from resources.dagster_instance import STOCK_VARIABLE
+from resources.dagster_instance.instance import STOCK_VARIABLE
 
 # The stock event log is timed on one partition in so many.
 SAMPLE = 20

@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from aftercast.attribution.classes import FILE, store_classes
-from aftercast.attribution.portfolios import record_portfolios
-from aftercast.attribution.publishing import publish_view
-from aftercast.attribution.records import Classes, Holding
-from aftercast.attribution.taxonomy import SECTORS
-from aftercast.breakers.records import Plan, save_breakers
-from aftercast.breakers.theses import set_thesis
-from aftercast.breakers.validation import make_breaker
+from aftercast.attribution.archive.portfolios import record_portfolios
+from aftercast.attribution.archive.publishing import publish_view
+from aftercast.attribution.loading.classes import FILE, store_classes
+from aftercast.attribution.rules.records import Classes, Holding
+from aftercast.attribution.rules.taxonomy import SECTORS
+from aftercast.breakers.records.saving import Plan, save_breakers
+from aftercast.breakers.records.theses import set_thesis
+from aftercast.breakers.rules.validation import make_breaker
 from aftercast.clock import naive
 from aftercast.home import SETTINGS_FILE, Home
 from aftercast.hypotheses.grammar import read_sentence

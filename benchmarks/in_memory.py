@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.testing import assert_allclose, assert_array_equal
 
-from aftercast.breakers.indicators import price_indicators
+from aftercast.breakers.rules.indicators import price_indicators
 from aftercast.clock import naive
 from aftercast.hypotheses.grammar import read_sentence
 from aftercast.hypotheses.rules import Log, find_events
@@ -17,7 +17,7 @@ from aftercast.market.book import PriceBook, build_book
 from aftercast.market.events import Event
 from aftercast.market.instruments import Instrument
 from aftercast.settings.model import Settings
-from aftercast.skips.scoring import score
+from aftercast.windows.scoring import score
 from benchmarks import peers, workload
 from benchmarks.meter import Meter
 from benchmarks.table import Row

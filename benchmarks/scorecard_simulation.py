@@ -16,9 +16,9 @@ from aftercast.arrays import Floats, Rows
 from aftercast.evidence.portfolio import DailyGains
 from aftercast.market.book import PriceBook
 from aftercast.settings.report import ScorecardSettings
-from aftercast.skips.gains import daily_gains
-from aftercast.skips.scorecard import Timeline, tally_history
-from aftercast.skips.scorecard_schema import COSTING, TOO_EARLY, Grouping
+from aftercast.skips.scorecard.gains import daily_gains
+from aftercast.skips.scorecard.schema import COSTING, TOO_EARLY, Grouping
+from aftercast.skips.scorecard.tally import Timeline, tally_history
 from aftercast.stats import percent_move, wilson_interval
 from benchmarks.placebo import SECTOR_SIZE, Returns, best_available
 

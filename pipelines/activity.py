@@ -5,8 +5,8 @@ import time
 import dagster as dg
 
 from aftercast.catalog import STAGES
+from aftercast.engine.stages import Cadence
 from aftercast.home import Home
-from aftercast.stages import Cadence
 from aftercast.store.locks import Busy
 
 _UNFINISHED = [

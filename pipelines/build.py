@@ -5,8 +5,8 @@ from typing import Any
 
 import dagster as dg
 
+from aftercast.engine.stages import Cadence
 from aftercast.home import Home
-from aftercast.stages import Cadence
 from assets import attribution, breakers, hypotheses, market, mirror, report, skips
 from assets.factory import StageAsset
 from pipelines.cluster import require_cluster

@@ -5,7 +5,7 @@ from typing import Any
 
 import dagster as dg
 
-from aftercast.stages import Cadence, Stage
+from aftercast.engine.stages import Cadence, Stage
 from pipelines.partitions import range_tags
 from pipelines.planner import Plan
 

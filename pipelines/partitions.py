@@ -5,9 +5,9 @@ from datetime import datetime
 import dagster as dg
 
 from aftercast.clock import real_now
+from aftercast.engine.progress import first_partition
+from aftercast.engine.stages import Cadence
 from aftercast.home import Home
-from aftercast.progress import first_partition
-from aftercast.stages import Cadence
 from pipelines.planner import Plan
 
 _SCHEDULES = {Cadence.DAILY: "0 0 * * *", Cadence.SIX_HOURLY: "0 0,6,12,18 * * *"}

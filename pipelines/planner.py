@@ -9,10 +9,10 @@ from datetime import date, datetime, timedelta
 
 from aftercast.catalog import STAGES
 from aftercast.clock import as_utc
+from aftercast.engine.progress import Snapshot, first_partition, take_snapshot
+from aftercast.engine.stages import Cadence, Stage
 from aftercast.errors import UsageError
 from aftercast.home import Home
-from aftercast.progress import Snapshot, first_partition, take_snapshot
-from aftercast.stages import Cadence, Stage
 
 WAITING = "results that are waiting"
 

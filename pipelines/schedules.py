@@ -6,8 +6,8 @@ from typing import Any
 
 import dagster as dg
 
+from aftercast.engine.stages import Cadence
 from aftercast.home import Home
-from aftercast.stages import Cadence
 from pipelines import planner
 from pipelines.activity import is_running
 from pipelines.jobs import DESCRIPTIONS, JOB_NAMES, run_request

@@ -12,8 +12,8 @@ from typing import Any
 import dagster as dg
 
 from aftercast import daemon
+from aftercast.engine.stages import Cadence
 from aftercast.home import Home
-from aftercast.stages import Cadence
 from assets.factory import cause_of
 from pipelines import planner
 from pipelines.activity import is_running, write_off_dead_runs

@@ -4,14 +4,14 @@ from contextlib import suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
 
-from aftercast.attribution.folders import Stamp, find_folders
-from aftercast.attribution.records import TOPIC
+from aftercast.attribution.archive.folders import Stamp, find_folders
+from aftercast.attribution.rules.records import TOPIC
 from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS, SEGMENTS
+from aftercast.engine.stages import Cadence, Stage
 from aftercast.errors import AftercastError
 from aftercast.grader import Grader, View, deferred
 from aftercast.home import Home
 from aftercast.market.schemas import PRICE_BARS
-from aftercast.stages import Cadence, Stage
 
 
 def _files(home: Home) -> tuple[list[Stamp], list[Stamp]]:
@@ -51,7 +51,7 @@ GRADER = Grader(
     "attribution",
     stages=(SEGMENTS_STAGE,),
     views=(View(SEGMENTS, deferred("aftercast.attribution.results:segments")),),
-    price_needs=deferred("aftercast.attribution.roster:price_needs"),
+    price_needs=deferred("aftercast.attribution.loading.instruments:price_needs"),
     recompute=deferred("aftercast.attribution.recompute:recompute"),
     look_ahead=deferred("aftercast.attribution.recompute:look_ahead"),
 )

@@ -8,16 +8,16 @@ from datetime import date, datetime
 import pandas as pd
 
 from aftercast.attribution.grader import SEGMENTS_STAGE
-from aftercast.attribution.inputs import Subject, every_subject
-from aftercast.attribution.records import Window
+from aftercast.attribution.loading.inputs import Subject, every_subject
+from aftercast.attribution.rules.records import Window
+from aftercast.attribution.rules.selection import select_chains
 from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS
-from aftercast.attribution.selection import select_chains
 from aftercast.attribution.update import view_series
 from aftercast.clock import DAY, as_utc
 from aftercast.comparing import MISSING, daily_differences, mismatches, spread
+from aftercast.engine.progress import take_snapshot
 from aftercast.grader import Difference
 from aftercast.home import Home
-from aftercast.progress import take_snapshot
 
 TOLERANCE_BPS = 1e-4
 _FIGURES = [name for name in ATTRIBUTION_SEGMENTS.names if name.endswith("_bps")]

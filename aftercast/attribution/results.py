@@ -5,14 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from aftercast.attribution.folders import find_folders
-from aftercast.attribution.messages import explained
+from aftercast.attribution.archive.folders import find_folders
+from aftercast.attribution.archive.views import read_shelf
+from aftercast.attribution.report.messages import explained
+from aftercast.attribution.rules.taxonomy import GROUPS
 from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS, SEGMENTS
-from aftercast.attribution.taxonomy import GROUPS
-from aftercast.attribution.views import read_shelf
+from aftercast.engine.progress import ran_after_now
+from aftercast.engine.stages import Cadence
 from aftercast.home import Home
-from aftercast.progress import ran_after_now
-from aftercast.stages import Cadence
 
 
 @dataclass(frozen=True)

@@ -12,20 +12,20 @@ from datetime import date, datetime, timedelta
 import numpy as np
 import pandas as pd
 
-from aftercast.attribution.folders import file_name
-from aftercast.attribution.inputs import Subject, every_subject
-from aftercast.attribution.messages import explained
-from aftercast.attribution.pricing import Priced, find_outage, price_chains
-from aftercast.attribution.records import ClassesByChain, Window
-from aftercast.attribution.roster import Roster, read_roster
+from aftercast.attribution.archive.folders import file_name
+from aftercast.attribution.loading.inputs import Subject, every_subject
+from aftercast.attribution.loading.instruments import Roster, read_roster
+from aftercast.attribution.loading.pricing import Priced, find_outage, price_chains
+from aftercast.attribution.report.charts import path_chart
+from aftercast.attribution.report.messages import explained
+from aftercast.attribution.rules.records import ClassesByChain, Window
+from aftercast.attribution.rules.series import CannotCarryOn, daily_rows
 from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS, CUMULATIVE
-from aftercast.attribution.series import CannotCarryOn, daily_rows
 from aftercast.clock import DAY
+from aftercast.engine.progress import read_progress
+from aftercast.engine.stages import BEGINNING, Cadence, Update, Work
 from aftercast.home import Home
 from aftercast.market.schemas import PRICE_BARS
-from aftercast.progress import read_progress
-from aftercast.report.charts.attribution import path_chart
-from aftercast.stages import BEGINNING, Cadence, Update, Work
 from aftercast.store.changes import EVERYTHING
 from aftercast.store.schema import Scope
 

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from aftercast.arrays import Floats
-from aftercast.breakers import indicators
-from aftercast.breakers.definitions import GAP, METRICS, MOMENTUM, PILLAR, RSI, TREND
-from aftercast.breakers.holdings import Holding, Watch, read_holdings
+from aftercast.breakers.evaluation.latest_status import counted_by_now, value_of
+from aftercast.breakers.records.holdings import Holding, Watch, read_holdings
+from aftercast.breakers.rules import indicators
+from aftercast.breakers.rules.definitions import GAP, METRICS, MOMENTUM, PILLAR, RSI, TREND
+from aftercast.breakers.rules.sentences import NOT_WATCHED, condition, describe, value_text
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS, HOLDING_METRICS
-from aftercast.breakers.sentences import NOT_WATCHED, condition, describe, value_text
-from aftercast.breakers.standings import counted_by_now, value_of
 from aftercast.clock import as_utc
 from aftercast.errors import InputError
 from aftercast.explanation import Explanation

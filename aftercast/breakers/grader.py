@@ -1,12 +1,12 @@
 """How breakers plug into the pipeline."""
 
 from aftercast.breakers import schemas
-from aftercast.breakers.holdings import BREAKERS, THESES
-from aftercast.breakers.needs import earliest, price_needs
+from aftercast.breakers.evaluation.needs import earliest, price_needs
+from aftercast.breakers.records.holdings import BREAKERS, THESES
+from aftercast.engine.stages import Cadence, Stage
 from aftercast.grader import Grader, View, deferred
 from aftercast.home import Home
 from aftercast.market.schemas import PRICE_BARS
-from aftercast.stages import Cadence, Stage
 
 
 def _fingerprint(home: Home) -> object:
@@ -36,6 +36,6 @@ GRADER = Grader(
         View(schemas.OVERRIDES, deferred("aftercast.breakers.results:overrides")),
     ),
     price_needs=price_needs,
-    recompute=deferred("aftercast.breakers.recompute:recompute"),
-    look_ahead=deferred("aftercast.breakers.recompute:look_ahead"),
+    recompute=deferred("aftercast.breakers.evaluation.recompute:recompute"),
+    look_ahead=deferred("aftercast.breakers.evaluation.recompute:look_ahead"),
 )

@@ -8,12 +8,12 @@ from datetime import date, timedelta
 import pandas as pd
 import sqlalchemy as sa
 
-from aftercast.breakers.definitions import METRICS
-from aftercast.breakers.editing import checked_date
-from aftercast.breakers.holdings import BREAKERS, read_holdings
+from aftercast.breakers.evaluation.latest_status import breaker_standings
+from aftercast.breakers.records.editing import checked_date
+from aftercast.breakers.records.holdings import BREAKERS, read_holdings
 from aftercast.breakers.results import holding_metrics
-from aftercast.breakers.standings import breaker_standings
-from aftercast.breakers.validation import long_text
+from aftercast.breakers.rules.definitions import METRICS
+from aftercast.breakers.rules.validation import long_text
 from aftercast.clock import as_utc
 from aftercast.errors import InputError
 from aftercast.home import Home

@@ -9,9 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from aftercast.breakers.holdings import Holding, read_holdings
-from aftercast.breakers.override_grades import logged_overrides
-from aftercast.breakers.readings import labels
+from aftercast.breakers.evaluation.latest_status import breaker_standings, counted_by_now
+from aftercast.breakers.evaluation.override_grades import logged_overrides
+from aftercast.breakers.records.holdings import Holding, read_holdings
+from aftercast.breakers.records.theses import list_theses
+from aftercast.breakers.rules.readings import labels
+from aftercast.breakers.rules.sentences import threshold_text
 from aftercast.breakers.schemas import (
     BREAKER_EVALUATIONS,
     HISTORY,
@@ -22,9 +25,6 @@ from aftercast.breakers.schemas import (
     STANDINGS,
     THESES,
 )
-from aftercast.breakers.sentences import threshold_text
-from aftercast.breakers.standings import breaker_standings, counted_by_now
-from aftercast.breakers.theses import list_theses
 from aftercast.errors import InputError
 from aftercast.home import Home
 from aftercast.plain import plain_rows

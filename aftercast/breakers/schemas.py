@@ -1,6 +1,6 @@
 """The tables of metrics and evaluations: as they are stored, and as users see them."""
 
-from aftercast.breakers.definitions import (
+from aftercast.breakers.rules.definitions import (
     METRICS,
     OPERATORS,
     REVIEW_STATUSES,

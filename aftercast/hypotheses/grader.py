@@ -1,11 +1,11 @@
 """How hypotheses plug into the pipeline."""
 
+from aftercast.engine.stages import Cadence, Stage
 from aftercast.grader import Grader, View, deferred
 from aftercast.home import Home
 from aftercast.hypotheses.records import TOPIC, earliest_start
 from aftercast.hypotheses.schemas import EVENTS, STATUS, VERDICTS
 from aftercast.market.schemas import CRYPTO_BARS
-from aftercast.stages import Cadence, Stage
 
 
 def _fingerprint(home: Home) -> object:

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from aftercast.hypotheses.latest_status import Standing
 from aftercast.hypotheses.records import BACKTEST, LIVE
-from aftercast.hypotheses.standings import Standing
 from aftercast.hypotheses.theory import EXAMPLE, Move, format_hours
 from aftercast.hypotheses.verdict import (
     MOST_EVENTS_NEEDED,

@@ -9,6 +9,8 @@ import pandas as pd
 
 from aftercast.clock import as_utc, naive
 from aftercast.comparing import MISSING, describe, mismatches, spread
+from aftercast.engine.progress import take_snapshot
+from aftercast.engine.stages import Stage
 from aftercast.grader import Difference
 from aftercast.home import Home
 from aftercast.hypotheses.grader import EVENTS_STAGE, VERDICTS_STAGE
@@ -16,8 +18,6 @@ from aftercast.hypotheses.records import load_hypotheses
 from aftercast.hypotheses.results import judged_by_format_1
 from aftercast.hypotheses.schemas import EVENTS, EVIDENCE_COLUMNS, VERDICTS
 from aftercast.hypotheses.trials import Trial, event_rows, run_trials, verdict_rows
-from aftercast.progress import take_snapshot
-from aftercast.stages import Stage
 from aftercast.store.schema import Table
 
 # A check is judged once there is a price at or after it, which for samples is minutes later.

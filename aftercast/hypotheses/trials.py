@@ -14,10 +14,10 @@ import pandas as pd
 from aftercast.clock import format_time, naive
 from aftercast.home import Home
 from aftercast.hypotheses.coverage import Coverage, coverage_of, demands, read_coverage
+from aftercast.hypotheses.latest_status import standing_at
 from aftercast.hypotheses.records import FILE, PHASES, Hypothesis, Series
 from aftercast.hypotheses.rules import RESULTS, Log, find_events
 from aftercast.hypotheses.schemas import EVENTS, VERDICTS
-from aftercast.hypotheses.standings import standing_at
 from aftercast.hypotheses.symbols import mistaken_symbols
 from aftercast.hypotheses.track import (
     CHECK,

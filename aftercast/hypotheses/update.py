@@ -8,12 +8,12 @@ from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
+from aftercast.engine.stages import Update, Work
 from aftercast.home import Home
-from aftercast.hypotheses import sunday
+from aftercast.hypotheses import weekly_report as sunday
+from aftercast.hypotheses.charts import running_hit_rate
 from aftercast.hypotheses.records import LIVE, load_hypotheses
 from aftercast.hypotheses.trials import Trial, event_rows, run_trials, verdict_rows
-from aftercast.report.charts.hypotheses import running_hit_rate
-from aftercast.stages import Update, Work
 from aftercast.store.outbox import Alert
 from aftercast.store.schema import Scope
 from aftercast.store.tables.outbox import outbox

@@ -3,10 +3,10 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 
-from aftercast.attribution.audit import Row, read_audit_log
-from aftercast.attribution.chains import RECORDED_HERE, read_chains
-from aftercast.attribution.folders import Folders, find_folders, own_folders, reports_folder
-from aftercast.attribution.views import Shelf, read_shelf
+from aftercast.attribution.archive.audit import Row, read_audit_log
+from aftercast.attribution.archive.chains import RECORDED_HERE, read_chains
+from aftercast.attribution.archive.folders import Folders, find_folders, own_folders, reports_folder
+from aftercast.attribution.archive.views import Shelf, read_shelf
 from aftercast.errors import AftercastError
 from aftercast.home import Home
 

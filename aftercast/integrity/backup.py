@@ -14,8 +14,8 @@ from pathlib import Path
 
 import tomlkit
 
-from aftercast.attribution.audit import locked
-from aftercast.attribution.folders import find_folders, own_folders, reports_folder
+from aftercast.attribution.archive.audit import locked
+from aftercast.attribution.archive.folders import find_folders, own_folders, reports_folder
 from aftercast.clock import format_time, real_now
 from aftercast.errors import AftercastError, DamageError
 from aftercast.files import sync_folder

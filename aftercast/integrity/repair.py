@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from aftercast.catalog import GRADERS, STAGES
+from aftercast.engine.stages import BEGINNING
 from aftercast.home import Home
 from aftercast.integrity.checks import FORGOTTEN_SKIPS, Finding, damaged_files
 from aftercast.market.schemas import CRYPTO_BARS, PRICE_BARS
 from aftercast.skips.records import TOPIC as SKIPS_TOPIC
-from aftercast.stages import BEGINNING
 from aftercast.store import changes
 from aftercast.store.tables.core import manifest, progress
 from aftercast.store.tables.hypotheses import crypto_coverage

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from aftercast.arrays import Days, Flags
 from aftercast.clock import naive
+from aftercast.engine.stages import BEGINNING, Update
 from aftercast.home import Home
 from aftercast.market import basis as bases
 from aftercast.market import import_notes
@@ -20,7 +21,6 @@ from aftercast.market.merging import Merge, Policy, merge_bars
 from aftercast.market.rejected import NOT_ABOVE_ZERO, insert_rejected, read_rejected
 from aftercast.market.schemas import CRYPTO_BARS
 from aftercast.market.series import PriceSeries
-from aftercast.stages import BEGINNING, Update
 from aftercast.store import changes
 from aftercast.store.schema import Scope, Table
 from aftercast.store.tables.market import price_events

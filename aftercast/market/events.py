@@ -10,12 +10,12 @@ from typing import Literal
 import sqlalchemy as sa
 
 from aftercast.clock import real_now
+from aftercast.engine.stages import BEGINNING
 from aftercast.errors import InputError
 from aftercast.home import Home
 from aftercast.market.instruments import resolve
 from aftercast.market.schemas import PRICE_BARS
 from aftercast.market.symbols import normalise
-from aftercast.stages import BEGINNING
 from aftercast.store import changes
 from aftercast.store.tables.market import price_events
 

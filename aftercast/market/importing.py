@@ -9,7 +9,7 @@ import pandas as pd
 import sqlalchemy as sa
 
 from aftercast.clock import real_now
-from aftercast.commit import commit
+from aftercast.engine.commit import commit
 from aftercast.home import Home
 from aftercast.market import basis as bases
 from aftercast.market import import_notes

@@ -5,14 +5,14 @@ from datetime import date, timedelta
 import pandas as pd
 import sqlalchemy as sa
 
-from aftercast.commit import commit
+from aftercast.engine.commit import commit
+from aftercast.engine.stages import BEGINNING, Update
 from aftercast.errors import InputError
 from aftercast.home import Home
 from aftercast.market.instruments import lookup, new_instrument, resolve
 from aftercast.market.merging import merge_bars
 from aftercast.market.schemas import CRYPTO_BARS, PRICE_BARS
 from aftercast.market.symbols import normalise
-from aftercast.stages import BEGINNING, Update
 from aftercast.store import changes
 from aftercast.store.schema import Scope
 from aftercast.store.tables import metadata

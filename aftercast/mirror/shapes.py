@@ -9,8 +9,8 @@ from datetime import datetime
 from typing import Any
 
 from aftercast.clock import format_time, parse_time
+from aftercast.engine.stages import Cadence
 from aftercast.skips.outcome_text import outcome_text
-from aftercast.stages import Cadence
 
 # A row of plain values: a skip's record, or its row of `counterfactuals`.
 Row = Mapping[str, Any]

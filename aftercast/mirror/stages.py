@@ -1,10 +1,10 @@
 """How the mirror plugs into the pipeline."""
 
+from aftercast.engine.stages import Cadence, Stage
 from aftercast.grader import View
 from aftercast.mirror.schemas import GRAPHITI_MIRROR
 from aftercast.skips.grader import COUNTERFACTUAL_STAGE
 from aftercast.skips.records import first_expiry
-from aftercast.stages import Cadence, Stage
 
 MIRROR_STAGE = Stage(
     GRAPHITI_MIRROR,

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from aftercast.clock import naive
+from aftercast.engine.stages import Update, Work
 from aftercast.errors import AftercastError
 from aftercast.home import Home
 from aftercast.mirror import shapes
@@ -26,7 +27,6 @@ from aftercast.plain import plain, plain_rows
 from aftercast.skips.records import list_skips
 from aftercast.skips.results import counterfactuals
 from aftercast.skips.schemas import COUNTERFACTUALS
-from aftercast.stages import Update, Work
 from aftercast.store.schema import Scope
 from aftercast.wording import counted
 

@@ -8,22 +8,22 @@ import pandas as pd
 import sqlalchemy as sa
 
 from aftercast.clock import DAY, naive
+from aftercast.engine.progress import read_progress
+from aftercast.engine.stages import Cadence
 from aftercast.home import Home
-from aftercast.progress import read_progress
-from aftercast.skips import scorecard_text as words
 from aftercast.skips.messages import unscored_line
 from aftercast.skips.records import IS_LIVE
 from aftercast.skips.results import counterfactuals
 from aftercast.skips.schemas import COUNTERFACTUALS, DODGED, MISSED
-from aftercast.skips.scorecard import is_doubtful, tally_of
-from aftercast.skips.scorecard_schema import TOO_EARLY
-from aftercast.skips.scoring import trade_side
-from aftercast.stages import Cadence
+from aftercast.skips.scorecard import text as words
+from aftercast.skips.scorecard.schema import TOO_EARLY
+from aftercast.skips.scorecard.tally import is_doubtful, tally_of
 from aftercast.store.frames import read_frame
 from aftercast.store.outbox import Alert
 from aftercast.store.tables.outbox import outbox
 from aftercast.store.tables.skips import skips
 from aftercast.weeks import WEEK, Week, weeks_between
+from aftercast.windows.scoring import trade_side
 from aftercast.wording import counted, shortened, signed_pct
 
 KIND = "friday_digest"

@@ -3,12 +3,16 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from aftercast.attribution.report import section as attribution
+from aftercast.breakers import section as breakers
+from aftercast.charts.templating import render
 from aftercast.errors import AftercastError, InputError
 from aftercast.files import write_output
 from aftercast.home import Home
-from aftercast.report.notices import Level, Notice
-from aftercast.report.sections import Content, attribution, breakers, health, hypotheses, skips
-from aftercast.report.templating import render
+from aftercast.hypotheses import section as hypotheses
+from aftercast.report import health
+from aftercast.section import Content, Level, Notice
+from aftercast.skips import section as skips
 
 PAGE_FILE = "report.html"
 _DOCTYPE = b"<!doctype html>"

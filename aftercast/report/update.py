@@ -2,13 +2,13 @@
 
 import pandas as pd
 
+from aftercast.engine.stages import Update
 from aftercast.home import Home
 from aftercast.hypotheses.grader import VERDICTS_STAGE
 from aftercast.report.friday import friday_digests
+from aftercast.report.health import BEHIND, asset_health
 from aftercast.report.page import write_report
-from aftercast.report.sections.health import BEHIND, asset_health
-from aftercast.skips.kept_gains import keep_gains
-from aftercast.stages import Update
+from aftercast.skips.scorecard.kept_gains import keep_gains
 
 
 def update_report(home: Home) -> Update:

@@ -9,8 +9,8 @@ import pandas as pd
 from aftercast.skips import messages
 from aftercast.skips.drafts import reason_key
 from aftercast.skips.schemas import DODGED, MISSED
-from aftercast.skips.scoring import trade_side
 from aftercast.store.outbox import Alert, is_history
+from aftercast.windows.scoring import trade_side
 
 KIND = "counterfactual"
 DIGEST_KIND = "digest"

@@ -1,10 +1,10 @@
 """How skips plug into the pipeline."""
 
+from aftercast.engine.stages import Cadence, Stage
 from aftercast.grader import Grader, View, deferred
 from aftercast.market.schemas import PRICE_BARS
 from aftercast.skips import schemas
 from aftercast.skips.records import TOPIC, first_expiry
-from aftercast.stages import Cadence, Stage
 
 DUE_STAGE = Stage(schemas.DUE_SKIPS, Cadence.DAILY, (TOPIC,), first_expiry)
 

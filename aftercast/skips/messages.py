@@ -11,7 +11,7 @@ from aftercast.market.coins import WELL_KNOWN
 from aftercast.market.markets import can_split
 from aftercast.market.suspects import near_whole_ratio
 from aftercast.skips.schemas import DODGED, MISSED
-from aftercast.skips.scoring import trade_side
+from aftercast.windows.scoring import trade_side
 from aftercast.wording import counted, first_few
 
 ALERT = "🪞 COUNTERFACTUAL ALERT"

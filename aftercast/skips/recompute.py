@@ -12,13 +12,13 @@ from aftercast.grader import Difference
 from aftercast.home import Home
 from aftercast.market.book import PriceBook, sort_keys
 from aftercast.settings.skips import SkipSettings, Thresholds
-from aftercast.skips.evidence import read_kept
-from aftercast.skips.grading import book_for, with_quoted_price
+from aftercast.skips.kept_bars import read_kept
 from aftercast.skips.schemas import COUNTERFACTUALS
-from aftercast.skips.scoring import score
 from aftercast.skips.selection import read_final
-from aftercast.skips.windows import LOOKBACK
 from aftercast.stats import percent_move
+from aftercast.windows.bars import LOOKBACK
+from aftercast.windows.grading import book_for, with_quoted_price
+from aftercast.windows.scoring import score
 
 SKIPS_AT_ONCE = 20_000
 _NUMBERS = [

@@ -8,18 +8,18 @@ import sqlalchemy as sa
 
 from aftercast.arrays import Flags
 from aftercast.clock import naive
+from aftercast.engine.progress import ran_after_now
 from aftercast.errors import UsageError
 from aftercast.home import Home
 from aftercast.market.calendars import as_days
 from aftercast.market.instruments import describe
-from aftercast.progress import ran_after_now
 from aftercast.skips.drafts import reason_key
 from aftercast.skips.records import IS_LIVE
 from aftercast.skips.schemas import CLASSES, COUNTERFACTUALS, DUE_SKIPS, SKIPS, STATUSES
 from aftercast.skips.selection import IS_UNSCORED, read_confirmed, read_live, read_unscored
-from aftercast.skips.windows import is_due
 from aftercast.store.frames import is_among, read_frame
 from aftercast.store.tables.skips import skip_voids, skips
+from aftercast.windows.bars import is_due
 
 NOT_RUN = "it has not been scored yet: `aftercast run` does that"
 

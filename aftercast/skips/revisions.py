@@ -9,13 +9,12 @@ import pandas as pd
 import sqlalchemy as sa
 
 from aftercast.clock import naive
+from aftercast.engine.progress import take_snapshot
 from aftercast.home import Home
 from aftercast.market.instruments import describe
 from aftercast.market.schemas import PRICE_BARS
-from aftercast.progress import take_snapshot
 from aftercast.skips import messages
 from aftercast.skips.grader import COUNTERFACTUAL_STAGE
-from aftercast.skips.grading import SMALLEST_CHANGE, grade, in_parts, is_held_back, with_excess
 from aftercast.skips.records import IS_FINAL, IS_LIVE
 from aftercast.skips.selection import RECORD_FIELDS, read_final
 from aftercast.store.changes import Change
@@ -23,6 +22,7 @@ from aftercast.store.frames import insert_frame, read_frame
 from aftercast.store.ledger import batches
 from aftercast.store.outbox import REVISED_KIND, Alert
 from aftercast.store.tables.skips import skip_results, skip_revisions, skips
+from aftercast.windows.grading import SMALLEST_CHANGE, grade, in_parts, is_held_back, with_excess
 
 FIELDS = ["skip_id", "outcome_class", "end_move_pct", "detail"]
 _MOVES = ["end_move_pct", "peak_move_pct", "trough_move_pct", "excess_move_pct"]

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 import sqlalchemy as sa
 
+from aftercast.engine.stages import Work
 from aftercast.home import Home
 from aftercast.market.coverage import Need
 from aftercast.market.instruments import Directory
@@ -14,7 +15,6 @@ from aftercast.market.markets import market_of
 from aftercast.market.symbols import normalise
 from aftercast.settings.model import Settings
 from aftercast.skips.records import IS_FINAL, IS_LIVE, TOPIC
-from aftercast.stages import Work
 from aftercast.store.frames import read_frame
 from aftercast.store.schema import Scope
 from aftercast.store.tables.skips import (

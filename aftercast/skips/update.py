@@ -8,22 +8,23 @@ import pandas as pd
 import sqlalchemy as sa
 
 from aftercast.clock import as_utc, naive
+from aftercast.engine.stages import Update, Work
 from aftercast.home import Home
 from aftercast.market.calendars import as_days
 from aftercast.market.instruments import describe
-from aftercast.skips import alerts, evidence, messages, revisions, selection
-from aftercast.skips.grading import grade, in_parts, with_excess
+from aftercast.skips import alerts, messages, revisions, selection
+from aftercast.skips import kept_bars as evidence
 from aftercast.skips.records import IS_CONFIRMED, TOPIC
 from aftercast.skips.results import as_counterfactuals, as_scored
 from aftercast.skips.schemas import DUE_SKIPS
-from aftercast.skips.windows import due_times
-from aftercast.stages import Update, Work
 from aftercast.store.frames import insert_frame, is_among
 from aftercast.store.ledger import batches
 from aftercast.store.outbox import Alert, unraised
 from aftercast.store.tables.market import coverage, symbols
 from aftercast.store.tables.outbox import outbox
 from aftercast.store.tables.skips import skip_evidence, skip_results, skips, unscored_skips
+from aftercast.windows.bars import due_times
+from aftercast.windows.grading import grade, in_parts, with_excess
 from aftercast.wording import counted
 
 MOST_WARNINGS = 5

@@ -88,7 +88,10 @@ class Table:
 
         columns = {
             column.name: pandera.Column(
-                checks=_checks(column), nullable=column.nullable, description=column.description
+                column.dtype,
+                _checks(column),
+                nullable=column.nullable,
+                description=column.description,
             )
             for column in self.columns
         }

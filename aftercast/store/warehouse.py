@@ -32,6 +32,24 @@ from aftercast.store.tables.core import manifest
 # A replaced file outlives any query that may still be reading it.
 SWEEP_AFTER_SECONDS = 3600
 
+# Tables whose rows are still cast before they are validated.
+_LOOSE = {
+    "price_bars",
+    "crypto_bars",
+    "graphiti_mirror",
+    "hypothesis_events",
+    "hypothesis_verdicts",
+    # skips
+    "due_skips",
+    "counterfactuals",
+    # breakers and attribution
+    "holding_metrics",
+    "breaker_evaluations",
+    "attribution_segments",
+    # tests
+    "readings",
+}
+
 
 class SchemaViolation(AftercastError):
     """Rows that their table's schema refuses. Nothing was written."""
@@ -167,11 +185,12 @@ def _validated(table: Table, rows: pd.DataFrame) -> pa.Table:
     from pandera.errors import SchemaError, SchemaErrors
 
     try:
-        typed = table.pandera_schema().validate(table.conform(rows), inplace=True)
+        typed = table.conform(rows) if table.name in _LOOSE else rows
+        table.pandera_schema().validate(typed, inplace=True)
     except (SchemaError, SchemaErrors, ValueError, TypeError) as error:
         cause = " ".join(str(error).split())[:300]
         raise SchemaViolation(f"Rows for {table.name} were refused: {cause}") from error
-    arrow = pa.Table.from_pandas(typed, preserve_index=False)
+    arrow = pa.Table.from_pandas(typed[table.names], preserve_index=False)
     return arrow.cast(table.arrow_schema())
 
 

@@ -3,17 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from aftercast.breakers.definitions import METRICS, STATUSES, Breaker
-from aftercast.breakers.proposals import Candidate, Dossier, from_answer
-from aftercast.breakers.records import Plan, summarise
-from aftercast.breakers.replay import replay
-from aftercast.breakers.sentences import (
-    condition,
-    describe,
-    how_it_is_watched,
-    value_text,
-)
-from aftercast.breakers.validation import long_text, unique_id
+from aftercast.breakers.records.saving import Plan, summarise
+from aftercast.breakers.rules.definitions import METRICS, STATUSES, Breaker
+from aftercast.breakers.rules.sentences import condition, describe, how_it_is_watched, value_text
+from aftercast.breakers.rules.validation import long_text, unique_id
+from aftercast.breakers.suggestions.proposals import Candidate, Dossier, from_answer
+from aftercast.breakers.suggestions.replay import replay
 from aftercast.home import Home
 from aftercast.wording import counted
 from aftercast_cli.interview.drafting import Drafting

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from aftercast.breakers.definitions import METRICS, TREND, TREND_STATES, Breaker
-from aftercast.breakers.proposals import from_answer
-from aftercast.breakers.sentences import (
+from aftercast.breakers.rules.definitions import METRICS, TREND, TREND_STATES, Breaker
+from aftercast.breakers.rules.sentences import (
     OPERATOR_WORDS,
     metric_label,
     threshold_text,
     what_the_horizon_means,
 )
-from aftercast.breakers.validation import make_breaker
+from aftercast.breakers.rules.validation import make_breaker
+from aftercast.breakers.suggestions.proposals import from_answer
 from aftercast.errors import InputError
 from aftercast.settings.breakers import BreakerSettings
 from aftercast_cli.interview.prompts import ask, pick, tell

@@ -6,8 +6,8 @@ import secrets
 from collections.abc import Mapping
 from datetime import date, timedelta
 
-from aftercast.breakers.definitions import Breaker
-from aftercast.breakers.records import Plan, existing_breakers, save_breakers, summarise
+from aftercast.breakers.records.saving import Plan, existing_breakers, save_breakers, summarise
+from aftercast.breakers.rules.definitions import Breaker
 from aftercast.clock import real_now
 from aftercast.errors import InputError
 from aftercast.home import Home

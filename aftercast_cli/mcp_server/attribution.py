@@ -6,9 +6,9 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from aftercast.attribution import listing
-from aftercast.attribution.folders import find_folders
-from aftercast.attribution.records import InsufficientProvenance
+from aftercast.attribution.archive import listing
+from aftercast.attribution.archive.folders import find_folders
+from aftercast.attribution.rules.records import InsufficientProvenance
 from aftercast.errors import AftercastError
 from aftercast.home import Home
 from aftercast.plain import plain

@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from aftercast.breakers.definitions import METRICS, TREND_STATES, Breaker
-from aftercast.breakers.records import Plan, draft_breaker, existing_breakers
-from aftercast.breakers.sentences import describe
+from aftercast.breakers.records.saving import Plan, draft_breaker, existing_breakers
+from aftercast.breakers.rules.definitions import METRICS, TREND_STATES, Breaker
+from aftercast.breakers.rules.sentences import describe
 from aftercast.home import Home
 from aftercast.market.symbols import normalise
 from aftercast.plain import plain
@@ -90,7 +90,7 @@ def list_breakers(
 
     Nothing watches one whose type is manual: its status is only the user's last review.
     """
-    from aftercast.breakers.standings import breaker_standings
+    from aftercast.breakers.evaluation.latest_status import breaker_standings
 
     return page([standing.fields for standing in breaker_standings(home, ticker)], offset, limit)
 

@@ -11,7 +11,7 @@ from aftercast.skips import records
 from aftercast.skips.drafts import SkipDraft
 from aftercast.skips.entry import logged_text, price_fields
 from aftercast.skips.schemas import CLASSES, COUNTERFACTUALS, STATUSES
-from aftercast.skips.scorecard_schema import SCORECARD, SCORECARD_HISTORY, Grouping
+from aftercast.skips.scorecard.schema import SCORECARD, SCORECARD_HISTORY, Grouping
 from aftercast_cli.mcp_server.replies import (
     PAGE_ROWS,
     Explained,
@@ -120,9 +120,9 @@ def skip_scorecard(
 
     Rates run from 0 to 1, and moves are in percent. Only `verdict` says what a mean amounts to.
     """
-    from aftercast.skips.scorecard import scorecard
-    from aftercast.skips.scorecard_text import HOW_TO_READ, doubtful_text
-    from aftercast.skips.slices import conditions_of, find_slice
+    from aftercast.skips.scorecard.slices import conditions_of, find_slice
+    from aftercast.skips.scorecard.tally import scorecard
+    from aftercast.skips.scorecard.text import HOW_TO_READ, doubtful_text
 
     chosen = find_slice(home, conditions_of(where), since)
     card, notes = scorecard(home, by, chosen, history), [HOW_TO_READ, *chosen.cautions]

@@ -4,6 +4,7 @@ After a crash the same message is acted on again, so whatever writes a record he
 already there: a skip is dated by its message, and a reset names its hypothesis by number.
 """
 
+from aftercast.engine.progress import take_snapshot
 from aftercast.errors import InputError
 from aftercast.home import Home
 from aftercast.hypotheses import results
@@ -12,7 +13,6 @@ from aftercast.hypotheses.records import TOPIC, load_hypotheses
 from aftercast.hypotheses.theory import EXAMPLE
 from aftercast.market.markets import market_of
 from aftercast.market.symbols import normalise
-from aftercast.progress import take_snapshot
 from aftercast.skips.drafts import SkipDraft
 from aftercast.skips.entry import logged_text, price_fields
 from aftercast.skips.records import add_skip

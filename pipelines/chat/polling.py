@@ -14,7 +14,7 @@ from pipelines.chat.answers import answer, backtest_report
 from pipelines.chat.queue import Answer, Message
 from pipelines.chat.updates import Fetcher
 from resources.http import Patience
-from resources.telegram import NOT_SET_UP, Telegram, TelegramDown, TelegramRefused
+from resources.telegram.bot import NOT_SET_UP, Telegram, TelegramDown, TelegramRefused
 
 OFF = "Commands are off. Set `commands = true` under `[chat]` in aftercast.toml."
 CONFLICT = (

@@ -5,15 +5,15 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from aftercast.breakers.sentences import condition, value_text
-from aftercast.breakers.standings import Standing, breaker_standings
+from aftercast.breakers.evaluation.latest_status import Standing, breaker_standings
+from aftercast.breakers.rules.sentences import condition, value_text
 from aftercast.home import Home
 from aftercast.plain import plain_rows
 from aftercast.skips.outcome_text import outcome_text
 from aftercast.skips.results import counterfactuals
 from aftercast.skips.schemas import COUNTERFACTUALS, DODGED, MISSED
-from aftercast.skips.scorecard import is_doubtful, tally_of
-from aftercast.skips.scorecard_text import scorecard_text
+from aftercast.skips.scorecard.tally import is_doubtful, tally_of
+from aftercast.skips.scorecard.text import scorecard_text
 from aftercast.wording import shortened
 from pipelines.chat.commands import SKIP_EXAMPLE
 

@@ -13,7 +13,7 @@ from aftercast.store import dispatch
 from aftercast.wording import storable
 from pipelines.chat import queue
 from pipelines.chat.commands import addressee, read_command
-from resources.telegram import CHAT_NAME, TOKEN_NAME, Telegram, TelegramDown
+from resources.telegram.bot import CHAT_NAME, TOKEN_NAME, Telegram, TelegramDown
 
 MOST_PAGES = 10
 

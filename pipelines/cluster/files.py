@@ -15,7 +15,7 @@ from aftercast.home import INSTANCE_FOLDER, LEDGER_FILES, SETTINGS_FILE
 from aftercast.intake.text import read_text
 from aftercast.settings.storage import StorageSettings
 from aftercast.store.ownership import ID_FILE, home_id
-from resources.dagster_storage import storage_folder
+from resources.dagster_instance.local_storage import storage_folder
 
 BACKUP_FILE = "before-move.zip"
 _NOT_COPIED = {*LEDGER_FILES, BACKUP_FILE, ID_FILE, SETTINGS_FILE, INSTANCE_FOLDER, "locks"}

@@ -25,8 +25,8 @@ from aftercast.store.postgres import PostgresLedger
 from aftercast.store.tables import metadata
 from pipelines.cluster import files
 from pipelines.cluster.broker import Broker
-from resources import dagster_on_postgres
-from resources.dagster_storage import storage_folder
+from resources.dagster_instance import postgres_storage as dagster_on_postgres
+from resources.dagster_instance.local_storage import storage_folder
 
 # These describe the database, or the processes that ran on it, rather than the home's history.
 _NOT_HISTORY = {"alembic_version", "secondary_indexes", "instance_info", "daemon_heartbeats"}

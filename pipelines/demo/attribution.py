@@ -7,10 +7,10 @@ from itertools import cycle
 
 import numpy as np
 
-from aftercast.attribution.classes import FILE, store_classes
-from aftercast.attribution.portfolios import record_portfolios
-from aftercast.attribution.publishing import publish_view
-from aftercast.attribution.records import Classes, Holding
+from aftercast.attribution.archive.portfolios import record_portfolios
+from aftercast.attribution.archive.publishing import publish_view
+from aftercast.attribution.loading.classes import FILE, store_classes
+from aftercast.attribution.rules.records import Classes, Holding
 from aftercast.home import Home
 from aftercast.market.instruments import Directory
 from aftercast.wording import signed

@@ -4,11 +4,11 @@ from datetime import date
 
 import pandas as pd
 
+from aftercast.breakers.evaluation.latest_status import breaker_standings
 from aftercast.breakers.overrides import override_breaker
-from aftercast.breakers.records import add_breaker
-from aftercast.breakers.sentences import condition
-from aftercast.breakers.standings import breaker_standings
-from aftercast.breakers.theses import set_thesis
+from aftercast.breakers.records.saving import add_breaker
+from aftercast.breakers.records.theses import set_thesis
+from aftercast.breakers.rules.sentences import condition
 from aftercast.home import Home
 from pipelines.demo.market import SimulatedMarket
 

@@ -9,8 +9,8 @@ import pandas as pd
 from aftercast.home import Home
 from aftercast.skips.drafts import SkipDraft
 from aftercast.skips.records import add_skips
-from aftercast.skips.scorecard import scorecard
-from aftercast.skips.scorecard_text import interval_text
+from aftercast.skips.scorecard.tally import scorecard
+from aftercast.skips.scorecard.text import interval_text
 from aftercast.wording import signed_pct
 from pipelines.demo.market import BENCHMARK, SimulatedMarket
 

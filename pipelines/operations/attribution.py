@@ -4,22 +4,22 @@ from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
 
-from aftercast.attribution.audit import read_audit_log
-from aftercast.attribution.bundle import Report, file_refusal, file_report
-from aftercast.attribution.chains import read_chains
-from aftercast.attribution.folders import find_folders
-from aftercast.attribution.inputs import subject_of
-from aftercast.attribution.pricing import Priced, price_chains
-from aftercast.attribution.records import InsufficientProvenance, Window
-from aftercast.attribution.roster import Roster, read_roster
-from aftercast.attribution.selection import Selection
-from aftercast.attribution.valuing import findings_of
-from aftercast.attribution.views import read_shelf
+from aftercast.attribution.archive.audit import read_audit_log
+from aftercast.attribution.archive.chains import read_chains
+from aftercast.attribution.archive.folders import find_folders
+from aftercast.attribution.archive.views import read_shelf
+from aftercast.attribution.loading.inputs import subject_of
+from aftercast.attribution.loading.instruments import Roster, read_roster
+from aftercast.attribution.loading.pricing import Priced, price_chains
+from aftercast.attribution.loading.valuing import findings_of
+from aftercast.attribution.report.bundle import Report, file_refusal, file_report
+from aftercast.attribution.rules.records import InsufficientProvenance, Window
+from aftercast.attribution.rules.selection import Selection
 from aftercast.errors import UsageError
 from aftercast.home import Home
 from aftercast.market.coverage import Need
-from resources.daily_fetch import fetch_missing
-from resources.profiles import fetch_classes
+from resources.feeds.daily_fetch import fetch_missing
+from resources.feeds.profiles import fetch_classes
 
 
 def attribute(

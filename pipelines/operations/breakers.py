@@ -1,14 +1,14 @@
 """Proposing and replaying breakers, which first fetch the prices that they lack.
 
-To save what the user approves: `aftercast.breakers.records` (`Plan`, `summarise`, `save_breakers`).
+`aftercast.breakers.records.saving` saves what the user approves.
 """
 
 from dataclasses import dataclass
 
-from aftercast.breakers.definitions import Breaker
-from aftercast.breakers.needs import history_start
-from aftercast.breakers.proposals import Dossier, Proposals, propose
-from aftercast.breakers.replay import (
+from aftercast.breakers.evaluation.needs import history_start
+from aftercast.breakers.rules.definitions import Breaker
+from aftercast.breakers.suggestions.proposals import Dossier, Proposals, propose
+from aftercast.breakers.suggestions.replay import (
     Replay,
     as_if_always_held,
     read_dossier,
@@ -19,7 +19,7 @@ from aftercast.home import Home
 from aftercast.market import instruments
 from aftercast.market.coverage import Need
 from aftercast.market.symbols import normalise
-from resources.daily_fetch import fetch_missing
+from resources.feeds.daily_fetch import fetch_missing
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from aftercast.store.dispatch import Queued
 from aftercast.store.locks import Busy
 from pipelines.operations.trouble import alert_on_dead_feeds, alert_on_failed_assets
 from resources.http import Patience
-from resources.telegram import (
+from resources.telegram.bot import (
     MESSAGE_LIMIT,
     NOT_SET_UP,
     Telegram,

@@ -21,11 +21,12 @@ from aftercast.settings.alerts import KINDS
 from aftercast.store import dispatch
 from aftercast.store.tables.core import manifest
 from aftercast.store.warehouse import StoredFile
-from resources import telegram, tiingo
-from resources.binance import BinanceFeed
-from resources.coingecko import CoinGeckoFeed
-from resources.daily_feeds import daily_feeds
 from resources.failures import read_failures
+from resources.feeds import tiingo
+from resources.feeds.binance import BinanceFeed
+from resources.feeds.coingecko import CoinGeckoFeed
+from resources.feeds.daily_feeds import daily_feeds
+from resources.telegram import bot as telegram
 
 _ROOM_BYTES = 200 * 2**20
 

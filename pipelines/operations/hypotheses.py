@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from aftercast.daemon import read_daemon
+from aftercast.engine.stages import Cadence
 from aftercast.errors import AftercastError, InputError
 from aftercast.home import Home
 from aftercast.hypotheses.coverage import coverage_of, read_coverage
@@ -26,7 +27,6 @@ from aftercast.hypotheses.records import (
 from aftercast.hypotheses.symbols import CHOSEN_BY_USER, kind_in_home
 from aftercast.hypotheses.theory import describe
 from aftercast.market.coins import COIN_ID, pair_of, split_pair
-from aftercast.stages import Cadence
 from pipelines.planner import outstanding
 from pipelines.runner import Listener, RunReport, run_plans
 

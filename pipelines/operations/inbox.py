@@ -60,7 +60,7 @@ def import_inbox(home: Home) -> list[str]:
 
 def _take(home: Home, file: Path) -> str | None:
     """What became of the file, or None if it must wait."""
-    from aftercast.intake.skips import import_skips
+    from aftercast.skips.importing import import_skips
 
     before, quiet = file.stat(), home.settings.schedule.inbox_quiet_seconds
     unchanged_for = _seconds_unchanged(before)

@@ -7,15 +7,15 @@ import sqlalchemy as sa
 
 from aftercast.catalog import STAGES
 from aftercast.daemon import read_daemon
+from aftercast.engine.progress import Progress, read_progress
 from aftercast.home import Home
-from aftercast.progress import Progress, read_progress
 from aftercast.store import dispatch
 from aftercast.store.tables.core import feed_health
 from aftercast.store.tables.skips import unscored_skips
 from pipelines import planner
 from pipelines.operations.inbox import waiting_files
 from resources.failures import Failure, read_failures
-from resources.telegram import is_set_up
+from resources.telegram.bot import is_set_up
 
 
 def read_status(home: Home) -> dict[str, Any]:

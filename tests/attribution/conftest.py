@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from aftercast.attribution.records import Classes, Tilt
+from aftercast.attribution.rules.records import Classes, Tilt
 from tests.attribution.world import World, chain_of, flat_then
 
 AFTER_EXPIRY = "2023-07-10T23:00Z"

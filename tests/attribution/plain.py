@@ -3,7 +3,7 @@
 from datetime import timedelta
 from itertools import pairwise, permutations, product
 
-from aftercast.attribution.taxonomy import GROUPS
+from aftercast.attribution.rules.taxonomy import GROUPS
 
 MULTIPLIER = {-2: 0.5, -1: 0.75, 1: 1.25, 2: 1.5}
 WEEK = timedelta(days=7)

@@ -11,9 +11,9 @@ from datetime import date
 import pytest
 import yaml
 
-from aftercast.attribution.audit import read_audit_log
-from aftercast.attribution.records import View
-from aftercast.attribution.views import view_hash
+from aftercast.attribution.archive.audit import read_audit_log
+from aftercast.attribution.archive.views import view_hash
+from aftercast.attribution.rules.records import View
 from aftercast.integrity.archive import check_archive
 from tests.attribution.world import chain_of, flat_then, view_document, write_chain, write_yaml
 from tests.report.pages import written

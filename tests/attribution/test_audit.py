@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from aftercast.attribution.audit import appending, read_audit_log, row_hash
-from aftercast.attribution.views import view_hash
+from aftercast.attribution.archive.audit import appending, read_audit_log, row_hash
+from aftercast.attribution.archive.views import view_hash
 from aftercast.errors import DamageError
 
 APPENDER = """

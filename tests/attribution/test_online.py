@@ -6,8 +6,8 @@ from functools import partial
 import pytest
 
 from aftercast.attribution.results import segments, standings
-from aftercast.commit import run_stage
-from aftercast.stages import Cadence
+from aftercast.engine.commit import run_stage
+from aftercast.engine.stages import Cadence
 from assets import attribution, market
 from tests.attribution.conftest import AFTER_EXPIRY, Archive, simple_world
 from tests.attribution.world import chain_of, flat_then, write_chain

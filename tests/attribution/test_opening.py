@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from aftercast.attribution.messages import explained
+from aftercast.attribution.report.messages import explained
 from tests.attribution.conftest import Archive, simple_world
 from tests.attribution.world import chain_of, flat_then, write_chain
 

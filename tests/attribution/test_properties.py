@@ -8,12 +8,12 @@ from itertools import zip_longest
 import numpy as np
 import pytest
 
-from aftercast.attribution.chains import parse_chain
-from aftercast.attribution.effects import BPS, model_of
-from aftercast.attribution.markdown import adding_up
-from aftercast.attribution.records import Window
-from aftercast.attribution.shapley import every_subset
-from aftercast.attribution.taxonomy import GROUPS
+from aftercast.attribution.archive.chains import parse_chain
+from aftercast.attribution.report.markdown import adding_up
+from aftercast.attribution.rules.effects import BPS, model_of
+from aftercast.attribution.rules.records import Window
+from aftercast.attribution.rules.shapley import every_subset
+from aftercast.attribution.rules.taxonomy import GROUPS
 from tests.attribution import plain
 from tests.attribution.world import RULES, chain_document, random_world
 

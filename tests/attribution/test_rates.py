@@ -8,12 +8,12 @@ import pandas as pd
 import pytest
 
 from aftercast.attribution.grader import SEGMENTS_STAGE
-from aftercast.attribution.rates import closing_rates
 from aftercast.attribution.recompute import look_ahead, recompute
 from aftercast.attribution.results import segments
+from aftercast.attribution.rules.rates import closing_rates
 from aftercast.attribution.update import update_segments
-from aftercast.commit import run_stage
-from aftercast.stages import Cadence
+from aftercast.engine.commit import run_stage
+from aftercast.engine.stages import Cadence
 from tests.attribution.conftest import AFTER_EXPIRY, Archive
 from tests.attribution.test_online import evening_run
 from tests.attribution.world import World, chain_of, flat_then, weekdays

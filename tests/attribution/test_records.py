@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from aftercast.attribution.audit import read_audit_log
-from aftercast.attribution.folders import find_folders, own_folders
+from aftercast.attribution.archive.audit import read_audit_log
+from aftercast.attribution.archive.folders import find_folders, own_folders
 
 VIEW = "name: Our view\neffective_date: 2023-01-02\nvalid_through: 2023-06-30\n"
 ENERGY = VIEW + "sectors: {Energy: +2}"

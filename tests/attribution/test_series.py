@@ -6,15 +6,16 @@ from datetime import date, timedelta
 import pandas as pd
 import pytest
 
-from aftercast.attribution import chains, pricing
+from aftercast.attribution.archive import chains
 from aftercast.attribution.grader import SEGMENTS_STAGE
+from aftercast.attribution.loading import pricing
 from aftercast.attribution.recompute import recompute
 from aftercast.attribution.results import segments, standings
 from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS
 from aftercast.attribution.update import update_segments
 from aftercast.clock import as_utc
-from aftercast.commit import commit, run_stage
-from aftercast.stages import Update
+from aftercast.engine.commit import commit, run_stage
+from aftercast.engine.stages import Update
 from tests.attribution.world import HALF_YEAR, chain_of, flat_then, random_world, write_chain
 
 END = date(2023, 7, 10)

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from aftercast.attribution.outcome import Totals, period_outcome
-from aftercast.attribution.panel import build_panel
-from aftercast.attribution.periods import Prices, plan_periods
-from aftercast.attribution.records import Chain, Classes, Holding, Tilt, View, Window
-from aftercast.attribution.returns import holding_returns
-from aftercast.attribution.selection import select_chains
-from aftercast.attribution.taxonomy import GROUPS, SECTORS
+from aftercast.attribution.rules.panel import build_panel
+from aftercast.attribution.rules.periods import Prices, plan_periods
+from aftercast.attribution.rules.records import Chain, Classes, Holding, Tilt, View, Window
+from aftercast.attribution.rules.returns import holding_returns
+from aftercast.attribution.rules.selection import select_chains
+from aftercast.attribution.rules.taxonomy import GROUPS, SECTORS
+from aftercast.attribution.rules.totals import Totals, period_outcome
 from aftercast.market.importing import import_prices
 from aftercast.market.series import PriceSeries
 from aftercast.settings.attribution import AttributionSettings

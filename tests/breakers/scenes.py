@@ -5,18 +5,18 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from aftercast.breakers.evaluation.needs import price_needs
+from aftercast.breakers.evaluation.update import update_evaluations, update_metrics
 from aftercast.breakers.grader import EVALUATIONS_STAGE, METRICS_STAGE
-from aftercast.breakers.needs import price_needs
-from aftercast.breakers.records import add_breaker
-from aftercast.breakers.update import update_evaluations, update_metrics
+from aftercast.breakers.records.saving import add_breaker
 from aftercast.clock import as_utc
-from aftercast.commit import run_stage
+from aftercast.engine.commit import run_stage
 from aftercast.market.calendars import trading_days
 from aftercast.market.importing import import_prices
 from aftercast.market.markets import market_of
 from aftercast.market.series import PriceSeries
 from aftercast.store.tables.outbox import outbox
-from resources.daily_fetch import fetch_missing
+from resources.feeds.daily_fetch import fetch_missing
 
 START = date(2024, 1, 2)
 

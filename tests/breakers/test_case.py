@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from aftercast.breakers import results
+from aftercast.breakers.evaluation.recompute import recompute
 from aftercast.breakers.explain import explain_breaker
-from aftercast.breakers.recompute import recompute
 from tests.breakers.scenes import alerts
 
 TICKERS = ("AMZN", "META", "XOM", "TSLA")

@@ -7,9 +7,9 @@ from datetime import date
 import pandas as pd
 import pytest
 
-from aftercast.breakers.records import Plan, existing_breakers, save_breakers
-from aftercast.breakers.replay import replay
-from aftercast.breakers.validation import make_breaker
+from aftercast.breakers.records.saving import Plan, existing_breakers, save_breakers
+from aftercast.breakers.rules.validation import make_breaker
+from aftercast.breakers.suggestions.replay import replay
 from aftercast.errors import InputError
 from tests.breakers import plain
 from tests.breakers.scenes import add, advance, alerts, store, walk

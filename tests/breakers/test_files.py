@@ -5,7 +5,7 @@ from copy import deepcopy
 
 import pytest
 
-from aftercast.breakers.holdings import read_holdings
+from aftercast.breakers.records.holdings import read_holdings
 
 RSI = {"id": "low", "type": "auto", "metric": "rsi", "operator": "<", "threshold": 35, "tag": "x"}
 NDR = {"id": "ndr", "metric": "ndr", "operator": "<", "threshold": 115}

@@ -6,9 +6,9 @@ import sys
 import pexpect
 import pytest
 
-from aftercast.breakers.records import existing_breakers
-from aftercast.breakers.sentences import shorthand
-from aftercast.breakers.theses import set_thesis
+from aftercast.breakers.records.saving import existing_breakers
+from aftercast.breakers.records.theses import set_thesis
+from aftercast.breakers.rules.sentences import shorthand
 from tests.breakers.scenes import START, add, store, walk
 
 NOW = "2024-06-28T22:30Z"

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from aftercast.breakers import results
-from aftercast.breakers.theses import close_thesis, set_thesis
+from aftercast.breakers.records.theses import close_thesis, set_thesis
 from aftercast.market.coverage import Coverage
 from aftercast.store.ledger import upsert
 from aftercast.store.tables.market import coverage

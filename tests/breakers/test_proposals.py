@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aftercast.breakers.definitions import Breaker
-from aftercast.breakers.proposals import Dossier, from_answer, propose
-from aftercast.breakers.sentences import threshold_text
+from aftercast.breakers.rules.definitions import Breaker
+from aftercast.breakers.rules.sentences import threshold_text
+from aftercast.breakers.suggestions.proposals import Dossier, from_answer, propose
 from aftercast.settings.breakers import BreakerSettings
 
 SETTINGS = BreakerSettings()

@@ -7,13 +7,13 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from aftercast.breakers import results
-from aftercast.breakers.recompute import recompute
-from aftercast.breakers.records import remove_breaker
+from aftercast.breakers.evaluation.latest_status import breaker_standings
+from aftercast.breakers.evaluation.recompute import recompute
+from aftercast.breakers.records.saving import remove_breaker
+from aftercast.breakers.records.theses import close_thesis, set_thesis
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS, HOLDING_METRICS
-from aftercast.breakers.standings import breaker_standings
-from aftercast.breakers.theses import close_thesis, set_thesis
-from aftercast.commit import commit
-from aftercast.stages import Update
+from aftercast.engine.commit import commit
+from aftercast.engine.stages import Update
 from tests.breakers.scenes import START, add, advance, alerts, store, walk
 from tests.standins.yahoo import Bar
 

@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from aftercast.breakers.definitions import Breaker
-from aftercast.breakers.sentences import describe
-from aftercast.breakers.validation import make_breaker
+from aftercast.breakers.rules.definitions import Breaker
+from aftercast.breakers.rules.sentences import describe
+from aftercast.breakers.rules.validation import make_breaker
 from aftercast.errors import InputError
 from aftercast.settings.breakers import BreakerSettings
 

@@ -7,7 +7,7 @@ import pytest
 
 from aftercast.catalog import VIEWS
 from pipelines.instance import open_instance
-from resources import pruning
+from resources.dagster_instance import pruning
 from tests.cluster.desk import graded, green
 from tests.cluster.servers import POSTGRES_PASSWORD
 from tests.integrity.world import EARLY, FIRST_RECORDS, LATE, LATER_RECORDS, SETTINGS
@@ -107,7 +107,9 @@ def test_old_runs_are_pruned_on_postgres_too(pair, monkeypatch):
 def test_the_stock_storage_takes_over_when_dagster_differs(pair, monkeypatch):
     (_, shared), _ = pair
     before = green(shared)
-    monkeypatch.setattr("resources.dagster_on_postgres.internals_are_known", lambda: False)
+    monkeypatch.setattr(
+        "resources.dagster_instance.postgres_storage.internals_are_known", lambda: False
+    )
     with closing(shared.open()) as home, open_instance(home) as instance:
         assert type(instance.event_log_storage).__name__ == "PostgresEventLogStorage"
     assert green(shared) == before

@@ -3,7 +3,7 @@
 import os
 from itertools import cycle, product
 
-from resources.tiingo import KEY_NAME
+from resources.feeds.tiingo import KEY_NAME
 from tests.drills.processes import forked
 from tests.drills.rig import RUN
 from tests.integrity.world import SETTINGS

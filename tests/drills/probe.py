@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from aftercast.home import Home
 from aftercast.store.ledger import Ledger
-from resources.telegram import Telegram
+from resources.telegram.bot import Telegram
 
 
 class _Shared(ctypes.Structure):

@@ -10,8 +10,8 @@ from unittest import mock
 
 import sqlalchemy as sa
 
-from aftercast.attribution.audit import read_audit_log
-from aftercast.attribution.folders import own_folders
+from aftercast.attribution.archive.audit import read_audit_log
+from aftercast.attribution.archive.folders import own_folders
 from aftercast.integrity.checks import damaged_files, ledger_findings
 from aftercast.store import dispatch
 from aftercast.store.tables import metadata

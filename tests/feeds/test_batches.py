@@ -7,7 +7,7 @@ import pytest
 
 from aftercast.market.coverage import Need, read_coverage
 from aftercast.market.instruments import describe
-from resources.daily_fetch import fetch_missing
+from resources.feeds.daily_fetch import fetch_missing
 from tests.standins.tiingo import KEY, TiingoStandIn
 from tests.standins.yahoo import CHART, Bar, YahooStandIn
 

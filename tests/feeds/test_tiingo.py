@@ -3,8 +3,8 @@ from datetime import date, datetime
 import pytest
 
 from aftercast.market.series import FeedDown, NoSuchData
+from resources.feeds.tiingo import TiingoFeed
 from resources.http import Patience
-from resources.tiingo import TiingoFeed
 from tests.standins.server import DROP, GARBAGE, Response
 from tests.standins.tiingo import KEY, OVER_ALLOWANCE, TiingoStandIn
 from tests.standins.yahoo import Bar
@@ -51,7 +51,7 @@ def test_outages(tiingo, fault):
 
 @pytest.mark.parametrize(("now", "bars"), [("2024-03-06T00:59Z", 1), ("2024-03-06T01:00Z", 2)])
 def test_a_bar_is_held_back_while_tiingo_may_still_correct_it(tiingo, monkeypatch, now, bars):
-    monkeypatch.setattr("resources.tiingo.real_now", lambda: datetime.fromisoformat(now))
+    monkeypatch.setattr("resources.feeds.tiingo.real_now", lambda: datetime.fromisoformat(now))
     assert len(connect(tiingo).history("BRK-B", MONDAY).bars) == bars
 
 

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from aftercast.market.series import FeedDown, NoSuchData
+from resources.feeds.yahoo import Profile, YahooFeed
 from resources.http import Patience
-from resources.yahoo import Profile, YahooFeed
 from tests.standins.server import DROP, ENORMOUS, GARBAGE, STALL, TRICKLE, Response
 from tests.standins.yahoo import CHART, Bar
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from aftercast.clock import parse_time
-from aftercast.commit import run_stage
+from aftercast.engine.commit import run_stage
 from aftercast.hypotheses.grader import BARS_STAGE, EVENTS_STAGE, VERDICTS_STAGE
 from aftercast.hypotheses.grammar import read_sentence
 from aftercast.hypotheses.records import register
@@ -15,9 +15,9 @@ from aftercast.hypotheses.update import update_events, update_verdicts
 from aftercast.market.importing import import_prices
 from aftercast.market.series import PriceSeries
 from aftercast.store.tables.outbox import outbox
-from resources.binance import BinanceFeed
-from resources.coingecko import CoinGeckoFeed
-from resources.crypto_fetch import update_crypto_bars
+from resources.feeds.binance import BinanceFeed
+from resources.feeds.coingecko import CoinGeckoFeed
+from resources.feeds.hourly_fetch import update_crypto_bars
 
 TEXT = "when ETH rises more than 1% in 12h, NEAR rises within the next 48h"
 

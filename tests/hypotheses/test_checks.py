@@ -6,14 +6,14 @@ import pandas as pd
 import pytest
 
 from aftercast.clock import parse_time
-from aftercast.commit import commit
+from aftercast.engine.commit import commit
+from aftercast.engine.stages import Update
 from aftercast.errors import InputError
 from aftercast.hypotheses import results
 from aftercast.hypotheses.explain import explain_event
 from aftercast.hypotheses.recompute import recompute
 from aftercast.hypotheses.records import get_hypothesis, record_ending
 from aftercast.hypotheses.schemas import EVENTS
-from aftercast.stages import Update
 from tests.hypotheses.homes import TEXT, add, at, check, closes, import_closes, reports
 
 TUESDAY = "2024-10-01T09:00Z"

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from aftercast.commit import commit
+from aftercast.engine.commit import commit
+from aftercast.engine.stages import BEGINNING, Update
 from aftercast.hypotheses import results
 from aftercast.hypotheses.explain import explain_event
 from aftercast.hypotheses.recompute import recompute
 from aftercast.hypotheses.schemas import EVIDENCE_COLUMNS, VERDICTS
-from aftercast.stages import BEGINNING, Update
 from aftercast.store.changes import EVERYTHING, note
 from tests.hypotheses.homes import add, at, check, import_closes, reports
 

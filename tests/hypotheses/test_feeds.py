@@ -11,9 +11,9 @@ from aftercast.hypotheses import results
 from aftercast.hypotheses.records import Choice, get_hypothesis
 from aftercast.market.schemas import CRYPTO_BARS
 from aftercast.market.series import FeedDown, NoSuchData
-from resources import coingecko as coingecko_client
-from resources.binance import BinanceFeed
-from resources.coingecko import CoinGeckoFeed
+from resources.feeds import coingecko as coingecko_client
+from resources.feeds.binance import BinanceFeed
+from resources.feeds.coingecko import CoinGeckoFeed
 from resources.http import HttpClient, Patience
 from tests.hypotheses.homes import TEXT, add, at, check, closes, import_closes
 from tests.standins.crypto import Binance, CoinGecko

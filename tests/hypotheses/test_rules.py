@@ -3,8 +3,8 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
+from aftercast.hypotheses.latest_status import standing_at
 from aftercast.hypotheses.rules import RESULTS, find_events
-from aftercast.hypotheses.standings import standing_at
 from aftercast.hypotheses.theory import Move, Theory
 from aftercast.hypotheses.track import Track
 from aftercast.settings.hypotheses import HypothesisSettings

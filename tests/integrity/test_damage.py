@@ -2,13 +2,13 @@
 
 import pytest
 
-from aftercast.breakers import recompute
+from aftercast.breakers.evaluation import recompute
 from aftercast.breakers.grader import GRADER
 from aftercast.catalog import STAGES
-from aftercast.commit import commit
+from aftercast.engine.commit import commit
+from aftercast.engine.stages import Update
 from aftercast.integrity import checks
 from aftercast.integrity.archive import check_archive
-from aftercast.stages import Update
 from pipelines.runner import run_outstanding
 from tests.integrity.homes import contents, execute, file_of, findings, flip_a_bit, tables
 

@@ -2,10 +2,10 @@
 
 from unittest import mock
 
-from aftercast.attribution.audit import OpenLog, read_audit_log
+from aftercast.attribution.archive.audit import OpenLog, read_audit_log
 from aftercast.catalog import STAGES
-from aftercast.commit import run_stage
-from aftercast.stages import Update
+from aftercast.engine.commit import run_stage
+from aftercast.engine.stages import Update
 from pipelines import planner
 
 

@@ -4,13 +4,13 @@ from datetime import date
 
 import numpy as np
 
-from aftercast.attribution import pricing
-from aftercast.breakers import prices
+from aftercast.attribution.loading import pricing
+from aftercast.breakers.evaluation import prices
 from aftercast.comparing import spread
 from aftercast.hypotheses.track import Track
 from aftercast.integrity import checks
-from aftercast.skips import windows
 from aftercast.skips.recompute import recompute
+from aftercast.windows import bars as windows
 from pipelines.runner import run_outstanding
 from tests.integrity.homes import execute, findings
 from tests.integrity.world import CLOSES

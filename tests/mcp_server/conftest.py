@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 from anyio.from_thread import start_blocking_portal
 
-from aftercast.attribution.folders import find_folders
+from aftercast.attribution.archive.folders import find_folders
 from aftercast.skips.drafts import SkipDraft
 from aftercast.skips.records import add_skips
 from tests import made_up

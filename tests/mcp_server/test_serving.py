@@ -5,8 +5,8 @@ from datetime import timedelta
 
 import pytest
 
-from aftercast.breakers.records import Plan, existing_breakers
-from aftercast.breakers.validation import make_breaker
+from aftercast.breakers.records.saving import Plan, existing_breakers
+from aftercast.breakers.rules.validation import make_breaker
 from aftercast.clock import real_now
 from aftercast.errors import InputError
 from aftercast_cli.mcp_server import approvals

@@ -5,10 +5,10 @@ from functools import partial
 import pandas as pd
 import pytest
 
-from aftercast.commit import run_stage
+from aftercast.engine.commit import run_stage
 from aftercast.mirror.stages import MIRROR_STAGE
 from aftercast.mirror.update import update_mirror
-from resources.graphiti import GraphitiConnection
+from resources.graphiti.connection import GraphitiConnection
 
 NOW = "2024-04-01T23:00Z"
 SETTINGS = "[partitions]\ndaily_start = 2024-03-30\n"

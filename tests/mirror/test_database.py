@@ -14,7 +14,7 @@ pytest.importorskip("graphiti_core", reason="the graphiti extra is not installed
 from graphiti_core.edges import EntityEdge
 from graphiti_core.nodes import EntityNode, EpisodeType, EpisodicNode
 
-from resources import graphiti_drivers
+from resources.graphiti import drivers as graphiti_drivers
 
 UP, UP_RESULT = "SkippedSetup UP 2024-02-01", "Counterfactual UP skipped 2024-02-01"
 CHIPS = "SkippedSetup 2024-02-01 chips"

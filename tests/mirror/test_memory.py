@@ -6,7 +6,7 @@ import pytest
 
 pytest.importorskip("mcp", reason="the graphiti extra is not installed")
 
-from resources.graphiti_memory import MemoryServer
+from resources.graphiti.memory import MemoryServer
 from tests.standins.graphiti import GraphitiStandIn
 
 SCORED = {"CHIPA-2024-02-01", "CHIPB-2024-02-01", "UP-2024-02-01", "DOWN-2024-02-02"}

@@ -2,9 +2,9 @@ import base64
 
 import pytest
 
+from aftercast.attribution.report.charts import path_chart
 from aftercast.attribution.results import segments
-from aftercast.report.charts.attribution import path_chart
-from aftercast.report.charts.render import as_markdown_image
+from aftercast.charts.render import as_markdown_image
 from tests.browser import chromium
 from tests.report.conftest import IMAGE, SCRIPT
 

@@ -8,17 +8,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from aftercast.attribution.report.charts import path_chart, waterfall_chart
 from aftercast.attribution.results import standings
+from aftercast.breakers.charts import metric_chart, status_chart
+from aftercast.breakers.evaluation.latest_status import breaker_standings
 from aftercast.breakers.results import history
-from aftercast.breakers.standings import breaker_standings
+from aftercast.charts.axes import Axis, day_numbers, number_axis, time_axis
+from aftercast.charts.render import as_markdown_image
+from aftercast.charts.shapes import MOST_POINTS, Chart, Layer
 from aftercast.hypotheses import results
-from aftercast.report.charts.attribution import path_chart, waterfall_chart
-from aftercast.report.charts.axes import Axis, day_numbers, number_axis, time_axis
-from aftercast.report.charts.breakers import metric_chart, status_chart
-from aftercast.report.charts.hypotheses import running_hit_rate
-from aftercast.report.charts.render import as_markdown_image
-from aftercast.report.charts.shapes import MOST_POINTS, Chart, Layer
-from aftercast.report.sections import skips
+from aftercast.hypotheses.charts import running_hit_rate
+from aftercast.skips import section as skips
 
 BOX = Chart("", Axis(0, 10), Axis(0, 10), [])
 

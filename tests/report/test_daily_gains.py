@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 import sqlalchemy as sa
 
-from aftercast.skips.kept_gains import read_gains
 from aftercast.skips.results import counterfactuals
+from aftercast.skips.scorecard.kept_gains import read_gains
 from aftercast.store.tables.skips import skip_gains
 from tests.made_up import bars, store
 from tests.promises import kept

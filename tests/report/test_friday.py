@@ -4,11 +4,11 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from aftercast.commit import commit
+from aftercast.engine.commit import commit
+from aftercast.engine.stages import Update
 from aftercast.report.friday import KIND, _week_lines
 from aftercast.skips.results import counterfactuals
 from aftercast.skips.schemas import COUNTERFACTUALS
-from aftercast.stages import Update
 from aftercast.weeks import week_ending
 from tests.made_up import store
 

@@ -8,9 +8,9 @@ from scipy import stats
 
 from aftercast.evidence.portfolio import DailyGains
 from aftercast.settings.report import ScorecardSettings
-from aftercast.skips.scorecard import tally
-from aftercast.skips.scorecard_text import interval_text, scorecard_text
-from aftercast.skips.scoring import trade_side
+from aftercast.skips.scorecard.tally import tally
+from aftercast.skips.scorecard.text import interval_text, scorecard_text
+from aftercast.windows.scoring import trade_side
 from benchmarks import placebo, scorecard_simulation
 from benchmarks.scorecard_simulation import (
     FALSE_ALARM_LIMIT,

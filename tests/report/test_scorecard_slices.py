@@ -9,13 +9,13 @@ import pandas as pd
 import pytest
 
 from aftercast import Aftercast, InputError
-from aftercast.commit import commit
+from aftercast.engine.commit import commit
+from aftercast.engine.stages import Update
 from aftercast.plain import plain_rows
 from aftercast.skips.drafts import SkipDraft
 from aftercast.skips.records import add_skips
 from aftercast.skips.schemas import COUNTERFACTUALS
-from aftercast.skips.scorecard_schema import SCORECARD_HISTORY
-from aftercast.stages import Update
+from aftercast.skips.scorecard.schema import SCORECARD_HISTORY
 from tests.made_up import bars, store
 
 COMMAND = ("skip", "scorecard")

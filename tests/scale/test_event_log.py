@@ -22,10 +22,10 @@ from dagster._core.storage.schedules import SqliteScheduleStorage
 
 from aftercast.home import Home
 from pipelines.instance import open_instance
-from resources.dagster_instance import STOCK_VARIABLE
-from resources.dagster_storage import internals_are_known, storage_folder
-from resources.dagster_tables import EVENTS_FILE, TABLES_BY_FILE
-from resources.event_log import FastEventLog
+from resources.dagster_instance.event_log import FastEventLog
+from resources.dagster_instance.instance import STOCK_VARIABLE
+from resources.dagster_instance.local_storage import internals_are_known, storage_folder
+from resources.dagster_instance.tables import EVENTS_FILE, TABLES_BY_FILE
 from tests.scale.runs import bars, colours, days, grades, run
 
 # Run ids, data versions, times, durations, process ids and the ids of rows.
@@ -71,7 +71,7 @@ def start(home, *arguments):
 
 
 def test_it_stores_what_the_stock_log_stores(tmp_path, monkeypatch):
-    monkeypatch.setattr("resources.dagster_instance.BATCH_SIZE", 4)
+    monkeypatch.setattr("resources.dagster_instance.instance.BATCH_SIZE", 4)
     seen = {}
     for stock in "01":
         monkeypatch.setenv(STOCK_VARIABLE, stock)
@@ -129,7 +129,7 @@ def test_the_stock_log_takes_over_when_dagster_differs(home, monkeypatch, caplog
     with open_instance(home) as instance:
         run(instance, 0, 2)
     if change == "a module has gone":
-        monkeypatch.setitem(sys.modules, "resources.event_log", None)
+        monkeypatch.setitem(sys.modules, "resources.dagster_instance.event_log", None)
     else:
         original = SqlEventLogStorage._event_to_row
         monkeypatch.setattr(SqlEventLogStorage, "_event_to_row", lambda s, e: original(s, e))

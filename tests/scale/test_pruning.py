@@ -3,8 +3,8 @@ import pytest
 import sqlalchemy as sa
 
 from pipelines.instance import open_instance
-from resources import pruning
-from resources.dagster_storage import storage_folder
+from resources.dagster_instance import pruning
+from resources.dagster_instance.local_storage import storage_folder
 from tests.scale.runs import CHART, bars, colours, days, grades, run
 
 

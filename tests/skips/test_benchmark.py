@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from aftercast.clock import parse_time
-from aftercast.skips.grading import with_excess
+from aftercast.windows.grading import with_excess
 from tests.made_up import store
 
 SOON, LATER = "2024-03-05T23:00Z", "2024-03-10T23:00Z"

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from aftercast.breakers.standings import breaker_standings
+from aftercast.breakers.evaluation.latest_status import breaker_standings
 from aftercast.clock import parse_time
 from aftercast.market import holidays
 from aftercast.market.book import load_book
 from aftercast.market.calendars import last_closed_day, next_close, trading_days
 from aftercast.market.instruments import lookup
 from aftercast.market.markets import market_of
-from aftercast.skips.benchmark import benchmark_closes
+from aftercast.windows.benchmark import benchmark_closes
 from tests.breakers import scenes
 from tests.made_up import bars, store
 

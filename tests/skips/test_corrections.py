@@ -5,8 +5,8 @@ from datetime import date
 import pandas as pd
 import pytest
 
+from aftercast.engine.stages import BEGINNING
 from aftercast.market import screening
-from aftercast.stages import BEGINNING
 from aftercast.store import changes
 from tests.made_up import bars, store
 

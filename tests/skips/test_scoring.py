@@ -10,7 +10,7 @@ from aftercast.market.events import Event, add_event
 from aftercast.market.instruments import Instrument
 from aftercast.market.renaming import rename
 from aftercast.settings.skips import SkipSettings
-from aftercast.skips.scoring import score
+from aftercast.windows.scoring import score
 from tests.made_up import bars, store
 from tests.skips.plain_scoring import plain_score
 

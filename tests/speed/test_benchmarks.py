@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import pytest
 from typer.testing import CliRunner
 
-from aftercast.commit import commit
+from aftercast.engine.commit import commit
+from aftercast.engine.stages import Update
 from aftercast.skips.schemas import COUNTERFACTUALS
-from aftercast.stages import Update
 from aftercast_cli.main import app
 from benchmarks import end_to_end, homes, in_memory
 from benchmarks.meter import Cost, Meter

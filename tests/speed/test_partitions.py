@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from aftercast.clock import real_now
-from aftercast.stages import Cadence
+from aftercast.engine.stages import Cadence
 from pipelines.partitions import partitions_of
 
 

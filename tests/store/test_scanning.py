@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from aftercast.commit import commit
-from aftercast.stages import Update
+from aftercast.engine.commit import commit
+from aftercast.engine.stages import Update
 from aftercast.store import scanning
 from aftercast.store.schema import Column, Table
 

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aftercast.commit import commit
+from aftercast.engine.commit import commit
+from aftercast.engine.stages import Update
 from aftercast.errors import DamageError
 from aftercast.home import Home
-from aftercast.stages import Update
 from aftercast.store.outbox import Alert
 from aftercast.store.schema import Column, Scope, Table
 from aftercast.store.tables.outbox import outbox

@@ -18,7 +18,7 @@ from aftercast.store.outbox import Alert, enqueue
 from pipelines.operations import delivery
 from pipelines.operations.delivery import deliver, deliver_on_tick, retry_failed, send_test
 from pipelines.operations.trouble import alert_on_failed_run
-from resources.telegram import length, split_message
+from resources.telegram.bot import length, split_message
 from tests.standins.server import DROP, DROP_AFTER, ENORMOUS, GARBAGE
 from tests.standins.telegram import TOKEN, flood, refusal
 

@@ -1,0 +1,1 @@
+"""Views, chains and the audit log, as files in Parallax's layout."""

@@ -1,0 +1,150 @@
+"""The audit log: a JSON row a line, each holding the hash of the row before it.
+
+Parallax appends to the same file under the same lock, so neither format nor lock may change.
+"""
+
+import hashlib
+import json
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import rfc8785
+
+from aftercast.attribution.archive.folders import writing
+from aftercast.errors import DamageError
+from aftercast.files import private_opener
+
+Row = dict[str, Any]
+
+MAX_BYTES = 256 * 2**20
+
+
+def row_hash(row: Mapping[str, Any]) -> str:
+    return hashlib.sha256(rfc8785.dumps(row)).hexdigest()
+
+
+def read_audit_log(path: Path) -> list[Row]:
+    """Every row, or `DamageError` naming the first line at which the chain is broken."""
+    if not path.exists():
+        return []
+    _refuse_odd_file(path)
+    try:
+        with path.open("rb") as file, locked(path, file):
+            return _checked_rows(path, file.read())
+    except OSError as error:
+        raise DamageError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+class OpenLog:
+    """A log that is locked and was found whole."""
+
+    def __init__(self, path: Path, file: BinaryIO) -> None:
+        self._file = file
+        file.seek(0)
+        content = file.read()
+        self._rows = _checked_rows(path, content)
+        self._size = len(content)
+        self._unfinished_line = content[-1:] not in (b"", b"\n")
+
+    def has(self, **fields: Any) -> bool:
+        return any(fields.items() <= row.items() for row in self._rows)
+
+    def linked(self, row: Mapping[str, Any]) -> Row:
+        """The row as it will be appended. The first after unchained ones becomes the root."""
+        if any(earlier.get("chain_root") is True for earlier in self._rows):
+            return {**row, "prev_entry_hash": row_hash(self._rows[-1])}
+        return {**row, "chain_root": True}
+
+    def append(self, row: Mapping[str, Any]) -> None:
+        linked = self.linked(row)
+        line = b"\n" * self._unfinished_line + json.dumps(linked, allow_nan=False).encode() + b"\n"
+        try:
+            written = 0
+            while written < len(line):
+                written += self._file.write(line[written:])
+            os.fsync(self._file.fileno())
+        except BaseException:
+            # Half a row would break the chain for good.
+            self._file.truncate(self._size)
+            raise
+        self._rows.append(linked)
+        self._size += len(line)
+        self._unfinished_line = False
+
+
+@contextmanager
+def appending(path: Path) -> Iterator[OpenLog]:
+    """Locks and checks the log, so that whatever is written meanwhile can cite its next row."""
+    if path.exists():
+        _refuse_odd_file(path)
+    with (
+        writing("the audit log"),
+        open(path, "a+b", buffering=0, opener=private_opener) as file,
+        locked(path, file),
+    ):
+        yield OpenLog(path, file)
+
+
+@contextmanager
+def locked(path: Path, file: BinaryIO) -> Iterator[None]:
+    if sys.platform == "win32":
+        from filelock import FileLock
+
+        with FileLock(path.with_suffix(".lock")):
+            yield
+    else:
+        import fcntl
+
+        # Closing the file releases it, also when the process is killed.
+        fcntl.flock(file, fcntl.LOCK_EX if file.writable() else fcntl.LOCK_SH)
+        yield
+
+
+def _refuse_odd_file(path: Path) -> None:
+    if not path.is_file() or path.stat().st_size > MAX_BYTES:
+        raise DamageError(f"{path} is not an ordinary file of under {MAX_BYTES // 2**20} MB.")
+
+
+def _checked_rows(path: Path, content: bytes) -> list[Row]:
+    rows: list[Row] = []
+    expected = None
+    for number, line in enumerate(content.split(b"\n"), start=1):
+        if not line.strip():
+            continue
+        try:
+            row = _parsed(line)
+            _check_link(row, expected)
+            if expected or row.get("chain_root") is True:
+                expected = row_hash(row)
+        except (ValueError, RecursionError) as fault:
+            raise DamageError(
+                f"The audit chain is broken at {path}, line {number}: {fault}. "
+                "Nothing is added to it. Restore it from a backup, or move it aside to start anew."
+            ) from None
+        rows.append(row)
+    return rows
+
+
+def _parsed(line: bytes) -> Row:
+    try:
+        row = json.loads(line)
+    except ValueError:
+        row = None
+    if not isinstance(row, dict):
+        raise ValueError("it is not a JSON row")
+    return row
+
+
+def _check_link(row: Row, expected: str | None) -> None:
+    stated = row.get("prev_entry_hash")
+    if expected is None:
+        if stated and row.get("chain_root") is not True:
+            raise ValueError("it has a prev_entry_hash, but no row before it is the chain's root")
+    elif not stated:
+        raise ValueError("it comes after the chain's root and has no prev_entry_hash")
+    elif stated != expected:
+        raise ValueError("its prev_entry_hash is not the hash of the row before it")

@@ -1,0 +1,213 @@
+"""Reading a house view and its archived versions. They are never written from here."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from aftercast.attribution.archive.folders import Folders, file_name
+from aftercast.attribution.archive.yaml_fields import (
+    as_number,
+    date_at,
+    load,
+    mapping_at,
+    shown,
+    text_at,
+    time_at,
+)
+from aftercast.attribution.rules.records import Tilt, View
+from aftercast.attribution.rules.taxonomy import GROUPS, key_of
+from aftercast.errors import DamageError, InputError
+from aftercast.home import Home
+
+MAX_TILTS = 300
+MAX_HASHED_CHARACTERS = 300_000
+SIZES = (-2, -1, 0, 1, 2)
+
+
+@dataclass(frozen=True)
+class Version:
+    view: View
+    path: Path
+    active: bool
+
+
+@dataclass(frozen=True)
+class Damaged:
+    path: Path
+    problem: str
+    view_id: str  # empty if the file is too damaged to tell
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """Everything in a view folder."""
+
+    folders: Folders
+    versions: list[Version]  # oldest first
+    damaged: list[Damaged]
+
+    @property
+    def problems(self) -> list[str]:
+        return [file.problem for file in self.damaged]
+
+    @property
+    def active(self) -> View | None:
+        return next((version.view for version in self.versions if version.active), None)
+
+    @property
+    def view_ids(self) -> list[str]:
+        return list(dict.fromkeys(version.view.view_id for version in self.versions))
+
+    def versions_of(self, view_id: str | None, now: datetime) -> list[View]:
+        """Those of the view (by default the active one) that existed by `now`, oldest first.
+
+        A damaged version refuses them all, since the window rests on every one.
+        """
+        view_id = view_id or self._active_id()
+        prefixes = (f"{view_id}-", f"{file_name(view_id)}-")
+        for file in self.damaged:
+            placed = file.path.parent.name.startswith(prefixes)
+            might_be = not file.view_id and (placed or file.path == self.folders.active_view)
+            if file.view_id == view_id or might_be:
+                raise DamageError(file.problem)
+        views = [version.view for version in self.versions if version.view.view_id == view_id]
+        if not views:
+            raise InputError(
+                f"There is no view {view_id!r} in {self.folders.views}. "
+                "`aftercast view list` shows those there are."
+            )
+        return [view for view in views if (view.uploaded or now) <= now] or views
+
+    def _active_id(self) -> str:
+        if self.active:
+            return self.active.view_id
+        for file in self.damaged:
+            if file.path == self.folders.active_view:
+                raise DamageError(file.problem)
+        fix = (
+            f"Name an archived one with --view: {', '.join(self.view_ids)}."
+            if self.versions
+            else "Add one with `aftercast view add FILE`, or name an archive with --view-dir."
+        )
+        raise InputError(f"There is no active house view in {self.folders.views}. {fix}")
+
+
+def read_shelf(home: Home, folders: Folders) -> Shelf:
+    found: dict[tuple[str, str], Version] = {}
+    damaged = []
+    for stamp in folders.view_files():
+        path, view_id = Path(stamp.path), ""
+        try:
+            document = load(path)
+            view_id = text_at(mapping_at(document, "metadata"), "view_id")
+            view = parse_view(document, home.settings.attribution.default_life_days)
+        except InputError as error:
+            damaged.append(Damaged(path, str(error), view_id))
+        except ValueError as error:
+            damaged.append(Damaged(path, f"{path}: {error}.", view_id))
+        else:
+            found[view.view_id, view.version_id] = Version(view, path, path == folders.active_view)
+    return Shelf(folders, sorted(found.values(), key=_age), damaged)
+
+
+def _age(version: Version) -> tuple[datetime, bool, int, str]:
+    unstated = datetime(MAXYEAR if version.active else MINYEAR, 1, 1, tzinfo=UTC)
+    name = version.view.version_id
+    # Under a pinned clock versions share a time, and v10 must still follow v9.
+    return version.view.uploaded or unstated, version.active, len(name), name
+
+
+def parse_view(document: Mapping[Any, Any], life_days: int) -> View:
+    """Raises `ValueError` for a view that cannot be understood, or whose hash does not match."""
+    metadata = mapping_at(document, "metadata")
+    for key in ("view_id", "version_id"):
+        if not text_at(metadata, key):
+            raise ValueError(f"`metadata` has no `{key}`")
+    stated = text_at(metadata, "view_hash").lower().removeprefix("sha256:")
+    if stated and stated != view_hash(document):
+        raise ValueError(
+            "its view_hash does not match its tilts and excludes, so they were changed after "
+            "it was saved"
+        )
+    tilts, warnings = parse_tilts(mapping_at(document, "tilts"))
+    effective = date_at(metadata, "effective_date")
+    return View(
+        view_id=text_at(metadata, "view_id"),
+        version_id=text_at(metadata, "version_id"),
+        name=text_at(metadata, "view_name") or text_at(metadata, "view_id"),
+        effective=effective,
+        expiry=date_at(metadata, "valid_through") or _lapse(metadata, effective, life_days),
+        uploaded=time_at(metadata, "upload_timestamp"),
+        calibration=text_at(metadata, "calibration_status"),
+        tilts=tilts,
+        unmodelled=_unmodelled(mapping_at(document, "tilts")),
+        warnings=warnings,
+    )
+
+
+def parse_tilts(groups: Mapping[Any, Any]) -> tuple[tuple[Tilt, ...], tuple[str, ...]]:
+    """The tilts that move a weight, and a warning for each that had to count as 0."""
+    sizes: dict[tuple[str, str], int] = {}
+    warnings = []
+    for group in GROUPS:
+        for name, size in mapping_at(groups, group).items():
+            key = key_of(group, str(name))
+            if size is not None and (isinstance(size, bool) or size not in SIZES):
+                warnings.append(f"{group}.{key} is {shown(size)}, not a whole number from −2 to +2")
+            elif size and sizes.setdefault((group, key), int(size)) != size:
+                raise ValueError(f"{group}.{key} is tilted twice, differently")
+    if len(sizes) > MAX_TILTS:
+        raise ValueError(f"it has over {MAX_TILTS} tilts")
+    tilts = sorted(Tilt(group, key, size) for (group, key), size in sizes.items())
+    return tuple(tilts), tuple(sorted(warnings))
+
+
+def view_hash(document: Mapping[Any, Any]) -> str:
+    """Parallax's hash of what a view says. Writing out a zero or a blank does not change it."""
+    room = MAX_HASHED_CHARACTERS
+
+    def stripped(value: Any) -> Any:
+        nonlocal room
+        # Aliases can make a short file say a great deal, and dumping it is slow.
+        room -= 10 + (len(value) if isinstance(value, str) else 0)
+        if room < 0:
+            raise ValueError("its tilts and excludes are too large to be a house view")
+        if isinstance(value, Mapping):
+            return {stripped(key): kept for key, item in value.items() if (kept := stripped(item))}
+        if isinstance(value, list):
+            return [kept for inner in value if (kept := stripped(inner))]
+        return value
+
+    said = {
+        "excludes": stripped(document.get("excludes") or []),
+        "tilts": stripped(document.get("tilts") or {}),
+    }
+    text = yaml.safe_dump(
+        said, sort_keys=True, default_flow_style=False, allow_unicode=True, width=float("inf")
+    )
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _lapse(metadata: Mapping[Any, Any], effective: date | None, life_days: int) -> date | None:
+    stated = metadata.get("auto_expire_days")
+    days = life_days if stated is None else as_number(stated)
+    if days is None or days < 0:
+        raise ValueError(f"`auto_expire_days` is {shown(stated)}, not a number of days")
+    return effective and effective + timedelta(days=min(days, 36_500))
+
+
+def _unmodelled(groups: Mapping[Any, Any]) -> tuple[str, ...]:
+    return tuple(
+        sorted(
+            f"{group}.{key} {size:+g}"
+            for group, tilts in groups.items()
+            if group not in GROUPS and isinstance(tilts, Mapping)
+            for key, value in tilts.items()
+            if (size := as_number(value))
+        )
+    )

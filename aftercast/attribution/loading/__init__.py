@@ -1,0 +1,1 @@
+"""Reading the prices and classes that an attribution needs from the store."""

@@ -1,0 +1,171 @@
+"""Which instruments a view's chains hold, and the prices and classes that those call for."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from functools import cache
+
+from aftercast.attribution.loading.classes import YAHOO, ClassHistory
+from aftercast.attribution.loading.inputs import every_subject
+from aftercast.attribution.rules.currencies import routes
+from aftercast.attribution.rules.records import Chain, ClassesByChain
+from aftercast.attribution.rules.selection import Selection
+from aftercast.errors import InputError
+from aftercast.home import Home
+from aftercast.market.coverage import Coverage, Need, read_coverage
+from aftercast.market.instruments import Directory, Instrument, describe
+from aftercast.market.symbols import normalise
+from aftercast.settings.attribution import AttributionSettings
+
+Lookup = Callable[[str, date | None], int | None]
+
+# A weekend and a holiday.
+_NEXT_BAR_WITHIN = timedelta(days=4)
+
+
+@dataclass(frozen=True)
+class Roster:
+    selection: Selection
+    rules: AttributionSettings
+    held: Mapping[str, Sequence[int | None]]  # by run id; None for text that is no symbol
+    instruments: Mapping[int, Instrument]
+    rates: Mapping[str, int]  # every known FX symbol that could serve
+    coverage: Mapping[int, Coverage]
+    history: ClassHistory
+
+    def classes(self) -> ClassesByChain:
+        return {
+            chain.run_id: tuple(self.history.on(i, day) for i in self.held[chain.run_id])
+            for chain in self.selection.chains
+            for day in [chain.decided]
+        }
+
+    def priced(self, chain: Chain) -> set[int]:
+        """The chain's instruments, and the exchange rates that are fetched for them."""
+        ids = {each for each in self.held[chain.run_id] if each is not None}
+        currencies = {self.instruments[each].currency for each in ids}
+        return ids | {self.rates[symbol] for symbol in _fetched_rates(currencies, self.rules)}
+
+    def spans(self, bought: Collection[str] | None = None) -> Iterator[tuple[Chain, date, date]]:
+        """Each chain, the eve of its purchase, and the last day on which it can be valued.
+
+        A chain is ended by the next one that is `bought`: until prices tell, by the next one
+        with any symbol that its source knows.
+        """
+        window, gap = self.selection.window, timedelta(self.rules.max_gap_days)
+        end = window.end
+        for chain in reversed(self.selection.chains):
+            eve = max(chain.decided, window.start - timedelta(1))
+            yield chain, eve, end
+            if self._may_be_bought(chain) if bought is None else chain.run_id in bought:
+                end = min(chain.decided + gap, window.end)
+
+    def needs(self, bought: Collection[str] | None = None) -> list[Need]:
+        """One for each instrument, from its first chain to its last."""
+        starts: dict[int, date] = {}
+        ends: dict[int, date] = {}
+        for chain, eve, end in self.spans(bought):
+            ids = self.priced(chain)
+            starts |= dict.fromkeys(ids, eve - timedelta(self.rules.max_gap_days))
+            ends |= dict.fromkeys(ids - ends.keys(), end)
+        return [Need(each, starts[each], ends[each]) for each in sorted(starts)]
+
+    def wanted(self, bought: Collection[str] | None = None) -> list[Need]:
+        """List what to fetch: the needs, and each rate's next bar, whose open may be its close."""
+        rates = set(self.rates.values())
+        return [
+            replace(need, end=need.end + _NEXT_BAR_WITHIN) if need.instrument_id in rates else need
+            for need in self.needs(bought)
+        ]
+
+    def unasked(self) -> dict[int, date]:
+        """Holdings that Yahoo may have a missing class for, each with its first chain's day."""
+        wanting: dict[int, date] = {}
+        for chain in self.selection.chains:
+            tilted, day = {tilt.group for tilt in chain.view.tilts}, chain.decided
+            by_sector, by_region = "sectors" in tilted, "regions" in tilted
+            for each in self.held[chain.run_id]:
+                if each is None or self.history.entries(each, YAHOO):
+                    continue
+                known = self.history.on(each, day)
+                lacking = (by_sector and not known.sector) or (by_region and not known.region)
+                if lacking and self.instruments[each].listed:
+                    wanting.setdefault(each, day)
+        return wanting
+
+    def _may_be_bought(self, chain: Chain) -> bool:
+        return any(
+            each not in self.coverage or self.coverage[each].state != "unknown"
+            for each in self.held[chain.run_id]
+            if each is not None
+        )
+
+
+def read_roster(home: Home, selection: Selection, now: datetime) -> Roster:
+    """Symbols are read as they were meant on each chain's day. New ones become instruments."""
+    rules = home.settings.attribution
+    with home.ledger.read() as conn:
+        held = _resolved(selection.chains, Directory(conn).lookup)
+    if held is None:
+        with home.ledger.write() as conn:
+            held = _resolved(selection.chains, Directory(conn).resolve)
+    assert held is not None
+
+    ids = {each for ids in held.values() for each in ids if each is not None}
+    with home.ledger.read() as conn:
+        currencies = {instrument.currency for instrument in describe(conn, ids).values()}
+        directory = Directory(conn)
+        new = [s for s in sorted(_fetched_rates(currencies, rules)) if directory.lookup(s) is None]
+    if new:
+        with home.ledger.write() as conn:
+            for symbol in new:
+                Directory(conn, symbol).resolve(symbol)
+
+    with home.ledger.read() as conn:
+        directory = Directory(conn)
+        rates = {
+            symbol: found
+            for currency in currencies
+            for route in routes(currency, rules.base_currency)
+            for symbol, _ in route
+            if (found := directory.lookup(symbol)) is not None
+        }
+        instruments = describe(conn, ids | set(rates.values()))
+        history = ClassHistory(conn, now)
+        return Roster(selection, rules, held, instruments, rates, read_coverage(conn), history)
+
+
+def every_roster(home: Home, now: datetime) -> list[Roster]:
+    subjects, _ = every_subject(home, now, now.date())
+    return [read_roster(home, subject.selection, now) for subject in subjects]
+
+
+def price_needs(home: Home, now: datetime) -> list[Need]:
+    return [need for roster in every_roster(home, now) for need in roster.wanted()]
+
+
+def _resolved(chains: Sequence[Chain], find: Lookup) -> dict[str, list[int | None]] | None:
+    """None if `find` does not know one of the symbols."""
+    held = {}
+    for chain in chains:
+        day, ids = chain.decided, []
+        for holding in chain.holdings:
+            found = find(holding.symbol, day) if _is_symbol(holding.symbol) else None
+            if found is None and _is_symbol(holding.symbol):
+                return None
+            ids.append(found)
+        held[chain.run_id] = ids
+    return held
+
+
+def _fetched_rates(currencies: Collection[str], rules: AttributionSettings) -> set[str]:
+    return {symbol for each in currencies for symbol, _ in routes(each, rules.base_currency)[0]}
+
+
+@cache
+def _is_symbol(text: str) -> bool:
+    try:
+        normalise(text)
+    except InputError:
+        return False
+    return True

@@ -1,0 +1,138 @@
+"""Loading the prices behind some chains, and telling what is not yet known about them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+import pandas as pd
+
+from aftercast.attribution.loading.instruments import Roster
+from aftercast.attribution.rules.panel import build_panel
+from aftercast.attribution.rules.periods import Period, Prices, plan_periods
+from aftercast.attribution.rules.rates import EVIDENCE, closing_rates
+from aftercast.attribution.rules.records import Chain, Unused, Window
+from aftercast.attribution.rules.returns import Doubt
+from aftercast.home import Home
+from aftercast.market.book import PriceBook, load_book
+from aftercast.market.calendars import last_closed_day, trading_days
+from aftercast.market.coverage import Need, unanswered
+from aftercast.wording import first_few
+
+
+@dataclass(frozen=True)
+class Priced:
+    prices: Prices
+    periods: list[Period]
+    unused: list[Unused]
+    book: PriceBook
+    # The first day whose closing exchange rate is yet to be seen, in the next day's bar.
+    unsettled_from: date
+
+    @property
+    def bought(self) -> set[str]:
+        return {period.chain.run_id for period in self.periods}
+
+    def explain(self, doubt: Doubt) -> str:
+        panel = self.prices.panel
+        instrument_id = list(panel.columns)[doubt.column]
+        row = self.book.last_row([instrument_id], [panel.day(doubt.row)])[0]
+        return self.book.why_suspect(int(row))
+
+
+@dataclass(frozen=True)
+class Outage:
+    """Something that a source has yet to answer, and the last day that does not depend on it."""
+
+    reason: str
+    sure_through: date
+
+
+def price_chains(
+    home: Home, roster: Roster, chains: Sequence[Chain], window: Window, now: datetime
+) -> Priced:
+    """Loads only these chains' instruments, and only from just before the first is bought."""
+    rules = roster.rules
+    origin = max(chains[0].decided, window.start - timedelta(1)) - timedelta(rules.max_gap_days)
+    held = {each for chain in chains for each in roster.held[chain.run_id] if each is not None}
+    rates = set(roster.rates.values())
+    book = load_book(home, held | rates, now, origin)
+    bars, unsettled_from = book.bars.assign(opening_rate=False), date.max
+    for pair in _pairs(home, rates, now, origin - EVIDENCE):
+        closes = closing_rates(pair)[pair["date"] >= pd.Timestamp(origin)]
+        for name in ("close", "opening_rate"):
+            bars.loc[book.ids == pair["instrument_id"].iloc[0], name] = closes[name].to_numpy()
+        last = pair["date"].iloc[-1].date()
+        # A file that stops will never bring that bar.
+        if closes["awaits_next"].any() and (now.date() - last).days <= rules.max_gap_days:
+            unsettled_from = min(unsettled_from, last)
+    markets = {each: roster.instruments[each].market for each in held}
+    closed = {
+        market: trading_days(
+            market, origin, max(origin, last_closed_day(market, now, window.end)), expected=True
+        )
+        for market in set(markets.values())
+    }
+    sessions = {each: closed[market] for each, market in markets.items()}
+    prices = Prices(
+        panel=build_panel(bars, sessions, origin, window.end),
+        instruments=roster.held,
+        currencies={each: roster.instruments[each].currency for each in held},
+        rates=roster.rates,
+    )
+    return Priced(prices, *plan_periods(chains, window, prices, rules), book, unsettled_from)
+
+
+def _pairs(home: Home, rates: Collection[int], now: datetime, start: date) -> list[pd.DataFrame]:
+    """Load each currency pair's bars."""
+    if not rates:
+        return []
+    return [bars for _, bars in load_book(home, rates, now, start).bars.groupby("instrument_id")]
+
+
+def find_outage(
+    home: Home, roster: Roster, now: datetime, bought: Collection[str] | None = None
+) -> Outage | None:
+    """Prices or classes that are missing only because nobody has answered. Offline, none are."""
+    if home.offline:
+        return None
+    outages = [_price_outage(home, roster, now, bought), _class_outage(roster)]
+    return min(filter(None, outages), key=lambda outage: outage.sure_through, default=None)
+
+
+def _price_outage(
+    home: Home, roster: Roster, now: datetime, bought: Collection[str] | None
+) -> Outage | None:
+    lacking = {need.instrument_id for need in unanswered(home, roster.needs(bought), now)}
+    gap = timedelta(roster.rules.max_gap_days)
+    by_chain = [
+        Need(each, eve - gap, end)
+        for chain, eve, end in (roster.spans(bought) if lacking else ())
+        for each in sorted(roster.priced(chain) & lacking)
+    ]
+    reasons = unanswered(home, by_chain, now)
+    if not reasons:
+        return None
+
+    def sure_through(need: Need) -> date:
+        have = roster.coverage.get(need.instrument_id)
+        answered = have.through if have and have.reaches_back_to(need.start) else None
+        return max(answered or date.min, need.start + gap)
+
+    first = min(reasons, key=sure_through)
+    names = _named(roster, {need.instrument_id for need in reasons})
+    return Outage(f"prices of {names}: {reasons[first]}", sure_through(first))
+
+
+def _class_outage(roster: Roster) -> Outage | None:
+    unasked = roster.unasked()
+    if not unasked:
+        return None
+    return Outage(
+        f"the sector and country of {_named(roster, unasked)}: Yahoo has not answered "
+        "(`aftercast classify FILE` can give them instead)",
+        min(unasked.values()),
+    )
+
+
+def _named(roster: Roster, ids: Collection[int]) -> str:
+    return first_few(sorted(roster.instruments[each].symbol for each in ids))

@@ -1,0 +1,77 @@
+"""One attribution from stored prices and classes. Fetching and filing are done elsewhere."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+
+from aftercast.attribution.loading.inputs import Subject
+from aftercast.attribution.loading.instruments import Roster
+from aftercast.attribution.loading.pricing import Priced, find_outage
+from aftercast.attribution.report.as_json import Findings, coverage_of
+from aftercast.attribution.rules.periods import Period
+from aftercast.attribution.rules.records import InsufficientProvenance, Unused, Waiting
+from aftercast.attribution.rules.returns import holding_returns
+from aftercast.attribution.rules.selection import LEFT_OUT
+from aftercast.attribution.rules.totals import Totals, period_outcome
+from aftercast.home import Home
+
+
+def findings_of(
+    home: Home,
+    subject: Subject,
+    roster: Roster,
+    priced: Priced | None,
+    audit: Sequence[Mapping[str, Any]],
+    now: datetime,
+) -> Findings:
+    """Raises `Waiting` rather than let an outage or a suspect step become a figure."""
+    unused = [*subject.unreadable, *subject.selection.unused]
+    if priced is None:
+        raise InsufficientProvenance(unused)
+    if outage := find_outage(home, roster, now, priced.bought):
+        raise Waiting(
+            f"Attribution is waiting for {outage.reason}.\n"
+            "Nothing was written. Try again later, or pass --offline to use only what is stored."
+        )
+    periods, left_out = _asked_for(subject, priced.periods)
+    unused += [*priced.unused, *left_out]
+    if not periods:
+        raise InsufficientProvenance(unused)
+
+    rules, window, prices = roster.rules, subject.selection.window, priced.prices
+    last_day = np.array([prices.panel.row(window.end)])
+    returns = [holding_returns(period, last_day, prices, rules.max_gap_days) for period in periods]
+    doubts = list(dict.fromkeys(priced.explain(doubt) for of in returns for doubt in of.doubts))
+    if doubts:
+        more = f" {len(doubts) - 3} more follow." if len(doubts) > 3 else ""
+        causes = " ".join(f"{doubt.rstrip('.')}." for doubt in doubts[:3])
+        raise Waiting(f"Attribution is waiting, and nothing was written. {causes}{more}")
+
+    classes = roster.classes()
+    outcomes = [
+        period_outcome(period, classes[period.chain.run_id], earned, prices, rules)
+        for period, earned in zip(periods, returns, strict=True)
+    ]
+    return Findings(
+        view=subject.view,
+        only_version=subject.only_version,
+        window=window,
+        totals=Totals(outcomes),
+        unused=sorted(unused),
+        coverage=coverage_of(subject.found, audit, subject.view.view_id, window),
+        base_currency=rules.base_currency,
+    )
+
+
+def _asked_for(subject: Subject, periods: Sequence[Period]) -> tuple[list[Period], list[Unused]]:
+    """Another version's chain still ends the period before it, so segments add up to the whole."""
+    kept, left_out = [], []
+    for period in periods:
+        version = period.chain.view.version_id
+        if subject.only_version and version != subject.view.version_id:
+            left_out.append(Unused(period.chain.run_id, LEFT_OUT, f"built under {version}"))
+        else:
+            kept.append(period)
+    return kept, left_out

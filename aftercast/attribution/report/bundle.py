@@ -1,0 +1,113 @@
+"""What an `attribute` run leaves behind: a bundle, a chain of its own and one audit row."""
+
+import hashlib
+import json
+import secrets
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from aftercast.attribution.archive.audit import appending
+from aftercast.attribution.archive.folders import (
+    OWN_CHAIN_PREFIX,
+    file_name,
+    reports_folder,
+    writing,
+)
+from aftercast.attribution.archive.publishing import as_yaml, audit_row
+from aftercast.attribution.archive.yaml_fields import load
+from aftercast.attribution.loading.inputs import Subject
+from aftercast.attribution.report.as_json import (
+    Findings,
+    empty_summary_json,
+    report_json,
+    summary_json,
+    window_json,
+)
+from aftercast.attribution.report.messages import explained, report_markdown
+from aftercast.attribution.rules.records import InsufficientProvenance
+from aftercast.files import make_private_folder, write_private
+from aftercast.home import Home
+
+SKILL = "aftercast-attribution"
+
+
+@dataclass(frozen=True)
+class Report:
+    bundle: Path
+    # Any warnings, the headline, and how much of it the tilts explain.
+    opening: str
+    markdown: str
+    json: dict[str, Any]
+    warnings: list[str]
+
+
+def file_report(home: Home, subject: Subject, findings: Findings) -> Report:
+    """The audit row is written last. If it cannot be, nothing else is left either."""
+    nonce, window, now = secrets.token_hex(3), findings.window, home.now()
+    name = f"{file_name(findings.view.view_id)}-{window.start}_{window.end}-{nonce}"
+    bundle = reports_folder(home) / name
+    markdown = report_markdown(findings, bundle.as_uri(), home.settings.attribution)
+    fields = report_json(findings, str(bundle))
+    run_id = f"{OWN_CHAIN_PREFIX}{now:%Y%m%dT%H%M%SZ}-{nonce}"
+    row = _row(home, subject, summary_json(findings.totals)) | {
+        "report_hash": hashlib.sha256(markdown.encode()).hexdigest(),
+        "bundle": name,
+        "run_id": run_id,
+    }
+    chain_path = subject.folders.chains / f"{now:%Y-%m}" / f"{run_id}.yaml"
+    chain, content = _own_chain(subject, row), _json(fields)
+
+    with appending(subject.folders.audit_log) as log, writing("the report"):
+        make_private_folder(bundle.parent)
+        bundle.mkdir(mode=0o700)
+        try:
+            write_private(bundle / "report.md", markdown.encode())
+            write_private(bundle / "report.json", content)
+            write_private(bundle / "audit_entry.json", _json(log.linked(row)))
+            write_private(chain_path, chain)
+            log.append(row)
+        except BaseException:
+            shutil.rmtree(bundle, ignore_errors=True)
+            if chain_path.exists():
+                chain_path.unlink()
+            raise
+    split = explained(findings.totals.active, findings.totals.model)
+    return Report(
+        bundle, markdown.partition(split)[0] + split, markdown, fields, fields["warnings"]
+    )
+
+
+def file_refusal(home: Home, subject: Subject, refusal: InsufficientProvenance) -> None:
+    """That attribution was tried, and why it gave nothing, is also on the record."""
+    row = _row(home, subject, empty_summary_json()) | {"report_hash": None, "notes": str(refusal)}
+    with appending(subject.folders.audit_log) as log:
+        log.append(row)
+
+
+def _row(home: Home, subject: Subject, summary: dict[str, Any]) -> dict[str, Any]:
+    return audit_row(home, subject.view, SKILL, "attribution", applied=False) | {
+        "attributed_view_id": subject.view.view_id,
+        "attributed_version_id": subject.view.version_id,
+        "attribution_window": window_json(subject.selection.window),
+        "attribution_summary": summary,
+    }
+
+
+def _own_chain(subject: Subject, row: dict[str, Any]) -> bytes:
+    return as_yaml(
+        {
+            "run_id": row["run_id"],
+            "skill": SKILL,
+            "emitted_at": row["ts"],
+            "view": dict(load(subject.view_file)),
+            "base_scores": {"response_inline": {}},
+            "final_portfolio": {"weights": {}},
+            "report_hash": row["report_hash"],
+        }
+    )
+
+
+def _json(content: dict[str, Any]) -> bytes:
+    return json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False).encode() + b"\n"

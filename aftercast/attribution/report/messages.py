@@ -1,0 +1,259 @@
+"""`report.md`: the attribution as an investment committee reads it."""
+
+from collections import defaultdict
+
+from aftercast.attribution.report.as_json import Findings, direction
+from aftercast.attribution.report.markdown import adding_up, listed, literal, percent, table
+from aftercast.attribution.report.reliability import coverage_section, cross_check_section
+from aftercast.attribution.rules.effects import BPS
+from aftercast.attribution.rules.records import Tilt
+from aftercast.attribution.rules.shapley import SAMPLED_ORDERS, SEED
+from aftercast.attribution.rules.taxonomy import GROUPS
+from aftercast.attribution.rules.totals import Totals
+from aftercast.settings.attribution import AttributionSettings
+from aftercast.wording import counted, signed
+
+CALIBRATED = "empirical_phase1"
+CALIBRATION_NOTICE = (
+    "The multipliers are uncalibrated heuristics: they were not fitted to data, and other "
+    "multipliers would split the result differently."
+)
+MODEL_NOTICE = (
+    "No language model produced these figures. They are arithmetic on records and prices."
+)
+DISCLAIMER = (
+    "This report describes past results of the house view “{view}”, before costs and taxes. "
+    "It is not investment advice, and past results do not predict future ones."
+)
+LAST_WORD = (
+    "Attribution is a single-window ex-post estimate under a heuristic multiplier model; it is "
+    "not statistical validation of the view or the tilt calibration."
+)
+
+
+def report_markdown(findings: Findings, bundle_url: str, rules: AttributionSettings) -> str:
+    shown = _rounded(findings.totals)
+    blocks = [
+        *_dropped_lead(findings, rules),
+        *_unclassified_lead(findings),
+        headline(findings),
+        explained(findings.totals.active, findings.totals.model),
+        *_overview(findings, shown),
+        *_tilts_section(findings.totals, shown),
+        *_residual_section(findings.totals, shown),
+        *_segments_section(findings.totals),
+        *_linked_section(findings.totals, shown),
+        *coverage_section(findings),
+        *cross_check_section(findings.totals),
+        "## Bundle",
+        f"Every holding's dates, return and classes are in `report.json`, in {bundle_url}",
+        "## Notices",
+        *_notices(findings, rules),
+        LAST_WORD,
+    ]
+    return "\n\n".join(blocks) + "\n"
+
+
+def headline(findings: Findings) -> str:
+    """Other tools parse this sentence, so it keeps its plurals and an ASCII minus."""
+    totals = findings.totals
+    return (
+        f"Over {findings.window}, the view's tilts contributed {totals.active:+z.0f} bps "
+        f"vs neutral ({totals.quality} counterfactual; {len(totals.segments)} segments, "
+        f"{len(totals.covered)} holdings covered, {len(totals.never_covered)} dropped)."
+    )
+
+
+def explained(active_bps: float, model_bps: float) -> str:
+    """Split the active return into what the stated tilts explain and what they do not."""
+    active, model = round(active_bps), round(model_bps)
+    text = (
+        f"Of those {signed(active, 0)} bps, the stated tilts explain {signed(model, 0)} bps and do "
+        f"not explain {signed(active - model, 0)} bps, which came from how else the portfolios "
+        "were weighted."
+    )
+    if active * model >= 0:
+        return text
+    tilts, portfolios = ("gained", "trailed") if model > 0 else ("lost", "beat")
+    return f"{text} The tilts alone {tilts}, although the portfolios {portfolios} neutral."
+
+
+def _unclassified_lead(findings: Findings) -> list[str]:
+    symbols = sorted({line.symbol for line in findings.totals.lines if line.unclassified})
+    if not symbols:
+        return []
+    return [
+        f"**Warning: {counted(len(symbols), 'holding')} {'is' if len(symbols) == 1 else 'are'} "
+        f"unclassified ({listed(symbols, 5)}), {findings.mean_unclassified_pct:.1f}% of the "
+        "recorded weight on average. A tilt cannot reach a holding whose class is unknown, so "
+        "the split below may be wrong.** `aftercast classify FILE` gives the classes."
+    ]
+
+
+def _rounded(totals: Totals) -> dict[str, float]:
+    split = adding_up({"model": totals.model, "residual": totals.residual}, totals.active)
+    groups = adding_up(totals.by_group, split["model"])
+    return {**split, **groups, "active": split["model"] + split["residual"]}
+
+
+def _dropped_lead(findings: Findings, rules: AttributionSettings) -> list[str]:
+    worst = findings.worst_dropped
+    if round(100 * worst.dropped_weight, 6) <= rules.dropped_weight_warning_pct:
+        return []
+    return [
+        f"**Warning: {percent(worst.dropped_weight)} of the recorded weight was dropped in "
+        f"{literal(worst.chain.run_id)} ({findings.mean_dropped_pct:.1f}% on average), for want "
+        "of prices or exchange rates. The figures below describe only the rest.**"
+    ]
+
+
+def _overview(findings: Findings, shown: dict[str, float]) -> list[str]:
+    view, totals = findings.view, findings.totals
+    versions = (
+        f"version {literal(view.version_id)} only" if findings.only_version else "all versions"
+    )
+    neutral = (
+        "weighted by their base scores"
+        if totals.quality == "exact"
+        else "weighted by their base scores, or equally where a portfolio lacks them"
+    )
+    blocks = [
+        f"**{literal(view.name)}** ({literal(view.view_id)}, {versions}). Neutral is the same "
+        f"holdings untilted, {neutral}; it is not a market index. Returns are in "
+        f"{findings.base_currency} with dividends, from the first close after each decision.",
+        f"The opening figure, {signed(shown['active'])} bps, is what the recorded portfolios made "
+        "against neutral. A model that applies the tilts mechanically to neutral weights made "
+        f"{signed(shown['model'])} bps, which leaves {signed(shown['residual'])} bps to whatever "
+        "else shaped the portfolios. One window cannot tell skill from luck.",
+    ]
+    if warnings := findings.warnings:
+        blocks.append("\n".join(f"- **Note:** {literal(warning)}" for warning in warnings))
+    return blocks
+
+
+def _tilts_section(totals: Totals, shown: dict[str, float]) -> list[str]:
+    tilted = {tilt.group for tilt in totals.by_tilt}
+    rows = [
+        [
+            group.capitalize(),
+            signed(shown[group]),
+            direction(bps) if group in tilted else "not tilted",
+        ]
+        for group, bps in totals.by_group.items()
+    ]
+    rows += [
+        ["**Model**", f"**{signed(shown['model'])}**", ""],
+        ["Selection residual", signed(shown["residual"]), ""],
+        ["**Active return**", f"**{signed(shown['active'])}**", ""],
+    ]
+    blocks = [
+        "## What the tilts earned",
+        table(["Tilts", "bps", "Direction"], "lrl", rows),
+        "A tilt went as intended if it added to the model: what it favoured did better than the "
+        "other holdings, or what it avoided did worse. Groups are exact Shapley values. Single "
+        "tilts add up to their group, and are rounded so that they do.",
+    ]
+    for group in GROUPS:
+        if group in tilted:
+            blocks += _drill_down(totals, group, shown[group])
+    return blocks
+
+
+def _drill_down(totals: Totals, group: str, total: float) -> list[str]:
+    versions: dict[Tilt, list[str]] = defaultdict(list)
+    for version, segment in totals.segments.items():
+        for tilt in segment.by_tilt:
+            versions[tilt].append(version)
+    values = {tilt: bps for tilt, bps in totals.by_tilt.items() if tilt.group == group}
+    shown = adding_up(values, total)
+    several = len(totals.segments) > 1
+    lines = [
+        f"- {literal(str(tilt))}: {signed(shown[tilt])} bps, {direction(values[tilt])}"
+        + (f" ({listed(versions[tilt], 6)})" if several else "")
+        for tilt in sorted(values, key=lambda tilt: -values[tilt])
+    ]
+    method = (
+        f"Owen values, sampled from {SAMPLED_ORDERS} orders with seed {SEED}"
+        if group in totals.sampled
+        else "exact Owen values"
+    )
+    return [f"**{group.capitalize()}: {signed(total)} bps** ({method})", "\n".join(lines)]
+
+
+def _residual_section(totals: Totals, shown: dict[str, float]) -> list[str]:
+    unmodelled = sorted(
+        {tilt for period in totals.periods for tilt in period.chain.view.unmodelled}
+    )
+    named = f" ({listed(tilt.replace(' -', ' −') for tilt in unmodelled)})" if unmodelled else ""
+    return [
+        "## The residual",
+        f"The selection residual of {signed(shown['residual'])} bps is the recorded portfolios' "
+        f"return less the model's. It holds factor and style tilts{named}, which the model "
+        "leaves out; any discretion or constraint in sizing positions; and tilts applied more "
+        "weakly or strongly than the multipliers assume. Neutral holds the same names, so the "
+        "choice of names is in none of these figures.",
+    ]
+
+
+def _segments_section(totals: Totals) -> list[str]:
+    segments = totals.segments
+    active = adding_up({name: part.active for name, part in segments.items()}, totals.active)
+    segment_rows, period_rows = [], []
+    for version, part in segments.items():
+        split = adding_up({"model": part.model, "residual": part.residual}, active[version])
+        span = f"{part.periods[0].start} to {max(period.end for period in part.periods)}"
+        figures = (split["model"], split["residual"], active[version])
+        segment_rows.append([literal(version), span, *map(signed, figures)])
+        earned = {p.chain.run_id: BPS * (p.recorded - p.neutral) for p in part.periods}
+        earned = adding_up(earned, active[version])
+        period_rows += [
+            [
+                literal(period.chain.run_id) + ("" if period.exact else " †"),
+                literal(version),
+                f"{period.start} to {period.end}",
+                f"{signed(100 * period.recorded, 2)}%",
+                f"{signed(100 * period.neutral, 2)}%",
+                signed(earned[period.chain.run_id]),
+            ]
+            for period in part.periods
+        ]
+    blocks = [
+        "## Segments",
+        "A segment is the time under one version of the view. A chain is one recorded portfolio, "
+        "held without rebalancing until the next was bought. Each holding changes hands at its "
+        "own exchange's close, so two periods can overlap where one exchange had a holiday.",
+        table(["Version", "Held", "Model", "Residual", "Active bps"], "llrrr", segment_rows),
+        table(
+            ["Chain", "Version", "Held", "Recorded", "Neutral", "Active bps"], "lllrrr", period_rows
+        ),
+    ]
+    if totals.quality != "exact":
+        blocks.append("† Some holding has no positive base score, so neutral is equal weights.")
+    return blocks
+
+
+def _linked_section(totals: Totals, shown: dict[str, float]) -> list[str]:
+    linked = adding_up(totals.linked, totals.linked_active)
+    rows = [[part.capitalize(), signed(shown[part]), signed(linked[part])] for part in linked]
+    whole = (shown["active"], sum(linked.values()))
+    rows.append(["**Active return**", *(f"**{signed(bps)}**" for bps in whole)])
+    return [
+        "## With compounding",
+        "The figures above are sums of periods. Compounded, the recorded portfolios returned "
+        f"{signed(totals.compounded_recorded / 100, 2)}% and neutral "
+        f"{signed(totals.compounded_neutral / 100, 2)}%. Carino's method links the parts to "
+        "that difference.",
+        table(["Part", "Summed bps", "Linked bps"], "lrr", rows),
+    ]
+
+
+def _notices(findings: Findings, rules: AttributionSettings) -> list[str]:
+    multipliers = ", ".join(f"{multiplier:g}" for multiplier in rules.multipliers)
+    calibrated = findings.view.calibration == CALIBRATED
+    return [
+        f"The model multiplies a neutral weight by {multipliers} for tilts of −2 to +2, and caps "
+        f"it at {rules.cap:g} times neutral.",
+        *([] if calibrated else [rules.calibration_notice or CALIBRATION_NOTICE]),
+        rules.model_notice or MODEL_NOTICE,
+        (rules.disclaimer or DISCLAIMER).replace("{view}", literal(findings.view.name)),
+    ]

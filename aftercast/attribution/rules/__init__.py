@@ -1,0 +1,1 @@
+"""The arithmetic of attribution. Nothing here reads a file, the store or the clock."""

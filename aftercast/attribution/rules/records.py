@@ -1,0 +1,109 @@
+"""Views, chains and classes as the rules see them. Reading their files is not done here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import NamedTuple
+
+from aftercast.attribution.rules.taxonomy import regions_containing
+from aftercast.errors import AftercastError
+
+TOPIC = "house_views"
+
+
+class Tilt(NamedTuple):
+    group: str
+    key: str
+    size: int
+
+    def __str__(self) -> str:
+        return f"{self.key} {self.size:+d}".replace("-", "−")
+
+
+@dataclass(frozen=True)
+class View:
+    """One version of a house view."""
+
+    view_id: str
+    version_id: str
+    name: str = ""
+    effective: date | None = None
+    expiry: date | None = None
+    uploaded: datetime | None = None
+    calibration: str = ""
+    tilts: tuple[Tilt, ...] = ()  # sorted, and none of size 0
+    unmodelled: tuple[str, ...] = ()  # factor, style and other tilts, which fall to the residual
+    warnings: tuple[str, ...] = ()
+
+
+class Holding(NamedTuple):
+    symbol: str
+    weight: float
+    score: float | None = None
+
+
+@dataclass(frozen=True)
+class Chain:
+    """One portfolio, with the view as it stood when the portfolio was built."""
+
+    run_id: str
+    emitted: datetime
+    view: View
+    holdings: tuple[Holding, ...]  # sorted by symbol
+    recorded: datetime | None = None  # when `view record` wrote it, which may be long after
+
+    @property
+    def decided(self) -> date:
+        return self.emitted.date()
+
+
+class Unused(NamedTuple):
+    """A chain that does not count, and why."""
+
+    run_id: str
+    reason: str
+    detail: str = ""
+
+
+class Classes(NamedTuple):
+    """What a holding is. Whatever is unknown stays empty, and is tilted by nothing."""
+
+    sector: str | None = None
+    region: str | None = None
+    themes: tuple[str, ...] = ()
+    source: str = ""
+    as_of: date | None = None
+
+    def keys(self, group: str) -> list[str]:
+        """Every key of the group that describes the holding; for regions, narrowest first."""
+        if group == "sectors":
+            return [self.sector] if self.sector else []
+        if group == "regions":
+            return regions_containing(self.region) if self.region else []
+        return list(self.themes)
+
+
+class Window(NamedTuple):
+    start: date
+    end: date
+
+    def __str__(self) -> str:
+        return f"{self.start} to {self.end}"
+
+
+# Each chain's classes by run id, in the order of its holdings.
+ClassesByChain = Mapping[str, tuple[Classes, ...]]
+
+
+class InsufficientProvenance(AftercastError):
+    """No recorded portfolio can be valued."""
+
+    def __init__(self, unused: list[Unused]) -> None:
+        super().__init__(
+            f"InsufficientProvenance: 0 of {len(unused)} chains usable; cannot attribute"
+        )
+        self.unused = unused
+
+
+class Waiting(AftercastError):
+    """A figure would rest on prices or classes that are in doubt or not here yet."""

@@ -1,0 +1,93 @@
+"""What each holding of a period had returned by given days, in the base currency.
+
+A day's figures use no bar dated after it, so they are the same whenever they are computed.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from aftercast.arrays import Flags, Floats, Ints
+from aftercast.attribution.rules.panel import NEVER, Panel
+from aftercast.attribution.rules.periods import Period, Prices
+
+
+class Doubt(NamedTuple):
+    """A suspect bar or step in the panel, and which of the days asked about depend on it."""
+
+    row: int
+    column: int
+    days: Flags
+
+
+@dataclass(frozen=True)
+class Returns:
+    """A row for each day asked about, and a column for each holding."""
+
+    total: Floats  # 0 for one that is not bought
+    local: Floats  # before exchange rates
+    covered: Flags
+    held: Flags  # covered, and bought by then
+    valued_at: Ints
+    doubts: list[Doubt]
+
+
+def holding_returns(period: Period, days: Ints, prices: Prices, gap: int) -> Returns:
+    """Dividends are reinvested. A holding whose prices stop stays at its last close."""
+    panel, asked = prices.panel, days[:, None]
+    held = period.entry <= asked
+    entry = np.where(period.entry == NEVER, 0, period.entry)
+    until = np.where(asked >= period.next_bought, _sale_days(period, panel, gap), NEVER)
+    valued_at = np.where(held, panel.last_bar[np.minimum(asked, until), period.columns], entry)
+    valued_at = np.maximum(valued_at, entry)
+
+    local = grown(panel.growth, period, valued_at)
+    total = local.copy()
+    doubts = _doubts(panel, period.columns, entry, valued_at, held)
+    for route, users in period.conversions:
+        for symbol, power in route if users.any() else ():
+            column = panel.column(prices.rates[symbol])
+            first = panel.last_bar[entry[users], column]
+            last = panel.last_bar[valued_at[:, users], column]
+            total[:, users] *= (panel.close[last, column] / panel.close[first, column]) ** power
+            doubts += _doubts(panel, np.full(len(first), column), first, last, held[:, users])
+
+    covered = held | (asked < period.excused_until)
+    return Returns(total - 1, local - 1, covered, held, valued_at, doubts)
+
+
+def _sale_days(period: Period, panel: Panel, gap: int) -> Ints:
+    """Each holding's first close after the next chain; failing one in time, that chain's day."""
+    if period.next_decided == NEVER:
+        return np.full(len(period.columns), NEVER)
+    sale = panel.bar_after[period.next_decided, period.columns]
+    return np.where(sale <= period.next_decided + gap, sale, period.next_decided)
+
+
+def grown(growth: Floats, period: Period, valued_at: Ints) -> Floats:
+    """The product of each holding's steps after its entry, up to the days it is valued at."""
+    first = int(period.entry.min())
+    rows = np.arange(first, max(first, int(valued_at.max())) + 1)
+    steps: Floats = np.where(rows[:, None] > period.entry, growth[rows][:, period.columns], 1.0)
+    running: Floats = np.cumprod(steps, axis=0, dtype=np.float64)
+    return running[np.maximum(valued_at - first, 0), np.arange(len(period.columns))]
+
+
+def _doubts(panel: Panel, columns: Ints, first: Ints, last: Ints, held: Flags) -> list[Doubt]:
+    """Suspect steps between the two closes, and suspect bars at either end.
+
+    A wrong close in between is multiplied in and divided out again.
+    """
+    moved = held & (last > first)
+    step = panel.suspect_step_after[first, columns]
+    found = np.where(panel.suspect_bar[last, columns], last, NEVER)
+    found = np.where(step <= last, step, found)
+    found = np.where(panel.suspect_bar[first, columns], first, found)
+    found = np.where(moved, found, NEVER)
+    return [
+        Doubt(int(row), int(columns[holding]), found[:, holding] == row)
+        for holding in np.flatnonzero((found < NEVER).any(axis=0))
+        for row in np.unique(found[:, holding])
+        if row < NEVER
+    ]

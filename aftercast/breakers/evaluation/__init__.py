@@ -1,0 +1,1 @@
+"""Computing metrics and statuses from the stored records and prices."""

@@ -1,0 +1,174 @@
+"""How each breaker stands now."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any
+
+import pandas as pd
+
+from aftercast.breakers.records.holdings import Holding, read_holdings
+from aftercast.breakers.records.theses import fair_value_fields
+from aftercast.breakers.rules.definitions import GAP, Breaker
+from aftercast.breakers.rules.sentences import describe, shorthand, threshold_text
+from aftercast.breakers.schemas import BREAKER_EVALUATIONS
+from aftercast.clock import DAY
+from aftercast.home import Home
+from aftercast.market.calendars import closed_by, last_closed_day
+from aftercast.wording import counted
+
+_RECENT = timedelta(days=21)
+_ONE_SAVE = timedelta(seconds=1)
+_MANUAL = "nothing watches this manual breaker"
+_NOT_EVALUATED = "not evaluated yet: `aftercast run` does that after its first close"
+
+
+@dataclass(frozen=True)
+class Standing:
+    holding: Holding
+    breaker: Breaker
+    status: str
+    value: float | str | None
+    # As `breaker list` prints them.
+    fields: dict[str, Any]
+
+    @property
+    def triggered(self) -> bool:
+        """Also while it is UNKNOWN, as an unknown day does not end a streak."""
+        streak = self.fields["streak"]
+        return self.status == "TRIGGERED" or (streak is not None and streak >= self.breaker.days)
+
+    @property
+    def remarks(self) -> list[str]:
+        """What its status does not say."""
+        fields = self.fields
+        remarks = [fields["why"] or self._review_remark]
+        if fields["stale"]:
+            remarks.append(f"STALE: review due since {fields['review_due']}")
+        elif fields["review_due"]:
+            remarks.append(f"next review {fields['review_due']}")
+        if self.breaker.metric == GAP.name and fields["fair_value"]:
+            remarks.append(f"fair value {counted(fields['fair_value_age_days'], 'day')} old")
+        return [remark for remark in remarks if remark]
+
+    @property
+    def _review_remark(self) -> str | None:
+        """Say what a manual breaker's status rests on."""
+        if self.breaker.automatic:
+            return None
+        review = self.holding.last_review(self.breaker.id, self.fields["date"])
+        assert review is not None
+        version = next(v for v in self.holding.versions if v.version_id == review.version_id)
+        remark = f"{_MANUAL}; last reviewed {review.date}"
+        if version.breaker and shorthand(version.breaker) != shorthand(self.breaker):
+            return f"{remark}, when its condition was {shorthand(version.breaker)}"
+        # Format 1 gave a new manual breaker an OK that cannot be told from one that was stated.
+        if (
+            review.status == "OK"
+            and not review.note
+            and version.origin == "here"
+            and (
+                review.date == version.since
+                and review.recorded_at - version.recorded_at < _ONE_SAVE
+            )
+        ):
+            return f"{_MANUAL}; OK as it was added, on {review.date}"
+        return remark
+
+    @property
+    def urgency(self) -> int:
+        if self.triggered:
+            return 0
+        return 1 if self.status == "WATCHING" else 2 if self.status == "UNKNOWN" else 3
+
+
+def breaker_standings(home: Home, ticker: str | None = None) -> list[Standing]:
+    """The breakers of open holdings: triggered, watching, unknown, then OK, each by weight."""
+    holdings = {id: h for id, h in read_holdings(home, ticker).items() if h.is_open}
+    latest = _latest_evaluations(home, holdings)
+    # The evening run has a day to happen before its absence counts.
+    markets = {holding.market for holding in holdings.values()}
+    expected = {
+        market: last_closed_day(market, home.now() - DAY, expected=True) for market in markets
+    }
+    found = []
+    for holding in holdings.values():
+        for name, breaker in holding.breakers.items():
+            version = holding.current[name]
+            state = (
+                _evaluated(latest.get(version.version_id), expected[holding.market])
+                if breaker.automatic
+                else _reviewed(holding, name, home.today())
+            )
+            listed = isinstance(breaker.threshold, tuple)
+            fields = {
+                "ticker": holding.ticker,
+                "breaker_id": name,
+                **breaker.to_json(),
+                "threshold": threshold_text(breaker) if listed else breaker.threshold,
+                "sentence": describe(breaker),
+                "since": version.since,
+                "weight": holding.latest("weight"),
+                **dict.fromkeys(("status", "streak", "value", "date", "why", "review_due")),
+                **dict.fromkeys(("statusSetAt", "statusSetBy")),
+                "reviewCadenceDays": breaker.review_cadence_days,
+                "stale": False,
+                **state,
+                **fair_value_fields(home, holding),
+            }
+            found.append(Standing(holding, breaker, state["status"], fields["value"], fields))
+    return sorted(found, key=lambda s: (s.urgency, -(s.fields["weight"] or 0), s.holding.ticker))
+
+
+def counted_by_now(home: Home, rows: pd.DataFrame, holdings: Mapping[int, Holding]) -> pd.DataFrame:
+    """The stored rows whose day has closed. A pinned clock can be earlier than the last run."""
+    return rows[closed_by(home.now(), rows, lambda id: holdings[id].market)]
+
+
+def value_of(row: Mapping[Any, Any]) -> float | str | None:
+    """An evaluation's value, be it a number or a trend."""
+    return next((row[key] for key in ("trend_state", "value") if pd.notna(row[key])), None)
+
+
+def _latest_evaluations(home: Home, holdings: Mapping[int, Holding]) -> dict[int, dict[Any, Any]]:
+    wanted = {
+        version.version_id
+        for holding in holdings.values()
+        for version in holding.current.values()
+        if version.breaker and version.breaker.automatic
+    }
+    day = home.now().date()
+    latest: dict[int, dict[Any, Any]] = {}
+    # Older files are opened only for what the recent ones lack.
+    for start in (day - _RECENT, None):
+        where = {"version_id": wanted - latest.keys()}
+        rows = home.warehouse.read(BREAKER_EVALUATIONS, start, day + DAY, where)
+        rows = counted_by_now(home, rows, holdings).drop_duplicates("version_id", keep="last")
+        latest |= {row["version_id"]: row for row in rows.to_dict("records")}
+    return latest
+
+
+def _evaluated(row: Mapping[Any, Any] | None, expected: date) -> dict[str, Any]:
+    if row is None:
+        return {"status": "UNKNOWN", "streak": 0, "why": _NOT_EVALUATED}
+    day, status = row["date"].date(), row["status"]
+    why = row["why"] if status == "UNKNOWN" else None
+    if day < expected:
+        # An old OK says nothing about today. An old alarm is still worth seeing.
+        status = status if status == "TRIGGERED" else "UNKNOWN"
+        why = f"not evaluated since {day}: run `aftercast run`"
+    value = None if status == "UNKNOWN" else value_of(row)
+    return {"status": status, "streak": row["streak"], "value": value, "date": day, "why": why}
+
+
+def _reviewed(holding: Holding, name: str, day: date) -> dict[str, Any]:
+    review, due = holding.last_review(name, day), holding.stale_from(name, day)
+    state = {"stale": day >= due, "review_due": due}
+    if review is None:
+        return state | {"status": "UNKNOWN", "why": f"{_MANUAL}, and it has never been reviewed"}
+    return state | {
+        "status": review.status,
+        "date": review.date,
+        "statusSetAt": review.date,
+        "statusSetBy": review.set_by,
+    }

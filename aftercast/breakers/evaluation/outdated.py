@@ -1,0 +1,49 @@
+"""Which holdings a run must compute again, and from which day."""
+
+from collections.abc import Collection, Iterable, Mapping
+from datetime import date, timedelta
+
+import sqlalchemy as sa
+
+from aftercast.breakers.evaluation.pillars import circles
+from aftercast.breakers.records.holdings import Holding
+from aftercast.engine.stages import BEGINNING, Work
+from aftercast.store.tables.breakers import waiting_metrics
+
+# Redoing this much for every holding costs less than a pass of its own for a few.
+_RECENT = timedelta(days=14)
+
+
+def outdated_from(work: Work, ids: Collection[int]) -> dict[int, date]:
+    """By the run's partitions and by the changes that it has not seen."""
+    if work.everything:
+        return dict.fromkeys(ids, BEGINNING)
+    # A day is done at 22:00 UTC, but a coin's bar for it counts only from midnight.
+    start = work.start.date() - timedelta(days=1 if work.current else 0)
+    start = min([start, *(change.since for change in work.changes if change.subject is None)])
+    since = dict.fromkeys(ids, start)
+    for change in work.changes:
+        if change.subject in since:
+            since[change.subject] = min(since[change.subject], change.since)
+    return since
+
+
+def outdated_metrics(
+    conn: sa.Connection, work: Work, holdings: Mapping[int, Holding]
+) -> dict[int, date]:
+    """Also what waited for a source, and whatever shares a pillar with something outdated."""
+    since = outdated_from(work, holdings)
+    if work.current:
+        for row in conn.execute(waiting_metrics.select()):
+            since[row.instrument_id] = min(since[row.instrument_id], row.since)
+    for circle in circles(holdings.values()):
+        since |= dict.fromkeys(circle, min(since[id] for id in circle))
+    return since
+
+
+def passes(since: Mapping[int, date]) -> Iterable[tuple[date, list[int]]]:
+    """At most two passes, so that one backdated holding does not take the rest back with it."""
+    recent = max(since.values(), default=BEGINNING) - _RECENT
+    for is_recent in (True, False):
+        if ids := [id for id, day in since.items() if (day >= recent) == is_recent]:
+            yield min(since[id] for id in ids), ids

@@ -1,0 +1,98 @@
+"""Loading as much of each holding's history as its metrics depend on, and little more."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+import numpy as np
+
+from aftercast.breakers.evaluation.needs import bars_needed, history_start, warm_up
+from aftercast.breakers.records.holdings import Holding
+from aftercast.breakers.rules.readings import FairValues, Reasons, Series
+from aftercast.clock import DAY, naive
+from aftercast.home import Home
+from aftercast.market.book import PriceBook, load_book
+from aftercast.market.calendars import as_days
+from aftercast.market.coverage import Need, unanswered
+from aftercast.market.schemas import PRICE_BARS
+
+# Long enough to hold a trading day.
+_FORTNIGHT = timedelta(days=14)
+
+
+@dataclass(frozen=True)
+class Prices:
+    series: Series
+    fair_values: FairValues
+    # Why the days after its last bar have none, if that is because no source has answered.
+    outage: str | None
+    # Why bars from before its first may be missing, likewise.
+    history_outage: str | None
+
+
+def load_prices(
+    home: Home, holdings: Sequence[Holding], since: date, now: datetime, reasons: Reasons
+) -> dict[int, Prices]:
+    """Enough for the metrics from `since` to equal those computed from the whole history."""
+    settings = home.settings.breakers
+    by_id = {holding.instrument_id: holding for holding in holdings}
+    starts = {id: history_start(holding, since, settings) for id, holding in by_id.items()}
+    usual = since - warm_up(settings)
+    ordinary = [id for id, start in starts.items() if start == usual]
+    loaded = _split(load_book(home, ordinary, now, usual), by_id, reasons)
+
+    # A long suspension leaves too few bars in the usual span, and an old fair value predates it.
+    first_used = np.datetime64(since - timedelta(days=settings.score_max_age_days))
+    short = [
+        id
+        for id, (series, _) in loaded.items()
+        if np.searchsorted(series.days, first_used) < bars_needed(settings)
+    ]
+    older = home.warehouse.read(
+        PRICE_BARS, None, usual - DAY, {"instrument_id": short}, ["instrument_id"]
+    )
+    if deep := {*older["instrument_id"].unique().tolist(), *(by_id.keys() - loaded.keys())}:
+        loaded |= _split(load_book(home, deep, now), by_id, reasons)
+
+    heads, tails = {}, {}
+    for id, (series, _) in loaded.items():
+        start = history_start(by_id[id], max(since, by_id[id].held[0][0]), settings)
+        heads[id] = Need(id, start, start + _FORTNIGHT)
+        resume = series.days[-1].item() + DAY if len(series.days) else since
+        tails[id] = Need(id, max(resume, start), by_id[id].held[-1][1])
+    problems = unanswered(home, [*heads.values(), *tails.values()], now)
+    prices = {}
+    for id, (series, fair) in loaded.items():
+        if missing := problems.get(heads[id]):
+            doubt = reasons.code(f"earlier prices are missing: {missing}")
+            series = Series(series.days, series.close, series.factor, {**series.doubts, 0: doubt})
+        prices[id] = Prices(series, fair, problems.get(tails[id]), missing)
+    return prices
+
+
+def _split(
+    book: PriceBook, holdings: Mapping[int, Holding], reasons: Reasons
+) -> dict[int, tuple[Series, FairValues]]:
+    bars = book.bars
+    ids, close, factor = (bars[name].to_numpy() for name in ("instrument_id", "close", "factor"))
+    days, bad_bar = as_days(bars["date"]), bars["suspect_bar"].to_numpy()
+    suspect = bars["suspect_step"].to_numpy() | bad_bar
+    values = [(id, value) for id in book.instruments for value in holdings[id].fair_values]
+    value_days = as_days([value.date for _, value in values])
+    known_at = np.array([naive(value.known_at) for _, value in values], "datetime64[us]")
+    adjusted = book.factor_at([id for id, _ in values], value_days) * [v.value for _, v in values]
+
+    parts, taken = {}, 0
+    for id in book.instruments:
+        start, end = np.searchsorted(ids, [id, id + 1])
+        doubts = {}
+        for row in np.flatnonzero(suspect[start:end]).tolist():
+            doubts[row] = reasons.code(book.why_suspect(start + row))
+            if bad_bar[start + row]:
+                doubts[row + 1] = doubts[row]  # The step out of it is no better.
+        own = slice(taken, taken := taken + len(holdings[id].fair_values))
+        parts[id] = (
+            Series(days[start:end], close[start:end], factor[start:end], doubts),
+            FairValues(known_at[own], value_days[own], adjusted[own]),
+        )
+    return parts

@@ -1,0 +1,107 @@
+"""Stored metrics and evaluations against a fresh computation from the records and the prices.
+
+It is done as if offline, so that it makes no difference whether a feed is up now.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import replace
+from datetime import date
+
+import pandas as pd
+
+from aftercast.breakers.evaluation.evaluations import evaluate
+from aftercast.breakers.evaluation.metrics import compute_metrics
+from aftercast.breakers.evaluation.outdated import outdated_from, outdated_metrics
+from aftercast.breakers.grader import EVALUATIONS_STAGE, METRICS_STAGE
+from aftercast.breakers.records.holdings import Holding, read_holdings, watches_of
+from aftercast.breakers.schemas import BREAKER_EVALUATIONS, HOLDING_METRICS
+from aftercast.clock import DAY, as_utc
+from aftercast.comparing import MISSING, daily_differences, mismatches, spread
+from aftercast.engine.progress import take_snapshot
+from aftercast.engine.stages import BEGINNING, Work
+from aftercast.grader import Difference
+from aftercast.home import Home
+from aftercast.store.schema import Table
+
+Holdings = Mapping[int, Holding]
+
+
+def recompute(home: Home) -> list[Difference]:
+    """On days that the next run will compute again anyway, a difference is a revision."""
+    holdings, works, times = read_holdings(home), [], []
+    for stage in (METRICS_STAGE, EVALUATIONS_STAGE):
+        snapshot = take_snapshot(home, stage)
+        if (done := snapshot.progress) is None:
+            return []
+        # A run goes back one day before its first partition.
+        start = done.through + 2 * stage.cadence.step
+        outdated = snapshot.everything_outdated
+        works.append(Work(done.ran_at, start, start, True, outdated, snapshot.unseen))
+        times.append(done.ran_at)
+    with home.ledger.read() as conn:
+        metrics_until = outdated_metrics(conn, works[0], holdings)
+    until = {id: min(d, metrics_until[id]) for id, d in outdated_from(works[1], holdings).items()}
+
+    with closing(replace(home, offline=True)) as offline:
+        metrics = compute_metrics(offline, holdings.values(), BEGINNING, max(times)).rows
+    return [
+        *_differences(home, HOLDING_METRICS, metrics, metrics_until, holdings),
+        *_differences(
+            home, BREAKER_EVALUATIONS, _evaluated(home, holdings, metrics), until, holdings
+        ),
+    ]
+
+
+def look_ahead(home: Home, most: int | None) -> list[Difference]:
+    """Each day's metrics at the midnight after it, and its statuses without any later metric."""
+    holdings = read_holdings(home)
+    metrics, evaluations = map(home.warehouse.read, (HOLDING_METRICS, BREAKER_EVALUATIONS))
+    # The last day may be unfinished, and a backfill may have left gaps that a streak runs across.
+    done = take_snapshot(home, EVALUATIONS_STAGE).progress
+    if done is None or done.fingerprint is None:
+        return []
+    with closing(replace(home, offline=True)) as offline:
+        for day in spread(metrics["date"].drop_duplicates().sort_values().iloc[:-1], most):
+            midnight = as_utc(day.date() + DAY)
+            then = compute_metrics(offline, holdings.values(), day.date(), midnight).rows
+            statuses = _evaluated(home, holdings, metrics[metrics["date"] <= day])
+            for table, stored, fresh in (
+                (HOLDING_METRICS, metrics, then),
+                (BREAKER_EVALUATIONS, evaluations, statuses),
+            ):
+                odd = _mismatches(table, *(rows[rows["date"] == day] for rows in (stored, fresh)))
+                if len(odd := odd[odd["what"] != MISSING]):
+                    return list(_by_holding(table, odd, odd["date"] > day, holdings))
+    return []
+
+
+def _evaluated(home: Home, holdings: Holdings, metrics: pd.DataFrame) -> pd.DataFrame:
+    watches = watches_of(holdings)
+    return evaluate(watches, metrics, home.settings.breakers).rows
+
+
+def _mismatches(table: Table, stored: pd.DataFrame, fresh: pd.DataFrame) -> pd.DataFrame:
+    # A reason may quote a feed's error or an old symbol, so only the figures are compared.
+    names = [name for name in table.names if not name.endswith("why")]
+    odd = mismatches(table, stored[names], table.conform(fresh)[names], names)
+    owner = odd["instrument_id"].fillna(odd.get("instrument_id_fresh", 0))
+    return odd.assign(instrument_id=owner.astype("int64"))
+
+
+def _differences(
+    home: Home, table: Table, fresh: pd.DataFrame, until: Mapping[int, date], holdings: Holdings
+) -> Iterator[Difference]:
+    odd = _mismatches(table, home.warehouse.read(table), fresh)
+    limits = pd.Series(until, dtype="datetime64[us]").reindex(odd["instrument_id"]).to_numpy()
+    revised = ~(odd["date"] < limits)
+    # A row that is only not there yet is no difference.
+    odd = odd[~revised | (odd["what"] != MISSING)]
+    return _by_holding(table, odd, revised[odd.index], holdings)
+
+
+def _by_holding(
+    table: Table, odd: pd.DataFrame, revised: "pd.Series[bool]", holdings: Holdings
+) -> Iterator[Difference]:
+    tickers = odd["instrument_id"].map({id: holding.ticker for id, holding in holdings.items()})
+    return daily_differences(table, odd, tickers.fillna("a former holding"), revised)

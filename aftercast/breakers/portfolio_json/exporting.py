@@ -1,0 +1,121 @@
+"""Writing the breakers back into target-portfolio.json, leaving the rest of it as it is."""
+
+import json
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from aftercast.breakers.portfolio_json.importing import (
+    imported_documents,
+    instrument_of,
+    last_imported,
+)
+from aftercast.breakers.portfolio_json.portfolio_file import (
+    FileBreaker,
+    FileHolding,
+    holdings_of,
+    read_holding,
+)
+from aftercast.breakers.records.holdings import Holding, load_holdings
+from aftercast.breakers.rules.definitions import Breaker
+from aftercast.errors import InputError
+from aftercast.files import write_output
+from aftercast.home import Home
+from aftercast.intake.documents import read_document
+from aftercast.market.instruments import Directory
+
+_MANUAL_ONLY = ("status", "statusSetAt", "statusSetBy", "reviewCadenceDays")
+
+
+@dataclass(frozen=True)
+class Exported:
+    content: bytes
+    notes: list[str]
+
+
+def export_theses(home: Home, path: Path | None = None) -> Exported:
+    """The file at `path`, else the last one imported, with today's breakers. Writes to `path`."""
+    if path and path.suffix.lower() != ".json":
+        raise InputError(f"{path} is not a .json file. The export is always JSON.")
+    notes: list[str] = []
+    with home.ledger.read() as conn:
+        holdings, earlier = load_holdings(conn, prose=True), last_imported(home, conn)
+        document: Any = next(imported_documents(conn), {"holdings": []})
+        if path and path.exists():
+            document = read_document(path)
+        entries = holdings_of(document, str(path))
+        directory = Directory(conn)
+        for entry in entries:
+            id = instrument_of(home, directory, entry)
+            if id in holdings:
+                seen = read_holding(earlier.get(id, {}), home.settings.breakers)
+                notes += _write_breakers(home, entry, holdings.pop(id), seen)
+    for holding in holdings.values():
+        if holding.is_open and holding.instrument_id not in earlier:
+            entries.append(_new_entry(holding))
+    text = json.dumps(document, indent=2, ensure_ascii=False, default=str) + "\n"
+    content = text.encode(errors="backslashreplace")
+    if path:
+        write_output(path, content)
+    return Exported(content, notes)
+
+
+def _write_breakers(
+    home: Home, entry: dict[str, Any], holding: Holding, seen: FileHolding
+) -> list[str]:
+    """Edits `entry` in place. What is in it and has never been imported is left alone."""
+    listed = entry.get("thesisBreakers") or []
+    if not isinstance(listed, list):
+        return [f"{holding.ticker}: its thesisBreakers is not a list, and was left as it is."]
+    in_file = read_holding(entry, home.settings.breakers).breakers
+    known = [v.breaker for v in holding.versions] + [b.breaker for b in seen.breakers.values()]
+    by_position, unwritten, notes = dict(enumerate(listed)), holding.breakers, []
+    for name, read in in_file.items():
+        breaker = unwritten.pop(name, None)
+        if read.breaker not in known:
+            notes.append(f"{holding.ticker} {name} has not been imported, and was left as it is.")
+        elif breaker is None:
+            del by_position[read.position]
+        else:
+            by_position[read.position] = _updated(listed[read.position], read, breaker, holding)
+    added = [_fields(breaker, holding) for breaker in unwritten.values()]
+    if listed or added:
+        entry["thesisBreakers"] = [*by_position.values(), *added]
+    return notes
+
+
+def _updated(raw: Any, read: FileBreaker, breaker: Breaker, holding: Holding) -> Any:
+    review = None if breaker.automatic else holding.last_review(breaker.id, date.max)
+    reviewed_here = review is not None and (
+        breaker.metric != read.breaker.metric
+        or (
+            (read.set_at or date.min) <= review.date
+            and (review.status != read.status or (read.set_at or review.date) != review.date)
+        )
+    )
+    if breaker == read.breaker and not reviewed_here:
+        return raw
+    kept = raw if isinstance(raw, dict) else {}
+    # A status that was given for another metric says nothing of this one.
+    if breaker.automatic or breaker.metric != read.breaker.metric:
+        kept = {key: value for key, value in kept.items() if key not in _MANUAL_ONLY}
+    return kept | (_fields(breaker, holding) if reviewed_here else breaker.to_json())
+
+
+def _fields(breaker: Breaker, holding: Holding) -> dict[str, Any]:
+    fields = breaker.to_json()
+    if review := holding.last_review(breaker.id, date.max):
+        fields.update(status=review.status, statusSetAt=str(review.date), statusSetBy=review.set_by)
+    return fields
+
+
+def _new_entry(holding: Holding) -> dict[str, Any]:
+    fields = {
+        "ticker": holding.ticker,
+        "pillarId": holding.latest("pillar"),
+        "targetWeight": holding.latest("weight"),
+        "thesisForInclusion": holding.latest("rationale"),
+        "thesisBreakers": [_fields(breaker, holding) for breaker in holding.breakers.values()],
+    }
+    return {key: value for key, value in fields.items() if value is not None}

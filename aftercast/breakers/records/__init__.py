@@ -1,0 +1,1 @@
+"""Holdings, theses and breakers in the ledger."""

@@ -1,0 +1,153 @@
+"""Appending to one holding's records inside a transaction, and noting what that outdates.
+
+Every method changes only what differs, and says in `changed` what it did.
+"""
+
+import json
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any, Self
+
+import sqlalchemy as sa
+
+from aftercast.breakers import messages
+from aftercast.breakers.records.holdings import (
+    BREAKERS,
+    THESES,
+    FairValue,
+    Holding,
+    Review,
+    Version,
+    load_holdings,
+)
+from aftercast.breakers.rules.definitions import Breaker
+from aftercast.clock import DAY
+from aftercast.errors import InputError
+from aftercast.home import Home
+from aftercast.market import instruments
+from aftercast.market.coins import WELL_KNOWN
+from aftercast.market.symbols import normalise
+from aftercast.store import changes, outbox
+from aftercast.store.tables.breakers import (
+    breaker_reviews,
+    breaker_versions,
+    fair_values,
+    thesis_facts,
+)
+
+EARLIEST = date(1970, 1, 1)
+
+
+def checked_date(home: Home, day: date | None) -> date:
+    """The day, or today. A record cannot be dated in the future."""
+    latest = max(home.today(), home.now().date())
+    if day is not None and not EARLIEST <= day <= latest:
+        cause = "in the future" if day > latest else "too long ago"
+        raise InputError(f"{day} is {cause}. Give a date from {EARLIEST} to {latest}.")
+    return day or home.today()
+
+
+@dataclass
+class Editor:
+    home: Home
+    conn: sa.Connection
+    holding: Holding
+    changed: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, home: Home, conn: sa.Connection, ticker: str) -> Self:
+        """For a holding that may be new: call `hold_from` before anything else."""
+        id = instruments.resolve(conn, normalise(ticker, home.settings))
+        about = instruments.describe(conn, [id])[id]
+        stored = load_holdings(conn, [id], prose=True).get(id)
+        return cls(home, conn, stored or Holding(id, about.symbol, about.currency))
+
+    def hold_from(self, since: date) -> None:
+        """Starts the holding, or moves its start back to `since`."""
+        steps = list(self.holding.facts["held"].steps)
+        if steps and steps[0][0] <= since:
+            return
+        symbol = self.holding.ticker
+        which = f" as a US listing (the coin is {symbol}-USD)" if symbol in WELL_KNOWN else ""
+        self.changed.append(f"held from {since}{which}")
+        # A record overrides all that follows its date, so later sales are recorded again.
+        for day, held in [(since, True), *steps[1:]]:
+            self.record_fact("held", held, day)
+
+    def set_fact(self, name: str, value: object, since: date) -> None:
+        timeline = self.holding.facts[name]
+        if timeline.on(since) != value or (name != "score" and timeline.latest != value):
+            self.record_fact(name, value, since)
+            self.changed.append(name)
+
+    def record_fact(self, name: str, value: object, since: date) -> None:
+        self._insert(thesis_facts, field=name, since=since, value=json.dumps(value, default=str))
+        self.holding.facts[name].set(since, value)
+        if name in ("held", "score"):
+            self._outdate(THESES, since)
+        elif name == "pillar":
+            # The pillar that it leaves changes too, and may no longer show in its records.
+            changes.note(self.conn, THESES, None, since)
+
+    def set_fair_value(self, new: FairValue) -> None:
+        if self.holding.fair_value_at(new.known_at) == new:
+            return
+        self._insert(fair_values, **vars(new))
+        self.holding.fair_values.append(new)
+        self.holding.fair_values.sort(key=lambda value: value.known_at)
+        self.changed.append(f"fair value of {new.date}")
+        self._outdate(THESES, new.date - DAY)
+
+    def put_breaker(self, breaker: Breaker, since: date, origin: str = "here") -> None:
+        """Adds it, or a new version of it. The same again only ever moves its start back."""
+        current = self.holding.current.get(breaker.id)
+        same = current is not None and current.breaker == breaker
+        if current and same and current.since <= since:
+            return
+        self._add_version(breaker.id, breaker, since, origin)
+        verb = "backdated" if same else "changed" if current else "added"
+        self.changed.append(f"{verb} {breaker.id}")
+
+    def remove_breaker(self, breaker_id: str, last_day: date, origin: str = "here") -> None:
+        self.holding.require_breaker(breaker_id)
+        self._add_version(breaker_id, None, last_day + DAY, origin)
+        self.changed.append(f"removed {breaker_id}")
+
+    def review(self, breaker_id: str, status: str, day: date, by: str, note: str = "") -> None:
+        """Records a manual breaker's status, with an alert if it has just become TRIGGERED."""
+        holding = self.holding
+        before = holding.last_review(breaker_id, day)
+        fields = {"date": day, "status": status, "set_by": by, "note": note}
+        if before and fields.items() <= vars(before).items():
+            return
+        version_id, now = holding.current[breaker_id].version_id, self.home.now()
+        review_id = self._insert(breaker_reviews, version_id=version_id, **fields)
+        review = Review(review_id, version_id, day, status, by, note, now)
+        holding.reviews.append(review)
+        holding.reviews.sort(key=lambda review: review.date)
+        self.changed.append(f"{breaker_id} is {status} as of {day}")
+        self._outdate(BREAKERS, self.home.today())
+        if status == "TRIGGERED" and (before is None or before.status != status):
+            standing = holding.reviews_of(breaker_id)[-1].status == status
+            muted = outbox.is_history(day, now) and not standing
+            alert = messages.reviewed(holding.ticker, holding.breakers[breaker_id], review, muted)
+            outbox.enqueue(self.conn, [alert], now)
+
+    def _add_version(self, id: str, breaker: Breaker | None, since: date, origin: str) -> None:
+        definition = json.dumps(breaker.to_json()) if breaker else None
+        version_id = self._insert(
+            breaker_versions, breaker_id=id, since=since, definition=definition, origin=origin
+        )
+        version = Version(version_id, id, since, breaker, origin, self.home.now())
+        self.holding.versions.append(version)
+        self._outdate(BREAKERS, since)
+
+    def _insert(self, table: sa.Table, **values: Any) -> int:
+        if "instrument_id" in table.c:
+            values["instrument_id"] = self.holding.instrument_id
+        key = self.conn.execute(table.insert(), values | self.home.stamps()).inserted_primary_key
+        assert key is not None
+        return int(key[0])
+
+    def _outdate(self, topic: str, since: date) -> None:
+        changes.note(self.conn, topic, self.holding.instrument_id, since)

@@ -1,0 +1,135 @@
+"""Saving, removing and reviewing breakers. No pandas."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Any
+
+from aftercast.breakers.records.editing import Editor, checked_date
+from aftercast.breakers.records.holdings import Holding, find_holding, require_holding
+from aftercast.breakers.rules.definitions import Breaker
+from aftercast.breakers.rules.sentences import NOT_WATCHED, describe
+from aftercast.breakers.rules.validation import (
+    long_text,
+    make_breaker,
+    review_status,
+    short_text,
+    states_a_status,
+)
+from aftercast.errors import InputError
+from aftercast.home import Home
+
+USER = "user"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Changes to one holding's breakers, to be shown to the user and then saved together."""
+
+    ticker: str
+    # New breakers, and new versions of those whose id the holding has.
+    save: Sequence[Breaker] = ()
+    remove: Sequence[str] = ()
+    # How manual breakers stand, by id. One that has never been reviewed is UNKNOWN.
+    statuses: Mapping[str, str] = field(default_factory=dict)
+    since: date | None = None
+
+
+def existing_breakers(home: Home, ticker: str) -> dict[str, Breaker]:
+    with home.ledger.read() as conn:
+        holding = find_holding(home, conn, ticker)
+    return holding.breakers if holding else {}
+
+
+def summarise(plan: Plan, existing: Mapping[str, Breaker]) -> list[str]:
+    """A sentence for each breaker that the holding would have, and for each that it would lose."""
+    lines = []
+    for name, breaker in (dict(existing) | {b.id: b for b in plan.save}).items():
+        state = "changed" if name in existing else "new"
+        if name in plan.remove:
+            state = "to be removed"
+        elif existing.get(name) == breaker:
+            state = "unchanged"
+        status = f" It stands at {plan.statuses[name]}." if name in plan.statuses else ""
+        if not breaker.automatic and state in ("new", "changed"):
+            unreviewed = name not in existing or existing[name].metric != breaker.metric
+            status = status or (" It is UNKNOWN until you review it." if unreviewed else "")
+            status = f"{status} {NOT_WATCHED}"
+        lines.append(f"{name} ({state}): {describe(breaker)}{status}")
+    return lines
+
+
+def save_breakers(home: Home, plan: Plan, dry_run: bool = False) -> Editor:
+    """Saves all of the plan or, on any error, none of it. A new ticker becomes a holding."""
+    since = checked_date(home, plan.since)
+    names = [*(breaker.id for breaker in plan.save), *plan.remove]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"Two breakers have the id {repeated[0]!r}. Give each its own.")
+    with home.ledger.write() as conn:
+        editor = Editor.of(home, conn, plan.ticker)
+        editor.holding.require_open()
+        editor.hold_from(since)
+        for name in plan.remove:
+            editor.remove_breaker(name, home.today())
+        for breaker in plan.save:
+            editor.put_breaker(breaker, since)
+        for name, status in plan.statuses.items():
+            _require_manual(editor.holding, name)
+            editor.review(name, review_status(status), since, USER)
+        if dry_run:
+            conn.rollback()
+    return editor
+
+
+def draft_breaker(home: Home, existing: Mapping[str, Breaker], **fields: Any) -> Breaker:
+    """From `make_breaker`'s fields. Without an id, one that the holding has is that breaker."""
+    breaker = make_breaker(home.settings.breakers, taken=existing, **fields)
+    if fields.get("id"):
+        return breaker
+    # Running a script twice must not leave every breaker twice.
+    twins = (other for other in existing.values() if replace(breaker, id=other.id) == other)
+    return next(twins, breaker)
+
+
+def add_breaker(
+    home: Home, ticker: str, since: date | None = None, status: str | None = None, **fields: Any
+) -> tuple[Breaker, Editor]:
+    """One breaker from `make_breaker`'s fields. With an id that exists, it is a change."""
+    breaker = draft_breaker(home, existing_breakers(home, ticker), **fields)
+    statuses = {breaker.id: str(status)} if states_a_status(status) else {}
+    return breaker, save_breakers(home, Plan(ticker, [breaker], (), statuses, since))
+
+
+def remove_breaker(home: Home, ticker: str, breaker_id: str) -> None:
+    """It is no longer watched after today. Its history stays."""
+    with home.ledger.write() as conn:
+        holding = require_holding(home, conn, ticker)
+        Editor(home, conn, holding).remove_breaker(breaker_id, home.today())
+
+
+def review_breaker(
+    home: Home,
+    ticker: str,
+    breaker_id: str,
+    status: str,
+    note: str = "",
+    by: str = USER,
+    on: date | None = None,
+) -> date:
+    """Records how a manual breaker stands, and returns the day its next review falls due."""
+    day = checked_date(home, on)
+    with home.ledger.write() as conn:
+        editor = Editor(home, conn, require_holding(home, conn, ticker))
+        editor.holding.require_open()
+        _require_manual(editor.holding, breaker_id)
+        reviewer, remark = short_text(by, "reviewer"), long_text(note, "note")
+        editor.review(breaker_id, review_status(status), day, reviewer, remark)
+    return editor.holding.stale_from(breaker_id, date.max)
+
+
+def _require_manual(holding: Holding, breaker_id: str) -> None:
+    if holding.require_breaker(breaker_id).automatic:
+        raise InputError(
+            f"{breaker_id} is watched automatically, so prices set its status. "
+            "If it is triggered and you hold anyway, use `aftercast breaker override`."
+        )

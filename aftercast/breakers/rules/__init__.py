@@ -1,0 +1,1 @@
+"""What a breaker is, and the arithmetic of its metrics and streaks."""

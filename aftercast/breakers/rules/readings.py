@@ -1,0 +1,146 @@
+"""One holding's metrics on each of its bars, with the reason wherever one is unknown."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from aftercast.arrays import Days, Floats
+from aftercast.breakers.rules import indicators
+from aftercast.breakers.rules.definitions import GAP, MOMENTUM, RSI, TREND, Metric
+from aftercast.settings.breakers import BreakerSettings
+
+Codes = NDArray[np.int32]
+
+KNOWN = -1
+DECIMALS = 6
+# The conviction points of each of TREND_STATES.
+TREND_POINTS = (2, 1, -1, -2)
+
+
+class Reasons:
+    """Numbers the reasons, so that millions of rows need not each hold a sentence."""
+
+    def __init__(self) -> None:
+        self._codes: dict[str, int] = {}
+
+    def code(self, text: str) -> int:
+        return self._codes.setdefault(text, len(self._codes))
+
+    def texts(self, codes: Codes) -> Any:
+        return labels(list(self._codes), codes)
+
+
+def labels(names: Sequence[str], positions: NDArray[Any]) -> Any:
+    """A text column from positions in `names`, null where the position is -1."""
+    return pd.array(list(names), dtype="str").take(positions, allow_fill=True)
+
+
+@dataclass(frozen=True)
+class Reading:
+    values: Floats
+    why: Codes  # KNOWN wherever there is a value
+
+    @classmethod
+    def of(cls, values: Floats, doubt: Codes, otherwise: int) -> "Reading":
+        """Blanks what is in doubt. Any other NaN has the reason `otherwise`."""
+        why = np.where((doubt == KNOWN) & np.isnan(values), np.int32(otherwise), doubt)
+        return cls(np.where(why == KNOWN, np.round(values, DECIMALS), np.nan), why)
+
+
+@dataclass(frozen=True)
+class Series:
+    """A holding's bars, and the steps between them that cannot be trusted."""
+
+    days: Days
+    close: Floats  # as traded
+    factor: Floats  # the running product of splits
+    # By the position of the bar that the step leads into. 0 means that earlier bars may be missing.
+    doubts: Mapping[int, int]
+
+    def doubt_within(self, after: NDArray[np.intp], through: NDArray[np.intp]) -> Codes:
+        """For each span of bars, the reason of the last doubtful step inside it, if any."""
+        if not self.doubts:
+            return np.full(len(after), KNOWN, np.int32)
+        steps = np.array(sorted(self.doubts))
+        codes = np.array([self.doubts[step] for step in steps], np.int32)
+        last = np.searchsorted(steps, through, side="right") - 1
+        return np.where((last >= 0) & (steps[last] > after), codes[last], np.int32(KNOWN))
+
+
+def price_readings(
+    series: Series, first: int, settings: BreakerSettings, reasons: Reasons
+) -> dict[Metric, Reading]:
+    """RSI, trend and momentum percentile of the bars from position `first` on."""
+    closes = series.close * series.factor
+    rsi, trend, percentile = indicators.price_indicators(closes, settings, first)
+    # The RSI never quite forgets a false step, so it starts again after one.
+    steps = sorted(series.doubts)
+    for start, end in zip(steps, [*steps[1:], len(closes)], strict=False):
+        if end - start > settings.rsi_warm_up_bars:
+            rsi[start:end] = indicators.rsi(closes[start:end], settings.rsi_days)
+
+    trend_bars = settings.trend_mean_bars + settings.trend_slope_bars
+    far, near = settings.momentum_far_bars, settings.momentum_near_bars
+    rows = np.arange(first, len(closes))
+
+    def reading(values: Floats, reach: int, least: int, skips: int = 0) -> Reading:
+        doubt = series.doubt_within(rows - reach, rows - skips)
+        return Reading.of(values[first:], doubt, reasons.code(f"it needs {least} bars of prices"))
+
+    return {
+        RSI: reading(rsi, settings.rsi_warm_up_bars, settings.rsi_days + 1),
+        TREND: reading(trend, trend_bars - 1, trend_bars),
+        MOMENTUM: reading(
+            percentile,
+            far + settings.momentum_readings - 1,
+            far + settings.momentum_least_readings,
+            skips=near,
+        ),
+    }
+
+
+@dataclass(frozen=True)
+class FairValues:
+    """In the order they became known."""
+
+    known_at: Days
+    days: Days
+    adjusted: Floats  # each times the split factor of its own day
+
+
+def gap_reading(
+    series: Series, first: int, closed_at: Days, fair: FairValues, reasons: Reasons
+) -> tuple[Floats, Reading]:
+    """The newest fair value known by each close, in that day's shares, and the gap to it."""
+    rows = np.arange(first, len(series.days))
+    newest = np.searchsorted(fair.known_at, closed_at, side="right") - 1
+    restated = np.append(fair.adjusted, np.nan)[newest] / series.factor[first:]
+    set_on = np.append(np.searchsorted(series.days, fair.days, side="right") - 1, 0)[newest]
+    doubt = series.doubt_within(np.minimum(set_on, rows - 1), rows)
+    gap = Reading.of(
+        (restated / series.close[first:] - 1) * 100,
+        np.where(newest >= 0, doubt, np.int32(KNOWN)),
+        reasons.code("no fair value had been set"),
+    )
+    return np.where(gap.why == KNOWN, np.round(restated, DECIMALS), np.nan), gap
+
+
+def points(values: Floats, steps: Sequence[float]) -> Floats:
+    """-2 at or under the first step, -1 the second, +1 at or over the third, +2 the fourth."""
+    gained = (values >= steps[2]).astype(float) + (values >= steps[3])
+    return np.asarray(gained - (values <= steps[1]) - (values <= steps[0]))
+
+
+def conviction(readings: Mapping[Metric, Reading], settings: BreakerSettings) -> Floats:
+    """Unknown if trend or momentum is. An unknown gap counts as 0."""
+    trend, percentile = readings[TREND].values, readings[MOMENTUM].values
+    total = (
+        points(readings[GAP].values, settings.score_gap_steps)
+        + np.take(TREND_POINTS, np.nan_to_num(trend).astype(int))
+        + points(percentile, settings.score_momentum_steps)
+    )
+    return np.where(np.isnan(trend + percentile), np.nan, total)

@@ -1,0 +1,58 @@
+"""From a metric's daily values to a breaker's streak and status."""
+
+import operator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aftercast.arrays import Floats
+from aftercast.breakers.rules.definitions import STATUSES, TREND_STATES, Breaker
+
+_COMPARE = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+}
+
+
+@dataclass(frozen=True)
+class Streaks:
+    streak: NDArray[np.int64]
+    status: NDArray[np.int8]  # positions in STATUSES
+    unknown_days: NDArray[np.int64]
+    fired: NDArray[np.bool_]  # the days on which the streak reached the horizon
+
+
+def holds(breaker: Breaker, values: Floats) -> NDArray[np.bool_]:
+    """Where the condition is met. An unknown value (NaN) never meets it."""
+    levels = [TREND_STATES.index(one) if isinstance(one, str) else one for one in breaker.levels]
+    if breaker.operator == "in":
+        return np.isin(values, levels)
+    return np.asarray(_COMPARE[breaker.operator](values, levels[0]))
+
+
+def follow(breaker: Breaker, values: Floats, streak: int = 0, unknown_days: int = 0) -> Streaks:
+    """Follow a breaker over consecutive trading days, from its counts on the day before them.
+
+    A day whose value is unknown is UNKNOWN, and neither lengthens nor ends the streak.
+    """
+    unknown, held = np.isnan(values), holds(breaker, values)
+    streaks = _run_lengths(held, ~held & ~unknown, streak)
+    stage = (streaks > 0).astype(np.int8) + (streaks >= breaker.days)
+    status = np.where(unknown, STATUSES.index("UNKNOWN"), stage)
+    return Streaks(
+        streaks,
+        status,
+        _run_lengths(unknown, ~unknown, unknown_days),
+        held & (streaks == breaker.days),
+    )
+
+
+def _run_lengths(
+    counts: NDArray[np.bool_], resets: NDArray[np.bool_], carried: int
+) -> NDArray[np.int64]:
+    total = np.cumsum(counts, dtype=np.int64) + carried
+    return total - np.maximum.accumulate(np.where(resets, total, 0))

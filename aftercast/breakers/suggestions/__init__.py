@@ -1,0 +1,1 @@
+"""Proposing breakers from a thesis, and replaying them on past prices."""

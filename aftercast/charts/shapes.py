@@ -1,0 +1,89 @@
+"""What a chart is made of. Styles are classes in `templates/charts.css`.
+
+Lines are SVG that stretches and labels are HTML that does not, so a chart fits any width.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aftercast.arrays import Floats
+from aftercast.charts.axes import Axis
+
+MOST_POINTS = 370
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A line, broken wherever `y` is NaN; or with `floor`, the area down to that."""
+
+    style: str
+    x: Floats
+    y: Floats
+    floor: Floats | None = None
+    # For the legend.
+    name: str = ""
+    # Whether the last point gets a dot.
+    dot: bool = False
+
+
+@dataclass(frozen=True)
+class Chart:
+    # What it shows, for those who cannot see it.
+    description: str
+    x: Axis
+    y: Axis
+    layers: Sequence[Layer]
+    # Upright lines, each with a label that may be empty.
+    marks: Sequence[tuple[float, str]] = ()
+
+    @property
+    def legend(self) -> dict[str, Layer]:
+        return {layer.name: layer for layer in reversed(self.layers) if layer.name}
+
+    def path(self, layer: Layer) -> str:
+        """The layer as SVG path data, in a box of 100 by 100."""
+        shown = _thinned(len(layer.x))
+        x, y = self.x.percent(layer.x[shown]), 100 - self.y.percent(layer.y[shown])
+        known = np.flatnonzero(~np.isnan(y))
+        parts = []
+        for run in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1) if len(known) else ():
+            # The `h0` makes a lone point show.
+            parts.append(f"M{_points(x[run], y[run])}h0")
+            if layer.floor is not None:
+                floor = 100 - self.y.percent(layer.floor[shown][run])
+                parts.append(f"L{_points(x[run][::-1], floor[::-1])}Z")
+        return "".join(parts)
+
+
+@dataclass(frozen=True)
+class Bar:
+    """One row of a chart that lies on its side."""
+
+    label: str
+    start: float
+    end: float
+    figure: str
+    style: str
+
+
+@dataclass(frozen=True)
+class Bars:
+    axis: Axis
+    rows: Sequence[Bar]
+
+
+def level(style: str, axis: Axis, y: float) -> Layer:
+    """A flat line across the whole of a time axis."""
+    return Layer(style, np.array([axis.low, axis.high]), np.array([y, y]))
+
+
+def _thinned(count: int) -> NDArray[np.int64]:
+    """Evenly spread rows, the first and the last among them."""
+    return np.linspace(0, count - 1, min(count, MOST_POINTS)).round().astype(np.int64)
+
+
+def _points(x: Floats, y: Floats) -> str:
+    return " ".join(f"{a:g},{b:.4g}" for a, b in zip(x.tolist(), y.tolist(), strict=True))

@@ -1,0 +1,56 @@
+"""Filling in the templates. Everything is escaped, so users' text stays text."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup, escape
+
+from aftercast.wording import counted, shortened, signed, signed_pct
+
+# Messages set a command or a setting between backticks.
+_QUOTED = re.compile(r"`([^`]+)`")
+# Enough for any sentence, and few enough that no record can make the page huge.
+LONGEST_TEXT = 400
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
+def _own_words(text: str, longest: int = LONGEST_TEXT) -> Markup:
+    """What a user wrote, set apart so that its direction cannot turn its neighbours around."""
+    # Browsers break no line at an underscore, so a reason like this_one would break mid-word.
+    words = Markup("_<wbr>").join(shortened(text, longest).split("_"))
+    return Markup("<bdi>{}</bdi>").format(words)
+
+
+def _message(text: str) -> Markup:
+    line = str(escape(shortened(text, LONGEST_TEXT)))
+    return Markup(_QUOTED.sub(r"<code>\1</code>", line))
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        # The charts, the page and each grader have a folder of their own.
+        loader=jinja2.FileSystemLoader(sorted(Path(__file__).parents[1].glob("*/templates"))),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {
+        "own_words": _own_words,
+        "message": _message,
+        "counted": counted,
+        "signed": signed,
+        "pct": signed_pct,
+        "day": lambda day: f"{day.day} {day:%b %Y}",
+        "price": lambda price: f"{price:,.2f}" if price >= 1 else f"{price:.4g}",
+        "figure": "{:,}".format,
+    }
+    return environment

@@ -1,0 +1,58 @@
+"""The one way rows reach the warehouse: validated, under a lock, with their alerts."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from aftercast.engine.progress import first_partition, take_snapshot
+from aftercast.engine.stages import Stage, Update, Work
+from aftercast.home import Home
+from aftercast.store import changes, outbox
+from aftercast.store.schema import Table
+
+
+def commit(
+    home: Home,
+    table: Table,
+    update: Update,
+    also: Callable[[sa.Connection], None] | None = None,
+) -> Update:
+    """Stores the update, and returns it with only the alerts that were new.
+
+    Hold `home.lock(table.name)` from before reading anything that the update was computed from.
+    """
+    with home.lock(table.name):
+        files = home.warehouse.prepare(table, update.rows, update.clears)
+        with home.ledger.write() as conn:
+            files.publish(conn)
+            if update.ledger:
+                update.ledger(conn)
+            changes.note_all(conn, update.changes)
+            raised = outbox.enqueue(conn, update.alerts, home.now())
+            if also:
+                also(conn)
+        home.warehouse.sweep(table)
+    return replace(update, alerts=raised)
+
+
+def run_stage(
+    home: Home, stage: Stage, start: datetime, end: datetime, compute: Callable[[Work], Update]
+) -> Update:
+    """Computes and commits the partitions `start` through `end`."""
+    with home.lock(stage.name):
+        snapshot = take_snapshot(home, stage)
+        # No partition stands for the days before the first, so a run from there answers for them.
+        from_the_first = start <= first_partition(home, stage.cadence)
+        if from_the_first and (earliest := stage.earliest(home)):
+            start = min(start, stage.cadence.partition_of(earliest))
+        work = snapshot.work(start, end, home.now())
+        update = compute(work)
+        launched = work.start if from_the_first else start
+
+        def record_progress(conn: sa.Connection) -> None:
+            snapshot.record(conn, min(launched, work.end), work, update)
+            changes.prune(conn)
+
+        return commit(home, stage.table, update, record_progress)

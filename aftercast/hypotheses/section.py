@@ -1,0 +1,65 @@
+"""Each hypothesis under test, with its running hit rate."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from aftercast.charts.shapes import Chart
+from aftercast.home import Home
+from aftercast.hypotheses import results
+from aftercast.hypotheses.charts import CHARTED_COLUMNS, running_hit_rate
+from aftercast.hypotheses.messages import REPLAYED, others_tried_text
+from aftercast.hypotheses.records import BACKTEST, LIVE, earliest_start
+from aftercast.hypotheses.verdict import INCONCLUSIVE
+from aftercast.section import MOST_LISTED, Content, Level, Notice, capped
+
+
+@dataclass(frozen=True)
+class Tested:
+    live: Any
+    backtest: Any
+    chart: Chart | None = None
+
+
+def gather(home: Home) -> Content:
+    if earliest_start(home) is None or (status := results.status(home)).empty:
+        return Content()
+    rows: dict[Any, Any] = {(row.hypothesis_id, row.phase): row for row in status.itertuples()}
+    # Those with a verdict first, then the newest.
+    lives = sorted(
+        (row for row in rows.values() if row.phase == LIVE),
+        key=lambda row: (row.verdict == INCONCLUSIVE, -row.hypothesis_id),
+    )
+    most = home.settings.report.most_charts
+    events = results.events(home)[["hypothesis_id", *CHARTED_COLUMNS]]
+    logs = events.groupby("hypothesis_id").indices
+
+    def tested(live: Any) -> Tested:
+        number, backtest = live.hypothesis_id, rows[live.hypothesis_id, BACKTEST]
+        if not live.independent + backtest.independent or number not in logs:
+            return Tested(live, backtest)
+        own = status.loc[status["hypothesis_id"] == number, ["phase", "base_rate"]]
+        return Tested(live, backtest, running_hit_rate(events.iloc[logs[number]], own))
+
+    values = {
+        "drawn": [tested(live) for live in lives[:most]],
+        "listed": lives[most:][:MOST_LISTED],
+        "count": len(lives),
+        "others": others_tried_text(lives[0].others_tried),
+        "replayed": REPLAYED,
+    }
+    decided = [
+        Notice(
+            Level.FINDING,
+            f"Hypothesis {live.hypothesis_id} is {live.verdict.lower()} in its live test",
+            f"{live.explanation} {live.context}",
+        )
+        for live in lives
+        if live.verdict != INCONCLUSIVE and live.evidence
+    ]
+    lacking = [
+        Notice(Level.CHECK, f"Hypothesis {live.hypothesis_id} is not fully checked", live.caveat)
+        for live in lives
+        if isinstance(live.caveat, str)
+    ]
+    notices = capped(decided, "more hypotheses have a verdict")
+    return Content(values, notices + capped(lacking, "more hypotheses are not fully checked"))

@@ -1,0 +1,1 @@
+"""Skips summed up by reason, with verdicts that hold under weekly looks."""

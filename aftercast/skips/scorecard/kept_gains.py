@@ -1,0 +1,115 @@
+"""Final results' daily gains, kept in the ledger.
+
+Keeping them spares a scorecard from reading years of bars, and keeps later revisions of the
+benchmark out of it. Those that no run has kept yet are worked out when they are read.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import sqlalchemy as sa
+
+from aftercast.arrays import Rows
+from aftercast.clock import naive
+from aftercast.evidence.portfolio import DailyGains
+from aftercast.home import Home
+from aftercast.market.book import load_book
+from aftercast.market.calendars import as_days
+from aftercast.market.instruments import Directory
+from aftercast.skips.kept_bars import read_kept
+from aftercast.skips.records import IS_FINAL, IS_LIVE
+from aftercast.skips.scorecard.gains import daily_gains, window_lengths
+from aftercast.skips.selection import read_final
+from aftercast.store.bulk import insert_columns
+from aftercast.store.frames import ROWS_AT_ONCE
+from aftercast.store.ledger import batches
+from aftercast.store.tables.skips import skip_gains, skip_results, skips
+from aftercast.windows.bars import LOOKBACK
+
+_STORED = np.dtype("<f4")
+_HAS_EXCESS = skip_results.c.excess_move_pct.is_not(None)
+
+
+def keep_gains(home: Home) -> None:
+    """Store the daily gains of the final results that have an excess move and none yet."""
+    other = skip_results.alias()
+    lacking = sa.select(other.c.id).where(other.c.id.not_in(sa.select(skip_gains.c.result_id)))
+    query = sa.select(skip_results.c.skip_id).join_from(skip_results, skips)
+    query = query.where(skip_results.c.id.in_(lacking), _HAS_EXCESS, IS_LIVE, IS_FINAL)
+    with home.lock(skip_gains.name):
+        with home.ledger.read() as conn:
+            scored = query.where(skip_results.c.scored_at <= naive(home.now()))
+            skip_ids = conn.scalars(scored).all()
+        for final in _worked_out(home, skip_ids):
+            columns = {"result_id": final["id"].tolist(), "gains": final["gains"].tolist()}
+            with home.ledger.write() as conn:
+                insert_columns(conn, skip_gains, columns)
+
+
+def read_gains(home: Home, results: pd.DataFrame) -> DailyGains:
+    """Return the daily gains, from the trade's side, of rows of `counterfactuals`."""
+    days = window_lengths(results["skip_date"], results["expiry"])
+    excess = results["excess_move_pct"].to_numpy(np.float64)
+    sign = np.where(results["side"] == "short", -1, 1).astype(_STORED)
+    lacking = (results["status"] == "scored").to_numpy() & ~np.isnan(excess)
+    position, parts = np.zeros(len(results), dtype=np.intp), [np.empty(0, _STORED)]
+
+    def take(rows: Rows, packed: Sequence[bytes]) -> None:
+        """Use those that are wanted and fit their result: a day each, and its excess in all."""
+        sizes = np.fromiter(map(len, packed), np.int64)
+        fits = (rows >= 0) & lacking[rows] & (sizes == days[rows] * _STORED.itemsize)
+        rows, values = rows[fits], np.frombuffer(b"".join(compress(packed, fits.tolist())), _STORED)
+        first = days[rows].cumsum() - days[rows]
+        position[rows] = first + sum(map(len, parts))
+        lacking[rows] = ~np.isclose(np.add.reduceat(values, first), excess[rows], 1e-4, 1e-2)
+        parts.append(values * sign[rows].repeat(days[rows]))
+
+    if lacking.any():
+        take(*_kept(home, results["skip_id"]))
+    if lacking.any():
+        skip_ids = pd.Index(results["skip_id"])
+        for final in _worked_out(home, skip_ids[lacking].tolist()):
+            take(skip_ids.get_indexer(pd.Index(final["skip_id"])), final["gains"].tolist())
+        # Any that are left were voided or reopened this very moment. Each counts as one step.
+        rest = np.flatnonzero(lacking)
+        steps = (np.append(np.zeros(days[row] - 1), excess[row]) for row in rest)
+        take(rest, [step.astype(_STORED).tobytes() for step in steps])
+    return DailyGains(as_days(results["skip_date"]), days, position, np.concatenate(parts))
+
+
+def _kept(home: Home, skip_ids: "pd.Series[str]") -> tuple[Rows, list[bytes]]:
+    """Read every final result's gains, with its place among these skips, or -1."""
+    query = sa.select(skip_results.c.skip_id, skip_gains.c.gains)
+    query = query.join_from(skip_gains, skip_results).where(IS_FINAL)
+    owners, packed = [], list[bytes]()
+    with home.ledger.read() as conn, conn.execute(query) as result:
+        # Straight from the driver, as `read_frame` does.
+        while rows := result.cursor.fetchmany(ROWS_AT_ONCE):
+            owners.append(pa.array([row[0] for row in rows], pa.large_string()))
+            packed += [row[1] for row in rows]
+    found = pc.index_in(pa.chunked_array(owners, pa.large_string()), pa.array(skip_ids))
+    return found.fill_null(-1).to_numpy(), packed
+
+
+def _worked_out(home: Home, skip_ids: Sequence[str]) -> Iterator[pd.DataFrame]:
+    """Yield these skips' final results with their `gains`, a few instruments at a time."""
+    for batch in batches(sorted(skip_ids)):
+        with home.ledger.read() as conn:
+            final = read_final(conn, skips.c.skip_id.in_(batch), _HAS_EXCESS)
+            if final.empty:
+                continue
+            final, stocks = read_kept(conn, final)
+            directory = Directory(conn)
+        symbols = final["benchmark"].dropna().unique()
+        ids = {symbol: known for symbol in symbols if (known := directory.lookup(symbol))}
+        final["benchmark_id"] = final["benchmark"].map(ids).fillna(-1).astype("int64")
+        first = (final["date"].min() - LOOKBACK).date()
+        gains = daily_gains(final, stocks, load_book(home, ids.values(), home.now(), first))
+        content = gains.astype(_STORED).tobytes()
+        ends = (window_lengths(final["date"], final["expiry"]).cumsum() * _STORED.itemsize).tolist()
+        packed = [content[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+        yield final.assign(gains=packed)

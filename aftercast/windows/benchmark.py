@@ -1,0 +1,47 @@
+"""The two closes between which a benchmark's move is measured."""
+
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+
+from aftercast.arrays import Days, Flags, Rows
+from aftercast.market.book import PriceBook
+from aftercast.market.calendars import as_days
+from aftercast.windows.bars import Ids, find_gaps, is_past_grace
+
+
+def benchmark_closes(
+    held: pd.DataFrame, book: PriceBook, now: datetime, grace_days: int
+) -> pd.DataFrame:
+    """`start` and `end`: the last closes up to `date` and `expiry`, in the first one's shares.
+
+    `held` has the benchmark's `instrument_id`. A row is left out until both closes are known,
+    and while a suspect step lies between them. Other bars between them need not be there.
+    """
+    ids = held["instrument_id"].to_numpy(np.int64)
+    date, expiry = as_days(held["date"]), as_days(held["expiry"])
+    first, last = book.last_row(ids, date), book.last_row(ids, expiry)
+    late = is_past_grace(expiry, now, grace_days)
+    at = np.flatnonzero(first >= 0)
+    for rows, day in ((first, date), (last, expiry)):
+        at = at[_is_last_close(book, ids[at], rows[at], day[at], late[at])]
+        at = at[np.isnat(book.rejected_close(ids[at], day[at]))]
+    first, last = first[at], last[at]
+    steps = book.bars["suspect_step"].to_numpy().cumsum()
+    doubtful = book.bars["suspect_bar"].to_numpy()
+    sound = (steps[first] == steps[last]) & ~doubtful[first] & ~doubtful[last]
+    close, factor = (book.bars[name].to_numpy() for name in ("close", "factor"))
+    closes = {"start": close[first], "end": close[last] * (factor[last] / factor[first])}
+    return pd.DataFrame(
+        {name: prices[sound] for name, prices in closes.items()}, held.index[at[sound]]
+    )
+
+
+def _is_last_close(book: PriceBook, ids: Ids, rows: Rows, day: Days, late: Flags) -> Flags:
+    """Whether no bar up to the day is still to come. As for a skip, a later bar can show that."""
+    gaps = find_gaps(book, ids, book.day_of(rows), day)
+    later_bar = np.append(book.ids, -1)[rows + 1] == ids
+    passed_over = later_bar & (late | ~gaps.has_calendar) & ~gaps.is_hole
+    stands: Flags = (gaps.days == 0) | passed_over
+    return stands

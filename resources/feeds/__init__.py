@@ -1,0 +1,1 @@
+"""Price feeds: a plain client for each, and the fetching of what the store lacks."""

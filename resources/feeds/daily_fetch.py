@@ -1,0 +1,180 @@
+"""Asking the daily feeds for the bars that the store lacks, and for no others."""
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+
+import numpy as np
+import sqlalchemy as sa
+
+from aftercast.clock import real_now
+from aftercast.engine.commit import commit
+from aftercast.engine.stages import BEGINNING, Update
+from aftercast.home import Home
+from aftercast.market.basis import listed_splits
+from aftercast.market.batch import BarBatch
+from aftercast.market.calendars import last_closed_day, next_close
+from aftercast.market.coverage import OVERLAP, Coverage, Need, read_coverage, requests_for
+from aftercast.market.instruments import Instrument, describe
+from aftercast.market.merging import Merge
+from aftercast.market.schemas import PRICE_BARS
+from aftercast.market.series import DailyFeed, FeedDown, NoSuchData, PriceSeries
+from aftercast.store.health import report_feed
+from aftercast.store.ledger import upsert
+from aftercast.store.tables.core import feed_health
+from aftercast.store.tables.market import coverage
+from aftercast.wording import first_few
+from resources.feeds.daily_feeds import daily_feeds
+
+MOST_NAMED = 8
+_MOST_DIGITS = 100
+# Many exchanges reach Yahoo 20 minutes late, so a bar fetched sooner after its close may change.
+QUOTE_DELAY = timedelta(minutes=30)
+
+
+@dataclass(frozen=True)
+class Answer:
+    instrument: Instrument
+    start: date
+    series: PriceSeries | None
+    # "ok", "unknown" or "down", as in the coverage table.
+    state: str
+    # Each feed that answered or failed, with its problem if it was down.
+    feeds: dict[str, str | None]
+
+    @property
+    def problem(self) -> str | None:
+        return next(filter(None, self.feeds.values()), None) if self.state == "down" else None
+
+
+def fetch_missing(home: Home, needs: Iterable[Need]) -> Update:
+    """Fetches and stores what the needs lack, outside a run. An outage is recorded, not raised."""
+    with home.lock(PRICE_BARS.name):
+        return commit(home, PRICE_BARS, fetch_update(home, needs, home.now()))
+
+
+def fetch_update(
+    home: Home, needs: Iterable[Need], now: datetime, feeds: Sequence[DailyFeed] | None = None
+) -> Update:
+    """The update that brings `price_bars` up to the needs. Hold that table's lock."""
+    needs = list(needs)
+    with home.ledger.read() as conn:
+        known, instruments = read_coverage(conn), describe(conn)
+    markets = {instruments[need.instrument_id].market for need in needs if need.end >= now.date()}
+    wake_at = min((next_close(market, now) for market in markets), default=None)
+    starts = {} if home.offline else requests_for(needs, known, instruments, now)
+    if not starts:
+        return Update(PRICE_BARS.empty(), wake_at=wake_at)
+
+    feeds = feeds or daily_feeds(home)
+    with ThreadPoolExecutor(home.settings.feeds.parallel_requests) as pool:
+        answers = list(pool.map(lambda i: _ask(feeds, instruments[i], starts[i]), starts))
+    batch = BarBatch(home, PRICE_BARS, list(starts), min(starts.values()) - OVERLAP)
+    answers = [_take(batch, feeds, answer, now) for answer in answers]
+    update = batch.update()
+
+    def write(conn: sa.Connection) -> None:
+        if update.ledger:
+            update.ledger(conn)
+        for answer in answers:
+            covered = _covered(known.get(answer.instrument.id), answer, batch, now)
+            upsert(conn, coverage, **vars(covered))
+        _report_feeds(conn, feeds, answers, now)
+
+    down = [answer for answer in answers if answer.state == "down"]
+    unknown = [answer for answer in answers if answer.state == "unknown"]
+    waiting = f"No answer for {_named(down)}: {down[0].problem}" if down else None
+    missing = f"The source has no prices for {_named(unknown)}." if unknown else None
+    return replace(
+        update,
+        ledger=write,
+        summary=f"Fetched {len(update.rows)} daily bars." if len(update.rows) else None,
+        warnings=[warning for warning in (waiting, missing) if warning],
+        waiting=waiting,
+        wake_at=wake_at,
+        metadata={"symbols asked for": len(answers), "without an answer": len(down)},
+    )
+
+
+def _ask(feeds: Sequence[DailyFeed], instrument: Instrument, start: date) -> Answer:
+    """A later feed is asked only while those before it are down."""
+    asked: dict[str, str | None] = {}
+    for feed in feeds:
+        try:
+            series = _believable(feed.history(instrument.symbol, start))
+        except FeedDown as error:
+            asked[feed.name] = str(error)
+            continue
+        except NoSuchData:
+            series = None
+        # A fallback lists fewer symbols, so its having no bars says nothing of the first feed's.
+        if not asked or (series and len(series.bars)):
+            state = "ok" if series else "unknown"
+            return Answer(instrument, start, series, state, asked | {feed.name: None})
+    return Answer(instrument, start, None, "down", asked)
+
+
+def _believable(series: PriceSeries) -> PriceSeries:
+    """Numbers that overflow once splits are undone would fail the schema, and so the batch."""
+    numbers = series.bars.drop(columns="date").to_numpy(float)
+    splits = np.array(list(listed_splits(series.bars).values()))
+    digits = np.abs(np.log10(numbers[numbers > 0])).max(initial=0) + np.abs(np.log10(splits)).sum()
+    if digits > _MOST_DIGITS:
+        raise FeedDown(f"{series.origin} sent impossible prices for {series.symbol}.")
+    return series
+
+
+def _report_feeds(
+    conn: sa.Connection, feeds: Sequence[DailyFeed], answers: Sequence[Answer], now: datetime
+) -> None:
+    for feed in feeds:
+        problems = [answer.feeds[feed.name] for answer in answers if feed.name in answer.feeds]
+        if problems:
+            report_feed(conn, feed.name, now, problems[0] if all(problems) else None)
+        elif all(answer.state != "down" for answer in answers):
+            # A fallback that is not needed is not asked, so its outage would seem never to end.
+            conn.execute(feed_health.delete().filter_by(feed=feed.name))
+
+
+def _take(batch: BarBatch, feeds: Sequence[DailyFeed], answer: Answer, now: datetime) -> Answer:
+    """Takes the answer's bars in. Stored bars on another basis are fetched again, not spliced."""
+    if answer.series is None:
+        return answer
+    instrument, finished_by = answer.instrument, min(now, real_now())
+    series = answer.series
+    merge = batch.compare(instrument.id, series, "revise", finished_by, [])
+    if _is_other_basis(merge):
+        first = batch.load_all(instrument.id)["date"].min().date()
+        answer = _ask(feeds, instrument, max(min(first, answer.start), BEGINNING))
+        if answer.series is None:
+            return answer
+        series = answer.series
+        merge = batch.compare(instrument.id, series, "replace", finished_by, [])
+    batch.accept(instrument.id, series, merge)
+    return answer
+
+
+def _is_other_basis(merge: Merge) -> bool:
+    """Whether the overlap is off from its start and by one factor, as after a missed split."""
+    ratios = merge.conflicts["close"] / merge.conflicts["stored_close"]
+    most = len(ratios) > max(merge.overlap / 2, 1) and ratios.max() / ratios.min() < 1.05
+    return bool(most or merge.other_basis_before)
+
+
+def _covered(known: Coverage | None, answer: Answer, batch: BarBatch, now: datetime) -> Coverage:
+    instrument = answer.instrument
+    first, through = (known.first, known.through) if known else (None, None)
+    if answer.state != "down":
+        days = batch.stored_bars(instrument.id)["date"]
+        # A vendor can be days late with a bar, so a recent day without one stays open.
+        settled = last_closed_day(instrument.market, now) - OVERLAP - timedelta(days=1)
+        latest = days.max().date() if len(days) else settled
+        final = min(latest, last_closed_day(instrument.market, now - QUOTE_DELAY))
+        first = min(first or answer.start, answer.start)
+        through = max(through or settled, settled, final)
+    return Coverage(instrument.id, first, through, answer.state, answer.problem, now)
+
+
+def _named(answers: Sequence[Answer]) -> str:
+    return first_few(sorted(answer.instrument.symbol for answer in answers), MOST_NAMED)

@@ -1,0 +1,88 @@
+"""The transport under yfinance: redirectable, bounded, and open about what Yahoo replied.
+
+yfinance raises the same exceptions for an unknown symbol as for an outage, so the reply itself
+is kept for `resources.feeds.yahoo` to judge.
+"""
+
+import logging
+import threading
+import time
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import yfinance
+from curl_cffi import CurlOpt
+from curl_cffi.requests import Response, Session
+from curl_cffi.requests.exceptions import Timeout
+
+from resources.http import MAX_BODY_BYTES, Reply, is_loopback
+
+_DATA_PATHS = ("/v8/finance/chart/", "/v10/finance/quoteSummary/")
+_COOKIE_REST_SECONDS = 300
+
+# yfinance has one session for the whole process, so replies are told apart by thread.
+_heard = threading.local()
+_set_up_lock = threading.Lock()
+
+
+def last_reply() -> Reply | None:
+    """What Yahoo answered to this thread's last request for data, if it answered."""
+    reply: Reply | None = getattr(_heard, "reply", None)
+    return reply
+
+
+def forget_reply() -> None:
+    _heard.reply = None
+
+
+class _YahooSession(Session[Response]):
+    def __init__(self, base_url: str | None, timeout: float) -> None:
+        super().__init__(
+            impersonate="chrome",
+            trust_env=not (base_url and is_loopback(base_url)),
+            curl_options={CurlOpt.MAXFILESIZE_LARGE: MAX_BODY_BYTES},
+        )
+        self._redirect_to = base_url
+        self._deadline = timeout
+        self._no_cookies_until = 0.0
+
+    def request(self, method: Any, url: str, *args: Any, **options: Any) -> Any:
+        parts = urlsplit(url)
+        wants_data = parts.path.startswith(_DATA_PATHS)
+        if self._redirect_to:
+            # Every host is replaced, since those of the cookie steps are written into yfinance.
+            url = self._redirect_to.rstrip("/") + parts._replace(scheme="", netloc="").geturl()
+        # Threads take the cookie steps in turn, so each would sit out a stall of its own.
+        if not wants_data and time.monotonic() < self._no_cookies_until:
+            raise Timeout("The cookie service stalled a moment ago.")
+        forget_reply()
+        options["timeout"] = self._deadline
+        try:
+            response = super().request(method, url, *args, **options)
+        except Timeout:
+            if not wants_data:
+                self._no_cookies_until = time.monotonic() + _COOKIE_REST_SECONDS
+            raise
+        # Accepting the consent page that some countries get ends in a redirect to the data.
+        if wants_data or any(path in urlsplit(response.url).path for path in _DATA_PATHS):
+            headers = {name.lower(): value or "" for name, value in response.headers.items()}
+            _heard.reply = Reply("Yahoo", response.status_code, headers, response.content)
+        return response
+
+
+def open_session(base_url: str | None, timeout: float, cache_folder: Path) -> Session[Response]:
+    """The session to hand to every yfinance call, with yfinance set up around it."""
+    with _set_up_lock:
+        return _session(base_url, timeout, cache_folder)
+
+
+# Kept for the process's life, as the crumb that yfinance remembers belongs to its cookies.
+@cache
+def _session(base_url: str | None, timeout: float, cache_folder: Path) -> Session[Response]:
+    yfinance.config.debug.hide_exceptions = False
+    yfinance.set_tz_cache_location(str(cache_folder))
+    # Its warnings are about steps that it recovers from; what matters is raised.
+    logging.getLogger("yfinance").setLevel(logging.CRITICAL)
+    return _YahooSession(base_url, timeout)

@@ -1,0 +1,1 @@
+"""Graphiti: its database and its MCP server."""

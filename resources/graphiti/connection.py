@@ -1,0 +1,68 @@
+"""The configured Graphiti graph. Its libraries are an extra, imported only on connecting."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+
+from aftercast.extras import require_extra
+from aftercast.home import Home
+from aftercast.mirror.ports import Database, Memory
+from resources.redaction import redact
+
+PASSWORD_NAME = "GRAPHITI_PASSWORD"
+TOKEN_NAME = "GRAPHITI_TOKEN"
+
+_NEEDED_BY = "The Graphiti mirror"
+_LONGEST_CAUSE = 300
+
+
+class GraphitiConnection:
+    """A Graphiti graph: its database, or its MCP server."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+
+    def database(self) -> AbstractContextManager[Database]:
+        require_extra(
+            "graphiti", _NEEDED_BY, "graphiti_core", str(self._home.settings.graphiti.backend)
+        )
+        _silence("graphiti_core", "neo4j")
+        with _environment_kept():
+            from resources.graphiti.database import open_database
+
+        return open_database(self._home)
+
+    def memory(self) -> AbstractContextManager[Memory]:
+        require_extra("graphiti", _NEEDED_BY, "mcp")
+        _silence("mcp.client")
+        from resources.graphiti.memory import open_memory
+
+        return open_memory(self._home)
+
+
+def cause_of(error: BaseException | str, secret: str | None) -> str:
+    """A driver's error as one short sentence, without the secret."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    text = "no answer in time" if isinstance(error, TimeoutError) else str(error)
+    text = redact(text.replace(secret, "[secret]") if secret else text)
+    return (" ".join(text.split())[:_LONGEST_CAUSE].rstrip(".") or type(error).__name__) + "."
+
+
+def _silence(*names: str) -> None:
+    """These log each failure with its query and the user's records. The mirror reports it."""
+    for logger in map(logging.getLogger, names):
+        logger.handlers, logger.propagate = [logging.NullHandler()], False
+
+
+@contextmanager
+def _environment_kept() -> Iterator[None]:
+    """On import, graphiti-core loads any `.env` it finds, which would outrank the home's own."""
+    before = set(os.environ)
+    try:
+        yield
+    finally:
+        for name in set(os.environ) - before:
+            del os.environ[name]
+        os.environ["GRAPHITI_TELEMETRY_ENABLED"] = "false"

@@ -1,0 +1,1 @@
+"""Telegram: the bot that sends alerts and reads commands."""
