@@ -1,19 +1,19 @@
-"""The shape that the four graders share. `catalog` lists them; the pipeline needs no more."""
+"""All that the rest of Aftercast knows of a grader. `registry` lists them."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from aftercast.engine.stages import Stage
+from aftercast.home import Home
+from aftercast.market.coverage import Need
+from aftercast.section import Content
 from aftercast.store.schema import Table
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from aftercast.home import Home
-    from aftercast.market.coverage import Need
 
 
 @dataclass(frozen=True)
@@ -37,26 +37,44 @@ class Difference:
     fix: str | None = None
 
 
-@dataclass(frozen=True)
-class Grader:
+class Grader(ABC):
+    """A grader's declaration.
+
+    The planner reads the attributes every minute, so a grader's `grader.py` must load without
+    pandas. Each method imports what it needs when it is called.
+    """
+
+    # Also the name of its template, and its anchor on the report page.
     name: str
+    # Its heading on that page.
+    title: str
+    # The asset that stands for its records, and the topic under which their changes are noted.
+    records: str
     # In the order they run.
     stages: Sequence[Stage]
-    views: Sequence[View]
-    # Stored results that the records and the prices do not give.
-    recompute: "Callable[[Home], Sequence[Difference]]"
-    # The daily prices that its records call for as of a time, warm-up included.
-    price_needs: "Callable[[Home, datetime], Sequence[Need]]" = lambda home, now: ()
-    # Stored results that prices cut off at their own date do not give, trying at most so many
-    # dates (None: all). Asked only of results that `recompute` agrees with.
-    look_ahead: "Callable[[Home, int | None], Sequence[Difference]]" = lambda home, most: ()
+    # The stored tables that `section` reads.
+    section_reads: Sequence[str]
+    alert_kinds: Sequence[str] = ()
 
+    @abstractmethod
+    def views(self) -> Sequence[View]:
+        """List its public tables."""
 
-def deferred(target: str) -> Callable[..., Any]:
-    """The function `module:name`, imported when called, so that planning never loads pandas."""
-    module, name = target.split(":")
+    @abstractmethod
+    def section(self, home: Home) -> Content:
+        """Read what its part of the report page shows."""
 
-    def call(*arguments: Any) -> Any:
-        return getattr(import_module(module), name)(*arguments)
+    @abstractmethod
+    def recompute(self, home: Home) -> Sequence[Difference]:
+        """Find the stored results that the records and the prices do not give."""
 
-    return call
+    def look_ahead(self, home: Home, most_dates: int | None) -> Sequence[Difference]:
+        """Find the stored results that prices cut off at their own date do not give.
+
+        It is asked only of results that `recompute` agrees with. None means every date.
+        """
+        return ()
+
+    def price_needs(self, home: Home, now: datetime) -> Sequence[Need]:
+        """List the daily prices that its records call for, warm-up included."""
+        return ()

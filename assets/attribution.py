@@ -1,28 +1,35 @@
 """House views, and what their tilts have added."""
 
-from aftercast.attribution.grader import SEGMENTS_STAGE
+import dagster as dg
+
 from aftercast.attribution.loading.instruments import every_roster
+from aftercast.attribution.stages import SEGMENTS_STAGE
 from aftercast.attribution.update import update_segments
 from aftercast.engine.stages import Update, Work
 from aftercast.home import Home
-from assets.factory import StageAsset, records_asset
-from resources.feeds.profiles import fetch_classes
+from assets.stage import Results, materialize, schema_check, table_options
+from resources.feeds.resource import Feeds
+from resources.store import Store
 
-
-def _classify_and_update(home: Home, work: Work) -> Update:
-    if not home.offline:
-        rosters = every_roster(home, work.now)
-        fetch_classes(home, {each for roster in rosters for each in roster.unasked()})
-    return update_segments(home, work)
-
-
-ASSETS = (
-    records_asset(
-        "house_views",
-        "attribution",
-        "House views, the portfolios recorded under them, and their holdings' classes.",
-    ),
-    StageAsset(
-        SEGMENTS_STAGE, _classify_and_update, "attribution", deps=["house_views", "price_bars"]
-    ),
+house_views = dg.AssetSpec(
+    "house_views",
+    description="House views, the portfolios recorded under them, and their holdings' classes.",
+    group_name="attribution",
 )
+
+
+@dg.asset(
+    group_name="attribution",
+    check_specs=[schema_check(SEGMENTS_STAGE)],
+    **table_options(SEGMENTS_STAGE),
+)
+def attribution_segments(context: dg.AssetExecutionContext, store: Store, feeds: Feeds) -> Results:
+    """Work out, day by day, what each view's portfolios earned over the same holdings untilted."""
+
+    def classify_and_update(home: Home, work: Work) -> Update:
+        if not home.offline:
+            rosters = every_roster(home, work.now)
+            feeds.fetch_classes(home, {each for roster in rosters for each in roster.unasked()})
+        return update_segments(home, work)
+
+    yield from materialize(context, store, SEGMENTS_STAGE, classify_and_update)

@@ -1,17 +1,30 @@
-"""Hypotheses, the hourly prices they need, their events and their verdicts."""
+"""Hypotheses, their events and their verdicts."""
 
-from aftercast.hypotheses.grader import BARS_STAGE, EVENTS_STAGE, VERDICTS_STAGE
+import dagster as dg
+
+from aftercast.hypotheses.stages import EVENTS_STAGE, VERDICTS_STAGE
 from aftercast.hypotheses.update import update_events, update_verdicts
-from assets.factory import StageAsset, records_asset
-from resources.feeds.binance import BinanceFeed
-from resources.feeds.coingecko import CoinGeckoFeed
-from resources.feeds.hourly_fetch import update_crypto_bars
+from assets.stage import Results, materialize, schema_check, table_options
+from resources.store import Store
 
-_FEEDS = {"coingecko": CoinGeckoFeed.of, "binance": BinanceFeed.of}
-
-ASSETS = (
-    records_asset("hypotheses", "hypotheses", "Theories about coins, each as it was written."),
-    StageAsset(BARS_STAGE, update_crypto_bars, "market", resources=_FEEDS),
-    StageAsset(EVENTS_STAGE, update_events, "hypotheses", deps=["hypotheses", "crypto_bars"]),
-    StageAsset(VERDICTS_STAGE, update_verdicts, "hypotheses", deps=["hypothesis_events"]),
+hypotheses = dg.AssetSpec(
+    "hypotheses", description="Theories about coins, as they were written.", group_name="hypotheses"
 )
+
+
+@dg.asset(
+    group_name="hypotheses", check_specs=[schema_check(EVENTS_STAGE)], **table_options(EVENTS_STAGE)
+)
+def hypothesis_events(context: dg.AssetExecutionContext, store: Store) -> Results:
+    """Log each time that a hypothesis's trigger held, and what followed."""
+    yield from materialize(context, store, EVENTS_STAGE, update_events)
+
+
+@dg.asset(
+    group_name="hypotheses",
+    check_specs=[schema_check(VERDICTS_STAGE)],
+    **table_options(VERDICTS_STAGE),
+)
+def hypothesis_verdicts(context: dg.AssetExecutionContext, store: Store) -> Results:
+    """Judge each hypothesis against its base rate, which takes the prices at every check."""
+    yield from materialize(context, store, VERDICTS_STAGE, update_verdicts)

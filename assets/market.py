@@ -1,15 +1,30 @@
-"""Daily prices, for every grader that needs them."""
+"""Prices, for every grader that needs them."""
 
-from aftercast.catalog import PRICE_STAGE, price_needs
+import dagster as dg
+
 from aftercast.engine.stages import Update, Work
 from aftercast.home import Home
-from assets.factory import StageAsset
-from resources.feeds.daily_fetch import fetch_update
+from aftercast.hypotheses.stages import BARS_STAGE
+from aftercast.registry import PRICE_STAGE, price_needs
+from assets.stage import Results, materialize, schema_check, table_options
+from resources.feeds.resource import Feeds
+from resources.store import Store
 
 
-def _fetch(home: Home, work: Work) -> Update:
-    # Whatever the partitions: undoing splits takes a request that runs through today anyway.
-    return fetch_update(home, price_needs(home, work.now), work.now)
+@dg.asset(
+    group_name="market", check_specs=[schema_check(PRICE_STAGE)], **table_options(PRICE_STAGE)
+)
+def price_bars(context: dg.AssetExecutionContext, store: Store, feeds: Feeds) -> Results:
+    """Fetch the daily bars that the records call for and the store lacks."""
+
+    def fetch(home: Home, work: Work) -> Update:
+        # Whatever the partitions: undoing splits takes a request that runs through today anyway.
+        return feeds.daily_update(home, price_needs(home, work.now), work.now)
+
+    yield from materialize(context, store, PRICE_STAGE, fetch)
 
 
-ASSETS = (StageAsset(PRICE_STAGE, _fetch, "market"),)
+@dg.asset(group_name="market", check_specs=[schema_check(BARS_STAGE)], **table_options(BARS_STAGE))
+def crypto_bars(context: dg.AssetExecutionContext, store: Store, feeds: Feeds) -> Results:
+    """Fetch the hourly prices that the hypotheses call for and the store lacks."""
+    yield from materialize(context, store, BARS_STAGE, feeds.hourly_update)

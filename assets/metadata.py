@@ -15,7 +15,11 @@ PREVIEW_ROWS = 10
 SUMMARY, WARNINGS = "summary", "warnings"
 
 
-def column_schema(table: Table) -> dg.TableSchema:
+def of_table(table: Table) -> dict[str, Any]:
+    return {"dagster/column_schema": _column_schema(table)}
+
+
+def _column_schema(table: Table) -> dg.TableSchema:
     return dg.TableSchema(
         [
             dg.TableColumn(
@@ -30,7 +34,7 @@ def column_schema(table: Table) -> dg.TableSchema:
 
 
 def of_update(home: Home, table: Table, update: Update) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Metadata for every partition of a run, and for its last alone."""
+    """Give the metadata for every partition of a run, and for its last alone."""
     shared = {"dagster/row_count": sum(file.rows for file in home.warehouse.files(table))}
     latest: dict[str, Any] = {
         "rows written": len(update.rows),
@@ -49,7 +53,7 @@ def of_update(home: Home, table: Table, update: Update) -> tuple[dict[str, Any],
 
 
 def _preview(table: Table, rows: pd.DataFrame) -> dg.TableMetadataValue:
-    """A table rather than Markdown, so that users' text is not read as markup."""
+    """Show the last rows as a table. In Markdown, users' text would be read as markup."""
     shown = table.conform(rows.tail(PREVIEW_ROWS))
     for column in table.columns:
         if column.kind in ("date", "time"):
@@ -57,4 +61,4 @@ def _preview(table: Table, rows: pd.DataFrame) -> dg.TableMetadataValue:
             shown[column.name] = shown[column.name].dt.strftime(pattern)
     cells = shown.astype(object).where(shown.notna(), None).to_dict("records")
     records = [dg.TableRecord({str(name): row[name] for name in row}) for row in cells]
-    return dg.MetadataValue.table(records, column_schema(table))
+    return dg.MetadataValue.table(records, _column_schema(table))

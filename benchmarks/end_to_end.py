@@ -15,8 +15,8 @@ from pandas.testing import assert_frame_equal
 
 from aftercast.attribution.loading.inputs import every_subject
 from aftercast.breakers.schemas import HOLDING_METRICS
-from aftercast.catalog import STAGES
 from aftercast.clock import format_time
+from aftercast.registry import STAGES
 from aftercast.skips.drafts import SkipDraft
 from aftercast.skips.records import add_skip
 from aftercast.skips.schemas import COUNTERFACTUALS

@@ -4,9 +4,9 @@ import time
 
 import dagster as dg
 
-from aftercast.catalog import STAGES
 from aftercast.engine.stages import Cadence
 from aftercast.home import Home
+from aftercast.registry import STAGES
 from aftercast.store.locks import Busy
 
 _UNFINISHED = [

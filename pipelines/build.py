@@ -1,40 +1,45 @@
 """The one place where Dagster's definitions are put together, for the UI, `run` and tests."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import dagster as dg
 
+import assets
 from aftercast.engine.stages import Cadence
 from aftercast.home import Home
-from assets import attribution, breakers, hypotheses, market, mirror, report, skips
-from assets.factory import StageAsset
+from aftercast.mirror.stages import MIRROR_STAGE
+from aftercast.registry import STAGES
 from pipelines.cluster import require_cluster
 from pipelines.jobs import build_jobs
 from pipelines.partitions import partitions_of
 from pipelines.schedules import build_schedules
 from pipelines.sensors import build_sensors
+from resources.feeds.resource import Feeds
+from resources.graphiti.resource import GraphitiResource
 from resources.store import Store
 
-_DOMAINS = (market, skips, hypotheses, breakers, attribution, mirror, report)
 
+def build_defs(home: Home) -> dg.Definitions:
+    """Gather every module of `assets`, with this home's partitions, schedules and resources."""
+    left_out = [] if home.settings.graphiti.url else [MIRROR_STAGE.name]
+    stages = [stage for stage in STAGES if stage.name not in left_out]
+    by_cadence = {cadence: partitions_of(home, cadence) for cadence in Cadence}
+    partitions = {stage.name: by_cadence[stage.cadence] for stage in stages if stage.table.columns}
+    declared = [
+        asset
+        for asset in dg.load_assets_from_package_module(assets, include_specs=True)
+        if isinstance(asset, dg.AssetSpec | dg.AssetsDefinition)
+        and asset.key.to_user_string() not in left_out
+    ]
 
-def build_defs(home: Home, overrides: Mapping[str, Any] | None = None) -> dg.Definitions:
-    """The definitions for a home. `overrides` replace resources by name."""
-    declared: list[object] = [asset for domain in _DOMAINS for asset in domain.ASSETS]
-    records = [asset for asset in declared if isinstance(asset, dg.AssetSpec)]
-    stages = [asset for asset in declared if isinstance(asset, StageAsset) and asset.enabled(home)]
-    partitions = {cadence: partitions_of(home, cadence) for cadence in Cadence}
-    jobs = build_jobs([asset.stage for asset in stages])
-    resources: dict[str, Any] = {"store": Store.of(home)}
-    for asset in stages:
-        resources |= asset.resource_definitions()
+    def with_partitions(spec: dg.AssetSpec) -> dg.AssetSpec:
+        return spec.replace_attributes(partitions_def=partitions.get(spec.key.to_user_string()))
+
+    jobs = build_jobs(stages)
     return dg.Definitions(
-        assets=[*records, *(asset.build(partitions[asset.stage.cadence]) for asset in stages)],
+        assets=dg.map_asset_specs(with_partitions, declared),
         jobs=list(jobs.values()),
         schedules=build_schedules(home, jobs),
         sensors=build_sensors(home, jobs),
-        resources={**resources, **(overrides or {})},
+        resources={"store": Store.of(home), "feeds": Feeds(), "graphiti": GraphitiResource()},
         executor=_executor(home),
     )
 

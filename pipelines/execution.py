@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import dagster as dg
 
 from aftercast.home import Home
-from assets.factory import cause_of
 from assets.metadata import SUMMARY, WARNINGS
+from assets.stage import cause_of
 from pipelines.build import build_defs
 from pipelines.instance import explaining_history, open_instance
 from pipelines.jobs import JOB_NAMES

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from aftercast.catalog import STAGES
 from aftercast.clock import as_utc
 from aftercast.engine.progress import Snapshot, first_partition, take_snapshot
 from aftercast.engine.stages import Cadence, Stage
 from aftercast.errors import UsageError
 from aftercast.home import Home
+from aftercast.registry import STAGES
 
 WAITING = "results that are waiting"
 

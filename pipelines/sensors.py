@@ -14,7 +14,7 @@ import dagster as dg
 from aftercast import daemon
 from aftercast.engine.stages import Cadence
 from aftercast.home import Home
-from assets.factory import cause_of
+from assets.stage import cause_of
 from pipelines import planner
 from pipelines.activity import is_running, write_off_dead_runs
 from pipelines.backoff import Tries, next_try

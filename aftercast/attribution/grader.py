@@ -1,57 +1,45 @@
-"""How attribution plugs into the pipeline. The planner asks often, so no file is opened here."""
+"""How attribution plugs into the rest of Aftercast."""
 
-from contextlib import suppress
-from datetime import UTC, date, datetime
-from pathlib import Path
+from collections.abc import Sequence
+from datetime import datetime
 
-from aftercast.attribution.archive.folders import Stamp, find_folders
+from aftercast.attribution import schemas
 from aftercast.attribution.rules.records import TOPIC
-from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS, SEGMENTS
-from aftercast.engine.stages import Cadence, Stage
-from aftercast.errors import AftercastError
-from aftercast.grader import Grader, View, deferred
+from aftercast.attribution.stages import SEGMENTS_STAGE
+from aftercast.grader import Difference, Grader, View
 from aftercast.home import Home
-from aftercast.market.schemas import PRICE_BARS
+from aftercast.market.coverage import Need
+from aftercast.section import Content
 
 
-def _files(home: Home) -> tuple[list[Stamp], list[Stamp]]:
-    # A folder that cannot be listed must not stop the other graders. `attribute` reports it.
-    with suppress(AftercastError):
-        folders = find_folders(home)
-        if views := folders.view_files():
-            return views, folders.chain_files()
-    return [], []
+class Attribution(Grader):
+    name = "attribution"
+    title = "House view"
+    records = TOPIC
+    stages = (SEGMENTS_STAGE,)
+    section_reads = (SEGMENTS_STAGE.name,)
 
+    def views(self) -> Sequence[View]:
+        from aftercast.attribution import results
 
-def _earliest(home: Home) -> date | None:
-    """The start of the first chain's month, by its folder's name."""
-    return min(map(_month_of, _files(home)[1]), default=None)
+        return [View(schemas.SEGMENTS, results.segments)]
 
+    def section(self, home: Home) -> Content:
+        from aftercast.attribution.report import section
 
-def _month_of(chain: Stamp) -> date:
-    try:
-        return date.fromisoformat(f"{Path(chain.path).parent.name}-01")
-    except ValueError:
-        return datetime.fromtimestamp(chain.modified / 1e9, UTC).date()
+        return section.gather(home)
 
+    def recompute(self, home: Home) -> Sequence[Difference]:
+        from aftercast.attribution import recompute
 
-def _fingerprint(home: Home) -> object:
-    return _files(home), home.settings.attribution, home.settings.market, home.offline
+        return recompute.recompute(home)
 
+    def look_ahead(self, home: Home, most_dates: int | None) -> Sequence[Difference]:
+        from aftercast.attribution import recompute
 
-SEGMENTS_STAGE = Stage(
-    ATTRIBUTION_SEGMENTS,
-    Cadence.DAILY,
-    topics=(TOPIC, PRICE_BARS.name),
-    earliest=_earliest,
-    fingerprint=_fingerprint,
-)
+        return recompute.look_ahead(home, most_dates)
 
-GRADER = Grader(
-    "attribution",
-    stages=(SEGMENTS_STAGE,),
-    views=(View(SEGMENTS, deferred("aftercast.attribution.results:segments")),),
-    price_needs=deferred("aftercast.attribution.loading.instruments:price_needs"),
-    recompute=deferred("aftercast.attribution.recompute:recompute"),
-    look_ahead=deferred("aftercast.attribution.recompute:look_ahead"),
-)
+    def price_needs(self, home: Home, now: datetime) -> Sequence[Need]:
+        from aftercast.attribution.loading import instruments
+
+        return instruments.price_needs(home, now)

@@ -7,11 +7,11 @@ from datetime import date, datetime
 
 import pandas as pd
 
-from aftercast.attribution.grader import SEGMENTS_STAGE
 from aftercast.attribution.loading.inputs import Subject, every_subject
 from aftercast.attribution.rules.records import Window
 from aftercast.attribution.rules.selection import select_chains
 from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS
+from aftercast.attribution.stages import SEGMENTS_STAGE
 from aftercast.attribution.update import view_series
 from aftercast.clock import DAY, as_utc
 from aftercast.comparing import MISSING, daily_differences, mismatches, spread

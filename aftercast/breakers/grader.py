@@ -1,41 +1,58 @@
-"""How breakers plug into the pipeline."""
+"""How breakers plug into the rest of Aftercast."""
+
+from collections.abc import Sequence
+from datetime import datetime
 
 from aftercast.breakers import schemas
-from aftercast.breakers.evaluation.needs import earliest, price_needs
-from aftercast.breakers.records.holdings import BREAKERS, THESES
-from aftercast.engine.stages import Cadence, Stage
-from aftercast.grader import Grader, View, deferred
+from aftercast.breakers.records.holdings import THESES
+from aftercast.breakers.stages import EVALUATIONS_STAGE, METRICS_STAGE
+from aftercast.grader import Difference, Grader, View
 from aftercast.home import Home
-from aftercast.market.schemas import PRICE_BARS
+from aftercast.market.coverage import Need
+from aftercast.section import Content
 
 
-def _fingerprint(home: Home) -> object:
-    return home.settings.breakers
+class Breakers(Grader):
+    name = "breakers"
+    title = "Breakers"
+    records = THESES
+    stages = (METRICS_STAGE, EVALUATIONS_STAGE)
+    section_reads = (EVALUATIONS_STAGE.name,)
+    alert_kinds = (
+        "breaker_triggered",
+        "breaker_review_due",
+        "breaker_unknown",
+        "breaker_override_graded",
+    )
 
+    def views(self) -> Sequence[View]:
+        from aftercast.breakers import results
 
-METRICS_STAGE = Stage(
-    schemas.HOLDING_METRICS, Cadence.DAILY, (THESES, PRICE_BARS.name), earliest, _fingerprint
-)
-EVALUATIONS_STAGE = Stage(
-    schemas.BREAKER_EVALUATIONS,
-    Cadence.DAILY,
-    (BREAKERS, schemas.HOLDING_METRICS.name),
-    earliest,
-    _fingerprint,
-)
+        return [
+            View(schemas.THESES, results.theses),
+            View(schemas.STANDINGS, results.standings),
+            View(schemas.METRICS_VIEW, results.holding_metrics),
+            View(schemas.HISTORY, results.history),
+            View(schemas.REVIEWS, results.reviews),
+            View(schemas.OVERRIDES, results.overrides),
+        ]
 
-GRADER = Grader(
-    "breakers",
-    stages=(METRICS_STAGE, EVALUATIONS_STAGE),
-    views=(
-        View(schemas.THESES, deferred("aftercast.breakers.results:theses")),
-        View(schemas.STANDINGS, deferred("aftercast.breakers.results:standings")),
-        View(schemas.METRICS_VIEW, deferred("aftercast.breakers.results:holding_metrics")),
-        View(schemas.HISTORY, deferred("aftercast.breakers.results:history")),
-        View(schemas.REVIEWS, deferred("aftercast.breakers.results:reviews")),
-        View(schemas.OVERRIDES, deferred("aftercast.breakers.results:overrides")),
-    ),
-    price_needs=price_needs,
-    recompute=deferred("aftercast.breakers.evaluation.recompute:recompute"),
-    look_ahead=deferred("aftercast.breakers.evaluation.recompute:look_ahead"),
-)
+    def section(self, home: Home) -> Content:
+        from aftercast.breakers import section
+
+        return section.gather(home)
+
+    def recompute(self, home: Home) -> Sequence[Difference]:
+        from aftercast.breakers.evaluation import recompute
+
+        return recompute.recompute(home)
+
+    def look_ahead(self, home: Home, most_dates: int | None) -> Sequence[Difference]:
+        from aftercast.breakers.evaluation import recompute
+
+        return recompute.look_ahead(home, most_dates)
+
+    def price_needs(self, home: Home, now: datetime) -> Sequence[Need]:
+        from aftercast.breakers.evaluation import needs
+
+        return needs.price_needs(home, now)

@@ -7,7 +7,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from aftercast.engine.progress import first_partition, take_snapshot
-from aftercast.engine.stages import Stage, Update, Work
+from aftercast.engine.stages import BEGINNING, Stage, Update, Work
 from aftercast.home import Home
 from aftercast.store import changes, outbox
 from aftercast.store.schema import Table
@@ -30,6 +30,9 @@ def commit(
             if update.ledger:
                 update.ledger(conn)
             changes.note_all(conn, update.changes)
+            told = any(change.topic == table.name for change in update.changes)
+            if (files.written or files.replaced) and not told:
+                changes.note(conn, table.name, None, BEGINNING)
             raised = outbox.enqueue(conn, update.alerts, home.now())
             if also:
                 also(conn)

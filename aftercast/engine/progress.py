@@ -1,6 +1,7 @@
 """How far each stage has got, and so what it still owes. Reads the ledger only."""
 
 import hashlib
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -26,8 +27,6 @@ class Progress:
     fingerprint: str | None = None
     wake_at: datetime | None = None
     waiting: str | None = None
-    # Current runs in a row that left something waiting.
-    attempts: int = 0
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,6 @@ class Snapshot:
                 fingerprint=self.fingerprint,
                 wake_at=update.wake_at,
                 waiting=update.waiting,
-                attempts=before.attempts + 1 if update.waiting else 0,
             )
         elif update.waiting:
             after = replace(after, waiting=update.waiting)
@@ -93,6 +91,12 @@ def read_progress(conn: sa.Connection) -> dict[str, Progress]:
     return {row["stage"]: Progress(**row) for row in conn.execute(progress.select()).mappings()}
 
 
+def start_over(conn: sa.Connection, stage_names: Collection[str]) -> None:
+    """Make these stages compute everything when they next run, so no change is kept for them."""
+    never_ran = progress.update().values(fingerprint=None, change_id=None)
+    conn.execute(never_ran.where(progress.c.stage.in_(stage_names)))
+
+
 def ran_after_now(home: Home, stage_name: str) -> bool:
     """Under a clock pinned to before a stage's last run, its stored rows can show the future."""
     with home.ledger.read() as conn:
@@ -105,5 +109,5 @@ def take_snapshot(home: Home, stage: Stage) -> Snapshot:
     with home.ledger.read() as conn:
         done = read_progress(conn).get(stage.name)
         seen = done.change_id if done else None
-        unseen = [] if seen is None else changes.after(conn, seen, stage.topics)
+        unseen = [] if seen is None else changes.after(conn, seen, stage.reads)
         return Snapshot(stage, done, changes.latest_id(conn), fingerprint, unseen)

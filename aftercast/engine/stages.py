@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from enum import Enum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from aftercast.clock import as_utc
 from aftercast.store.changes import Change
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     import pandas as pd
     import sqlalchemy as sa
 
-    from aftercast.charts.shapes import Chart
     from aftercast.home import Home
 
 # Earlier than any price or record, and still a date that pandas, Arrow and SQL all take.
@@ -50,13 +49,15 @@ class Cadence(Enum):
 class Stage:
     table: Table
     cadence: Cadence
-    # The topics of the changes that outdate it.
-    topics: tuple[str, ...]
+    # The records and tables that it reads, by their assets' names. A change to any outdates it.
+    reads: tuple[str, ...]
     # The date or time of the first record it serves. None: no records, so it need not run.
     # The planner calls this and `fingerprint` every minute: keep them cheap, and pandas out.
     earliest: "Callable[[Home], date | None]"
     # What else its results depend on, such as settings. A different `repr` outdates them all.
     fingerprint: "Callable[[Home], object]" = lambda home: None
+    # Tables that it reads as they stand, and that change too often to outdate it each time.
+    samples: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -105,7 +106,7 @@ class Update:
     # Stored rows to remove first.
     clears: Sequence[Scope] = ()
     alerts: Sequence[Alert] = ()
-    # What this outdates downstream.
+    # What this outdates downstream. If none is about its own table, any new row outdates it all.
     changes: Sequence[Change] = ()
     # Any other writes to the ledger.
     ledger: "Callable[[sa.Connection], None] | None" = None
@@ -116,6 +117,6 @@ class Update:
     waiting: str | None = None
     # When time alone may change a result, if that comes before the next partition is done.
     wake_at: datetime | None = None
-    # For the UI: charts, and plain numbers or text.
-    charts: "Mapping[str, Chart]" = field(default_factory=dict)
+    # For the UI: charts of `aftercast.charts` by their titles, and plain numbers or text.
+    charts: Mapping[str, Any] = field(default_factory=dict)
     metadata: Mapping[str, float | str] = field(default_factory=dict)

@@ -1,34 +1,39 @@
-"""How hypotheses plug into the pipeline."""
+"""How hypotheses plug into the rest of Aftercast."""
 
-from aftercast.engine.stages import Cadence, Stage
-from aftercast.grader import Grader, View, deferred
+from collections.abc import Sequence
+
+from aftercast.grader import Difference, Grader, View
 from aftercast.home import Home
-from aftercast.hypotheses.records import TOPIC, earliest_start
-from aftercast.hypotheses.schemas import EVENTS, STATUS, VERDICTS
-from aftercast.market.schemas import CRYPTO_BARS
+from aftercast.hypotheses import schemas
+from aftercast.hypotheses.records import TOPIC
+from aftercast.hypotheses.stages import BARS_STAGE, EVENTS_STAGE, VERDICTS_STAGE
+from aftercast.section import Content
 
 
-def _fingerprint(home: Home) -> object:
-    return home.settings.hypotheses, home.settings.timezone, home.offline
+class Hypotheses(Grader):
+    name = "hypotheses"
+    title = "Hypotheses"
+    records = TOPIC
+    stages = (BARS_STAGE, EVENTS_STAGE, VERDICTS_STAGE)
+    section_reads = (EVENTS_STAGE.name, VERDICTS_STAGE.name)
+    alert_kinds = ("hypothesis_report",)
 
+    def views(self) -> Sequence[View]:
+        from aftercast.hypotheses import results
 
-BARS_STAGE = Stage(
-    CRYPTO_BARS, Cadence.SIX_HOURLY, (TOPIC,), earliest_start, lambda home: home.offline
-)
-EVENTS_STAGE = Stage(
-    EVENTS, Cadence.SIX_HOURLY, (TOPIC, CRYPTO_BARS.name), earliest_start, _fingerprint
-)
-VERDICTS_STAGE = Stage(
-    VERDICTS, Cadence.SIX_HOURLY, (TOPIC, CRYPTO_BARS.name), earliest_start, _fingerprint
-)
+        return [View(schemas.EVENTS, results.events), View(schemas.STATUS, results.verdicts)]
 
-GRADER = Grader(
-    "hypotheses",
-    stages=(BARS_STAGE, EVENTS_STAGE, VERDICTS_STAGE),
-    views=(
-        View(EVENTS, deferred("aftercast.hypotheses.results:events")),
-        View(STATUS, deferred("aftercast.hypotheses.results:verdicts")),
-    ),
-    recompute=deferred("aftercast.hypotheses.recompute:recompute"),
-    look_ahead=deferred("aftercast.hypotheses.recompute:look_ahead"),
-)
+    def section(self, home: Home) -> Content:
+        from aftercast.hypotheses import section
+
+        return section.gather(home)
+
+    def recompute(self, home: Home) -> Sequence[Difference]:
+        from aftercast.hypotheses import recompute
+
+        return recompute.recompute(home)
+
+    def look_ahead(self, home: Home, most_dates: int | None) -> Sequence[Difference]:
+        from aftercast.hypotheses import recompute
+
+        return recompute.look_ahead(home, most_dates)

@@ -13,10 +13,10 @@ from aftercast.engine.progress import take_snapshot
 from aftercast.engine.stages import Stage
 from aftercast.grader import Difference
 from aftercast.home import Home
-from aftercast.hypotheses.grader import EVENTS_STAGE, VERDICTS_STAGE
 from aftercast.hypotheses.records import load_hypotheses
 from aftercast.hypotheses.results import judged_by_format_1
 from aftercast.hypotheses.schemas import EVENTS, EVIDENCE_COLUMNS, VERDICTS
+from aftercast.hypotheses.stages import EVENTS_STAGE, VERDICTS_STAGE
 from aftercast.hypotheses.trials import Trial, event_rows, run_trials, verdict_rows
 from aftercast.store.schema import Table
 

@@ -10,7 +10,6 @@ from aftercast.clock import naive
 from aftercast.engine.progress import ran_after_now, take_snapshot
 from aftercast.errors import InputError
 from aftercast.home import Home
-from aftercast.hypotheses.grader import VERDICTS_STAGE
 from aftercast.hypotheses.latest_status import Standing, survival
 from aftercast.hypotheses.messages import (
     NO_HYPOTHESES,
@@ -21,6 +20,7 @@ from aftercast.hypotheses.messages import (
 )
 from aftercast.hypotheses.records import LIVE, PHASES, Hypothesis, get_hypothesis, load_hypotheses
 from aftercast.hypotheses.schemas import EVENTS, STATUS, VERDICTS
+from aftercast.hypotheses.stages import VERDICTS_STAGE
 from aftercast.hypotheses.trials import event_rows, run_trials, verdict_rows
 from aftercast.store.schema import Table
 

@@ -9,12 +9,12 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from aftercast.catalog import GRADERS, STAGES
 from aftercast.errors import AftercastError, DamageError
 from aftercast.grader import Difference, Grader
 from aftercast.home import Home
 from aftercast.integrity.archive import check_archive
 from aftercast.market.schemas import CRYPTO_BARS, PRICE_BARS
+from aftercast.registry import GRADERS, STAGES
 from aftercast.skips.records import IS_FINAL, IS_LIVE
 from aftercast.store import changes
 from aftercast.store.tables import metadata

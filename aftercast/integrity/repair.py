@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from aftercast.catalog import GRADERS, STAGES
+from aftercast.engine.progress import start_over
 from aftercast.engine.stages import BEGINNING
 from aftercast.home import Home
 from aftercast.integrity.checks import FORGOTTEN_SKIPS, Finding, damaged_files
 from aftercast.market.schemas import CRYPTO_BARS, PRICE_BARS
+from aftercast.registry import GRADERS, STAGES
 from aftercast.skips.records import TOPIC as SKIPS_TOPIC
 from aftercast.store import changes
-from aftercast.store.tables.core import manifest, progress
+from aftercast.store.tables.core import manifest
 from aftercast.store.tables.hypotheses import crypto_coverage
 from aftercast.store.tables.market import coverage
 from aftercast.store.tables.skips import unscored_skips
@@ -41,8 +42,7 @@ def _start_over(home: Home, table: str) -> list[StoredFile]:
         files = [file for file, _ in damaged_files(home) if file.table_name == table]
         with home.ledger.write() as conn:
             conn.execute(manifest.delete().where(manifest.c.path.in_([f.path for f in files])))
-            never_ran = progress.update().values(fingerprint=None, change_id=None)
-            conn.execute(never_ran.where(progress.c.stage == table))
+            start_over(conn, [table])
             if files and table in _COVERAGE:
                 conn.execute(_COVERAGE[table].delete())
                 changes.note(conn, table, None, BEGINNING)

@@ -1,17 +1,14 @@
-"""How the mirror plugs into the pipeline."""
+"""The mirror's stage, and what it reads."""
 
 from aftercast.engine.stages import Cadence, Stage
-from aftercast.grader import View
 from aftercast.mirror.schemas import GRAPHITI_MIRROR
-from aftercast.skips.grader import COUNTERFACTUAL_STAGE
-from aftercast.skips.records import first_expiry
+from aftercast.skips.records import TOPIC, first_expiry
+from aftercast.skips.stages import COUNTERFACTUAL_STAGE
 
 MIRROR_STAGE = Stage(
     GRAPHITI_MIRROR,
     Cadence.DAILY,
-    COUNTERFACTUAL_STAGE.topics,
+    (TOPIC, COUNTERFACTUAL_STAGE.name),
     earliest=lambda home: first_expiry(home) if home.settings.graphiti.url else None,
     fingerprint=lambda home: (home.settings.graphiti, home.settings.skips),
 )
-
-MIRROR_VIEW = View(GRAPHITI_MIRROR, lambda home: home.warehouse.read(GRAPHITI_MIRROR))

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 import sqlalchemy as sa
 
-from aftercast.catalog import GRADERS, PRICE_STAGE, REPORT_STAGE, STAGES
 from aftercast.clock import readable_time
 from aftercast.engine.progress import Progress, take_snapshot
 from aftercast.engine.stages import Stage
 from aftercast.home import Home
+from aftercast.registry import GRADERS, PRICE_STAGE, REPORT_STAGE, STAGES
 from aftercast.section import MOST_LISTED, Content, Level, Notice, capped
 from aftercast.store import dispatch
 from aftercast.store.tables.core import feed_health

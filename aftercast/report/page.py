@@ -3,32 +3,26 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from aftercast.attribution.report import section as attribution
-from aftercast.breakers import section as breakers
 from aftercast.charts.templating import render
 from aftercast.errors import AftercastError, InputError
 from aftercast.files import write_output
 from aftercast.home import Home
-from aftercast.hypotheses import section as hypotheses
+from aftercast.registry import GRADERS
 from aftercast.report import health
 from aftercast.section import Content, Level, Notice
-from aftercast.skips import section as skips
 
 PAGE_FILE = "report.html"
 _DOCTYPE = b"<!doctype html>"
 
 # By the name of each one's template and anchor.
 _SECTIONS = {
-    "skips": ("Skips", skips.gather),
-    "hypotheses": ("Hypotheses", hypotheses.gather),
-    "breakers": ("Breakers", breakers.gather),
-    "attribution": ("House view", attribution.gather),
+    **{grader.name: (grader.title, grader.section) for grader in GRADERS},
     "health": ("Data health", health.gather),
 }
 
 
 @dataclass(frozen=True)
-class Section:
+class PageSection:
     name: str
     title: str
     content: Content
@@ -68,13 +62,13 @@ def write_report(home: Home, path: Path | None = None) -> Written:
     return Written(path, len(html), [notice for notice, _ in notices], problems)
 
 
-def _section(home: Home, name: str) -> Section:
+def _section(home: Home, name: str) -> PageSection:
     title, gather = _SECTIONS[name]
     try:
-        return Section(name, title, gather(home))
+        return PageSection(name, title, gather(home))
     except AftercastError as error:
         notice = Notice(Level.FAULT, f"{title} could not be read", str(error))
-        return Section(name, title, Content(notices=[notice]), str(error))
+        return PageSection(name, title, Content(notices=[notice]), str(error))
 
 
 def _holds_something_else(path: Path) -> bool:

@@ -2,18 +2,23 @@
 
 import pandas as pd
 
-from aftercast.engine.stages import Update
+from aftercast.engine.progress import start_over
+from aftercast.engine.stages import Update, Work
 from aftercast.home import Home
-from aftercast.hypotheses.grader import VERDICTS_STAGE
+from aftercast.hypotheses.stages import VERDICTS_STAGE
+from aftercast.registry import STAGES
 from aftercast.report.friday import friday_digests
 from aftercast.report.health import BEHIND, asset_health
 from aftercast.report.page import write_report
 from aftercast.skips.scorecard.kept_gains import keep_gains
 
 
-def update_report(home: Home) -> Update:
+def update_report(home: Home, work: Work) -> Update:
     keep_gains(home)
+    # A stage that is turned off, or has no records left, would hold the log of changes for ever.
+    idle = [stage.name for stage in STAGES if stage.earliest(home) is None]
     update = Update(pd.DataFrame(), alerts=friday_digests(home))
+    update.ledger = lambda conn: start_over(conn, idle)
     if home.settings.report.refresh:
         if _hypotheses_are_behind(home):
             update.waiting = "The page was written before the hypotheses had been checked."

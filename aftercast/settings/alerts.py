@@ -4,23 +4,6 @@ from pydantic import Field
 
 from aftercast.settings.base import Section
 
-KINDS = (
-    "counterfactual",
-    "digest",
-    "friday_digest",
-    "skip_check",
-    "grade_revised",
-    "hypothesis_report",
-    "breaker_triggered",
-    "breaker_review_due",
-    "breaker_unknown",
-    "breaker_override_graded",
-    "chat",
-    "inbox",
-    "feed_down",
-    "run_failed",
-)
-
 
 class AlertSettings(Section):
     muted_kinds: tuple[str, ...] = Field(

@@ -1,29 +1,46 @@
-"""How skips plug into the pipeline."""
+"""How skips plug into the rest of Aftercast."""
 
-from aftercast.engine.stages import Cadence, Stage
-from aftercast.grader import Grader, View, deferred
+from collections.abc import Sequence
+from datetime import datetime
+
+from aftercast.grader import Difference, Grader, View
+from aftercast.home import Home
+from aftercast.market.coverage import Need
 from aftercast.market.schemas import PRICE_BARS
+from aftercast.section import Content
 from aftercast.skips import schemas
-from aftercast.skips.records import TOPIC, first_expiry
+from aftercast.skips.records import TOPIC
+from aftercast.skips.stages import COUNTERFACTUAL_STAGE, DUE_STAGE
 
-DUE_STAGE = Stage(schemas.DUE_SKIPS, Cadence.DAILY, (TOPIC,), first_expiry)
 
-COUNTERFACTUAL_STAGE = Stage(
-    schemas.COUNTERFACTUALS,
-    Cadence.DAILY,
-    (TOPIC, PRICE_BARS.name),
-    first_expiry,
-    fingerprint=lambda home: home.settings.skips,
-)
+class Skips(Grader):
+    name = "skips"
+    title = "Skips"
+    records = TOPIC
+    stages = (DUE_STAGE, COUNTERFACTUAL_STAGE)
+    section_reads = (COUNTERFACTUAL_STAGE.name, PRICE_BARS.name)
+    alert_kinds = ("counterfactual", "digest", "skip_check")
 
-GRADER = Grader(
-    "skips",
-    stages=(DUE_STAGE, COUNTERFACTUAL_STAGE),
-    views=(
-        View(schemas.SKIPS, deferred("aftercast.skips.results:skip_records")),
-        View(schemas.DUE_SKIPS, deferred("aftercast.skips.results:due_skips")),
-        View(schemas.COUNTERFACTUALS, deferred("aftercast.skips.results:counterfactuals")),
-    ),
-    price_needs=deferred("aftercast.skips.selection:price_needs"),
-    recompute=deferred("aftercast.skips.recompute:recompute"),
-)
+    def views(self) -> Sequence[View]:
+        from aftercast.skips import results
+
+        return [
+            View(schemas.SKIPS, results.skip_records),
+            View(schemas.DUE_SKIPS, results.due_skips),
+            View(schemas.COUNTERFACTUALS, results.counterfactuals),
+        ]
+
+    def section(self, home: Home) -> Content:
+        from aftercast.skips import section
+
+        return section.gather(home)
+
+    def recompute(self, home: Home) -> Sequence[Difference]:
+        from aftercast.skips import recompute
+
+        return recompute.recompute(home)
+
+    def price_needs(self, home: Home, now: datetime) -> Sequence[Need]:
+        from aftercast.skips import selection
+
+        return selection.price_needs(home, now)

@@ -14,9 +14,9 @@ from aftercast.home import Home
 from aftercast.market.instruments import describe
 from aftercast.market.schemas import PRICE_BARS
 from aftercast.skips import messages
-from aftercast.skips.grader import COUNTERFACTUAL_STAGE
 from aftercast.skips.records import IS_FINAL, IS_LIVE
 from aftercast.skips.selection import RECORD_FIELDS, read_final
+from aftercast.skips.stages import COUNTERFACTUAL_STAGE
 from aftercast.store.changes import Change
 from aftercast.store.frames import insert_frame, read_frame
 from aftercast.store.ledger import batches

@@ -8,8 +8,8 @@ from aftercast.engine.progress import take_snapshot
 from aftercast.errors import InputError
 from aftercast.home import Home
 from aftercast.hypotheses import results
-from aftercast.hypotheses.grader import VERDICTS_STAGE
 from aftercast.hypotheses.records import TOPIC, load_hypotheses
+from aftercast.hypotheses.stages import VERDICTS_STAGE
 from aftercast.hypotheses.theory import EXAMPLE
 from aftercast.market.markets import market_of
 from aftercast.market.symbols import normalise

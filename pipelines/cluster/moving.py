@@ -12,10 +12,10 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from aftercast import daemon
-from aftercast.catalog import STAGES
 from aftercast.errors import AftercastError
 from aftercast.home import INSTANCE_FOLDER, Home
 from aftercast.integrity.backup import write_backup
+from aftercast.registry import STAGES
 from aftercast.settings.storage import POSTGRES_PASSWORD, StorageSettings
 from aftercast.store import ownership
 from aftercast.store.copying import copy_ledger, copy_tables

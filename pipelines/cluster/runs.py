@@ -10,7 +10,7 @@ import dagster as dg
 from dagster._core.definitions.job_base import InMemoryJob
 from dagster._core.execution.api import execute_run_iterator
 
-from aftercast.catalog import REPORT_STAGE
+from aftercast.registry import REPORT_STAGE
 from pipelines.jobs import JOB_NAMES
 from pipelines.partitions import range_tags
 from pipelines.planner import Plan

@@ -15,8 +15,8 @@ from dagster._core.execution.api import create_execution_plan, execute_plan_iter
 from dagster._core.execution.plan.state import KnownExecutionState
 from dagster_celery.core_execution_loop import DELEGATE_MARKER
 
-from aftercast.catalog import STAGES
 from aftercast.home import Home
+from aftercast.registry import STAGES
 from aftercast.store.locks import Busy
 
 # The metadata of the event with which a step is begun, or turned down: by whom.

@@ -17,7 +17,7 @@ from aftercast.errors import HOW_TO_RESTORE, AftercastError, DamageError
 from aftercast.home import SETTINGS_FILE, Home
 from aftercast.hypotheses.records import BINANCE, COINGECKO, load_hypotheses
 from aftercast.market.series import DailyFeed, FeedDown
-from aftercast.settings.alerts import KINDS
+from aftercast.registry import ALERT_KINDS
 from aftercast.store import dispatch
 from aftercast.store.tables.core import manifest
 from aftercast.store.warehouse import StoredFile
@@ -76,8 +76,8 @@ def _reach(service: str) -> str:
 
 def _settings(home: Home) -> Finding:
     for kind in home.settings.alerts.muted_kinds:
-        if kind not in KINDS:
-            near = difflib.get_close_matches(kind, KINDS, n=1) or KINDS
+        if kind not in ALERT_KINDS:
+            near = difflib.get_close_matches(kind, ALERT_KINDS, n=1) or ALERT_KINDS
             detail = f"alerts.muted_kinds has {kind!r}, which is no kind of alert."
             return "problem", detail, f"Write {' or '.join(near)}."
     return "ok", f"{home.path / SETTINGS_FILE} is valid.", None

@@ -5,10 +5,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from aftercast.catalog import STAGES
 from aftercast.daemon import read_daemon
 from aftercast.engine.progress import Progress, read_progress
 from aftercast.home import Home
+from aftercast.registry import STAGES
 from aftercast.store import dispatch
 from aftercast.store.tables.core import feed_health
 from aftercast.store.tables.skips import unscored_skips

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from aftercast.attribution.grader import SEGMENTS_STAGE
 from aftercast.attribution.recompute import look_ahead, recompute
 from aftercast.attribution.results import segments
 from aftercast.attribution.rules.rates import closing_rates
+from aftercast.attribution.stages import SEGMENTS_STAGE
 from aftercast.attribution.update import update_segments
 from aftercast.engine.commit import run_stage
 from aftercast.engine.stages import Cadence

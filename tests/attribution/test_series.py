@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 from aftercast.attribution.archive import chains
-from aftercast.attribution.grader import SEGMENTS_STAGE
 from aftercast.attribution.loading import pricing
 from aftercast.attribution.recompute import recompute
 from aftercast.attribution.results import segments, standings
 from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS
+from aftercast.attribution.stages import SEGMENTS_STAGE
 from aftercast.attribution.update import update_segments
 from aftercast.clock import as_utc
 from aftercast.engine.commit import commit, run_stage

@@ -7,8 +7,8 @@ import pandas as pd
 
 from aftercast.breakers.evaluation.needs import price_needs
 from aftercast.breakers.evaluation.update import update_evaluations, update_metrics
-from aftercast.breakers.grader import EVALUATIONS_STAGE, METRICS_STAGE
 from aftercast.breakers.records.saving import add_breaker
+from aftercast.breakers.stages import EVALUATIONS_STAGE, METRICS_STAGE
 from aftercast.clock import as_utc
 from aftercast.engine.commit import run_stage
 from aftercast.market.calendars import trading_days

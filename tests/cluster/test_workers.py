@@ -9,7 +9,7 @@ import dagster as dg
 import pytest
 import sqlalchemy as sa
 
-from aftercast.catalog import GRADERS
+from aftercast.registry import GRADERS
 from pipelines.instance import open_instance
 from pipelines.runner import run_backfill, run_outstanding
 from tests.cluster.desk import Desk, graded, green
@@ -29,7 +29,7 @@ def on_one_machine(copy_home):
     cli = copy_home()
     cli(*BACKFILL)
     tables = graded(cli)
-    assert all(any(tables[view.table.name] for view in grader.views) for grader in GRADERS)
+    assert all(any(tables[view.table.name] for view in grader.views()) for grader in GRADERS)
     return tables, green(cli)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from aftercast.catalog import GRADERS, STAGES
+from aftercast.registry import GRADERS, STAGES
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")

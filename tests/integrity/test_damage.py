@@ -3,12 +3,12 @@
 import pytest
 
 from aftercast.breakers.evaluation import recompute
-from aftercast.breakers.grader import GRADER
-from aftercast.catalog import STAGES
+from aftercast.breakers.grader import Breakers
 from aftercast.engine.commit import commit
 from aftercast.engine.stages import Update
 from aftercast.integrity import checks
 from aftercast.integrity.archive import check_archive
+from aftercast.registry import STAGES
 from pipelines.runner import run_outstanding
 from tests.integrity.homes import contents, execute, file_of, findings, flip_a_bit, tables
 
@@ -150,6 +150,6 @@ def test_a_write_in_the_middle_of_a_check_is_not_taken_for_damage(lived, monkeyp
         return compute(*arguments)
 
     monkeypatch.setattr(recompute, "compute_metrics", with_a_write)
-    monkeypatch.setattr(checks, "GRADERS", [GRADER])
+    monkeypatch.setattr(checks, "GRADERS", [Breakers()])
     found = checks.verify(lived.open())
     assert (pending, [each for each in found if each.kind == "damage"]) == ([], [])

@@ -3,9 +3,9 @@
 from unittest import mock
 
 from aftercast.attribution.archive.audit import OpenLog, read_audit_log
-from aftercast.catalog import STAGES
 from aftercast.engine.commit import run_stage
 from aftercast.engine.stages import Update
+from aftercast.registry import STAGES
 from pipelines import planner
 
 

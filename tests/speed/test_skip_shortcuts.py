@@ -6,10 +6,10 @@ from pandas.testing import assert_frame_equal
 from aftercast.engine.commit import commit, run_stage
 from aftercast.engine.stages import Update
 from aftercast.skips import update
-from aftercast.skips.grader import COUNTERFACTUAL_STAGE, DUE_STAGE
 from aftercast.skips.records import reopen_skips, void_skips
 from aftercast.skips.results import NOT_RUN, counterfactuals
 from aftercast.skips.schemas import COUNTERFACTUALS
+from aftercast.skips.stages import COUNTERFACTUAL_STAGE, DUE_STAGE
 from aftercast.store.schema import Scope
 from aftercast.windows import grading
 from benchmarks import homes

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aftercast.errors import AftercastError
-from aftercast.settings.alerts import KINDS
+from aftercast.registry import ALERT_KINDS
 from aftercast.store import dispatch
 from aftercast.store.health import report_feed
 from aftercast.store.outbox import Alert, enqueue
@@ -248,7 +248,7 @@ def test_the_commands_test_list_and_retry(cli, home, telegram, monkeypatch):
 
 def test_the_manual_lists_every_kind():
     page = (Path(__file__).parents[2] / "docs/alerts.md").read_text(encoding="utf-8")
-    assert [kind for kind in KINDS if f"`{kind}`" not in page] == []
+    assert [kind for kind in ALERT_KINDS if f"`{kind}`" not in page] == []
 
 
 def test_delivery_loads_neither_dagster_nor_pandas():

@@ -8,8 +8,8 @@ import dagster as dg
 import pytest
 
 from aftercast import daemon
-from aftercast.catalog import STAGES
 from aftercast.errors import AftercastError
+from aftercast.registry import STAGES
 from pipelines import activity, sensors
 from pipelines.build import build_defs
 from pipelines.instance import open_instance
@@ -207,7 +207,7 @@ def broken(monkeypatch):
     def fail(*_):
         raise AftercastError("The disk is on fire.")
 
-    monkeypatch.setattr("assets.market.fetch_update", fail)
+    monkeypatch.setattr("resources.feeds.resource.fetch_update", fail)
 
 
 def test_a_run_that_keeps_failing_is_told_once(up, online, telegram, broken):

@@ -13,9 +13,9 @@ import pandas as pd
 from aftercast.breakers.evaluation.evaluations import evaluate
 from aftercast.breakers.evaluation.metrics import compute_metrics
 from aftercast.breakers.evaluation.outdated import outdated_from, outdated_metrics
-from aftercast.breakers.grader import EVALUATIONS_STAGE, METRICS_STAGE
 from aftercast.breakers.records.holdings import Holding, read_holdings, watches_of
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS, HOLDING_METRICS
+from aftercast.breakers.stages import EVALUATIONS_STAGE, METRICS_STAGE
 from aftercast.clock import DAY, as_utc
 from aftercast.comparing import MISSING, daily_differences, mismatches, spread
 from aftercast.engine.progress import take_snapshot

@@ -27,7 +27,7 @@ from aftercast.store.tables.breakers import (
 
 # The topics of changes: to what metrics are computed from, and to what is watched.
 THESES = "theses"
-BREAKERS = "breakers"
+BREAKERS = THESES
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,6 @@ progress = sa.Table(
     sa.Column("fingerprint", sa.Text),
     sa.Column("wake_at", UtcTime),
     sa.Column("waiting", sa.Text),
-    sa.Column("attempts", sa.Integer, nullable=False),
     sa.Column("ran_at", UtcTime, nullable=False),
 )
 

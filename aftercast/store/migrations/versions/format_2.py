@@ -65,6 +65,9 @@ def upgrade() -> None:
     ) as batch_op:
         batch_op.add_column(sa.Column("price_doubt", sa.Text(), nullable=True))
 
+    with op.batch_alter_table("progress") as batch_op:
+        batch_op.drop_column("attempts")
+
     _respell_symbols()
     # Stricter rules for prices and verdicts outdate every stored result.
     op.execute("INSERT INTO changes (topic, since) VALUES ('everything', '1900-01-01')")
