@@ -10,6 +10,7 @@ from aftercast.clock import parse_date, parse_time
 from aftercast.explanation import Explanation
 from aftercast_cli.common import FormatOption, SkipArgument, SkipDate, as_date, open_home
 from aftercast_cli.output import Format, emit, say
+from aftercast_cli.skip_corrections import warn_of_revisions
 from aftercast_cli.thesis import Ticker
 
 MOST_BARS = 40
@@ -45,7 +46,9 @@ def skip(
     from aftercast.skips.records import find_skip
 
     home = open_home(ctx)
-    _show(explain_skip(home, find_skip(home, skip, day)), output, all_bars)
+    skip_id = find_skip(home, skip, day)
+    _show(explain_skip(home, skip_id), output, all_bars)
+    warn_of_revisions(home, [skip_id])
 
 
 @app.command()

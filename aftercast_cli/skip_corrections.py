@@ -1,5 +1,6 @@
 """`skip rescore`, `skip revisions` and `skip confirm`: settling results that are in doubt."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -17,8 +18,6 @@ from aftercast_cli.common import (
 from aftercast_cli.output import Format, emit, say, warn
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from aftercast.home import Home
 
 MOST_SHOWN = 20
@@ -83,7 +82,7 @@ def confirm_price(
     say(f"Confirmed the price of {skip_id}: {records.confirm_price(home, skip_id):.6g}.")
 
 
-def warn_of_revisions(home: "Home", among: "pd.Series[str] | None" = None) -> None:
+def warn_of_revisions(home: "Home", among: Iterable[str] | None = None) -> None:
     """Point out the final results, of all skips or these, that runs have found revised."""
     from aftercast.skips.messages import revised
     from aftercast.skips.revisions import read_known

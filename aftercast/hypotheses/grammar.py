@@ -128,8 +128,9 @@ def _not_a_coin(symbol: str, kind: SymbolKind) -> str:
     pair = f"{symbol}-USD"
     if len(symbol) > 3 and symbol.endswith("USD"):
         pair = f"{symbol.removesuffix('USD')}-USD or {pair}"
-    unknown = "it is not a known coin; " * (kind == "unknown")
-    return f"{unknown}{ONLY_COINS}. If it really is a coin, write it as a pair: {pair}"
+    if kind == "unknown":
+        return f"it is not a known coin; {ONLY_COINS}. If it is a coin, write it as a pair: {pair}"
+    return f"{ONLY_COINS}. Only if you mean an unrelated coin of that name, write {pair}"
 
 
 def _read(text: str, words: list[Word], kind_of: Callable[[str], SymbolKind]) -> Reading:

@@ -18,6 +18,7 @@ from aftercast.market.events import Event, insert_events, read_events, splits_of
 from aftercast.market.instruments import set_currency
 from aftercast.market.markets import can_split, currency_code, market_of
 from aftercast.market.merging import Merge, Policy, merge_bars
+from aftercast.market.payouts import DISTRIBUTION_SHARE, MISDATED_BARS
 from aftercast.market.rejected import NOT_ABOVE_ZERO, insert_rejected, read_rejected
 from aftercast.market.schemas import CRYPTO_BARS
 from aftercast.market.series import PriceSeries
@@ -116,6 +117,10 @@ class BarBatch:
         outdated = [event.outdates_from for event in events] + ([BEGINNING] if gone.any() else [])
         outdated += self._note_rejected(instrument_id, series)
         outdated += [rows[self.stamp].min().date()] if len(rows) else []
+        if not series.hourly:
+            # A large dividend can show that a fall some days earlier was that payout.
+            large = rows["dividend"].to_numpy() > DISTRIBUTION_SHARE / 2 * rows["close"].to_numpy()
+            outdated += (as_days(rows["date"])[large] - 2 * MISDATED_BARS).tolist()
         if outdated:
             self._changes.append(changes.Change(self.table.name, instrument_id, min(outdated)))
         return int(gone.sum())

@@ -53,7 +53,7 @@ class PriceBook:
     - `factor`: the running product of `split`, so that `close * factor` is continuous. Only
       ratios of factors mean anything.
     - `suspect_step` (into this bar from the one before; `suspect` says why), `suspect_bar` (its
-      close) and `suspect_range` (its high or low alone).
+      close) and `suspect_range` (it holds windows alone, as a bad high or low does).
     - `untraded`: how many rows in a row, through this one, only repeat the close.
 
     `adjustments` has a row per split or distribution: `instrument_id`, `date`, `ratio`, `kind`
@@ -184,8 +184,12 @@ def _with_last_trades(home: Home, bars: pd.DataFrame) -> pd.DataFrame:
     """
     firsts = bars[np.diff(bars["instrument_id"].to_numpy(), prepend=-1) != 0]
     begins = firsts.loc[~(firsts["volume"] > 0)].set_index("instrument_id")["date"]
-    without_volume = bars["instrument_id"].to_numpy()[bars["volume"].to_numpy() == 0]
-    begins = begins[begins.index.isin(without_volume)]
+    own = bars[bars["instrument_id"].isin(begins.index)] if len(begins) else bars[:0]
+    # Without a close that stands still there is no halt to measure.
+    still = own.loc[
+        (own["close"].pct_change().abs() < 1e-6) & ~(own["volume"] > 0), "instrument_id"
+    ]
+    begins = begins[begins.index.isin(still)]
     if begins.empty:
         return bars
     where = {"instrument_id": begins.index.tolist()}

@@ -7,7 +7,7 @@ payout takes its value out of the price, so the prices show whether it was made.
 import numpy as np
 import pandas as pd
 
-from aftercast.arrays import Flags, Floats
+from aftercast.arrays import Flags, Floats, Ints, Rows
 from aftercast.market.suspects import CHECKED_SPLIT, Suspect, either_way, shows_split
 
 # A payout worth more than this share of the price is adjusted for like a split.
@@ -15,6 +15,9 @@ DISTRIBUTION_SHARE = 0.05
 SAME_PAYOUT_DAYS = 7
 # Amounts within this ratio of each other are taken for the same.
 SAME_AMOUNT = 1.25
+# A payout that is listed on the wrong day shows within so many bars, and about so closely.
+MISDATED_BARS = 10
+MISDATED_AMOUNT = 1.5
 # A smaller fall is too ordinary to show that a dividend was listed in the wrong unit.
 SMALLEST_HIDDEN_SHARE = 0.1
 
@@ -43,6 +46,24 @@ def judge_payouts(paid: pd.DataFrame) -> pd.DataFrame:
     return paid.assign(ratio=np.where(large & (suspect == 0), ratio, 1), suspect=suspect)
 
 
+def falls_near_unshown_payouts(
+    ids: Ints, share: Floats, step: Floats, distribution: Floats, said: Flags
+) -> tuple[Rows, Rows]:
+    """Find the falls that could be a misdated payout: those after its listing, and those before.
+
+    The arrays have an entry per bar: the listed dividend's share of the close before, the step
+    from that close net of what was believed, the believed ratio, and whether the user has said
+    what was paid. A fall stays suspect when the user has only cleared the listed day.
+    """
+    unshown = np.flatnonzero((share > DISTRIBUTION_SHARE) & (share < 1) & (distribution == 1))
+    offsets = np.r_[-MISDATED_BARS:0, 1 : MISDATED_BARS + 1]
+    listed = unshown[:, None]
+    rows = np.clip(listed + offsets, 0, len(ids) - 1)
+    alike = _alike(np.maximum(1 - step[rows], 1e-9), share[listed], MISDATED_AMOUNT)
+    fits = alike & (ids[rows] == ids[listed]) & ~said[rows]
+    return rows[fits & (rows > listed)], rows[fits & (rows < listed)]
+
+
 def _follows_its_like(paid: pd.DataFrame) -> Flags:
     previous = paid[["instrument_id", "date", "payout"]].shift()
     soon = paid["date"] - previous["date"] <= pd.Timedelta(days=SAME_PAYOUT_DAYS)
@@ -52,5 +73,5 @@ def _follows_its_like(paid: pd.DataFrame) -> Flags:
     )
 
 
-def _alike(one: Floats, other: Floats) -> Flags:
-    return either_way(one / other) <= SAME_AMOUNT
+def _alike(one: Floats, other: Floats, within: float = SAME_AMOUNT) -> Flags:
+    return either_way(one / other) <= within

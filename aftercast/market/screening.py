@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from aftercast.arrays import Flags, Floats, Ints
+from aftercast.arrays import Flags, Floats
 from aftercast.market import suspects
 from aftercast.market.events import USER
-from aftercast.market.payouts import judge_payouts
+from aftercast.market.payouts import falls_near_unshown_payouts, judge_payouts
 from aftercast.market.suspects import Suspect
 
 # No check of a step's size starts below this.
 _SMALLEST_STEP = 1.1
-# A payout that is listed too early shows within this many bars.
-_MISDATED_BARS = 3
+# Closes that differ by less are one close, printed twice in single precision.
+_SAME_CLOSE = 2e-7
 
 
 def screen(
@@ -45,7 +45,15 @@ def screen(
     overnight = np.where(np.isnan(open_), close, open_) / previous * distribution
     daily = close / previous * distribution
     suspect = _suspect_steps(bars, splits, can_split, overnight, daily, split)
-    _flag_payouts(suspect, paid, ids, daily * split)
+    doubtful = paid[(paid["suspect"] > 0) & (suspect[at] != Suspect.SPLIT_NOT_SHOWN)]
+    suspect[doubtful.index] = doubtful["suspect"]
+    listed_share = bars["dividend"].to_numpy() / previous * split
+    after, before = falls_near_unshown_payouts(ids, listed_share, daily * split, distribution, said)
+    suspect[after[suspect[after] == 0]] = Suspect.PAYOUT_MISDATED
+    suspect_step, suspect_range = suspect > 0, suspects.wild_range(open_, high, low, close)
+    # Only a later row shows these. So they hold final grades, and leave daily series as they were.
+    suspect[before[suspect[before] == 0]] = Suspect.PAYOUT_MISDATED
+    suspect_range[before] = True
     unpaid = at[paid["suspect"].isin([Suspect.PAYOUT_NOT_SHOWN, Suspect.PAYOUT_LISTED_TWICE])]
     dividend = np.where(distribution == 1, payout, 0)
     dividend[unpaid] = 0
@@ -60,9 +68,9 @@ def screen(
         split=split * distribution,
         dividend=dividend,
         suspect=suspect * doubted,
-        suspect_step=(suspect > 0) & doubted,
+        suspect_step=suspect_step & doubted,
         suspect_bar=suspects.outside_range(close, high, low) & doubted,
-        suspect_range=suspects.wild_range(open_, high, low, close) & doubted,
+        suspect_range=suspect_range & doubted,
     )
     return screened, _adjustments(splits, paid)
 
@@ -74,8 +82,9 @@ def untraded_days(bars: pd.DataFrame) -> NDArray[np.int32]:
     instruments with some on an earlier row have any.
     """
     ids, volume = bars["instrument_id"].to_numpy(), bars["volume"].to_numpy()
-    repeats = (volume == 0) & (np.diff(ids, prepend=-1) == 0)
-    repeats &= np.diff(bars["close"].to_numpy(), prepend=np.nan) == 0
+    close = bars["close"].to_numpy()
+    repeats = ~(volume > 0) & (np.diff(ids, prepend=-1) == 0)
+    repeats &= np.abs(np.diff(close, prepend=np.nan)) <= _SAME_CLOSE * close
     days = np.zeros(len(bars), dtype=np.int32)
     if repeats.any():
         rows = np.arange(len(bars))
@@ -150,6 +159,7 @@ def _suspect_steps(
         Suspect.UNLISTED_SPLIT: suspects.like_a_split(
             steps["overnight"].to_numpy(), unlisted.to_numpy(bool)
         ),
+        Suspect.BAD_CLOSE: suspects.like_a_bad_close(daily[at] / overnight[at]),
     }
     suspect = np.zeros(len(bars), dtype=np.int8)
     suspect[at] = np.select(list(causes.values()), list(causes))
@@ -166,21 +176,6 @@ def _repeating_a_split(steps: pd.DataFrame, splits: pd.DataFrame) -> "pd.Series[
         for name in ("overnight", "daily")
     )
     return pairs.loc[overnight | daily, "step_row"]
-
-
-def _flag_payouts(suspect: NDArray[np.int8], paid: pd.DataFrame, ids: Ints, daily: Floats) -> None:
-    """Flag the suspect payouts, and any fall just after an unshown one that could be it."""
-    doubtful = paid[(paid["suspect"] > 0) & (suspect[paid.index] != Suspect.SPLIT_NOT_SHOWN)]
-    unshown = doubtful[
-        (doubtful["suspect"] == Suspect.PAYOUT_NOT_SHOWN)
-        & (doubtful["payout"] < doubtful["before"])
-    ]
-    ratio = (unshown["before"] / (unshown["before"] - unshown["payout"])).to_numpy()
-    for later in range(1, _MISDATED_BARS + 1):
-        rows = np.minimum(unshown.index.to_numpy() + later, len(ids) - 1)
-        falls = (ids[rows] == unshown["instrument_id"]) & suspects.shows_split(daily[rows], ratio)
-        suspect[rows[falls]] = Suspect.PAYOUT_MISDATED
-    suspect[doubtful.index] = doubtful["suspect"]
 
 
 def _adjustments(splits: pd.DataFrame, paid: pd.DataFrame) -> pd.DataFrame:

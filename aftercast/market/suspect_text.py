@@ -33,7 +33,7 @@ def describe_suspect(symbol: str, bar: Any, before: float) -> str:
         )
     return (
         f"{symbol} {_step_fault(bar, day, before)}: import corrected bars, "
-        f"or say what it was with `{event}`"
+        f"or say what it was with `{event}` and --split, --spinoff or --real-move"
     )
 
 
@@ -52,7 +52,7 @@ def _payout_fault(bar: Any, day: str, before: float) -> str | None:
         Suspect.PAYOUT_NOT_SHOWN: f"{listed}, {share}, but the price moved {move}",
         Suspect.PAYOUT_LISTED_TWICE: f"{listed}, {share}, just after one like it",
         Suspect.PAYOUT_TOO_SMALL: f"{listed}, but moved {move}, as if it paid 100 times that",
-        Suspect.PAYOUT_MISDATED: f"moved {move} on {day}, like the dividend listed just before",
+        Suspect.PAYOUT_MISDATED: f"moved {move} on {day}, like a dividend listed for another day",
     }.get(bar.suspect)
 
 
@@ -65,6 +65,8 @@ def _step_fault(bar: Any, day: str, before: float) -> str:
         looks = "a listed split that was applied to only some days"
     elif 80 <= size <= 125:
         looks = "pence and pounds mixed"
+    elif bar.suspect == Suspect.BAD_CLOSE:
+        looks = "a bad close"
     elif bar.suspect == Suspect.UNIT_MIX:
         looks = "prices in another unit, or of another instrument"
     else:

@@ -1,7 +1,7 @@
 """Price steps and bars that are likelier an error than a move. Nothing is graded across one.
 
-Each check looks at a bar, the bars of the week before it and the listed splits. So it gives the
-same answer however much history is loaded, and whatever bars come later.
+Each check looks at a bar, the bars just before it and the listed splits. So it gives the same
+answer however much history is loaded, and whatever bars come later.
 """
 
 from enum import IntEnum
@@ -21,7 +21,8 @@ NEAR_SPLIT_DAYS = 60
 SMALLEST_REPEATED_SPLIT = 1.2
 RANGE_TOLERANCE = 0.02
 WIDEST_HALF_SPREAD = 0.1
-WILD_RANGE_RATIO = 3
+# A day can halve a price, but seldom divides it by a larger whole number.
+SMALLEST_BAD_CLOSE = 2.5
 
 
 class Suspect(IntEnum):
@@ -36,6 +37,7 @@ class Suspect(IntEnum):
     SPLIT_ON_SOME_DAYS = 6
     UNIT_MIX = 7
     UNLISTED_SPLIT = 8
+    BAD_CLOSE = 9
 
 
 def either_way(ratio: Floats) -> Floats:
@@ -60,6 +62,11 @@ def like_a_split(step: Floats, splits_unlisted: Flags) -> Flags:
     return near_whole_ratio(step) | (splits_unlisted & loosely)
 
 
+def like_a_bad_close(step: Floats) -> Flags:
+    """Tell which steps from open to close are the size of a slipped digit or another unit."""
+    return (either_way(step) > SMALLEST_BAD_CLOSE) & near_whole_ratio(step, LOOSE_WHOLE_TOLERANCE)
+
+
 def repeats_split(step: Floats, split: Floats, days_apart: Floats) -> Flags:
     """Tell which steps are the size of a listed split, either way.
 
@@ -76,11 +83,9 @@ def outside_range(price: Floats, high: Floats, low: Floats) -> Flags:
 
 
 def wild_range(open_: Floats, high: Floats, low: Floats, close: Floats) -> Flags:
-    """Tell which bars have a high or low that is a multiple of their open and close."""
+    """Tell which bars have a high of about twice their open and close, or more, or such a low."""
     reach = np.maximum(high / np.fmax(open_, close), np.fmin(open_, close) / low)
-    wild: Flags = reach >= 2 * (1 - WHOLE_RATIO_TOLERANCE)
-    wild[wild] = (reach[wild] >= WILD_RANGE_RATIO) | near_whole_ratio(reach[wild])
-    return wild
+    return reach >= 2 * (1 - WHOLE_RATIO_TOLERANCE)
 
 
 def widened(open_: Floats, high: Floats, low: Floats, close: Floats) -> tuple[Floats, Floats]:

@@ -11,10 +11,8 @@ from aftercast.home import Home
 from aftercast.market.book import PriceBook
 from aftercast.settings.skips import Thresholds
 from aftercast.skips.kept_bars import read_kept
-from aftercast.skips.messages import HOW_TO_RESCORE
 from aftercast.skips.records import list_skips
 from aftercast.skips.results import NOT_RUN
-from aftercast.skips.revisions import find_revisions
 from aftercast.skips.selection import read_confirmed, read_final, read_live
 from aftercast.store.tables.skips import skip_rescores, skip_results, skips
 from aftercast.windows.grading import grade
@@ -37,9 +35,7 @@ def explain_skip(home: Home, skip_id: str) -> Explanation:
     is_final = kept is not None and results["status"].iloc[0] != "open"
     doubts = results["detail"].dropna().tolist()
     if kept and is_final:
-        revised = find_revisions(home, final, home.now())["detail"]
         doubts = [] if confirmed else final["price_doubt"].dropna().tolist()
-        doubts += [f"{detail}. {HOW_TO_RESCORE.rstrip('.')}" for detail in revised]
         results, book = kept[0].assign(status="scored"), kept[1]
         limits = Thresholds.model_validate_json(final["thresholds"].iloc[0])
     result: Any = next(results.itertuples())

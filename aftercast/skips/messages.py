@@ -26,6 +26,10 @@ NO_CLOSE = "there is no close for the skip date to start from"
 RESTATED_PRICE = "a price from a restated chart takes --basis adjusted"
 RESTATED_BARS = "for restated bars, `prices event add` the split and import again with --replace"
 HALTED = "its rows repeat the last close without a trade, as in a halt or a frozen feed"
+NOW_DOUBTFUL = (
+    "its price is far from the bars around its day, and a rescore would mark it as doubtful "
+    "(if it is right, `aftercast skip confirm` it)"
+)
 HOW_TO_RESCORE = (
     "Final results stand until you replace them: `aftercast skip rescore ID --reason WHY` for one, "
     "or `aftercast skip revisions --rescore` for all that `aftercast skip revisions` lists."

@@ -13,11 +13,12 @@ from aftercast.home import Home
 from aftercast.market.book import PriceBook, sort_keys
 from aftercast.settings.skips import SkipSettings, Thresholds
 from aftercast.skips.kept_bars import read_kept
+from aftercast.skips.revisions import find_revisions
 from aftercast.skips.schemas import COUNTERFACTUALS
 from aftercast.skips.selection import read_final
 from aftercast.stats import percent_move
 from aftercast.windows.bars import LOOKBACK
-from aftercast.windows.grading import book_for, with_quoted_price
+from aftercast.windows.grading import with_quoted_price
 from aftercast.windows.scoring import score
 
 SKIPS_AT_ONCE = 20_000
@@ -55,9 +56,9 @@ def _scored_again(home: Home, final: pd.DataFrame, rules: SkipSettings) -> Itera
     faults = list(_differences(final, from_kept, "the bars that it kept give", _NUMBERS))
     yield from map(_with_rescore, faults)
     sound = final[~final["skip_id"].isin([fault.subject for fault in faults])]
-    from_stored = _score_alone(sound, book_for(home, sound, now), now, rules)
-    revised = _differences(sound, from_stored, "today's prices give", _NUMBERS, revision=True)
-    yield from map(_with_rescore, revised)
+    revised = find_revisions(home, sound, home.now())
+    for skip_id, detail in zip(revised["skip_id"], revised["detail"], strict=True):
+        yield _with_rescore(Difference(COUNTERFACTUALS.name, skip_id, detail, revision=True))
 
 
 def _with_rescore(difference: Difference) -> Difference:
@@ -85,11 +86,7 @@ def _score_alone(
 
 
 def _differences(
-    stored: pd.DataFrame,
-    fresh: pd.DataFrame,
-    source: str,
-    numbers: list[str],
-    revision: bool = False,
+    stored: pd.DataFrame, fresh: pd.DataFrame, source: str, numbers: list[str]
 ) -> Iterator[Difference]:
     old, new = (frame[numbers].astype("float64").to_numpy() for frame in (stored, fresh))
     same = np.column_stack(
@@ -104,4 +101,4 @@ def _differences(
             frame[field].astype(object).fillna("none").iloc[row] for frame in (stored, fresh)
         )
         detail = f"{field} is {was}, and {source} {is_now}"
-        yield Difference(COUNTERFACTUALS.name, stored["skip_id"].iloc[row], detail, revision)
+        yield Difference(COUNTERFACTUALS.name, stored["skip_id"].iloc[row], detail)

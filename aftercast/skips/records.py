@@ -26,6 +26,7 @@ from aftercast.store.tables.skips import (
     skip_imports,
     skip_rescores,
     skip_results,
+    skip_revisions,
     skip_voids,
     skips,
     unscored_skips,
@@ -177,6 +178,9 @@ def confirm_price(home: Home, skip_id: str) -> float:
             )
         if not confirmed:
             conn.execute(skip_confirmations.insert().values(skip_id=skip_id, **home.stamps()))
+            # The next run notes again any revision that was not about the price.
+            own = sa.select(skip_results.c.id).filter_by(skip_id=skip_id)
+            conn.execute(skip_revisions.delete().where(skip_revisions.c.result_id.in_(own)))
             changes.note(conn, TOPIC, None, expiry)
     return float(price)
 

@@ -119,7 +119,7 @@ def _differences(home: Home, final: pd.DataFrame, now: datetime) -> "pd.Series[s
     held = is_held_back(fresh)
     doubted = scored & fresh["price_doubtful"] & final["price_doubt"].isna()
 
-    detail = ("it would not be scored: " + fresh["detail"]).where(held, fresh["detail"])
+    detail = ("it would not be scored: " + fresh["detail"]).where(held, messages.NOW_DOUBTFUL)
     first_off = off[changed].to_numpy().argmax(axis=1)
     old, new = (frame.loc[changed, _MOVES].to_numpy(float) for frame in (final, fresh))
     differences = [

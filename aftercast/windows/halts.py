@@ -6,6 +6,8 @@ from aftercast.arrays import Flags
 from aftercast.market.book import HALT_DAYS, PriceBook
 from aftercast.windows.bars import Windows
 
+THIN_SPELLS = 3
+
 
 def traded_through(book: PriceBook, windows: Windows, past_grace: Flags) -> tuple[Flags, Flags]:
     """Tell which windows have a trade at all, and which are not left incomplete by a halt.
@@ -25,10 +27,10 @@ def traded_through(book: PriceBook, windows: Windows, past_grace: Flags) -> tupl
     spells = begins_untraded + windows.count_in(untraded == 1, skip_first=True)
 
     stale_days = np.where(has_bar, untraded[windows.stop - 1], 0)
-    trades = np.append(np.flatnonzero(untraded == 0), len(untraded))
+    trades = np.append(np.flatnonzero(book.bars["volume"].to_numpy() > 0), len(untraded))
     trades_later = trades[np.searchsorted(trades, windows.stop)] < windows.own_stop
     reaches_end = (stale_days == 0) | (past_grace & trades_later & (stale_days < HALT_DAYS))
-    return windows.count_in(untraded == 0) > 0, reaches_end & ~(has_hole & (spells == 1))
+    return windows.count_in(untraded == 0) > 0, reaches_end & ~(has_hole & (spells < THIN_SPELLS))
 
 
 def starts_in_a_halt(book: PriceBook, windows: Windows, at_close: Flags) -> Flags:

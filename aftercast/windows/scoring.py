@@ -167,7 +167,10 @@ def _nearby_prices(book: PriceBook, windows: Windows) -> tuple[Floats, Floats, F
     """
     checked = _recent_bar(book, windows, 1, PRICE_CHECK_DAYS)
     last = np.where(checked, windows.first - 1, -1)
-    before = last - (checked & _recent_bar(book, windows, 2, LOOKBACK))
+    # Across a suspect step, the bar before may be in another unit, and vouches for no price.
+    follows_on = checked & _recent_bar(book, windows, 2, LOOKBACK)
+    follows_on[follows_on] = ~book.bars["suspect_step"].to_numpy()[last[follows_on]]
+    before = last - follows_on
     after = last + (checked & (windows.first < windows.own_stop))
     high = np.maximum.reduce([book.adjusted("high", rows) for rows in (before, last, after)])
     low = np.minimum.reduce([book.adjusted("low", rows) for rows in (before, last, after)])

@@ -80,6 +80,24 @@ def test_the_users_payout_stands_against_a_days_move_but_not_against_a_wrong_dat
     assert suspects(home) == {"2024-03-15": Suspect.PAYOUT_NOT_SHOWN}
 
 
+@pytest.mark.parametrize("listed", ["2024-02-07", "2024-02-16", "2024-02-23"])
+def test_the_fall_of_a_misdated_payout_is_held_until_its_own_day_is_settled(home, listed):
+    store(home, frame=listing(bars(steps={DAY: 85}), dividend={listed: 15}))
+    add_event(home, "ACME", date.fromisoformat(listed), "dividend", 0)
+    assert "moved −15.0% on 2024-02-15, like a dividend" in why(home)
+    add_event(home, "ACME", date(2024, 2, 15), "dividend", 15)
+    assert not load_book(home, [1], home.now()).bars["suspect"].any()
+    assert end_price(home) == pytest.approx(100)
+
+
+@pytest.mark.parametrize("prices", [{"high": 1000, "close": 1000}, {"low": 10.3, "close": 10.3}])
+def test_a_close_with_a_slipped_digit_is_suspect_on_its_own_day(home, prices):
+    frame = bars(last=DAY)
+    frame.loc[frame["date"] == DAY, list(prices)] = list(prices.values())
+    store(home, frame=frame)
+    assert suspects(home) == {DAY: Suspect.BAD_CLOSE}
+
+
 @pytest.mark.parametrize("ratio", [0.44, 1.25, 1.5, 2.6])
 def test_a_split_applied_to_only_some_days_is_suspect_on_both_sides_of_them(home, ratio):
     restated = bars(steps={DAY: 103 * ratio, "2024-02-20": 100})
@@ -109,6 +127,7 @@ def test_a_large_move_that_no_split_could_be_is_a_move(home, symbol, level):
         ({"high": 10_000}, "suspect_range"),
         ({"low": 1}, "suspect_range"),
         ({"low": 50}, "suspect_range"),
+        ({"high": 250}, "suspect_range"),
         ({"close": 103}, "suspect_bar"),
         ({"high": 80, "low": 80}, "suspect_bar"),
         ({"high": 140}, None),
@@ -127,24 +146,25 @@ def test_a_bar_is_suspect_for_a_price_that_a_grade_uses(home, prices, flag):
     assert raised == ([flag] if flag else [])
 
 
-def test_a_halt_leaves_the_book_from_its_fifth_day_however_little_is_loaded(home):
+@pytest.mark.parametrize("none", [0, np.nan])
+def test_a_halt_leaves_the_book_from_its_fifth_day_however_little_is_loaded(home, none):
     frame = bars(first="2023-12-01")
-    store(home, frame=frame.assign(volume=np.where(frame["date"] <= "2023-12-04", 900, 0)))
+    store(home, frame=frame.assign(volume=np.where(frame["date"] <= "2023-12-04", 900, none)))
     for start in (None, date(2024, 3, 1)):
         assert str(load_book(home, [1], home.now(), start).days[-1]) == "2023-12-08"
 
 
-def test_no_flag_depends_on_later_bars_or_on_how_much_is_loaded(cli, home, market):
+def test_no_flag_on_a_close_depends_on_later_bars_or_on_how_much_is_loaded(cli, home, market):
     names = ("ABDP.L", "KAP.IL", "SCR.TO", "NVT.L", "CNE.L", "DEX.AX")
     cli("prices", "import", *(market / f"faulty/broken/{name}.csv" for name in names))
-    ids, flags = range(1, 7), ["suspect", "suspect_bar", "suspect_range", "untraded"]
+    ids, flags = range(1, 7), ["suspect_step", "suspect_bar", "untraded"]
 
     def flagged(now, start=None):
         book = load_book(home, ids, parse_time(now), start, keep_halts=True).bars
         return book.set_index(["instrument_id", "date"])[flags]
 
     whole = flagged("2025-01-01T00:00Z")
-    assert (whole["suspect"] > 0).sum() > 10
+    assert whole["suspect_step"].sum() > 10
     for day in np.random.default_rng(1).choice(pd.date_range("2022-03-01", "2024-08-01"), 8):
         day = pd.Timestamp(day)
         part = flagged(f"{day:%Y-%m-%d}T23:00Z", (day - pd.Timedelta(days=45)).date())

@@ -178,12 +178,13 @@ def test_a_doubtful_skip_is_no_miss_on_the_page(own):
         missed = rows["outcome_class"].str.startswith("missed")
         marked = rows.index == rows["end_move_pct"].where(missed).idxmax()
         skip = rows[marked].iloc[0]
-        commit(home, COUNTERFACTUALS, Update(rows.assign(price_doubtful=marked)))
+        detail = rows["detail"].mask(marked, "the price is doubtful")
+        commit(home, COUNTERFACTUALS, Update(rows.assign(price_doubtful=marked, detail=detail)))
     [row] = own.json(*where(f"skip id={skip.skip_id}"))
     assert (row["doubtful"], row["scored"], row["mean_move_pct"]) == (1, 0, None)
     assert "aftercast skip confirm ID" in own(*COMMAND).stdout
     own("report")
     page = (own.home / "report.html").read_text()
-    assert f"aftercast skip confirm {skip.skip_id}" in page
+    assert f"{skip.skip_id}: the price is doubtful" in page
     assert f"aftercast explain {skip.skip_id}" not in page
     assert f"{missed.sum() - 1} missed a winner" in page

@@ -114,7 +114,7 @@ def test_a_correction_that_changes_a_final_grade_is_told_once_and_can_be_taken(c
     assert "skip rescore" in cli("counterfactuals").stderr
     assert "skip rescore" in cli("skip", "scorecard").stderr
     assert "1 skip would get another result" in (cli.home / "report.html").read_text()
-    assert "-12.00% on today's prices" in " ".join(cli("explain", "skip", "ACME").stdout.split())
+    assert "-12.00% on today's prices" in cli("explain", "skip", "ACME").stderr
     [listed] = cli.json("skip", "revisions")
     assert list(listed) == ["skip_id", "outcome_class", "end_move_pct", "detail"]
     assert listed["skip_id"] == "ACME-2024-02-01"

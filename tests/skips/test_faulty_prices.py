@@ -110,6 +110,17 @@ def test_a_fault_beside_the_prices_costs_no_bar(cli, graded, rows):
     assert graded(window=4)["end_move_pct"] == 12
 
 
+def test_a_bar_in_the_old_unit_vouches_for_no_price(home, graded):
+    store(home, steps={"2024-02-01": 1})
+    assert graded()["status"] == "price_mismatch"
+
+
+def test_a_window_that_ends_before_its_payout_is_listed_waits(home, graded):
+    frame = bars(steps={"2024-03-01": 85})
+    store(home, frame=frame.assign(dividend=(frame["date"] == "2024-03-05") * 15.0))
+    assert graded()["status"] == "pending"
+
+
 def halted(home, *spans, volume=900):
     """Store bars that rise a little each day, except that nothing trades in the spans."""
     frame = bars()
@@ -128,7 +139,8 @@ def halted(home, *spans, volume=900):
         ([("2024-02-29", "2024-04-30")], "incomplete"),
         ([("2024-02-05", "2024-02-08")], "scored"),
         ([("2024-02-29", "2024-03-04")], "scored"),
-        ([("2024-02-05", "2024-02-12"), ("2024-02-21", "2024-02-22")], "scored"),
+        ([("2024-02-05", "2024-02-12"), ("2024-02-21", "2024-02-22")], "incomplete"),
+        ([("2024-02-05", "2024-02-12"), ("2024-02-21",) * 2, ("2024-02-26",) * 2], "scored"),
     ],
 )
 def test_days_without_a_trade_count_as_missing(home, graded, spans, status):
