@@ -56,7 +56,6 @@ def update_segments(home: Home, work: Work) -> Update:
         start = max(series.start, first)
         rows = series.rows[series.rows["date"] >= pd.Timestamp(start)]
         kept = old[old["date"] < pd.Timestamp(start)]
-        new.append(rows)
         if len(kept) < len(old):
             clears.append(Scope(start, last, {"view_id": [view_id]}))
         if series.waiting:
@@ -64,11 +63,12 @@ def update_segments(home: Home, work: Work) -> Update:
         whole = pd.concat([kept, rows])
         warnings += _warnings(subject, whole)
         if len(rows):
+            new.append(rows)
             charts[f"Cumulative contributions: {file_name(view_id)}"] = path_chart(whole)
 
     if gone := set(stored["view_id"]) - {subject.view.view_id for subject in subjects}:
         clears.append(Scope(first, last, {"view_id": sorted(gone)}))
-    rows = pd.concat([ATTRIBUTION_SEGMENTS.empty(), *new], ignore_index=True)
+    rows = pd.concat(new or [ATTRIBUTION_SEGMENTS.empty()], ignore_index=True)
     return Update(
         rows,
         clears=clears,
@@ -118,7 +118,7 @@ def view_series(
             rows = rows[rows["date"] <= pd.Timestamp(outage.sure_through)]
     rows = rows.assign(view_id=subject.view.view_id, inputs_hash=hashes.on(rows["date"]))
     waiting = outage.reason if outage else None
-    return ViewSeries(ATTRIBUTION_SEGMENTS.conform(rows), start, waiting, unsettled)
+    return ViewSeries(rows, start, waiting, unsettled)
 
 
 def _from_the_start(
@@ -172,8 +172,9 @@ class _Hashes:
             digest.update(np.array([h[1:] for h in chain.holdings], dtype=float).tobytes())
             self._hashes.append(digest.hexdigest()[:16])
 
-    def on(self, dates: "pd.Series[pd.Timestamp]") -> list[str]:
-        return [self._hashes[bisect_right(self._days, day)] for day in dates.dt.date]
+    def on(self, dates: "pd.Series[pd.Timestamp]") -> "pd.Series[str]":
+        hashes = [self._hashes[bisect_right(self._days, day)] for day in dates.dt.date]
+        return pd.Series(hashes, dates.index, dtype="str")
 
 
 def _first_outdated(stored: pd.DataFrame, work: Work, roster: Roster, hashes: _Hashes) -> date:

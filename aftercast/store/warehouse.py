@@ -42,10 +42,6 @@ _LOOSE = {
     # skips
     "due_skips",
     "counterfactuals",
-    # breakers and attribution
-    "holding_metrics",
-    "breaker_evaluations",
-    "attribution_segments",
     # tests
     "readings",
 }

@@ -12,7 +12,7 @@ from aftercast.errors import DamageError
 APPENDER = """
 import sys
 from pathlib import Path
-from aftercast.attribution.audit import appending
+from aftercast.attribution.archive.audit import appending
 print(flush=True)
 sys.stdin.readline()
 for number in range(25):

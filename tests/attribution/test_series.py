@@ -10,12 +10,14 @@ from aftercast.attribution.archive import chains
 from aftercast.attribution.loading import pricing
 from aftercast.attribution.recompute import recompute
 from aftercast.attribution.results import segments, standings
+from aftercast.attribution.rules import series
 from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS
 from aftercast.attribution.stages import SEGMENTS_STAGE
 from aftercast.attribution.update import update_segments
 from aftercast.clock import as_utc
 from aftercast.engine.commit import commit, run_stage
 from aftercast.engine.stages import Update
+from aftercast.store.warehouse import SchemaViolation
 from tests.attribution.world import HALF_YEAR, chain_of, flat_then, random_world, write_chain
 
 END = date(2023, 7, 10)
@@ -46,6 +48,14 @@ def assert_as_if_run_afresh(cli, new_cli, world):
     fresh = set_up(new_cli(), world)
     run(fresh, END)
     pd.testing.assert_frame_equal(stored(cli), stored(fresh), check_exact=True)
+
+
+def test_a_column_that_the_rule_left_out_is_refused(cli, monkeypatch):
+    frame = series._frame
+    monkeypatch.setattr(series, "_frame", lambda *given: frame(*given).drop(columns="themes_bps"))
+    with pytest.raises(SchemaViolation, match="themes_bps"):
+        run(set_up(cli, random_world(3)), END)
+    assert stored(cli).empty
 
 
 def test_an_earlier_clock_does_not_show_that_days_close(cli):

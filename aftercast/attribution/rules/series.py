@@ -136,16 +136,17 @@ def _frame(
     for version, segment in segments.items():
         state = np.nan_to_num(np.round(segment.figures, DECIMALS), nan=np.finfo(float).max)
         moved = np.concatenate([[False], (state[1:] != state[:-1]).any(axis=1)])
+        waiting = np.where(pd.isna(segment.waiting), whole_waiting, segment.waiting)
         columns = {
             "version_id": version,
             "date": dates,
-            "run_id": segment.run_id,
+            "run_id": pd.array(segment.run_id, dtype="str"),
             **_named(segment.figures),
             **{total: whole[figure] for figure, total in CUMULATIVE.items()},
             "counterfactual_quality": np.where(segment.approximate, "approximate", "exact"),
             "dropped_weight_pct": np.round(segment.dropped, DECIMALS),
             "unclassified_weight_pct": np.round(segment.unclassified, DECIMALS),
-            "waiting": np.where(pd.isna(segment.waiting), whole_waiting, segment.waiting),
+            "waiting": pd.array(waiting, dtype="str"),
         }
         frames.append(pd.DataFrame(columns)[(running == version) | moved])
     return pd.concat(frames).sort_values(["date", "version_id"], ignore_index=True)

@@ -183,7 +183,7 @@ def _frame(parts: Sequence[_Part], reasons: Reasons) -> pd.DataFrame:
         part.columns[PILLAR.column], part.columns[why_column(PILLAR)] = reading.values, reading.why
     columns: dict[str, Any] = {
         name: np.concatenate([part.columns.pop(name) for part in parts])
-        for name in HOLDING_METRICS.names
+        for name in list(parts[0].columns)
     }
     columns["date"] = columns["date"].astype("datetime64[us]")
     states = np.nan_to_num(columns[TREND.column], nan=-1).astype(np.intp)

@@ -84,7 +84,7 @@ def _evaluated(home: Home, holdings: Holdings, metrics: pd.DataFrame) -> pd.Data
 def _mismatches(table: Table, stored: pd.DataFrame, fresh: pd.DataFrame) -> pd.DataFrame:
     # A reason may quote a feed's error or an old symbol, so only the figures are compared.
     names = [name for name in table.names if not name.endswith("why")]
-    odd = mismatches(table, stored[names], table.conform(fresh)[names], names)
+    odd = mismatches(table, stored[names], fresh[names], names)
     owner = odd["instrument_id"].fillna(odd.get("instrument_id_fresh", 0))
     return odd.assign(instrument_id=owner.astype("int64"))
 
