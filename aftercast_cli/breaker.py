@@ -215,7 +215,7 @@ def override(
     on: Annotated[date | None, date_option("--date", help="When. Default: now.")] = None,
 ) -> None:
     """Log that a breaker is triggered and you hold anyway. The decision is graded later."""
-    from aftercast.breakers.overrides import override_breaker
+    from aftercast.breakers.evaluation.overrides import override_breaker
 
     days = override_breaker(open_home(ctx), ticker, id, rationale, on)
     say(f"Logged. It is graded on {' and '.join(map(str, days))}, by the move since.")

@@ -86,7 +86,7 @@ def breaker(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Explain a breaker's status on a day."""
-    from aftercast.breakers.explain import explain_breaker
+    from aftercast.breakers.report.explain import explain_breaker
 
     _show(explain_breaker(open_home(ctx), ticker, breaker_id, day), output, all_bars)
 

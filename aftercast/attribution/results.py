@@ -1,13 +1,11 @@
 """Stored attribution, as commands, pages and the Python API read it."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
 from aftercast.attribution.archive.folders import find_folders
 from aftercast.attribution.archive.views import read_shelf
-from aftercast.attribution.report.messages import explained
 from aftercast.attribution.rules.taxonomy import GROUPS
 from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS, SEGMENTS
 from aftercast.engine.progress import ran_after_now
@@ -34,13 +32,6 @@ class Standing:
     waiting: str | None
     rows: pd.DataFrame
 
-    @property
-    def explained(self) -> str | None:
-        """Say how much of the active return the stated tilts explain."""
-        if self.active_bps is None or self.parts_bps is None:
-            return None
-        return explained(self.active_bps, self.active_bps - self.parts_bps["residual"])
-
 
 def segments(home: Home) -> pd.DataFrame:
     """Every view's daily series, up to now."""
@@ -63,6 +54,7 @@ def standings(home: Home) -> list[Standing]:
         view_id, last = str(key), rows.iloc[-1]
         known = pd.notna(last["cumulative_active_bps"])
         approximate = (rows["counterfactual_quality"] == "approximate").any()
+        parts = {part: float(last[f"cumulative_{part}_bps"]) for part in (*GROUPS, "residual")}
         standing = Standing(
             view_id=view_id,
             name=names.get(view_id, view_id),
@@ -72,7 +64,7 @@ def standings(home: Home) -> list[Standing]:
             segments=rows["version_id"].nunique(),
             quality="approximate" if approximate else "exact",
             active_bps=float(last["cumulative_active_bps"]) if known else None,
-            parts_bps=_parts(last) if known else None,
+            parts_bps=parts if known else None,
             largest_dropped_weight_pct=float(rows["dropped_weight_pct"].max()),
             largest_unclassified_weight_pct=float(rows["unclassified_weight_pct"].fillna(0).max()),
             waiting=None if known else last["waiting"],
@@ -80,7 +72,3 @@ def standings(home: Home) -> list[Standing]:
         )
         found.append(standing)
     return sorted(found, key=lambda standing: (standing.active, standing.end), reverse=True)
-
-
-def _parts(row: "pd.Series[Any]") -> dict[str, float]:
-    return {part: float(row[f"cumulative_{part}_bps"]) for part in (*GROUPS, "residual")}

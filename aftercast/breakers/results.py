@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from aftercast.breakers.evaluation.latest_status import breaker_standings, counted_by_now
+from aftercast.breakers.evaluation.latest_status import breaker_standings, closed_rows
 from aftercast.breakers.evaluation.override_grades import logged_overrides
-from aftercast.breakers.records.holdings import Holding, read_holdings
+from aftercast.breakers.records.holdings import read_holdings
 from aftercast.breakers.records.theses import list_theses
+from aftercast.breakers.rules.holdings import Holding
 from aftercast.breakers.rules.readings import labels
 from aftercast.breakers.rules.sentences import threshold_text
 from aftercast.breakers.schemas import (
@@ -176,7 +177,7 @@ def _typed_value(value: float | str | None) -> dict[str, Any]:
 def _named(
     home: Home, rows: pd.DataFrame, holdings: Mapping[int, Holding], view: Table
 ) -> pd.DataFrame:
-    rows = counted_by_now(home, rows, holdings)
+    rows = closed_rows(home, rows, holdings)
     ids: Sequence[int] = sorted(holdings)
     tickers = labels(
         [holdings[id].ticker for id in ids], np.searchsorted(ids, rows["instrument_id"])

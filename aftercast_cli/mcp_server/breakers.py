@@ -182,7 +182,7 @@ def explain_breaker(
     limit: Limit = PAGE_ROWS,
 ) -> Explained:
     """Where a breaker's status on one day came from: the bars, the arithmetic and the rule."""
-    from aftercast.breakers import explain
+    from aftercast.breakers.report import explain
 
     return explained(explain.explain_breaker(home, ticker, breaker_id, date), offset, limit)
 

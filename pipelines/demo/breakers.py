@@ -5,7 +5,7 @@ from datetime import date
 import pandas as pd
 
 from aftercast.breakers.evaluation.latest_status import breaker_standings
-from aftercast.breakers.overrides import override_breaker
+from aftercast.breakers.evaluation.overrides import override_breaker
 from aftercast.breakers.records.saving import add_breaker
 from aftercast.breakers.records.theses import set_thesis
 from aftercast.breakers.rules.sentences import condition

@@ -5,8 +5,8 @@
 
 from dataclasses import dataclass
 
-from aftercast.breakers.evaluation.needs import history_start
 from aftercast.breakers.rules.definitions import Breaker
+from aftercast.breakers.rules.lookback import history_start
 from aftercast.breakers.suggestions.proposals import Dossier, Proposals, propose
 from aftercast.breakers.suggestions.replay import (
     Replay,

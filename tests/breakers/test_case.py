@@ -7,7 +7,7 @@ import pytest
 
 from aftercast.breakers import results
 from aftercast.breakers.evaluation.recompute import recompute
-from aftercast.breakers.explain import explain_breaker
+from aftercast.breakers.report.explain import explain_breaker
 from tests.breakers.scenes import alerts
 
 TICKERS = ("AMZN", "META", "XOM", "TSLA")

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from aftercast.breakers.evaluation.needs import bars_needed
 from aftercast.breakers.rules import indicators
 from aftercast.breakers.rules.definitions import STATUSES, Breaker
+from aftercast.breakers.rules.lookback import bars_needed
 from aftercast.breakers.rules.ranking import count_at_or_below
 from aftercast.breakers.rules.readings import points
 from aftercast.breakers.rules.streaks import follow

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from aftercast.attribution.report.charts import path_chart, waterfall_chart
 from aftercast.attribution.results import standings
-from aftercast.breakers.charts import metric_chart, status_chart
+from aftercast.breakers.evaluation.charts import metric_chart, status_chart
 from aftercast.breakers.evaluation.latest_status import breaker_standings
 from aftercast.breakers.results import history
 from aftercast.charts.axes import Axis, day_numbers, number_axis, time_axis

@@ -1,15 +1,16 @@
 """One attribution from stored prices and classes. Fetching and filing are done elsewhere."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 import numpy as np
 
+from aftercast.attribution.archive.yaml_fields import time_at
 from aftercast.attribution.loading.inputs import Subject
 from aftercast.attribution.loading.instruments import Roster
 from aftercast.attribution.loading.pricing import Priced, find_outage
-from aftercast.attribution.report.as_json import Findings, coverage_of
+from aftercast.attribution.rules.attribution import Coverage, Findings
 from aftercast.attribution.rules.periods import Period
 from aftercast.attribution.rules.records import InsufficientProvenance, Unused, Waiting
 from aftercast.attribution.rules.returns import holding_returns
@@ -60,7 +61,7 @@ def findings_of(
         window=window,
         totals=Totals(outcomes),
         unused=sorted(unused),
-        coverage=coverage_of(subject.found, audit, subject.view.view_id, window),
+        coverage=_coverage(subject, audit),
         base_currency=rules.base_currency,
     )
 
@@ -75,3 +76,27 @@ def _asked_for(subject: Subject, periods: Sequence[Period]) -> tuple[list[Period
         else:
             kept.append(period)
     return kept, left_out
+
+
+def _coverage(subject: Subject, audit: Sequence[Mapping[str, Any]]) -> Coverage:
+    applied = [
+        _day_of(row)
+        for row in audit
+        if row.get("action") == "consume"
+        and row.get("applied") is True
+        and str(row.get("view_id")) == subject.view.view_id
+    ]
+    start, end = subject.selection.window
+    return Coverage(
+        sum(start <= chain.decided <= end for chain in subject.found),
+        sum(start <= day <= end for day in applied if day),
+    )
+
+
+def _day_of(row: Mapping[str, Any]) -> date | None:
+    """`view record` logs a portfolio when it is entered, and says which day it is for."""
+    try:
+        moment = time_at(row, "emitted_at") or time_at(row, "ts")
+    except ValueError:
+        return None
+    return moment and moment.date()

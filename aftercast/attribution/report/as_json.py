@@ -1,91 +1,13 @@
 """Everything one `attribute` run found, and the JSON in which it is kept."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import date
-from difflib import get_close_matches
-from typing import Any, NamedTuple
+from typing import Any
 
-from aftercast.attribution.archive.yaml_fields import time_at
+from aftercast.attribution.rules.attribution import Findings
 from aftercast.attribution.rules.effects import BPS
-from aftercast.attribution.rules.records import Chain, Tilt, Unused, View, Window
+from aftercast.attribution.rules.records import Tilt, Window
 from aftercast.attribution.rules.taxonomy import GROUPS
-from aftercast.attribution.rules.totals import Line, PeriodOutcome, Totals
-from aftercast.wording import counted, first_few
-
-
-class Coverage(NamedTuple):
-    """Whether every portfolio that was built under the view in the window left a chain."""
-
-    chains_found: int
-    applications_logged: int
-
-
-@dataclass(frozen=True)
-class Findings:
-    view: View  # the newest version, or the one asked for
-    only_version: bool
-    window: Window
-    totals: Totals
-    unused: Sequence[Unused]
-    coverage: Coverage
-    base_currency: str
-
-    @property
-    def worst_dropped(self) -> PeriodOutcome:
-        return max(self.totals.periods, key=lambda period: period.dropped_weight)
-
-    @property
-    def mean_dropped_pct(self) -> float:
-        return _mean_pct(period.dropped_weight for period in self.totals.periods)
-
-    @property
-    def mean_unclassified_pct(self) -> float:
-        return _mean_pct(period.unclassified_weight for period in self.totals.periods)
-
-    @property
-    def warnings(self) -> list[str]:
-        found = []
-        for version, segment in self.totals.segments.items():
-            views = dict.fromkeys(period.chain.view for period in segment.periods)
-            found += [
-                f"In {version}, {problem}, and counts as 0."
-                for view in views
-                for problem in view.warnings
-            ]
-            found += _unmatched(version, segment)
-        late = [p.chain.run_id for p in self.totals.periods if _with_hindsight(p)]
-        if late:
-            found.append(
-                f"{counted(len(late), 'portfolio')} of {len(self.totals.periods)} "
-                f"({first_few(late, 3)}) went on record after the day of purchase, so nothing "
-                "here rules out hindsight."
-            )
-        if early := sorted({line.symbol for line in self.totals.lines if line.opening_rate}):
-            found.append(
-                f"A day's opening exchange rate was used for {first_few(early)}. Yahoo shows a "
-                "closing rate only as the next day's open, and that day has no bar."
-            )
-        return list(dict.fromkeys(found))
-
-
-def coverage_of(
-    chains: Sequence[Chain], audit: Sequence[Mapping[str, Any]], view_id: str, window: Window
-) -> Coverage:
-    def inside(day: date | None) -> bool:
-        return day is not None and window.start <= day <= window.end
-
-    applied = [
-        row
-        for row in audit
-        if row.get("action") == "consume"
-        and row.get("applied") is True
-        and str(row.get("view_id")) == view_id
-    ]
-    return Coverage(
-        sum(inside(chain.decided) for chain in chains), sum(inside(_day_of(r)) for r in applied)
-    )
+from aftercast.attribution.rules.totals import Line, Totals
 
 
 def summary_json(totals: Totals) -> dict[str, Any]:
@@ -219,36 +141,3 @@ def _line_json(line: Line) -> dict[str, Any]:
         "classified_by": classes.source or None,
         "classified_on": classes.as_of and classes.as_of.isoformat(),
     }
-
-
-def _unmatched(version: str, segment: Totals) -> list[str]:
-    held = {line.classes for line in segment.lines}
-    present = {group: {key for each in held for key in each.keys(group)} for group in GROUPS}
-    warnings = []
-    for tilt in segment.by_tilt:
-        if tilt.key not in present[tilt.group]:
-            nearest = get_close_matches(tilt.key, sorted(present[tilt.group]), n=1, cutoff=0.8)
-            hint = f" The nearest class held is {nearest[0]}." if nearest else ""
-            warnings.append(
-                f"In {version}, the tilt {tilt.group}.{tilt.key} matches no holding, so it earned "
-                f"nothing.{hint}"
-            )
-    return warnings
-
-
-def _with_hindsight(period: PeriodOutcome) -> bool:
-    return period.chain.recorded is not None and period.chain.recorded.date() > period.start
-
-
-def _day_of(row: Mapping[str, Any]) -> date | None:
-    """`view record` logs a portfolio when it is entered, and says which day it is for."""
-    try:
-        moment = time_at(row, "emitted_at") or time_at(row, "ts")
-    except ValueError:
-        return None
-    return moment and moment.date()
-
-
-def _mean_pct(shares: Iterable[float]) -> float:
-    listed = list(shares)
-    return 100 * sum(listed) / len(listed)

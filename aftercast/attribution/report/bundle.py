@@ -19,13 +19,13 @@ from aftercast.attribution.archive.publishing import as_yaml, audit_row
 from aftercast.attribution.archive.yaml_fields import load
 from aftercast.attribution.loading.inputs import Subject
 from aftercast.attribution.report.as_json import (
-    Findings,
     empty_summary_json,
     report_json,
     summary_json,
     window_json,
 )
 from aftercast.attribution.report.messages import explained, report_markdown
+from aftercast.attribution.rules.attribution import Findings
 from aftercast.attribution.rules.records import InsufficientProvenance
 from aftercast.files import make_private_folder, write_private
 from aftercast.home import Home

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 
-from aftercast.attribution.report.as_json import Findings, direction
+from aftercast.attribution.report.as_json import direction
 from aftercast.attribution.report.markdown import adding_up, listed, literal, percent, table
 from aftercast.attribution.report.reliability import coverage_section, cross_check_section
+from aftercast.attribution.rules.attribution import Findings
 from aftercast.attribution.rules.effects import BPS
 from aftercast.attribution.rules.records import Tilt
 from aftercast.attribution.rules.shapley import SAMPLED_ORDERS, SEED

@@ -3,8 +3,8 @@
 from collections import Counter
 from statistics import median
 
-from aftercast.attribution.report.as_json import Findings
 from aftercast.attribution.report.markdown import listed, literal, percent, table
+from aftercast.attribution.rules.attribution import Findings
 from aftercast.attribution.rules.effects import BPS
 from aftercast.attribution.rules.totals import Totals
 from aftercast.wording import counted, signed

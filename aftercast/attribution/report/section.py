@@ -1,6 +1,7 @@
 """What each house view's tilts have added."""
 
 from aftercast.attribution.report.charts import path_chart, waterfall_chart
+from aftercast.attribution.report.messages import explained
 from aftercast.attribution.results import standings
 from aftercast.home import Home
 from aftercast.section import Content, Level, Notice
@@ -21,4 +22,4 @@ def gather(home: Home) -> Content:
         if (dropped := view.largest_dropped_weight_pct) > limit:
             headline = f"Up to {dropped:.0f}% of the house view's portfolio has no prices"
             notices.append(Notice(Level.CHECK, headline, "`aftercast attribute` names them."))
-    return Content({"drawn": drawn, "count": len(every)}, notices)
+    return Content({"drawn": drawn, "count": len(every), "explained": explained}, notices)

@@ -60,6 +60,10 @@ class PeriodOutcome:
     def unclassified_weight(self) -> float:
         return sum(line.weight for line in self.lines if line.unclassified)
 
+    @property
+    def recorded_late(self) -> bool:
+        return self.chain.recorded is not None and self.chain.recorded.date() > self.start
+
 
 @dataclass(frozen=True)
 class Totals:

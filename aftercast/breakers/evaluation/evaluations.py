@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from aftercast.arrays import Days, Floats
-from aftercast.breakers import messages
-from aftercast.breakers.records.holdings import Watch
+from aftercast.breakers.rules import messages
 from aftercast.breakers.rules.definitions import METRICS, STATUSES, TREND, TREND_STATES, Metric
+from aftercast.breakers.rules.holdings import Watch
 from aftercast.breakers.rules.readings import labels
 from aftercast.breakers.rules.streaks import Streaks, follow
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS, why_column

@@ -7,9 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from aftercast.breakers.records.holdings import Holding, read_holdings
+from aftercast.breakers.records.holdings import read_holdings
 from aftercast.breakers.records.theses import fair_value_fields
 from aftercast.breakers.rules.definitions import GAP, Breaker
+from aftercast.breakers.rules.holdings import Holding
 from aftercast.breakers.rules.sentences import describe, shorthand, threshold_text
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS
 from aftercast.clock import DAY
@@ -120,8 +121,8 @@ def breaker_standings(home: Home, ticker: str | None = None) -> list[Standing]:
     return sorted(found, key=lambda s: (s.urgency, -(s.fields["weight"] or 0), s.holding.ticker))
 
 
-def counted_by_now(home: Home, rows: pd.DataFrame, holdings: Mapping[int, Holding]) -> pd.DataFrame:
-    """The stored rows whose day has closed. A pinned clock can be earlier than the last run."""
+def closed_rows(home: Home, rows: pd.DataFrame, holdings: Mapping[int, Holding]) -> pd.DataFrame:
+    """Keep the rows whose day has closed. A pinned clock can be earlier than the last run."""
     return rows[closed_by(home.now(), rows, lambda id: holdings[id].market)]
 
 
@@ -143,7 +144,7 @@ def _latest_evaluations(home: Home, holdings: Mapping[int, Holding]) -> dict[int
     for start in (day - _RECENT, None):
         where = {"version_id": wanted - latest.keys()}
         rows = home.warehouse.read(BREAKER_EVALUATIONS, start, day + DAY, where)
-        rows = counted_by_now(home, rows, holdings).drop_duplicates("version_id", keep="last")
+        rows = closed_rows(home, rows, holdings).drop_duplicates("version_id", keep="last")
         latest |= {row["version_id"]: row for row in rows.to_dict("records")}
     return latest
 

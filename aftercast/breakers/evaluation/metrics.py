@@ -10,10 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from aftercast.arrays import Days, Flags
-from aftercast.breakers.evaluation.pillars import Member, carried_forward, pillar_readings
 from aftercast.breakers.evaluation.prices import Prices, load_prices
-from aftercast.breakers.records.holdings import Holding
 from aftercast.breakers.rules.definitions import GAP, METRICS, PILLAR, TREND, TREND_STATES
+from aftercast.breakers.rules.holdings import Holding
+from aftercast.breakers.rules.pillars import Member, carried_forward, pillar_readings
 from aftercast.breakers.rules.readings import (
     KNOWN,
     Reading,

@@ -5,8 +5,8 @@ from datetime import date, timedelta
 
 import sqlalchemy as sa
 
-from aftercast.breakers.evaluation.pillars import circles
-from aftercast.breakers.records.holdings import Holding
+from aftercast.breakers.rules.holdings import Holding
+from aftercast.breakers.rules.pillars import circles
 from aftercast.engine.stages import BEGINNING, Work
 from aftercast.store.tables.breakers import waiting_metrics
 

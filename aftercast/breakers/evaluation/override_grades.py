@@ -8,8 +8,9 @@ from typing import Any
 import pandas as pd
 import sqlalchemy as sa
 
-from aftercast.breakers import messages
-from aftercast.breakers.records.holdings import BREAKERS, Holding
+from aftercast.breakers.records.holdings import BREAKERS
+from aftercast.breakers.rules import messages
+from aftercast.breakers.rules.holdings import Holding
 from aftercast.home import Home
 from aftercast.market.calendars import last_closed_day
 from aftercast.store import changes

@@ -6,8 +6,8 @@ from datetime import date, datetime, timedelta
 
 import numpy as np
 
-from aftercast.breakers.evaluation.needs import bars_needed, history_start, warm_up
-from aftercast.breakers.records.holdings import Holding
+from aftercast.breakers.rules.holdings import Holding
+from aftercast.breakers.rules.lookback import bars_needed, history_start, warm_up
 from aftercast.breakers.rules.readings import FairValues, Reasons, Series
 from aftercast.clock import DAY, naive
 from aftercast.home import Home

@@ -13,7 +13,8 @@ import pandas as pd
 from aftercast.breakers.evaluation.evaluations import evaluate
 from aftercast.breakers.evaluation.metrics import compute_metrics
 from aftercast.breakers.evaluation.outdated import outdated_from, outdated_metrics
-from aftercast.breakers.records.holdings import Holding, read_holdings, watches_of
+from aftercast.breakers.records.holdings import read_holdings
+from aftercast.breakers.rules.holdings import Holding, watches_of
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS, HOLDING_METRICS
 from aftercast.breakers.stages import EVALUATIONS_STAGE, METRICS_STAGE
 from aftercast.clock import DAY, as_utc

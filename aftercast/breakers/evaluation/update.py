@@ -6,19 +6,14 @@ from datetime import date, timedelta
 import pandas as pd
 import sqlalchemy as sa
 
-from aftercast.breakers import messages
-from aftercast.breakers.charts import status_chart
+from aftercast.breakers.evaluation.charts import status_chart
 from aftercast.breakers.evaluation.evaluations import Evaluations, evaluate
 from aftercast.breakers.evaluation.metrics import compute_metrics
 from aftercast.breakers.evaluation.outdated import outdated_from, outdated_metrics, passes
 from aftercast.breakers.evaluation.override_grades import grade_overrides
-from aftercast.breakers.records.holdings import (
-    Holding,
-    Watch,
-    load_holdings,
-    read_holdings,
-    watches_of,
-)
+from aftercast.breakers.records.holdings import load_holdings, read_holdings
+from aftercast.breakers.rules import messages
+from aftercast.breakers.rules.holdings import Holding, Watch, watches_of
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS, HOLDING_METRICS
 from aftercast.clock import DAY
 from aftercast.engine.stages import BEGINNING, Update, Work

@@ -17,8 +17,9 @@ from aftercast.breakers.portfolio_json.portfolio_file import (
     holdings_of,
     read_holding,
 )
-from aftercast.breakers.records.holdings import Holding, load_holdings
+from aftercast.breakers.records.holdings import load_holdings
 from aftercast.breakers.rules.definitions import Breaker
+from aftercast.breakers.rules.holdings import Holding
 from aftercast.errors import InputError
 from aftercast.files import write_output
 from aftercast.home import Home

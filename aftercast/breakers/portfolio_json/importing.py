@@ -23,7 +23,8 @@ from aftercast.breakers.portfolio_json.portfolio_file import (
     ticker_of,
 )
 from aftercast.breakers.records.editing import Editor, checked_date
-from aftercast.breakers.records.holdings import FairValue, Holding, load_holdings
+from aftercast.breakers.records.holdings import load_holdings
+from aftercast.breakers.rules.holdings import FairValue, Holding
 from aftercast.errors import InputError
 from aftercast.home import Home
 from aftercast.intake.documents import read_document

@@ -6,10 +6,11 @@ from datetime import date, datetime
 from typing import Any
 
 from aftercast.breakers.records.editing import EARLIEST
-from aftercast.breakers.records.holdings import FairValue
 from aftercast.breakers.records.theses import checked_fair_value, checked_weight
 from aftercast.breakers.rules.definitions import METRICS, Breaker
+from aftercast.breakers.rules.holdings import FairValue
 from aftercast.breakers.rules.validation import (
+    event_name,
     keyword,
     long_text,
     make_breaker,
@@ -17,7 +18,6 @@ from aftercast.breakers.rules.validation import (
     short_text,
     states_a_status,
 )
-from aftercast.breakers.suggestions.claims import event
 from aftercast.clock import as_utc
 from aftercast.errors import InputError
 from aftercast.intake.values import read_date
@@ -164,7 +164,7 @@ def _as_event(raw: Mapping[str, Any]) -> dict[str, Any]:
     if not isinstance(words, str):
         return {}
     kind = raw.get("type") or (None if raw.get("metric") else "manual")
-    return {"type": kind, "metric": event(words, words).metric, "operator": "==", "threshold": True}
+    return {"type": kind, "metric": event_name(words), "operator": "==", "threshold": True}
 
 
 def _moment(part: Mapping[str, Any], key: str) -> datetime | None:

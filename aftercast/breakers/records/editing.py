@@ -10,17 +10,10 @@ from typing import Any, Self
 
 import sqlalchemy as sa
 
-from aftercast.breakers import messages
-from aftercast.breakers.records.holdings import (
-    BREAKERS,
-    THESES,
-    FairValue,
-    Holding,
-    Review,
-    Version,
-    load_holdings,
-)
+from aftercast.breakers.records.holdings import BREAKERS, THESES, load_holdings
+from aftercast.breakers.rules import messages
 from aftercast.breakers.rules.definitions import Breaker
+from aftercast.breakers.rules.holdings import FairValue, Holding, Review, Version
 from aftercast.clock import DAY
 from aftercast.errors import InputError
 from aftercast.home import Home

@@ -6,8 +6,9 @@ from datetime import date
 from typing import Any
 
 from aftercast.breakers.records.editing import Editor, checked_date
-from aftercast.breakers.records.holdings import Holding, find_holding, require_holding
+from aftercast.breakers.records.holdings import find_holding, require_holding
 from aftercast.breakers.rules.definitions import Breaker
+from aftercast.breakers.rules.holdings import Holding
 from aftercast.breakers.rules.sentences import NOT_WATCHED, describe
 from aftercast.breakers.rules.validation import (
     long_text,

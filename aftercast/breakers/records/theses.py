@@ -4,7 +4,8 @@ from datetime import date
 from typing import Any
 
 from aftercast.breakers.records.editing import Editor, checked_date
-from aftercast.breakers.records.holdings import FairValue, Holding, read_holdings, require_holding
+from aftercast.breakers.records.holdings import read_holdings, require_holding
+from aftercast.breakers.rules.holdings import FairValue, Holding
 from aftercast.breakers.rules.validation import long_text, number, short_text
 from aftercast.clock import DAY, as_utc
 from aftercast.errors import InputError

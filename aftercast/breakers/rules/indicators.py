@@ -11,7 +11,7 @@ not handled here: see `readings`.
 import numpy as np
 
 from aftercast.arrays import Floats
-from aftercast.breakers.evaluation.needs import rsi_memory
+from aftercast.breakers.rules.lookback import rsi_memory
 from aftercast.breakers.rules.ranking import NOISE, count_at_or_below
 from aftercast.settings.breakers import BreakerSettings
 

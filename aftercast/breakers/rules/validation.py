@@ -104,6 +104,12 @@ def unique_id(name: str, taken: Collection[str]) -> str:
     return next(candidate for candidate in candidates if candidate not in taken)
 
 
+def event_name(words: str) -> str:
+    """Make a metric's name of the words for an event, cut at a word if they are too long."""
+    name = " ".join(words.split()).rstrip(".")
+    return name if len(name) <= MAX_NAME else name[: MAX_NAME - 1].rsplit(" ", 1)[0] + "…"
+
+
 def number(value: object) -> int | float | None:
     """A finite number, also when written as "35", "−5%" or "+2"; otherwise None."""
     if isinstance(value, str):

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from aftercast.breakers.rules.definitions import MOMENTUM, RSI, TREND, Threshold
-from aftercast.breakers.rules.validation import MAX_NAME, MAX_TEXT
+from aftercast.breakers.rules.validation import MAX_TEXT, event_name
 
 
 @dataclass(frozen=True)
@@ -135,11 +135,8 @@ def find_claims(text: str, feared: bool = False) -> list[Claim]:
 
 
 def event(what: str, quote: str) -> Claim:
-    """Something that either happens or does not, named by the user's own words."""
-    name = " ".join(what.split()).rstrip(".")
-    if len(name) > MAX_NAME:
-        name = name[: MAX_NAME - 1].rsplit(" ", 1)[0] + "…"
-    return Claim(name, "==", True, quote)
+    """Make a claim that something happens, named in the user's own words."""
+    return Claim(event_name(what), "==", True, quote)
 
 
 def _measured(clause: str, feared: bool) -> Iterator[Claim]:

@@ -11,7 +11,7 @@ import pandas as pd
 from aftercast.arrays import Days, Floats
 from aftercast.breakers.evaluation.evaluations import metric_values
 from aftercast.breakers.evaluation.metrics import compute_metrics
-from aftercast.breakers.records.holdings import FairValue, Holding, find_holding, load_holdings
+from aftercast.breakers.records.holdings import find_holding, load_holdings
 from aftercast.breakers.rules.definitions import (
     GAP,
     METRICS,
@@ -21,9 +21,9 @@ from aftercast.breakers.rules.definitions import (
     Breaker,
     Metric,
 )
+from aftercast.breakers.rules.holdings import FairValue, Holding, Timeline
 from aftercast.breakers.rules.sentences import value_text
 from aftercast.breakers.rules.streaks import follow, holds
-from aftercast.breakers.rules.timeline import Timeline
 from aftercast.breakers.schemas import HOLDING_METRICS, why_column
 from aftercast.breakers.suggestions.proposals import Dossier
 from aftercast.clock import as_utc

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from aftercast.arrays import Floats
-from aftercast.breakers.evaluation.latest_status import counted_by_now, value_of
-from aftercast.breakers.records.holdings import Holding, Watch, read_holdings
+from aftercast.breakers.evaluation.latest_status import closed_rows, value_of
+from aftercast.breakers.records.holdings import read_holdings
 from aftercast.breakers.rules import indicators
 from aftercast.breakers.rules.definitions import GAP, METRICS, MOMENTUM, PILLAR, RSI, TREND
+from aftercast.breakers.rules.holdings import Holding, Watch
 from aftercast.breakers.rules.sentences import NOT_WATCHED, condition, describe, value_text
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS, HOLDING_METRICS
 from aftercast.clock import as_utc
@@ -74,7 +75,7 @@ def _evaluation(
 ) -> dict[Any, Any]:
     where = {"version_id": {watch.version_id for watch in watches}}
     rows = home.warehouse.read(BREAKER_EVALUATIONS, day, day, where)
-    rows = counted_by_now(home, rows, {holding.instrument_id: holding}).sort_values("date")
+    rows = closed_rows(home, rows, {holding.instrument_id: holding}).sort_values("date")
     if rows.empty:
         raise InputError(
             f"{holding.ticker} {breaker_id} has no evaluation {f'on {day}' if day else 'yet'}. "

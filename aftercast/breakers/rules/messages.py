@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
-from aftercast.breakers.records.holdings import Review, Watch
 from aftercast.breakers.rules.definitions import Breaker
+from aftercast.breakers.rules.holdings import Review, Watch
 from aftercast.breakers.rules.sentences import condition, value_text
 from aftercast.store.outbox import REVISED_KIND, Alert, is_history
 from aftercast.wording import counted

@@ -8,12 +8,12 @@ from datetime import date, timedelta
 import pandas as pd
 import sqlalchemy as sa
 
-from aftercast.breakers.evaluation.latest_status import breaker_standings
+from aftercast.breakers.evaluation.latest_status import breaker_standings, closed_rows
 from aftercast.breakers.records.editing import checked_date
 from aftercast.breakers.records.holdings import BREAKERS, read_holdings
-from aftercast.breakers.results import holding_metrics
 from aftercast.breakers.rules.definitions import METRICS
 from aftercast.breakers.rules.validation import long_text
+from aftercast.breakers.schemas import HOLDING_METRICS
 from aftercast.clock import as_utc
 from aftercast.errors import InputError
 from aftercast.home import Home
@@ -36,11 +36,14 @@ def override_breaker(
     made_at = home.now()
     if day < home.today():
         made_at = min(made_at, as_utc(day) + timedelta(days=1, seconds=-1))
-    (holding,) = read_holdings(home, ticker).values()
+    holdings = read_holdings(home, ticker)
+    (holding,) = holdings.values()
     holding.require_breaker(breaker_id)
     with closing(replace(home, pinned=made_at)) as then:
         standings = {s.breaker.id: s for s in breaker_standings(then, ticker)}
-        recent = holding_metrics(then, ticker, day - _RECENT).dropna(subset="close")
+        where = {"instrument_id": holdings.keys()}
+        rows = then.warehouse.read(HOLDING_METRICS, day - _RECENT, where=where)
+        recent = closed_rows(then, rows, holdings).dropna(subset="close")
     standing = standings.get(breaker_id)
     if standing is None or not standing.triggered:
         state = f"is {standing.status}" if standing else "belongs to a closed holding"

@@ -5,8 +5,8 @@ from datetime import timedelta
 from typing import Any
 
 from aftercast.breakers import results
-from aftercast.breakers.charts import metric_chart, overrides_chart
-from aftercast.breakers.evaluation.latest_status import Standing, breaker_standings, counted_by_now
+from aftercast.breakers.evaluation.charts import metric_chart, overrides_chart
+from aftercast.breakers.evaluation.latest_status import Standing, breaker_standings, closed_rows
 from aftercast.breakers.evaluation.needs import earliest
 from aftercast.breakers.rules.sentences import condition, value_text
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS
@@ -62,7 +62,7 @@ def _charts(home: Home, standings: list[Standing]) -> list[Chart | None]:
     holdings = {each.holding.instrument_id: each.holding for each in standings}
     since = home.now().date() - CHARTED
     rows = home.warehouse.read(BREAKER_EVALUATIONS, since, where={"version_id": versions})
-    rows = counted_by_now(home, rows, holdings)
+    rows = closed_rows(home, rows, holdings)
     own = rows.groupby("version_id").indices
     return [
         metric_chart(rows.iloc[own[version]], standing.breaker) if version in own else None

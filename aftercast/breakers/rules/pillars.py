@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aftercast.arrays import Floats
-from aftercast.breakers.records.holdings import Holding
+from aftercast.breakers.rules.holdings import Holding
 from aftercast.breakers.rules.readings import KNOWN, Codes, Reading, Reasons
 
 

@@ -1,0 +1,1 @@
+"""Breakers on the report page, and the explanation of one status."""

@@ -1,0 +1,36 @@
+"""How much price history the metrics depend on. No numpy: the planner asks every minute."""
+
+import math
+from datetime import date, timedelta
+
+from aftercast.breakers.rules.holdings import Holding
+from aftercast.clock import as_utc
+from aftercast.settings.breakers import BreakerSettings
+
+# Calendar days per bar on the exchanges with the most holidays.
+_DAYS_PER_BAR = 1.55
+
+
+def rsi_memory(days: int) -> int:
+    """The power of two of bars after which Wilder's weights vanish in double precision."""
+    return 1 << math.ceil(math.log2(math.log(2.0**-53) / math.log(1 - 1 / days)))
+
+
+def bars_needed(settings: BreakerSettings) -> int:
+    """How many bars before a day can affect its readings."""
+    return max(
+        rsi_memory(settings.rsi_days) + settings.rsi_days,
+        settings.rsi_warm_up_bars,
+        settings.trend_mean_bars + settings.trend_slope_bars,
+        settings.momentum_far_bars + settings.momentum_readings,
+    )
+
+
+def warm_up(settings: BreakerSettings) -> timedelta:
+    return timedelta(days=int(bars_needed(settings) * _DAYS_PER_BAR) + settings.score_max_age_days)
+
+
+def history_start(holding: Holding, since: date, settings: BreakerSettings) -> date:
+    """Where prices must start for metrics from `since`: a fair value needs the splits after it."""
+    fair = holding.fair_value_at(as_utc(since - timedelta(days=settings.score_max_age_days + 1)))
+    return min(since - warm_up(settings), fair.date - timedelta(days=10) if fair else date.max)
