@@ -21,7 +21,7 @@ from aftercast_cli.output import Format, emit, say, warn
 from aftercast_cli.thesis import Ticker
 
 if TYPE_CHECKING:
-    from aftercast.breakers.evaluation.latest_status import Standing
+    from aftercast.breakers.evaluation.latest_status import BreakerStatus
 
 app = command_group("Decide what would prove you wrong, and have it watched.")
 
@@ -128,9 +128,9 @@ def list_(
     ctx: typer.Context, ticker: AnyTicker = None, output: FormatOption = Format.TABLE
 ) -> None:
     """Show how each breaker stands: triggered ones first, by the holding's weight."""
-    from aftercast.breakers.evaluation.latest_status import breaker_standings
+    from aftercast.breakers.evaluation.latest_status import breaker_statuses
 
-    standings = breaker_standings(open_home(ctx), ticker)
+    standings = breaker_statuses(open_home(ctx), ticker)
     rows = [_for_reading(s) if output is Format.TABLE else s.fields for s in standings]
     columns = ("ticker", "breaker", "status", "streak", "value", "condition", "remarks")
     emit(
@@ -237,7 +237,7 @@ def rescore(ctx: typer.Context, ticker: Ticker, yes: YesOption = False) -> None:
         say(f"No run has found a grade of {holding.ticker}'s overrides to be revised.")
 
 
-def _for_reading(standing: "Standing") -> dict[str, Any]:
+def _for_reading(standing: "BreakerStatus") -> dict[str, Any]:
     from aftercast.breakers.rules.sentences import shorthand, value_text
 
     breaker, fields = standing.breaker, standing.fields

@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from aftercast.attribution.loading.instruments import every_roster
+from aftercast.attribution.loading.instruments import instruments_of_every_view
 from aftercast.attribution.stages import SEGMENTS_STAGE
 from aftercast.attribution.update import update_segments
 from aftercast.engine.stages import Update, Work
@@ -28,8 +28,8 @@ def attribution_segments(context: dg.AssetExecutionContext, store: Store, feeds:
 
     def classify_and_update(home: Home, work: Work) -> Update:
         if not home.offline:
-            rosters = every_roster(home, work.now)
-            feeds.fetch_classes(home, {each for roster in rosters for each in roster.unasked()})
+            by_view = instruments_of_every_view(home, work.now)
+            feeds.fetch_classes(home, {each for held in by_view for each in held.unasked()})
         return update_segments(home, work)
 
     yield from materialize(context, store, SEGMENTS_STAGE, classify_and_update)

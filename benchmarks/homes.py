@@ -11,9 +11,9 @@ import pandas as pd
 from aftercast.attribution.archive.portfolios import record_portfolios
 from aftercast.attribution.archive.publishing import publish_view
 from aftercast.attribution.loading.classes import FILE, store_classes
-from aftercast.attribution.rules.records import Classes, Holding
+from aftercast.attribution.rules.records import Classes, Position
 from aftercast.attribution.rules.taxonomy import SECTORS
-from aftercast.breakers.records.saving import Plan, save_breakers
+from aftercast.breakers.records.saving import BreakerChanges, save_breakers
 from aftercast.breakers.records.theses import set_thesis
 from aftercast.breakers.rules.validation import make_breaker
 from aftercast.clock import naive
@@ -114,7 +114,7 @@ def _enter_holdings(home: Home, size: Size) -> None:
             make_breaker(home.settings.breakers, metric=metric, operator=operator, threshold=level)
             for metric, operator, level in workload.breakers(number)
         ]
-        save_breakers(home, Plan(ticker, breakers, since=size.first_day))
+        save_breakers(home, BreakerChanges(ticker, breakers, since=size.first_day))
 
 
 def _enter_view(home: Home, size: Size) -> None:
@@ -143,5 +143,5 @@ def _enter_view(home: Home, size: Size) -> None:
         scores = random.uniform(4, 8, len(chosen)).round(1)
         weights = scores * random.lognormal(0, 0.2, len(chosen))
         weights /= weights.sum()
-        portfolios[month.date()] = list(map(Holding, chosen, weights.tolist(), scores.tolist()))
+        portfolios[month.date()] = list(map(Position, chosen, weights.tolist(), scores.tolist()))
     record_portfolios(home, portfolios)

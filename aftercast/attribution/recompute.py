@@ -1,6 +1,5 @@
 """The stored series against a fresh one, as if offline: whether a feed is up now is no matter."""
 
-from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from datetime import date, datetime
@@ -35,7 +34,7 @@ def recompute(home: Home) -> list[Difference]:
     odd = odd[odd["what"] != MISSING]
     repriced = min((change.since for change in snapshot.unseen), default=date.max)
     revised = (odd["inputs_hash"] != odd["inputs_hash_fresh"]) | (odd["date"].dt.date >= repriced)
-    return list(_by_view(odd, revised))
+    return list(daily_differences(ATTRIBUTION_SEGMENTS, odd, odd["view_id"], revised))
 
 
 def look_ahead(home: Home, most: int | None) -> list[Difference]:
@@ -50,7 +49,8 @@ def look_ahead(home: Home, most: int | None) -> list[Difference]:
         rows = stored[stored["date"] == pd.Timestamp(day)]
         odd = _mismatches(home, rows, shortened, as_utc(day + DAY), wait=True)
         if len(odd := odd[odd["what"] != MISSING]):
-            return list(_by_view(odd, pd.Series(False, odd.index)))
+            revised = pd.Series(False, odd.index)
+            return list(daily_differences(ATTRIBUTION_SEGMENTS, odd, odd["view_id"], revised))
     return []
 
 
@@ -74,7 +74,3 @@ def _once_settled(home: Home, subject: Subject, now: datetime, wait: bool) -> pd
     while (series := view_series(home, subject, now)).unsettled and wait:
         now += DAY
     return series.rows
-
-
-def _by_view(odd: pd.DataFrame, revised: "pd.Series[bool]") -> Iterator[Difference]:
-    return daily_differences(ATTRIBUTION_SEGMENTS, odd, odd["view_id"], revised)

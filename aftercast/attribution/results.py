@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from aftercast.attribution.archive.folders import find_folders
-from aftercast.attribution.archive.views import read_shelf
+from aftercast.attribution.archive.views import read_view_folder
 from aftercast.attribution.rules.taxonomy import GROUPS
 from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS, SEGMENTS
 from aftercast.engine.progress import ran_after_now
@@ -14,7 +14,7 @@ from aftercast.home import Home
 
 
 @dataclass(frozen=True)
-class Standing:
+class ViewStatus:
     """Where a view stands on its latest day. Figures are None while it is `waiting`."""
 
     view_id: str
@@ -42,23 +42,23 @@ def segments(home: Home) -> pd.DataFrame:
     return home.warehouse.read(ATTRIBUTION_SEGMENTS, end=end.date(), columns=SEGMENTS.names)
 
 
-def standings(home: Home) -> list[Standing]:
+def view_statuses(home: Home) -> list[ViewStatus]:
     """The active view first, then the others, most recent first."""
     series = segments(home)
     if series.empty:
         return []
-    shelf = read_shelf(home, find_folders(home))
-    names = {version.view.view_id: version.view.name for version in shelf.versions}
+    view_folder = read_view_folder(home, find_folders(home))
+    names = {version.view.view_id: version.view.name for version in view_folder.versions}
     found = []
     for key, rows in series.groupby("view_id"):
         view_id, last = str(key), rows.iloc[-1]
         known = pd.notna(last["cumulative_active_bps"])
         approximate = (rows["counterfactual_quality"] == "approximate").any()
         parts = {part: float(last[f"cumulative_{part}_bps"]) for part in (*GROUPS, "residual")}
-        standing = Standing(
+        status = ViewStatus(
             view_id=view_id,
             name=names.get(view_id, view_id),
-            active=shelf.active is not None and shelf.active.view_id == view_id,
+            active=view_folder.active is not None and view_folder.active.view_id == view_id,
             start=rows["date"].min(),
             end=last["date"],
             segments=rows["version_id"].nunique(),
@@ -70,5 +70,5 @@ def standings(home: Home) -> list[Standing]:
             waiting=None if known else last["waiting"],
             rows=rows.reset_index(drop=True),
         )
-        found.append(standing)
-    return sorted(found, key=lambda standing: (standing.active, standing.end), reverse=True)
+        found.append(status)
+    return sorted(found, key=lambda status: (status.active, status.end), reverse=True)

@@ -14,11 +14,11 @@ import pandas as pd
 
 from aftercast.attribution.archive.folders import file_name
 from aftercast.attribution.loading.inputs import Subject, every_subject
-from aftercast.attribution.loading.instruments import Roster, read_roster
-from aftercast.attribution.loading.pricing import Priced, find_outage, price_chains
+from aftercast.attribution.loading.instruments import ChainInstruments, read_instruments
+from aftercast.attribution.loading.pricing import Priced, find_unanswered, price_chains
 from aftercast.attribution.report.charts import path_chart
 from aftercast.attribution.report.messages import explained
-from aftercast.attribution.rules.records import ClassesByChain, Window
+from aftercast.attribution.rules.records import Chain, Window
 from aftercast.attribution.rules.series import CannotCarryOn, daily_rows
 from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS, CUMULATIVE
 from aftercast.clock import DAY
@@ -86,10 +86,9 @@ def view_series(
     nothing = ATTRIBUTION_SEGMENTS.empty()
     if not subject.selection.chains:
         return ViewSeries(nothing, BEGINNING)
-    roster = read_roster(home, subject.selection, now)
-    classes = roster.classes()
-    hashes = _Hashes(roster, classes)
-    outage = find_outage(home, roster, now)
+    instruments = read_instruments(home, subject.selection, now)
+    hashes = _Hashes(instruments)
+    outage = find_unanswered(home, instruments, now)
     window = subject.selection.window
     if outage:
         window = Window(window.start, min(window.end, outage.sure_through))
@@ -97,75 +96,76 @@ def view_series(
     start, kept = BEGINNING, nothing
     if earlier:
         stored, work = earlier
-        start = min(_first_outdated(stored, work, roster, hashes), window.end + DAY)
+        start = min(_first_outdated(stored, work, instruments, hashes), window.end + DAY)
         kept = stored[stored["date"] < pd.Timestamp(start)]
     if start > window.end:
         return ViewSeries(nothing, start, outage.reason if outage else None)
+    chains = [chain for chain in instruments.selection.chains if chain.decided < window.end]
     priced: Priced | None
     try:
-        rows, priced = _carried_on(home, roster, classes, window, kept, now)
+        priced = _price_running_chains(home, instruments, chains, window, kept, now)
+        rows = _rows(instruments, priced, kept)
     except CannotCarryOn:
-        start = BEGINNING
-        rows, priced = _from_the_start(home, roster, classes, window, now)
+        priced = price_chains(home, instruments, chains, window, now) if chains else None
+        start, rows = (
+            BEGINNING,
+            _rows(instruments, priced) if priced and priced.periods else nothing,
+        )
 
     unsettled = priced is not None and priced.unsettled_from <= window.end
     if priced and unsettled:
         rows = rows[rows["date"] < pd.Timestamp(priced.unsettled_from)]
     # A chain that was never bought leaves the one before it held for longer than was foreseen.
     if priced and priced.unused:
-        bought = set(roster.held) - {unused.run_id for unused in priced.unused}
-        if outage := find_outage(home, roster, now, bought) or outage:
+        bought = set(instruments.held) - {unused.run_id for unused in priced.unused}
+        if outage := find_unanswered(home, instruments, now, bought) or outage:
             rows = rows[rows["date"] <= pd.Timestamp(outage.sure_through)]
     rows = rows.assign(view_id=subject.view.view_id, inputs_hash=hashes.on(rows["date"]))
     waiting = outage.reason if outage else None
     return ViewSeries(rows, start, waiting, unsettled)
 
 
-def _from_the_start(
-    home: Home, roster: Roster, classes: ClassesByChain, window: Window, now: datetime
-) -> tuple[pd.DataFrame, Priced | None]:
-    chains = [chain for chain in roster.selection.chains if chain.decided < window.end]
-    priced = price_chains(home, roster, chains, window, now) if chains else None
-    if priced is None or not priced.periods:
-        return ATTRIBUTION_SEGMENTS.empty(), priced
-    return daily_rows(priced.periods, classes, priced.prices, roster.rules, priced.explain), priced
+def _rows(
+    instruments: ChainInstruments, priced: Priced, kept: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    return daily_rows(
+        priced.periods, instruments.classes, priced.prices, instruments.rules, priced.explain, kept
+    )
 
 
-def _carried_on(
+def _price_running_chains(
     home: Home,
-    roster: Roster,
-    classes: ClassesByChain,
+    instruments: ChainInstruments,
+    chains: list[Chain],
     window: Window,
     kept: pd.DataFrame,
     now: datetime,
-) -> tuple[pd.DataFrame, Priced]:
+) -> Priced:
     """Values only the chains that can still have moved since the last of the kept rows."""
     if kept.empty:
         raise CannotCarryOn
-    settled = kept["date"].max().date() - timedelta(roster.rules.max_gap_days)
+    settled = kept["date"].max().date() - timedelta(instruments.rules.max_gap_days)
     valued = set(kept["run_id"])
-    chains = [chain for chain in roster.selection.chains if chain.decided < window.end]
     old = [at for at, c in enumerate(chains) if c.decided <= settled and c.run_id in valued]
     if not old:
         raise CannotCarryOn
-    priced = price_chains(home, roster, chains[old[-1] :], window, now)
+    priced = price_chains(home, instruments, chains[old[-1] :], window, now)
     if chains[old[-1]].run_id not in priced.bought:
         raise CannotCarryOn
-    rows = daily_rows(priced.periods, classes, priced.prices, roster.rules, priced.explain, kept)
-    return rows, priced
+    return priced
 
 
 class _Hashes:
     """For each day, a hash of the settings and of every chain decided by then, with its classes."""
 
-    def __init__(self, roster: Roster, classes: ClassesByChain) -> None:
-        rules = roster.rules
+    def __init__(self, instruments: ChainInstruments) -> None:
+        rules = instruments.rules
         method = (rules.base_currency, rules.multipliers, rules.cap, rules.max_gap_days)
         digest = hashlib.sha256(repr(method).encode())
-        self._days = [chain.decided for chain in roster.selection.chains]
+        self._days = [chain.decided for chain in instruments.selection.chains]
         self._hashes = [""]
-        for chain in roster.selection.chains:
-            kinds = [known[:3] for known in classes[chain.run_id]]
+        for chain in instruments.selection.chains:
+            kinds = [known[:3] for known in instruments.classes[chain.run_id]]
             names = [holding.symbol for holding in chain.holdings]
             said = (chain.run_id, chain.decided, chain.view.version_id, chain.view.tilts)
             digest.update(repr((said, names, kinds)).encode())
@@ -177,7 +177,9 @@ class _Hashes:
         return pd.Series(hashes, dates.index, dtype="str")
 
 
-def _first_outdated(stored: pd.DataFrame, work: Work, roster: Roster, hashes: _Hashes) -> date:
+def _first_outdated(
+    stored: pd.DataFrame, work: Work, instruments: ChainInstruments, hashes: _Hashes
+) -> date:
     # A backfill can leave days out, also the first, on which nothing had been earned yet.
     if stored.empty or stored[list(CUMULATIVE.values())].iloc[0].ne(0).any():
         return BEGINNING
@@ -185,12 +187,12 @@ def _first_outdated(stored: pd.DataFrame, work: Work, roster: Roster, hashes: _H
     unbroken_to: date = days[~(stored["date"].diff(-1) >= -DAY)].iloc[0]
     differing = days[stored["inputs_hash"] != hashes.on(stored["date"])]
     # A currency's open can be the close of the bar before it.
-    reach = dict.fromkeys(roster.rates.values(), timedelta(roster.rules.max_gap_days))
+    reach = dict.fromkeys(instruments.rates.values(), timedelta(instruments.rules.max_gap_days))
     repriced = [
         change.since - reach.get(change.subject or 0, timedelta())
         for change in work.changes
         if change.topic == PRICE_BARS.name
-        and (change.subject is None or change.subject in roster.instruments)
+        and (change.subject is None or change.subject in instruments.by_id)
     ]
     # The day before too: a coin's close for it came only after the evening run.
     return min(unbroken_to + DAY, work.start.date() - DAY, *repriced, *differing.head(1))

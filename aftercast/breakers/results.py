@@ -1,7 +1,7 @@
 """Breakers' results as users see them. Nothing from after `now` is shown, even if it is stored."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any
@@ -9,23 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from aftercast.breakers.evaluation.latest_status import breaker_standings, closed_rows
+from aftercast.breakers import schemas
+from aftercast.breakers.evaluation.latest_status import breaker_statuses, closed_rows
 from aftercast.breakers.evaluation.override_grades import logged_overrides
 from aftercast.breakers.records.holdings import read_holdings
 from aftercast.breakers.records.theses import list_theses
 from aftercast.breakers.rules.holdings import Holding
 from aftercast.breakers.rules.readings import labels
 from aftercast.breakers.rules.sentences import threshold_text
-from aftercast.breakers.schemas import (
-    BREAKER_EVALUATIONS,
-    HISTORY,
-    HOLDING_METRICS,
-    METRICS_VIEW,
-    OVERRIDES,
-    REVIEWS,
-    STANDINGS,
-    THESES,
-)
 from aftercast.errors import InputError
 from aftercast.home import Home
 from aftercast.plain import plain_rows
@@ -42,29 +33,30 @@ VERDICTS = {
 
 
 def theses(home: Home) -> pd.DataFrame:
-    return THESES.conform(pd.DataFrame(list_theses(home)))
+    return schemas.THESES.conform(pd.DataFrame(list_theses(home)))
 
 
 def standings(home: Home, ticker: str | None = None) -> pd.DataFrame:
-    """`breaker_standings` with one type to a column."""
+    """`breaker_statuses` with one type to a column."""
     rows = [
-        standing.fields
-        | _typed_value(standing.value)
+        latest.fields
+        | _typed_value(latest.value)
         | {
-            "threshold": threshold_text(standing.breaker),
-            "horizon": str(standing.breaker.horizon),
+            "threshold": threshold_text(latest.breaker),
+            "horizon": str(latest.breaker.horizon),
         }
-        for standing in breaker_standings(home, ticker)
+        for latest in breaker_statuses(home, ticker)
     ]
-    return STANDINGS.conform(pd.DataFrame(rows))
+    return schemas.STANDINGS.conform(pd.DataFrame(rows))
 
 
 def holding_metrics(
     home: Home, ticker: str | None = None, since: date | None = None
 ) -> pd.DataFrame:
     holdings = read_holdings(home, ticker)
-    rows = home.warehouse.read(HOLDING_METRICS, since, where={"instrument_id": holdings.keys()})
-    return _named(home, rows, holdings, METRICS_VIEW)
+    where = {"instrument_id": holdings.keys()}
+    rows = home.warehouse.read(schemas.HOLDING_METRICS, since, where=where)
+    return _named(home, rows, holdings, schemas.METRICS_VIEW)
 
 
 def history(
@@ -82,8 +74,8 @@ def history(
         ]
         if not where["version_id"]:
             raise InputError(f"No breaker is named {breaker_id!r}. See `aftercast breaker list`.")
-    rows = home.warehouse.read(BREAKER_EVALUATIONS, since, where=where)
-    return _named(home, rows[rows["has_bar"]], holdings, HISTORY)
+    rows = home.warehouse.read(schemas.BREAKER_EVALUATIONS, since, where=where)
+    return _named(home, rows[rows["has_bar"]], holdings, schemas.HISTORY)
 
 
 def with_one_value(rows: pd.DataFrame, table: Table) -> tuple[list[dict[str, Any]], Table]:
@@ -113,7 +105,7 @@ def reviews(
             }
             for review in holding.reviews
         ]
-    return _narrowed(REVIEWS, rows, breaker_id, since)
+    return _narrowed(schemas.REVIEWS, rows, breaker_id, since)
 
 
 def overrides(
@@ -146,7 +138,7 @@ def overrides(
                     "verdict": _verdict(grade),
                 }
             )
-    return _narrowed(OVERRIDES, rows, breaker_id, since)
+    return _narrowed(schemas.OVERRIDES, rows, breaker_id, since)
 
 
 def _verdict(grade: Mapping[str, Any]) -> str | None:
@@ -178,8 +170,7 @@ def _named(
     home: Home, rows: pd.DataFrame, holdings: Mapping[int, Holding], view: Table
 ) -> pd.DataFrame:
     rows = closed_rows(home, rows, holdings)
-    ids: Sequence[int] = sorted(holdings)
-    tickers = labels(
-        [holdings[id].ticker for id in ids], np.searchsorted(ids, rows["instrument_id"])
-    )
+    ids = sorted(holdings)
+    positions = np.searchsorted(ids, rows["instrument_id"])
+    tickers = labels([holdings[id].ticker for id in ids], positions)
     return view.conform(rows.assign(ticker=tickers).sort_values(list(view.key), kind="stable"))

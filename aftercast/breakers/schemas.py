@@ -44,7 +44,7 @@ _READINGS = (
 _VALUE = (_number("value", "The metric's value. For `trendState`, see `trend_state`."), _TREND)
 _STATUS = Column("status", "text", "UNKNOWN when it has no value.", choices=STATUSES)
 _WHY = Column("why", "text", "Why it has no value.", nullable=True)
-_OUTCOME = (
+_EVALUATION = (
     *_VALUE,
     Column("streak", "integer", "Trading days in a row on which the condition held.", minimum=0),
     _STATUS,
@@ -67,7 +67,7 @@ BREAKER_EVALUATIONS = Table(
         Column("version_id", "integer", "The version of the breaker that applied."),
         _BREAKER_ID,
         _DATE,
-        *_OUTCOME,
+        *_EVALUATION,
         Column("unknown_days", "integer", "Trading days in a row without a value.", minimum=0),
         Column("has_bar", "flag", "False on a trading day without a bar."),
     ),
@@ -85,7 +85,7 @@ METRICS_VIEW = Table(
 HISTORY = Table(
     BREAKER_EVALUATIONS.name,
     "Each automatic breaker's value, streak and status, on each day that has a bar.",
-    (_DATE, _TICKER, _BREAKER_ID, *_OUTCOME),
+    (_DATE, _TICKER, _BREAKER_ID, *_EVALUATION),
     key=("ticker", "breaker_id", "date"),
 )
 

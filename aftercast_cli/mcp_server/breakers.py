@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from aftercast.breakers.records.saving import Plan, draft_breaker, existing_breakers
+from aftercast.breakers.records.saving import BreakerChanges, draft_breaker, existing_breakers
 from aftercast.breakers.rules.definitions import METRICS, TREND_STATES, Breaker
 from aftercast.breakers.rules.sentences import describe
 from aftercast.home import Home
@@ -90,9 +90,9 @@ def list_breakers(
 
     Nothing watches one whose type is manual: its status is only the user's last review.
     """
-    from aftercast.breakers.evaluation.latest_status import breaker_standings
+    from aftercast.breakers.evaluation.latest_status import breaker_statuses
 
-    return page([standing.fields for standing in breaker_standings(home, ticker)], offset, limit)
+    return page([standing.fields for standing in breaker_statuses(home, ticker)], offset, limit)
 
 
 def propose_breakers(home: Home, ticker: Ticker, offset: Offset = 0, limit: Limit = 5) -> Proposed:
@@ -156,7 +156,9 @@ def prepare_breakers(
     save: list[Breaker] = []
     for fields in breakers:
         save.append(fields.checked(home, existing | {other.id: other for other in save}))
-    approval_id, summary = approvals.prepare(home, Plan(symbol, save, remove, since=since))
+    approval_id, summary = approvals.prepare(
+        home, BreakerChanges(symbol, save, remove, since=since)
+    )
     return Prepared(
         summary=summary,
         approval_id=approval_id,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from aftercast.breakers.evaluation.latest_status import Standing, breaker_standings
+from aftercast.breakers.evaluation.latest_status import BreakerStatus, breaker_statuses
 from aftercast.breakers.rules.sentences import condition, value_text
 from aftercast.home import Home
 from aftercast.plain import plain_rows
@@ -50,7 +50,7 @@ def latest_counterfactuals(home: Home) -> str:
 
 
 def breakers(home: Home, ticker: str | None) -> str:
-    standings = breaker_standings(home, ticker)
+    standings = breaker_statuses(home, ticker)
     if not standings:
         return f"No breakers yet. `aftercast breaker set {ticker or 'TICKER'}` sets some up."
     lines = list(map(_breaker_line, standings[:MOST_LINES]))
@@ -77,7 +77,7 @@ def _skip_lines(rows: pd.DataFrame) -> str:
     return _listed(lines, len(rows), "counterfactuals")
 
 
-def _breaker_line(standing: Standing) -> str:
+def _breaker_line(standing: BreakerStatus) -> str:
     breaker, remarks = standing.breaker, standing.remarks
     if standing.fields["streak"]:
         remarks.insert(0, f"streak {standing.fields['streak']}, triggers at {breaker.days}")

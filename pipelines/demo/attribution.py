@@ -10,7 +10,7 @@ import numpy as np
 from aftercast.attribution.archive.portfolios import record_portfolios
 from aftercast.attribution.archive.publishing import publish_view
 from aftercast.attribution.loading.classes import FILE, store_classes
-from aftercast.attribution.rules.records import Classes, Holding
+from aftercast.attribution.rules.records import Classes, Position
 from aftercast.home import Home
 from aftercast.market.instruments import Directory
 from aftercast.wording import signed
@@ -79,13 +79,13 @@ def summary(home: Home) -> list[str]:
     ]
 
 
-def _portfolio(tilts: dict[str, dict[str, int]], random: np.random.Generator) -> list[Holding]:
+def _portfolio(tilts: dict[str, dict[str, int]], random: np.random.Generator) -> list[Position]:
     """A manager who follows the view, more timidly than the model, and with opinions besides."""
     holdings = []
     for symbol, known in CLASSES.items():
         lean = sum(tilts[group].get(key, 0) for group in tilts for key in known.keys(group))
         score = round(float(random.uniform(4, 8)), 1)
         weight = score * float(np.exp(0.16 * lean + random.normal(0, 0.15)))
-        holdings.append(Holding(symbol, weight, score))
+        holdings.append(Position(symbol, weight, score))
     total = sum(holding.weight for holding in holdings)
     return [holding._replace(weight=holding.weight / total) for holding in holdings]

@@ -4,7 +4,7 @@ from datetime import date
 
 import pandas as pd
 
-from aftercast.breakers.evaluation.latest_status import breaker_standings
+from aftercast.breakers.evaluation.latest_status import breaker_statuses
 from aftercast.breakers.evaluation.overrides import override_breaker
 from aftercast.breakers.records.saving import add_breaker
 from aftercast.breakers.records.theses import set_thesis
@@ -65,7 +65,7 @@ def override(home: Home) -> None:
 
 
 def summary(home: Home) -> list[str]:
-    standings = breaker_standings(home)
+    standings = breaker_statuses(home)
     lines = [f"Thesis breakers: {len(standings)} on {len(THESES)} holdings"]
     for standing in standings:
         ticker, fields = standing.holding.ticker, standing.fields

@@ -13,7 +13,7 @@ import yaml
 
 from aftercast.attribution.archive.audit import read_audit_log
 from aftercast.attribution.archive.views import view_hash
-from aftercast.attribution.rules.records import View
+from aftercast.attribution.rules.records import HouseView
 from aftercast.integrity.archive import check_archive
 from tests.attribution.world import chain_of, flat_then, view_document, write_chain, write_yaml
 from tests.report.pages import written
@@ -98,7 +98,9 @@ def test_an_archived_view_and_one_of_its_versions(archive):
     (old / "house-v2").mkdir()
     shutil.move(archive.views / "view.yaml", old / "house-v2")
     assert "--view: house" in archive.attribute(code=1).stderr
-    write_yaml(archive.views / "view.yaml", view_document(View("other", "v1"), view_hash="0" * 64))
+    write_yaml(
+        archive.views / "view.yaml", view_document(HouseView("other", "v1"), view_hash="0" * 64)
+    )
 
     report = archive.report("--view", "house", "--version", "v1")
     assert report["attribution_summary"]["active_return_bps"] == pytest.approx(200)

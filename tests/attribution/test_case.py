@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from aftercast.attribution.results import standings
+from aftercast.attribution.results import view_statuses
 
 WINDOWS = {"whole": (), "2023-03-01 2023-05-31": ("--window", "2023-03-01", "2023-05-31")}
 SETTINGS = """
@@ -51,7 +51,7 @@ def test_the_report_checks_returns_against_the_vendors(case):
 def test_the_daily_series_ends_at_the_reports_figures(case):
     cli, expected = case
     cli("run")
-    (standing,) = standings(cli.open())
-    assert standing.active_bps == pytest.approx(expected["whole"]["active_return_bps"], abs=1e-4)
+    (status,) = view_statuses(cli.open())
+    assert status.active_bps == pytest.approx(expected["whole"]["active_return_bps"], abs=1e-4)
     residual = {"residual": expected["whole"]["selection_residual_bps"]}
-    assert standing.parts_bps == pytest.approx(groups(expected["whole"]) | residual, abs=1e-4)
+    assert status.parts_bps == pytest.approx(groups(expected["whole"]) | residual, abs=1e-4)

@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from aftercast.attribution.results import segments, standings
+from aftercast.attribution.results import segments, view_statuses
 from aftercast.engine.commit import run_stage
 from aftercast.engine.stages import Cadence
 from assets import attribution, market
@@ -103,4 +103,4 @@ def test_the_evening_run_stops_at_an_outage_and_catches_up(online, yahoo):
     assert f"{segments(cli.open())['date'].max():%F}" == "2023-04-26"
     yahoo.recover()
     assert evening_run(cli, AFTER_EXPIRY).waiting is None
-    assert standings(cli.open())[0].parts_bps["sectors"] == pytest.approx(800 / 3)
+    assert view_statuses(cli.open())[0].parts_bps["sectors"] == pytest.approx(800 / 3)

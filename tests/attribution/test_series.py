@@ -9,7 +9,7 @@ import pytest
 from aftercast.attribution.archive import chains
 from aftercast.attribution.loading import pricing
 from aftercast.attribution.recompute import recompute
-from aftercast.attribution.results import segments, standings
+from aftercast.attribution.results import segments, view_statuses
 from aftercast.attribution.rules import series
 from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS
 from aftercast.attribution.stages import SEGMENTS_STAGE
@@ -161,11 +161,11 @@ def test_days_behind_a_suspect_step_have_no_figures(stocked, archive):
     assert rows.loc["2023-02-15":, "waiting"].str.contains("2023-02-15").all()
     assert rows.loc["2023-06-01", "active_return_bps"] == -200
     assert recompute(cli.open()) == []
-    assert standings(cli.open())[0].active_bps is None
+    assert view_statuses(cli.open())[0].active_bps is None
 
     cli("prices", "event", "add", "SIMFLAT", "2023-02-15", "--split", "2")
     assert run(cli, END).warnings == []
-    assert standings(cli.open())[0].parts_bps["sectors"] == pytest.approx(800 / 3)
+    assert view_statuses(cli.open())[0].parts_bps["sectors"] == pytest.approx(800 / 3)
 
 
 def test_a_damaged_view_is_warned_of_and_its_series_withdrawn(stocked, archive):

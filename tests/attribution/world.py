@@ -9,12 +9,12 @@ import pandas as pd
 import yaml
 
 from aftercast.attribution.rules.panel import build_panel
-from aftercast.attribution.rules.periods import Prices, plan_periods
-from aftercast.attribution.rules.records import Chain, Classes, Holding, Tilt, View, Window
+from aftercast.attribution.rules.periods import ChainPrices, plan_periods
+from aftercast.attribution.rules.records import Chain, Classes, HouseView, Position, Tilt, Window
 from aftercast.attribution.rules.returns import holding_returns
 from aftercast.attribution.rules.selection import select_chains
 from aftercast.attribution.rules.taxonomy import GROUPS, SECTORS
-from aftercast.attribution.rules.totals import Totals, period_outcome
+from aftercast.attribution.rules.totals import Totals, period_totals
 from aftercast.market.importing import import_prices
 from aftercast.market.series import PriceSeries
 from aftercast.settings.attribution import AttributionSettings
@@ -33,8 +33,8 @@ def weekdays(start, end):
 
 
 def chain_of(day, holdings, tilts=(), version="v1", run_id=None, hour=14):
-    view = View("house", version, tilts=tuple(sorted(tilts)))
-    held = tuple(sorted(Holding(*holding) for holding in holdings))
+    view = HouseView("house", version, tilts=tuple(sorted(tilts)))
+    held = tuple(sorted(Position(*holding) for holding in holdings))
     return Chain(run_id or f"run-{day}", datetime.combine(day, time(hour), UTC), view, held)
 
 
@@ -53,7 +53,7 @@ class World:
         bars = bars.assign(adj_step=np.nan, suspect_step=False, suspect_bar=False)
         origin = HALF_YEAR.start - timedelta(30)
         sessions = np.array(weekdays(origin, self.window.end), dtype="datetime64[D]")
-        return Prices(
+        return ChainPrices(
             build_panel(bars, dict.fromkeys(ids.values(), sessions), origin, self.window.end),
             {c.run_id: [ids.get(held.symbol) for held in c.holdings] for c in self.chains},
             {ids[symbol]: "EUR" if symbol.endswith(".PA") else "USD" for symbol in ids},
@@ -66,7 +66,7 @@ class World:
         periods, unused = plan_periods(selection.chains, self.window, prices, RULES)
         last = np.array([prices.panel.row(self.window.end)])
         outcomes = [
-            period_outcome(
+            period_totals(
                 period,
                 [self.classes.get(held.symbol, Classes()) for held in period.chain.holdings],
                 holding_returns(period, last, prices, RULES.max_gap_days),

@@ -7,7 +7,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from aftercast.breakers import results
-from aftercast.breakers.evaluation.latest_status import breaker_standings
+from aftercast.breakers.evaluation.latest_status import breaker_statuses
 from aftercast.breakers.evaluation.recompute import recompute
 from aftercast.breakers.records.saving import remove_breaker
 from aftercast.breakers.records.theses import close_thesis, set_thesis
@@ -155,7 +155,7 @@ def test_a_change_starts_afresh_and_a_removal_or_sale_keeps_the_history(cli):
     advance(home)
     streaks = results.history(home).groupby("breaker_id")["streak"].apply(list).to_dict()
     assert streaks == {"always": [1, 2, 3, 4, 5, 1, 2, 3], "removed": [1, 2, 3]}
-    assert breaker_standings(home) == []
+    assert breaker_statuses(home) == []
 
     set_thesis(home, "ACME", reopen=True, on=date(2024, 1, 25))
     advance(home)
@@ -167,8 +167,8 @@ def test_an_old_ok_is_not_shown_as_ok(cli):
     store(home, ACME=walk("ACME", 1))
     add(home, "ACME", "rsi < 1")
     advance(home)
-    assert breaker_standings(cli.open("2024-01-29T22:00Z"))[0].status == "OK"
-    (later,) = breaker_standings(cli.open("2024-03-01T12:00Z"))
+    assert breaker_statuses(cli.open("2024-01-29T22:00Z"))[0].status == "OK"
+    (later,) = breaker_statuses(cli.open("2024-03-01T12:00Z"))
     assert (later.status, later.remarks) == (
         "UNKNOWN",
         ["not evaluated since 2024-01-26: run `aftercast run`"],

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aftercast.attribution.report.charts import path_chart, waterfall_chart
-from aftercast.attribution.results import standings
+from aftercast.attribution.results import view_statuses
 from aftercast.breakers.evaluation.charts import metric_chart, status_chart
-from aftercast.breakers.evaluation.latest_status import breaker_standings
+from aftercast.breakers.evaluation.latest_status import breaker_statuses
 from aftercast.breakers.results import history
 from aftercast.charts.axes import Axis, day_numbers, number_axis, time_axis
 from aftercast.charts.render import as_markdown_image
@@ -72,7 +72,7 @@ def test_a_hit_rate_ends_at_the_verdicts_figures(demo):
 def test_a_breaker_is_shaded_on_the_days_it_was_triggered(journal):
     home = journal.open()
     rows = history(home, "SPLT", "rich")
-    shading, threshold, line = metric_chart(rows, breaker_standings(home)[0].breaker).layers
+    shading, threshold, line = metric_chart(rows, breaker_statuses(home)[0].breaker).layers
     assert list(shading.x + np.array([0.5, -0.5])) == list(
         day_numbers(["2024-01-31", "2024-03-01"])
     )
@@ -82,7 +82,7 @@ def test_a_breaker_is_shaded_on_the_days_it_was_triggered(journal):
 
 
 def test_the_waterfall_and_the_path_end_at_the_views_standing(demo):
-    (view,) = standings(demo.cli.open())
+    (view,) = view_statuses(demo.cli.open())
     ends = {layer.name: layer.y[-1] for layer in path_chart(view.rows).layers}
     assert (ends["Active return"], ends["Themes"]) == (view.active_bps, view.parts_bps["themes"])
     *steps, total = waterfall_chart(view.parts_bps).rows

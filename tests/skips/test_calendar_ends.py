@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from aftercast.breakers.evaluation.latest_status import breaker_standings
+from aftercast.breakers.evaluation.latest_status import breaker_statuses
 from aftercast.clock import parse_time
 from aftercast.market import holidays
 from aftercast.market.book import load_book
@@ -88,7 +88,7 @@ def test_a_breaker_is_quiet_over_the_holiday_and_not_over_a_hole(cli):
     scenes.add(home, CHINA, "rsi < 10", since=date(2035, 1, 29))
     during = cli.open("2035-02-14T23:00Z")
     scenes.advance(during)
-    assert [standing.status for standing in breaker_standings(during)] == ["OK"]
+    assert [standing.status for standing in breaker_statuses(during)] == ["OK"]
     later = cli.open("2035-03-20T23:00Z")
     scenes.advance(later)
     (alert,) = scenes.alerts(later, "breaker_unknown")

@@ -19,7 +19,7 @@ from aftercast.attribution.archive.yaml_fields import (
     text_at,
     time_at,
 )
-from aftercast.attribution.rules.records import Chain, Holding, Unused
+from aftercast.attribution.rules.records import Chain, Position, Unused
 from aftercast.errors import InputError
 from aftercast.files import write_private
 from aftercast.home import Home
@@ -131,7 +131,7 @@ def parse_chain(document: Mapping[Any, Any], spell: Speller) -> Chain | None:
 
 def _holdings(
     weights: Mapping[Any, Any], scores: Mapping[Any, Any], spell: Speller
-) -> tuple[Holding, ...]:
+) -> tuple[Position, ...]:
     if len(weights) > MAX_HOLDINGS:
         raise ValueError(f"it has over {MAX_HOLDINGS:,} holdings")
     respelled = {spell(str(name)): scores[name] for name in sorted(scores, key=str)}
@@ -140,5 +140,7 @@ def _holdings(
         symbol, weight = spell(str(name)), as_number(stated)
         if weight is None:
             raise ValueError(f"the weight of {shown(name)} is {shown(stated)}, not a number")
-        holdings.append(Holding(symbol, weight, as_number(scores.get(name, respelled.get(symbol)))))
+        holdings.append(
+            Position(symbol, weight, as_number(scores.get(name, respelled.get(symbol))))
+        )
     return tuple(sorted(holdings, key=lambda held: (held.symbol, held.weight, held.score or 0)))

@@ -5,7 +5,7 @@ from typing import Any
 
 from aftercast.attribution.archive.chains import remembered_chains
 from aftercast.attribution.archive.folders import Folders
-from aftercast.attribution.archive.views import read_shelf
+from aftercast.attribution.archive.views import read_view_folder
 from aftercast.home import Home
 
 FIELDS = (
@@ -22,11 +22,11 @@ FIELDS = (
 
 def list_views(home: Home, folders: Folders) -> tuple[list[dict[str, Any]], list[str]]:
     """The sound versions, oldest first, and what is wrong with the others."""
-    shelf = read_shelf(home, folders)
+    view_folder = read_view_folder(home, folders)
     files = remembered_chains(home, folders)
     chains = Counter((file.view_id, file.chain.view.version_id) for file in files if file.chain)
     rows = []
-    for version in shelf.versions:
+    for version in view_folder.versions:
         view = version.view
         expired = view.expiry is not None and view.expiry < home.now().date()
         values = (
@@ -40,4 +40,4 @@ def list_views(home: Home, folders: Folders) -> tuple[list[dict[str, Any]], list
             ", ".join(f"{tilt.key} {tilt.size:+d}" for tilt in view.tilts),
         )
         rows.append(dict(zip(FIELDS, values, strict=True)))
-    return rows, shelf.problems
+    return rows, view_folder.problems

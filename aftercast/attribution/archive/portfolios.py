@@ -22,11 +22,11 @@ from aftercast.attribution.archive.publishing import (
     as_yaml,
     audit_row,
     elsewhere,
-    sound_shelf,
+    own_view_folder,
 )
-from aftercast.attribution.archive.views import Version
+from aftercast.attribution.archive.views import ViewFile
 from aftercast.attribution.archive.yaml_fields import load
-from aftercast.attribution.rules.records import Chain, Holding
+from aftercast.attribution.rules.records import Chain, Position
 from aftercast.clock import format_time
 from aftercast.errors import InputError
 from aftercast.files import write_private
@@ -65,7 +65,7 @@ class Recorded:
 
 def read_portfolios(
     home: Home, file: Path, day: date | None = None, options: ReadOptions | None = None
-) -> tuple[dict[date, list[Holding]], list[str]]:
+) -> tuple[dict[date, list[Position]], list[str]]:
     """The file's portfolios by date, and how it was read.
 
     One bad row refuses the file: the rest of a portfolio would be another portfolio.
@@ -73,7 +73,7 @@ def read_portfolios(
     content = text.load(file)
     table = read_table(content, FIELDS, options)
     problems = [str(rejected) for rejected in table.rejected]
-    portfolios: dict[date, dict[str, Holding]] = defaultdict(dict)
+    portfolios: dict[date, dict[str, Position]] = defaultdict(dict)
     for row in table:
         try:
             held = portfolios[_day_of(row["date"], day, table, home)]
@@ -82,7 +82,7 @@ def read_portfolios(
                 raise InputError(f"{symbol} is listed twice")
             if row["weight"] < 0:
                 raise InputError(f"{symbol} is short, and only long portfolios can be attributed")
-            held[symbol] = Holding(symbol, row["weight"], row["score"])
+            held[symbol] = Position(symbol, row["weight"], row["score"])
         except InputError as error:
             problems.append(f"{row.place}: {str(error).rstrip('.')}")
     if problems or not portfolios:
@@ -95,17 +95,19 @@ def read_portfolios(
 
 
 def record_portfolios(
-    home: Home, portfolios: Mapping[date, Sequence[Holding]], dry_run: bool = False
+    home: Home, portfolios: Mapping[date, Sequence[Position]], dry_run: bool = False
 ) -> Recorded:
     """Each is filed under the active view's version in force on its day. A repeat is a no-op."""
     folders = own_folders(home)
     recorded = Recorded(warnings=elsewhere(home))
     with home.lock(LOCK), writing("the portfolio"):
-        shelf = sound_shelf(home)
-        if not shelf.active:
+        view_folder = own_view_folder(home)
+        if not view_folder.active:
             raise InputError("The home has no view yet. Add one with `aftercast view add FILE`.")
-        versions = [each for each in shelf.versions if each.view.view_id == shelf.active.view_id]
-        known, _ = chains_of(remembered_chains(home, folders), shelf.active.view_id)
+        versions = [
+            each for each in view_folder.versions if each.view.view_id == view_folder.active.view_id
+        ]
+        known, _ = chains_of(remembered_chains(home, folders), view_folder.active.view_id)
         # Every one is checked before any is written.
         planned = [
             (day, _in_force(versions, day, home), _as_fractions(portfolios[day], day))
@@ -114,7 +116,7 @@ def record_portfolios(
         with nullcontext() if dry_run else appending(folders.audit_log) as log:
             for day, version, holdings in planned:
                 recorded.chains.append(_record(home, log, day, version, holdings, known))
-                recorded.warnings += _doubts(portfolios[day], day, versions[-1].view.expiry)
+                recorded.warnings += _warnings(portfolios[day], day, versions[-1].view.expiry)
     return recorded
 
 
@@ -126,7 +128,7 @@ def _day_of(stated: date | None, given: date | None, table: Table, home: Home) -
     return stated or given or home.now().date()
 
 
-def _adds_up(holdings: Sequence[Holding]) -> bool:
+def _adds_up(holdings: Sequence[Position]) -> bool:
     total = sum(holding.weight for holding in holdings)
     return any(abs(total / whole - 1) <= _ROUNDING for whole in (1, 100))
 
@@ -142,7 +144,7 @@ def _refuse_mixed_units(content: text.Content, options: ReadOptions | None) -> N
         )
 
 
-def _as_fractions(holdings: Sequence[Holding], day: date) -> tuple[Holding, ...]:
+def _as_fractions(holdings: Sequence[Position], day: date) -> tuple[Position, ...]:
     total = sum(sorted(holding.weight for holding in holdings))
     if not 0 < total < 1e18:
         raise InputError(f"The weights of {day} add up to {total:g}, which is no portfolio.")
@@ -151,7 +153,7 @@ def _as_fractions(holdings: Sequence[Holding], day: date) -> tuple[Holding, ...]
     return tuple(sorted(held._replace(weight=round(held.weight / total, 12)) for held in holdings))
 
 
-def _in_force(versions: Sequence[Version], day: date, home: Home) -> Version:
+def _in_force(versions: Sequence[ViewFile], day: date, home: Home) -> ViewFile:
     """The newest in effect. Of those with its effective date, the last one saved by that day."""
     now = home.now()
     if day > max(now.date(), home.today()):
@@ -171,8 +173,8 @@ def _record(
     home: Home,
     log: OpenLog | None,
     day: date,
-    version: Version,
-    holdings: tuple[Holding, ...],
+    version: ViewFile,
+    holdings: tuple[Position, ...],
     known: Sequence[Chain],
 ) -> RecordedChain:
     """Without a log it only says what it would do."""
@@ -209,30 +211,30 @@ def _record(
     return RecordedChain(path.stem, day, view.version_id, len(holdings), new=True)
 
 
-def _log_chain(home: Home, log: OpenLog, version: Version, run_id: str, emitted: datetime) -> None:
+def _log_chain(home: Home, log: OpenLog, version: ViewFile, run_id: str, emitted: datetime) -> None:
     row = audit_row(home, version.view, RECORDED_HERE, "consume", applied=True)
     log.append(row | {"run_id": run_id, "emitted_at": format_time(emitted)})
 
 
-def _doubts(holdings: Sequence[Holding], day: date, expiry: date | None) -> list[str]:
-    doubts = []
+def _warnings(holdings: Sequence[Position], day: date, expiry: date | None) -> list[str]:
+    warnings = []
     if not _adds_up(holdings):
         total = sum(holding.weight for holding in holdings)
-        doubts.append(
+        warnings.append(
             f"The weights of {day} add up to {total:g}, neither 1 nor 100. They were scaled to "
             "100%, so any cash is left out."
         )
     unscored = [held.symbol for held in holdings if held.score is None or held.score <= 0]
     if unscored and any(held.score is not None for held in holdings):
-        doubts.append(
+        warnings.append(
             f"{unscored[0]} has no positive score on {day}, so that portfolio is compared with "
             "equal weights."
         )
     if any(held.symbol == "CASH" for held in holdings):
-        doubts.append("CASH is a listed company's symbol, and is priced as one. Leave cash out.")
+        warnings.append("CASH is a listed company's symbol, and is priced as one. Leave cash out.")
     if expiry and day >= expiry:
-        doubts.append(
+        warnings.append(
             f"The view expires on {expiry}, so the portfolio of {day} will not count until a "
             "version with a later `valid_through` is added."
         )
-    return doubts
+    return warnings

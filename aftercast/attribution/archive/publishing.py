@@ -12,21 +12,20 @@ import yaml
 
 from aftercast.attribution.archive.audit import appending
 from aftercast.attribution.archive.folders import (
-    Folders,
     file_name,
     find_folders,
     own_folders,
     writing,
 )
 from aftercast.attribution.archive.views import (
-    Shelf,
+    ViewFolder,
     parse_tilts,
     parse_view,
-    read_shelf,
+    read_view_folder,
     view_hash,
 )
 from aftercast.attribution.archive.yaml_fields import as_number, load, mapping_at, text_at
-from aftercast.attribution.rules.records import View
+from aftercast.attribution.rules.records import HouseView
 from aftercast.attribution.rules.taxonomy import GROUPS, KNOWN_REGIONS, SECTORS, plain_key
 from aftercast.clock import format_time, real_now
 from aftercast.errors import DamageError, InputError
@@ -60,8 +59,8 @@ _EXAMPLE = "`sectors: {energy: -2, health_care: 1}`"
 
 @dataclass(frozen=True)
 class Published:
-    view: View
-    archived: View | None
+    view: HouseView
+    archived: HouseView | None
     warnings: list[str]
 
 
@@ -80,36 +79,38 @@ def publish_view(home: Home, stated: Mapping[str, Any]) -> Published:
     """
     folders = own_folders(home)
     with home.lock(LOCK), writing("the view"):
-        shelf = sound_shelf(home)
-        document = _complete(_sorted_out(stated), shelf, home)
+        view_folder = own_view_folder(home)
+        document = _complete(_sorted_out(stated), view_folder, home)
         view = parse_view(document, home.settings.attribution.default_life_days)
         if view.effective and view.expiry and view.expiry < view.effective:
             raise ValueError(f"it expires on {view.expiry}, before it takes effect")
         make_private_folder(folders.views)
         with appending(folders.audit_log) as log:
-            archived, logged = shelf.active, False
+            archived, logged = view_folder.active, False
             if archived and _said(load(folders.active_view)) == _said(document):
                 # A repeat, perhaps of a command that was cut short before its audit row.
                 view, archived = archived, None
                 logged = log.has(action="save", view_id=view.view_id, version_id=view.version_id)
             else:
                 if archived:
-                    _archive(folders, archived)
+                    name = f"{file_name(archived.view_id)}-{file_name(archived.version_id)}"
+                    content = folders.active_view.read_bytes()
+                    write_private(folders.archive / name / "view.yaml", content)
                 write_private(folders.active_view, as_yaml(document))
             if not logged:
                 log.append(
                     audit_row(home, view, "aftercast-view-add", "save", applied=False)
                     | {"view_hash": document["metadata"]["view_hash"]}
                 )
-    return Published(view, archived, [*_doubts(view), *elsewhere(home)])
+    return Published(view, archived, [*_warnings(view), *elsewhere(home)])
 
 
-def sound_shelf(home: Home) -> Shelf:
+def own_view_folder(home: Home) -> ViewFolder:
     """The home's own views, which are built upon only if every one of them is intact."""
-    shelf = read_shelf(home, own_folders(home))
-    if shelf.damaged:
-        raise DamageError(f"{shelf.problems[0]} Restore it, or move it aside.")
-    return shelf
+    view_folder = read_view_folder(home, own_folders(home))
+    if view_folder.damaged:
+        raise DamageError(f"{view_folder.problems[0]} Restore it, or move it aside.")
+    return view_folder
 
 
 def elsewhere(home: Home) -> list[str]:
@@ -125,7 +126,9 @@ def elsewhere(home: Home) -> list[str]:
     ]
 
 
-def audit_row(home: Home, view: View, skill: str, action: str, applied: bool) -> dict[str, Any]:
+def audit_row(
+    home: Home, view: HouseView, skill: str, action: str, applied: bool
+) -> dict[str, Any]:
     return {
         "schema_version": 1,
         "ts": format_time(home.now()),
@@ -169,15 +172,15 @@ def _sorted_out(stated: Mapping[str, Any]) -> dict[str, Any]:
     return {**mapping_at(flat, "metadata"), **flat, "tilts": tilts}
 
 
-def _complete(stated: Mapping[str, Any], shelf: Shelf, home: Home) -> dict[str, Any]:
+def _complete(stated: Mapping[str, Any], view_folder: ViewFolder, home: Home) -> dict[str, Any]:
     name = text_at(stated, "view_name")
     view_id = text_at(stated, "view_id")
     if view_id and not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,59}", view_id):
         raise ValueError(f"the id {view_id!r} may have only letters, digits, - and _, up to 60")
     if not view_id:
         fresh = file_name(plain_key(name or "house view").replace("_", "-"))[:60]
-        view_id = shelf.active.view_id if shelf.active else fresh
-    earlier = [version.view for version in shelf.versions if version.view.view_id == view_id]
+        view_id = view_folder.active.view_id if view_folder.active else fresh
+    earlier = [version.view for version in view_folder.versions if version.view.view_id == view_id]
     numbers = [int(view.version_id[1:]) for view in earlier if view.version_id[1:].isdecimal()]
 
     effective = _typed_date(stated, "effective_date") or home.now().date()
@@ -231,15 +234,10 @@ def _hint(key: str, known: tuple[str, ...]) -> str:
     return f"The nearest is {nearest[0]}" if nearest else f"Use one of {', '.join(known)}"
 
 
-def _doubts(view: View) -> list[str]:
+def _warnings(view: HouseView) -> list[str]:
     return [
         f"The region {tilt.key!r} is no country or bloc that Aftercast knows. It will tilt only "
         "holdings that are classified with exactly that region."
         for tilt in view.tilts
         if tilt.group == "regions" and tilt.key not in KNOWN_REGIONS
     ]
-
-
-def _archive(folders: Folders, view: View) -> None:
-    folder = folders.archive / f"{file_name(view.view_id)}-{file_name(view.version_id)}"
-    write_private(folder / "view.yaml", folders.active_view.read_bytes())

@@ -19,7 +19,7 @@ from aftercast.attribution.archive.yaml_fields import (
     text_at,
     time_at,
 )
-from aftercast.attribution.rules.records import Tilt, View
+from aftercast.attribution.rules.records import HouseView, Tilt
 from aftercast.attribution.rules.taxonomy import GROUPS, key_of
 from aftercast.errors import DamageError, InputError
 from aftercast.home import Home
@@ -30,8 +30,8 @@ SIZES = (-2, -1, 0, 1, 2)
 
 
 @dataclass(frozen=True)
-class Version:
-    view: View
+class ViewFile:
+    view: HouseView
     path: Path
     active: bool
 
@@ -44,11 +44,11 @@ class Damaged:
 
 
 @dataclass(frozen=True)
-class Shelf:
+class ViewFolder:
     """Everything in a view folder."""
 
     folders: Folders
-    versions: list[Version]  # oldest first
+    versions: list[ViewFile]  # oldest first
     damaged: list[Damaged]
 
     @property
@@ -56,14 +56,14 @@ class Shelf:
         return [file.problem for file in self.damaged]
 
     @property
-    def active(self) -> View | None:
+    def active(self) -> HouseView | None:
         return next((version.view for version in self.versions if version.active), None)
 
     @property
     def view_ids(self) -> list[str]:
         return list(dict.fromkeys(version.view.view_id for version in self.versions))
 
-    def versions_of(self, view_id: str | None, now: datetime) -> list[View]:
+    def versions_of(self, view_id: str | None, now: datetime) -> list[HouseView]:
         """Those of the view (by default the active one) that existed by `now`, oldest first.
 
         A damaged version refuses them all, since the window rests on every one.
@@ -97,8 +97,8 @@ class Shelf:
         raise InputError(f"There is no active house view in {self.folders.views}. {fix}")
 
 
-def read_shelf(home: Home, folders: Folders) -> Shelf:
-    found: dict[tuple[str, str], Version] = {}
+def read_view_folder(home: Home, folders: Folders) -> ViewFolder:
+    found: dict[tuple[str, str], ViewFile] = {}
     damaged = []
     for stamp in folders.view_files():
         path, view_id = Path(stamp.path), ""
@@ -111,18 +111,18 @@ def read_shelf(home: Home, folders: Folders) -> Shelf:
         except ValueError as error:
             damaged.append(Damaged(path, f"{path}: {error}.", view_id))
         else:
-            found[view.view_id, view.version_id] = Version(view, path, path == folders.active_view)
-    return Shelf(folders, sorted(found.values(), key=_age), damaged)
+            found[view.view_id, view.version_id] = ViewFile(view, path, path == folders.active_view)
+    return ViewFolder(folders, sorted(found.values(), key=_age), damaged)
 
 
-def _age(version: Version) -> tuple[datetime, bool, int, str]:
+def _age(version: ViewFile) -> tuple[datetime, bool, int, str]:
     unstated = datetime(MAXYEAR if version.active else MINYEAR, 1, 1, tzinfo=UTC)
     name = version.view.version_id
     # Under a pinned clock versions share a time, and v10 must still follow v9.
     return version.view.uploaded or unstated, version.active, len(name), name
 
 
-def parse_view(document: Mapping[Any, Any], life_days: int) -> View:
+def parse_view(document: Mapping[Any, Any], life_days: int) -> HouseView:
     """Raises `ValueError` for a view that cannot be understood, or whose hash does not match."""
     metadata = mapping_at(document, "metadata")
     for key in ("view_id", "version_id"):
@@ -136,7 +136,7 @@ def parse_view(document: Mapping[Any, Any], life_days: int) -> View:
         )
     tilts, warnings = parse_tilts(mapping_at(document, "tilts"))
     effective = date_at(metadata, "effective_date")
-    return View(
+    return HouseView(
         view_id=text_at(metadata, "view_id"),
         version_id=text_at(metadata, "version_id"),
         name=text_at(metadata, "view_name") or text_at(metadata, "view_id"),

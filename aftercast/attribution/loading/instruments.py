@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
-from functools import cache
+from functools import cache, cached_property
 
 from aftercast.attribution.loading.classes import YAHOO, ClassHistory
 from aftercast.attribution.loading.inputs import every_subject
@@ -24,15 +24,16 @@ _NEXT_BAR_WITHIN = timedelta(days=4)
 
 
 @dataclass(frozen=True)
-class Roster:
+class ChainInstruments:
     selection: Selection
     rules: AttributionSettings
     held: Mapping[str, Sequence[int | None]]  # by run id; None for text that is no symbol
-    instruments: Mapping[int, Instrument]
+    by_id: Mapping[int, Instrument]
     rates: Mapping[str, int]  # every known FX symbol that could serve
     coverage: Mapping[int, Coverage]
     history: ClassHistory
 
+    @cached_property
     def classes(self) -> ClassesByChain:
         return {
             chain.run_id: tuple(self.history.on(i, day) for i in self.held[chain.run_id])
@@ -43,7 +44,7 @@ class Roster:
     def priced(self, chain: Chain) -> set[int]:
         """The chain's instruments, and the exchange rates that are fetched for them."""
         ids = {each for each in self.held[chain.run_id] if each is not None}
-        currencies = {self.instruments[each].currency for each in ids}
+        currencies = {self.by_id[each].currency for each in ids}
         return ids | {self.rates[symbol] for symbol in _fetched_rates(currencies, self.rules)}
 
     def spans(self, bought: Collection[str] | None = None) -> Iterator[tuple[Chain, date, date]]:
@@ -89,7 +90,7 @@ class Roster:
                     continue
                 known = self.history.on(each, day)
                 lacking = (by_sector and not known.sector) or (by_region and not known.region)
-                if lacking and self.instruments[each].listed:
+                if lacking and self.by_id[each].listed:
                     wanting.setdefault(each, day)
         return wanting
 
@@ -101,7 +102,7 @@ class Roster:
         )
 
 
-def read_roster(home: Home, selection: Selection, now: datetime) -> Roster:
+def read_instruments(home: Home, selection: Selection, now: datetime) -> ChainInstruments:
     """Symbols are read as they were meant on each chain's day. New ones become instruments."""
     rules = home.settings.attribution
     with home.ledger.read() as conn:
@@ -130,18 +131,22 @@ def read_roster(home: Home, selection: Selection, now: datetime) -> Roster:
             for symbol, _ in route
             if (found := directory.lookup(symbol)) is not None
         }
-        instruments = describe(conn, ids | set(rates.values()))
+        by_id = describe(conn, ids | set(rates.values()))
         history = ClassHistory(conn, now)
-        return Roster(selection, rules, held, instruments, rates, read_coverage(conn), history)
+        return ChainInstruments(selection, rules, held, by_id, rates, read_coverage(conn), history)
 
 
-def every_roster(home: Home, now: datetime) -> list[Roster]:
+def instruments_of_every_view(home: Home, now: datetime) -> list[ChainInstruments]:
     subjects, _ = every_subject(home, now, now.date())
-    return [read_roster(home, subject.selection, now) for subject in subjects]
+    return [read_instruments(home, subject.selection, now) for subject in subjects]
 
 
 def price_needs(home: Home, now: datetime) -> list[Need]:
-    return [need for roster in every_roster(home, now) for need in roster.wanted()]
+    return [
+        need
+        for instruments in instruments_of_every_view(home, now)
+        for need in instruments.wanted()
+    ]
 
 
 def _resolved(chains: Sequence[Chain], find: Lookup) -> dict[str, list[int | None]] | None:

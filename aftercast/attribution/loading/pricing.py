@@ -6,12 +6,12 @@ from datetime import date, datetime, timedelta
 
 import pandas as pd
 
-from aftercast.attribution.loading.instruments import Roster
+from aftercast.attribution.loading.instruments import ChainInstruments
 from aftercast.attribution.rules.panel import build_panel
-from aftercast.attribution.rules.periods import Period, Prices, plan_periods
+from aftercast.attribution.rules.periods import ChainPrices, Period, plan_periods
 from aftercast.attribution.rules.rates import EVIDENCE, closing_rates
 from aftercast.attribution.rules.records import Chain, Unused, Window
-from aftercast.attribution.rules.returns import Doubt
+from aftercast.attribution.rules.returns import SuspectPrice
 from aftercast.home import Home
 from aftercast.market.book import PriceBook, load_book
 from aftercast.market.calendars import last_closed_day, trading_days
@@ -21,7 +21,7 @@ from aftercast.wording import first_few
 
 @dataclass(frozen=True)
 class Priced:
-    prices: Prices
+    prices: ChainPrices
     periods: list[Period]
     unused: list[Unused]
     book: PriceBook
@@ -32,15 +32,15 @@ class Priced:
     def bought(self) -> set[str]:
         return {period.chain.run_id for period in self.periods}
 
-    def explain(self, doubt: Doubt) -> str:
+    def explain(self, suspect: SuspectPrice) -> str:
         panel = self.prices.panel
-        instrument_id = list(panel.columns)[doubt.column]
-        row = self.book.last_row([instrument_id], [panel.day(doubt.row)])[0]
+        instrument_id = list(panel.columns)[suspect.column]
+        row = self.book.last_row([instrument_id], [panel.day(suspect.row)])[0]
         return self.book.why_suspect(int(row))
 
 
 @dataclass(frozen=True)
-class Outage:
+class Unanswered:
     """Something that a source has yet to answer, and the last day that does not depend on it."""
 
     reason: str
@@ -48,13 +48,17 @@ class Outage:
 
 
 def price_chains(
-    home: Home, roster: Roster, chains: Sequence[Chain], window: Window, now: datetime
+    home: Home,
+    instruments: ChainInstruments,
+    chains: Sequence[Chain],
+    window: Window,
+    now: datetime,
 ) -> Priced:
     """Loads only these chains' instruments, and only from just before the first is bought."""
-    rules = roster.rules
+    rules = instruments.rules
     origin = max(chains[0].decided, window.start - timedelta(1)) - timedelta(rules.max_gap_days)
-    held = {each for chain in chains for each in roster.held[chain.run_id] if each is not None}
-    rates = set(roster.rates.values())
+    held = {each for chain in chains for each in instruments.held[chain.run_id] if each is not None}
+    rates = set(instruments.rates.values())
     book = load_book(home, held | rates, now, origin)
     bars, unsettled_from = book.bars.assign(opening_rate=False), date.max
     for pair in _pairs(home, rates, now, origin - EVIDENCE):
@@ -65,7 +69,7 @@ def price_chains(
         # A file that stops will never bring that bar.
         if closes["awaits_next"].any() and (now.date() - last).days <= rules.max_gap_days:
             unsettled_from = min(unsettled_from, last)
-    markets = {each: roster.instruments[each].market for each in held}
+    markets = {each: instruments.by_id[each].market for each in held}
     closed = {
         market: trading_days(
             market, origin, max(origin, last_closed_day(market, now, window.end)), expected=True
@@ -73,11 +77,11 @@ def price_chains(
         for market in set(markets.values())
     }
     sessions = {each: closed[market] for each, market in markets.items()}
-    prices = Prices(
+    prices = ChainPrices(
         panel=build_panel(bars, sessions, origin, window.end),
-        instruments=roster.held,
-        currencies={each: roster.instruments[each].currency for each in held},
-        rates=roster.rates,
+        instruments=instruments.held,
+        currencies={each: instruments.by_id[each].currency for each in held},
+        rates=instruments.rates,
     )
     return Priced(prices, *plan_periods(chains, window, prices, rules), book, unsettled_from)
 
@@ -89,50 +93,50 @@ def _pairs(home: Home, rates: Collection[int], now: datetime, start: date) -> li
     return [bars for _, bars in load_book(home, rates, now, start).bars.groupby("instrument_id")]
 
 
-def find_outage(
-    home: Home, roster: Roster, now: datetime, bought: Collection[str] | None = None
-) -> Outage | None:
+def find_unanswered(
+    home: Home, instruments: ChainInstruments, now: datetime, bought: Collection[str] | None = None
+) -> Unanswered | None:
     """Prices or classes that are missing only because nobody has answered. Offline, none are."""
     if home.offline:
         return None
-    outages = [_price_outage(home, roster, now, bought), _class_outage(roster)]
+    outages = [_price_outage(home, instruments, now, bought), _class_outage(instruments)]
     return min(filter(None, outages), key=lambda outage: outage.sure_through, default=None)
 
 
 def _price_outage(
-    home: Home, roster: Roster, now: datetime, bought: Collection[str] | None
-) -> Outage | None:
-    lacking = {need.instrument_id for need in unanswered(home, roster.needs(bought), now)}
-    gap = timedelta(roster.rules.max_gap_days)
+    home: Home, instruments: ChainInstruments, now: datetime, bought: Collection[str] | None
+) -> Unanswered | None:
+    lacking = {need.instrument_id for need in unanswered(home, instruments.needs(bought), now)}
+    gap = timedelta(instruments.rules.max_gap_days)
     by_chain = [
         Need(each, eve - gap, end)
-        for chain, eve, end in (roster.spans(bought) if lacking else ())
-        for each in sorted(roster.priced(chain) & lacking)
+        for chain, eve, end in (instruments.spans(bought) if lacking else ())
+        for each in sorted(instruments.priced(chain) & lacking)
     ]
     reasons = unanswered(home, by_chain, now)
     if not reasons:
         return None
 
     def sure_through(need: Need) -> date:
-        have = roster.coverage.get(need.instrument_id)
+        have = instruments.coverage.get(need.instrument_id)
         answered = have.through if have and have.reaches_back_to(need.start) else None
         return max(answered or date.min, need.start + gap)
 
     first = min(reasons, key=sure_through)
-    names = _named(roster, {need.instrument_id for need in reasons})
-    return Outage(f"prices of {names}: {reasons[first]}", sure_through(first))
+    names = _named(instruments, {need.instrument_id for need in reasons})
+    return Unanswered(f"prices of {names}: {reasons[first]}", sure_through(first))
 
 
-def _class_outage(roster: Roster) -> Outage | None:
-    unasked = roster.unasked()
+def _class_outage(instruments: ChainInstruments) -> Unanswered | None:
+    unasked = instruments.unasked()
     if not unasked:
         return None
-    return Outage(
-        f"the sector and country of {_named(roster, unasked)}: Yahoo has not answered "
+    return Unanswered(
+        f"the sector and country of {_named(instruments, unasked)}: Yahoo has not answered "
         "(`aftercast classify FILE` can give them instead)",
         min(unasked.values()),
     )
 
 
-def _named(roster: Roster, ids: Collection[int]) -> str:
-    return first_few(sorted(roster.instruments[each].symbol for each in ids))
+def _named(instruments: ChainInstruments, ids: Collection[int]) -> str:
+    return first_few(sorted(instruments.by_id[each].symbol for each in ids))

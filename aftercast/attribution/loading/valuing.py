@@ -8,30 +8,30 @@ import numpy as np
 
 from aftercast.attribution.archive.yaml_fields import time_at
 from aftercast.attribution.loading.inputs import Subject
-from aftercast.attribution.loading.instruments import Roster
-from aftercast.attribution.loading.pricing import Priced, find_outage
-from aftercast.attribution.rules.attribution import Coverage, Findings
+from aftercast.attribution.loading.instruments import ChainInstruments
+from aftercast.attribution.loading.pricing import Priced, find_unanswered
+from aftercast.attribution.rules.attribution import Attribution, ChainCoverage
 from aftercast.attribution.rules.periods import Period
 from aftercast.attribution.rules.records import InsufficientProvenance, Unused, Waiting
 from aftercast.attribution.rules.returns import holding_returns
 from aftercast.attribution.rules.selection import LEFT_OUT
-from aftercast.attribution.rules.totals import Totals, period_outcome
+from aftercast.attribution.rules.totals import Totals, period_totals
 from aftercast.home import Home
 
 
-def findings_of(
+def compute_attribution(
     home: Home,
     subject: Subject,
-    roster: Roster,
+    instruments: ChainInstruments,
     priced: Priced | None,
     audit: Sequence[Mapping[str, Any]],
     now: datetime,
-) -> Findings:
+) -> Attribution:
     """Raises `Waiting` rather than let an outage or a suspect step become a figure."""
     unused = [*subject.unreadable, *subject.selection.unused]
     if priced is None:
         raise InsufficientProvenance(unused)
-    if outage := find_outage(home, roster, now, priced.bought):
+    if outage := find_unanswered(home, instruments, now, priced.bought):
         raise Waiting(
             f"Attribution is waiting for {outage.reason}.\n"
             "Nothing was written. Try again later, or pass --offline to use only what is stored."
@@ -41,25 +41,26 @@ def findings_of(
     if not periods:
         raise InsufficientProvenance(unused)
 
-    rules, window, prices = roster.rules, subject.selection.window, priced.prices
+    rules, window, prices = instruments.rules, subject.selection.window, priced.prices
     last_day = np.array([prices.panel.row(window.end)])
     returns = [holding_returns(period, last_day, prices, rules.max_gap_days) for period in periods]
-    doubts = list(dict.fromkeys(priced.explain(doubt) for of in returns for doubt in of.doubts))
-    if doubts:
-        more = f" {len(doubts) - 3} more follow." if len(doubts) > 3 else ""
-        causes = " ".join(f"{doubt.rstrip('.')}." for doubt in doubts[:3])
+    suspects = list(
+        dict.fromkeys(priced.explain(suspect) for of in returns for suspect in of.suspects)
+    )
+    if suspects:
+        more = f" {len(suspects) - 3} more follow." if len(suspects) > 3 else ""
+        causes = " ".join(f"{suspect.rstrip('.')}." for suspect in suspects[:3])
         raise Waiting(f"Attribution is waiting, and nothing was written. {causes}{more}")
 
-    classes = roster.classes()
-    outcomes = [
-        period_outcome(period, classes[period.chain.run_id], earned, prices, rules)
+    totals = [
+        period_totals(period, instruments.classes[period.chain.run_id], earned, prices, rules)
         for period, earned in zip(periods, returns, strict=True)
     ]
-    return Findings(
+    return Attribution(
         view=subject.view,
         only_version=subject.only_version,
         window=window,
-        totals=Totals(outcomes),
+        totals=Totals(totals),
         unused=sorted(unused),
         coverage=_coverage(subject, audit),
         base_currency=rules.base_currency,
@@ -78,7 +79,7 @@ def _asked_for(subject: Subject, periods: Sequence[Period]) -> tuple[list[Period
     return kept, left_out
 
 
-def _coverage(subject: Subject, audit: Sequence[Mapping[str, Any]]) -> Coverage:
+def _coverage(subject: Subject, audit: Sequence[Mapping[str, Any]]) -> ChainCoverage:
     applied = [
         _day_of(row)
         for row in audit
@@ -87,7 +88,7 @@ def _coverage(subject: Subject, audit: Sequence[Mapping[str, Any]]) -> Coverage:
         and str(row.get("view_id")) == subject.view.view_id
     ]
     start, end = subject.selection.window
-    return Coverage(
+    return ChainCoverage(
         sum(start <= chain.decided <= end for chain in subject.found),
         sum(start <= day <= end for day in applied if day),
     )

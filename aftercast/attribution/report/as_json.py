@@ -3,7 +3,7 @@
 import hashlib
 from typing import Any
 
-from aftercast.attribution.rules.attribution import Findings
+from aftercast.attribution.rules.attribution import Attribution
 from aftercast.attribution.rules.effects import BPS
 from aftercast.attribution.rules.records import Tilt, Window
 from aftercast.attribution.rules.taxonomy import GROUPS
@@ -41,14 +41,14 @@ def window_json(window: Window) -> dict[str, str]:
     return {"start": window.start.isoformat(), "end": window.end.isoformat()}
 
 
-def report_json(findings: Findings, bundle: str) -> dict[str, Any]:
-    totals = findings.totals
+def report_json(attribution: Attribution, bundle: str) -> dict[str, Any]:
+    totals = attribution.totals
     return {
-        "view_id": findings.view.view_id,
-        "version_id": findings.view.version_id,
-        "view_name": findings.view.name,
-        "attribution_window": window_json(findings.window),
-        "base_currency": findings.base_currency,
+        "view_id": attribution.view.view_id,
+        "version_id": attribution.view.version_id,
+        "view_name": attribution.view.name,
+        "attribution_window": window_json(attribution.window),
+        "base_currency": attribution.base_currency,
         "attribution_summary": summary_json(totals),
         "tilts": [
             _tilt_json(tilt, bps, totals)
@@ -58,13 +58,13 @@ def report_json(findings: Findings, bundle: str) -> dict[str, Any]:
         ],
         "linked_bps": totals.linked,
         "coverage": {
-            **findings.coverage._asdict(),
-            "dropped_weight_pct": findings.mean_dropped_pct,
-            "largest_dropped_weight_pct": 100 * findings.worst_dropped.dropped_weight,
-            "unclassified_weight_pct": findings.mean_unclassified_pct,
+            **attribution.coverage._asdict(),
+            "dropped_weight_pct": attribution.mean_dropped_pct,
+            "largest_dropped_weight_pct": 100 * attribution.worst_dropped.dropped_weight,
+            "unclassified_weight_pct": attribution.mean_unclassified_pct,
         },
-        "unused_chains": [unused._asdict() for unused in findings.unused],
-        "warnings": findings.warnings,
+        "unused_chains": [unused._asdict() for unused in attribution.unused],
+        "warnings": attribution.warnings,
         "segments": [_segment_json(*segment) for segment in totals.segments.items()],
         "bundle": bundle,
     }

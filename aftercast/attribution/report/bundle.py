@@ -25,7 +25,7 @@ from aftercast.attribution.report.as_json import (
     window_json,
 )
 from aftercast.attribution.report.messages import explained, report_markdown
-from aftercast.attribution.rules.attribution import Findings
+from aftercast.attribution.rules.attribution import Attribution
 from aftercast.attribution.rules.records import InsufficientProvenance
 from aftercast.files import make_private_folder, write_private
 from aftercast.home import Home
@@ -43,15 +43,15 @@ class Report:
     warnings: list[str]
 
 
-def file_report(home: Home, subject: Subject, findings: Findings) -> Report:
+def file_report(home: Home, subject: Subject, attribution: Attribution) -> Report:
     """The audit row is written last. If it cannot be, nothing else is left either."""
-    nonce, window, now = secrets.token_hex(3), findings.window, home.now()
-    name = f"{file_name(findings.view.view_id)}-{window.start}_{window.end}-{nonce}"
+    nonce, window, now = secrets.token_hex(3), attribution.window, home.now()
+    name = f"{file_name(attribution.view.view_id)}-{window.start}_{window.end}-{nonce}"
     bundle = reports_folder(home) / name
-    markdown = report_markdown(findings, bundle.as_uri(), home.settings.attribution)
-    fields = report_json(findings, str(bundle))
+    markdown = report_markdown(attribution, bundle.as_uri(), home.settings.attribution)
+    fields = report_json(attribution, str(bundle))
     run_id = f"{OWN_CHAIN_PREFIX}{now:%Y%m%dT%H%M%SZ}-{nonce}"
-    row = _row(home, subject, summary_json(findings.totals)) | {
+    row = _row(home, subject, summary_json(attribution.totals)) | {
         "report_hash": hashlib.sha256(markdown.encode()).hexdigest(),
         "bundle": name,
         "run_id": run_id,
@@ -73,7 +73,7 @@ def file_report(home: Home, subject: Subject, findings: Findings) -> Report:
             if chain_path.exists():
                 chain_path.unlink()
             raise
-    split = explained(findings.totals.active, findings.totals.model)
+    split = explained(attribution.totals.active, attribution.totals.model)
     return Report(
         bundle, markdown.partition(split)[0] + split, markdown, fields, fields["warnings"]
     )

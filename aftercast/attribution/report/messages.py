@@ -5,7 +5,7 @@ from collections import defaultdict
 from aftercast.attribution.report.as_json import direction
 from aftercast.attribution.report.markdown import adding_up, listed, literal, percent, table
 from aftercast.attribution.report.reliability import coverage_section, cross_check_section
-from aftercast.attribution.rules.attribution import Findings
+from aftercast.attribution.rules.attribution import Attribution
 from aftercast.attribution.rules.effects import BPS
 from aftercast.attribution.rules.records import Tilt
 from aftercast.attribution.rules.shapley import SAMPLED_ORDERS, SEED
@@ -32,34 +32,34 @@ LAST_WORD = (
 )
 
 
-def report_markdown(findings: Findings, bundle_url: str, rules: AttributionSettings) -> str:
-    shown = _rounded(findings.totals)
+def report_markdown(attribution: Attribution, bundle_url: str, rules: AttributionSettings) -> str:
+    shown = _rounded(attribution.totals)
     blocks = [
-        *_dropped_lead(findings, rules),
-        *_unclassified_lead(findings),
-        headline(findings),
-        explained(findings.totals.active, findings.totals.model),
-        *_overview(findings, shown),
-        *_tilts_section(findings.totals, shown),
-        *_residual_section(findings.totals, shown),
-        *_segments_section(findings.totals),
-        *_linked_section(findings.totals, shown),
-        *coverage_section(findings),
-        *cross_check_section(findings.totals),
+        *_dropped_lead(attribution, rules),
+        *_unclassified_lead(attribution),
+        headline(attribution),
+        explained(attribution.totals.active, attribution.totals.model),
+        *_overview(attribution, shown),
+        *_tilts_section(attribution.totals, shown),
+        *_residual_section(attribution.totals, shown),
+        *_segments_section(attribution.totals),
+        *_linked_section(attribution.totals, shown),
+        *coverage_section(attribution),
+        *cross_check_section(attribution.totals),
         "## Bundle",
         f"Every holding's dates, return and classes are in `report.json`, in {bundle_url}",
         "## Notices",
-        *_notices(findings, rules),
+        *_notices(attribution, rules),
         LAST_WORD,
     ]
     return "\n\n".join(blocks) + "\n"
 
 
-def headline(findings: Findings) -> str:
+def headline(attribution: Attribution) -> str:
     """Other tools parse this sentence, so it keeps its plurals and an ASCII minus."""
-    totals = findings.totals
+    totals = attribution.totals
     return (
-        f"Over {findings.window}, the view's tilts contributed {totals.active:+z.0f} bps "
+        f"Over {attribution.window}, the view's tilts contributed {totals.active:+z.0f} bps "
         f"vs neutral ({totals.quality} counterfactual; {len(totals.segments)} segments, "
         f"{len(totals.covered)} holdings covered, {len(totals.never_covered)} dropped)."
     )
@@ -79,13 +79,13 @@ def explained(active_bps: float, model_bps: float) -> str:
     return f"{text} The tilts alone {tilts}, although the portfolios {portfolios} neutral."
 
 
-def _unclassified_lead(findings: Findings) -> list[str]:
-    symbols = sorted({line.symbol for line in findings.totals.lines if line.unclassified})
+def _unclassified_lead(attribution: Attribution) -> list[str]:
+    symbols = sorted({line.symbol for line in attribution.totals.lines if line.unclassified})
     if not symbols:
         return []
     return [
         f"**Warning: {counted(len(symbols), 'holding')} {'is' if len(symbols) == 1 else 'are'} "
-        f"unclassified ({listed(symbols, 5)}), {findings.mean_unclassified_pct:.1f}% of the "
+        f"unclassified ({listed(symbols, 5)}), {attribution.mean_unclassified_pct:.1f}% of the "
         "recorded weight on average. A tilt cannot reach a holding whose class is unknown, so "
         "the split below may be wrong.** `aftercast classify FILE` gives the classes."
     ]
@@ -97,21 +97,21 @@ def _rounded(totals: Totals) -> dict[str, float]:
     return {**split, **groups, "active": split["model"] + split["residual"]}
 
 
-def _dropped_lead(findings: Findings, rules: AttributionSettings) -> list[str]:
-    worst = findings.worst_dropped
+def _dropped_lead(attribution: Attribution, rules: AttributionSettings) -> list[str]:
+    worst = attribution.worst_dropped
     if round(100 * worst.dropped_weight, 6) <= rules.dropped_weight_warning_pct:
         return []
     return [
         f"**Warning: {percent(worst.dropped_weight)} of the recorded weight was dropped in "
-        f"{literal(worst.chain.run_id)} ({findings.mean_dropped_pct:.1f}% on average), for want "
+        f"{literal(worst.chain.run_id)} ({attribution.mean_dropped_pct:.1f}% on average), for want "
         "of prices or exchange rates. The figures below describe only the rest.**"
     ]
 
 
-def _overview(findings: Findings, shown: dict[str, float]) -> list[str]:
-    view, totals = findings.view, findings.totals
+def _overview(attribution: Attribution, shown: dict[str, float]) -> list[str]:
+    view, totals = attribution.view, attribution.totals
     versions = (
-        f"version {literal(view.version_id)} only" if findings.only_version else "all versions"
+        f"version {literal(view.version_id)} only" if attribution.only_version else "all versions"
     )
     neutral = (
         "weighted by their base scores"
@@ -121,13 +121,13 @@ def _overview(findings: Findings, shown: dict[str, float]) -> list[str]:
     blocks = [
         f"**{literal(view.name)}** ({literal(view.view_id)}, {versions}). Neutral is the same "
         f"holdings untilted, {neutral}; it is not a market index. Returns are in "
-        f"{findings.base_currency} with dividends, from the first close after each decision.",
+        f"{attribution.base_currency} with dividends, from the first close after each decision.",
         f"The opening figure, {signed(shown['active'])} bps, is what the recorded portfolios made "
         "against neutral. A model that applies the tilts mechanically to neutral weights made "
         f"{signed(shown['model'])} bps, which leaves {signed(shown['residual'])} bps to whatever "
         "else shaped the portfolios. One window cannot tell skill from luck.",
     ]
-    if warnings := findings.warnings:
+    if warnings := attribution.warnings:
         blocks.append("\n".join(f"- **Note:** {literal(warning)}" for warning in warnings))
     return blocks
 
@@ -248,13 +248,13 @@ def _linked_section(totals: Totals, shown: dict[str, float]) -> list[str]:
     ]
 
 
-def _notices(findings: Findings, rules: AttributionSettings) -> list[str]:
+def _notices(attribution: Attribution, rules: AttributionSettings) -> list[str]:
     multipliers = ", ".join(f"{multiplier:g}" for multiplier in rules.multipliers)
-    calibrated = findings.view.calibration == CALIBRATED
+    calibrated = attribution.view.calibration == CALIBRATED
     return [
         f"The model multiplies a neutral weight by {multipliers} for tilts of −2 to +2, and caps "
         f"it at {rules.cap:g} times neutral.",
         *([] if calibrated else [rules.calibration_notice or CALIBRATION_NOTICE]),
         rules.model_notice or MODEL_NOTICE,
-        (rules.disclaimer or DISCLAIMER).replace("{view}", literal(findings.view.name)),
+        (rules.disclaimer or DISCLAIMER).replace("{view}", literal(attribution.view.name)),
     ]

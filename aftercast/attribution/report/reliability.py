@@ -4,7 +4,7 @@ from collections import Counter
 from statistics import median
 
 from aftercast.attribution.report.markdown import listed, literal, percent, table
-from aftercast.attribution.rules.attribution import Findings
+from aftercast.attribution.rules.attribution import Attribution
 from aftercast.attribution.rules.effects import BPS
 from aftercast.attribution.rules.totals import Totals
 from aftercast.wording import counted, signed
@@ -14,14 +14,14 @@ NOTABLE_DIFFERENCE_BPS = 25
 _SOURCES = {"file": "your file", "yahoo": "Yahoo", "file+yahoo": "your file and Yahoo"}
 
 
-def coverage_section(findings: Findings) -> list[str]:
-    points = [_chains_found(findings), _dropped(findings), _classified(findings)]
-    points += _flagged(findings.totals)
+def coverage_section(attribution: Attribution) -> list[str]:
+    points = [_chains_found(attribution), _dropped(attribution), _classified(attribution)]
+    points += _flagged(attribution.totals)
     blocks = ["## Coverage", "\n".join(f"- {point}" for point in points)]
-    if not findings.unused:
+    if not attribution.unused:
         return [*blocks, "Every chain was used."]
     rows = [
-        [literal(run_id), reason, literal(detail)] for run_id, reason, detail in findings.unused
+        [literal(run_id), reason, literal(detail)] for run_id, reason, detail in attribution.unused
     ]
     return [
         *blocks,
@@ -63,35 +63,35 @@ def cross_check_section(totals: Totals) -> list[str]:
     ]
 
 
-def _chains_found(findings: Findings) -> str:
-    found, logged = findings.coverage
+def _chains_found(attribution: Attribution) -> str:
+    found, logged = attribution.coverage
     text = (
         f"**Chains:** {found} found in the window, against {counted(logged, 'application')} of "
         "the view in the audit log."
     )
     if found < logged:
         return f"{text} The portfolios of the other {logged - found} are missing from this report."
-    return (
-        f"{text} The log does not vouch for the other {found - logged}." if found > logged else text
-    )
+    if found > logged:
+        return f"{text} The log does not vouch for the other {found - logged}."
+    return text
 
 
-def _dropped(findings: Findings) -> str:
+def _dropped(attribution: Attribution) -> str:
     dropped = sorted(
-        f"{line.symbol} ({line.dropped})" for line in findings.totals.lines if line.dropped
+        f"{line.symbol} ({line.dropped})" for line in attribution.totals.lines if line.dropped
     )
     if not dropped:
         return "**Dropped weight:** none."
-    worst = findings.worst_dropped
+    worst = attribution.worst_dropped
     return (
-        f"**Dropped weight:** {findings.mean_dropped_pct:.1f}% on average, and at most "
+        f"**Dropped weight:** {attribution.mean_dropped_pct:.1f}% on average, and at most "
         f"{percent(worst.dropped_weight)} ({literal(worst.chain.run_id)}): {listed(dropped)}. "
         "The other holdings were scaled up; nothing was imputed."
     )
 
 
-def _classified(findings: Findings) -> str:
-    lines = list(findings.totals.lines)
+def _classified(attribution: Attribution) -> str:
+    lines = list(attribution.totals.lines)
     sources = Counter({line.symbol: line.classes.source for line in lines}.values())
     origin = ", ".join(
         f"{sources[key]} from {name}" for key, name in _SOURCES.items() if sources[key]
@@ -101,7 +101,7 @@ def _classified(findings: Findings) -> str:
     if not unclassified:
         return f"**Unclassified weight:** none.{origin}"
     return (
-        f"**Unclassified weight:** {findings.mean_unclassified_pct:.1f}% on average: "
+        f"**Unclassified weight:** {attribution.mean_unclassified_pct:.1f}% on average: "
         f"{listed(unclassified)}. What is unknown about a holding is not tilted.{origin}"
     )
 

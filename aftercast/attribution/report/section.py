@@ -2,13 +2,13 @@
 
 from aftercast.attribution.report.charts import path_chart, waterfall_chart
 from aftercast.attribution.report.messages import explained
-from aftercast.attribution.results import standings
+from aftercast.attribution.results import view_statuses
 from aftercast.home import Home
 from aftercast.section import Content, Level, Notice
 
 
 def gather(home: Home) -> Content:
-    every = standings(home)
+    every = view_statuses(home)
     if not every:
         return Content()
     drawn = [

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from aftercast.attribution.rules.records import Unused, View, Window
+from aftercast.attribution.rules.records import HouseView, Unused, Window
 from aftercast.attribution.rules.taxonomy import GROUPS
-from aftercast.attribution.rules.totals import PeriodOutcome, Totals
+from aftercast.attribution.rules.totals import PeriodTotals, Totals
 from aftercast.wording import counted, first_few
 
 
-class Coverage(NamedTuple):
+class ChainCoverage(NamedTuple):
     """Whether every portfolio that was built under the view in the window left a chain."""
 
     chains_found: int
@@ -19,17 +19,17 @@ class Coverage(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Findings:
-    view: View  # the newest version, or the one asked for
+class Attribution:
+    view: HouseView  # the newest version, or the one asked for
     only_version: bool
     window: Window
     totals: Totals
     unused: Sequence[Unused]
-    coverage: Coverage
+    coverage: ChainCoverage
     base_currency: str
 
     @property
-    def worst_dropped(self) -> PeriodOutcome:
+    def worst_dropped(self) -> PeriodTotals:
         return max(self.totals.periods, key=lambda period: period.dropped_weight)
 
     @property

@@ -24,10 +24,6 @@ class Effects:
     by_group: Floats  # a column per group
     dropped_weight: Floats
 
-    @property
-    def active(self) -> Floats:
-        return self.recorded - self.neutral
-
 
 def recorded_weights(chain: Chain) -> Floats:
     return normalised(np.array([holding.weight for holding in chain.holdings]))

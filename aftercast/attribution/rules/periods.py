@@ -18,7 +18,7 @@ from aftercast.settings.attribution import AttributionSettings
 
 
 @dataclass(frozen=True)
-class Prices:
+class ChainPrices:
     """The panel, and how to find a chain's holdings and their exchange rates in it."""
 
     panel: Panel
@@ -47,7 +47,7 @@ class Period:
 
 
 def plan_periods(
-    chains: Sequence[Chain], window: Window, prices: Prices, rules: AttributionSettings
+    chains: Sequence[Chain], window: Window, prices: ChainPrices, rules: AttributionSettings
 ) -> tuple[list[Period], list[Unused]]:
     """Each chain is held until the next is bought. One that is never bought ends nothing."""
     periods: list[Period] = []
@@ -77,7 +77,9 @@ def _never_bought(period: Period, window: Window, last_row: int) -> Unused:
     return Unused(chain.run_id, "no prices", f"no holding has {lacking} to be bought at")
 
 
-def _purchase(chain: Chain, window: Window, prices: Prices, rules: AttributionSettings) -> Period:
+def _purchase(
+    chain: Chain, window: Window, prices: ChainPrices, rules: AttributionSettings
+) -> Period:
     panel, gap = prices.panel, rules.max_gap_days
     ids = prices.instruments[chain.run_id]
     columns = np.array([panel.column(instrument_id) for instrument_id in ids])
@@ -109,7 +111,7 @@ def _purchase(chain: Chain, window: Window, prices: Prices, rules: AttributionSe
 
 
 def _conversions(
-    currencies: np.ndarray, days: Ints, prices: Prices, rules: AttributionSettings
+    currencies: np.ndarray, days: Ints, prices: ChainPrices, rules: AttributionSettings
 ) -> list[tuple[Route, Flags]]:
     """For each holding, the first route to the base currency that has fresh rates on its day."""
     found = []

@@ -21,7 +21,7 @@ class Tilt(NamedTuple):
 
 
 @dataclass(frozen=True)
-class View:
+class HouseView:
     """One version of a house view."""
 
     view_id: str
@@ -36,7 +36,7 @@ class View:
     warnings: tuple[str, ...] = ()
 
 
-class Holding(NamedTuple):
+class Position(NamedTuple):
     symbol: str
     weight: float
     score: float | None = None
@@ -48,8 +48,8 @@ class Chain:
 
     run_id: str
     emitted: datetime
-    view: View
-    holdings: tuple[Holding, ...]  # sorted by symbol
+    view: HouseView
+    holdings: tuple[Position, ...]  # sorted by symbol
     recorded: datetime | None = None  # when `view record` wrote it, which may be long after
 
     @property

@@ -10,10 +10,10 @@ import numpy as np
 
 from aftercast.arrays import Flags, Floats, Ints
 from aftercast.attribution.rules.panel import NEVER, Panel
-from aftercast.attribution.rules.periods import Period, Prices
+from aftercast.attribution.rules.periods import ChainPrices, Period
 
 
-class Doubt(NamedTuple):
+class SuspectPrice(NamedTuple):
     """A suspect bar or step in the panel, and which of the days asked about depend on it."""
 
     row: int
@@ -30,10 +30,10 @@ class Returns:
     covered: Flags
     held: Flags  # covered, and bought by then
     valued_at: Ints
-    doubts: list[Doubt]
+    suspects: list[SuspectPrice]
 
 
-def holding_returns(period: Period, days: Ints, prices: Prices, gap: int) -> Returns:
+def holding_returns(period: Period, days: Ints, prices: ChainPrices, gap: int) -> Returns:
     """Dividends are reinvested. A holding whose prices stop stays at its last close."""
     panel, asked = prices.panel, days[:, None]
     held = period.entry <= asked
@@ -44,17 +44,19 @@ def holding_returns(period: Period, days: Ints, prices: Prices, gap: int) -> Ret
 
     local = grown(panel.growth, period, valued_at)
     total = local.copy()
-    doubts = _doubts(panel, period.columns, entry, valued_at, held)
+    suspects = _suspect_prices(panel, period.columns, entry, valued_at, held)
     for route, users in period.conversions:
         for symbol, power in route if users.any() else ():
             column = panel.column(prices.rates[symbol])
             first = panel.last_bar[entry[users], column]
             last = panel.last_bar[valued_at[:, users], column]
             total[:, users] *= (panel.close[last, column] / panel.close[first, column]) ** power
-            doubts += _doubts(panel, np.full(len(first), column), first, last, held[:, users])
+            suspects += _suspect_prices(
+                panel, np.full(len(first), column), first, last, held[:, users]
+            )
 
     covered = held | (asked < period.excused_until)
-    return Returns(total - 1, local - 1, covered, held, valued_at, doubts)
+    return Returns(total - 1, local - 1, covered, held, valued_at, suspects)
 
 
 def _sale_days(period: Period, panel: Panel, gap: int) -> Ints:
@@ -74,7 +76,9 @@ def grown(growth: Floats, period: Period, valued_at: Ints) -> Floats:
     return running[np.maximum(valued_at - first, 0), np.arange(len(period.columns))]
 
 
-def _doubts(panel: Panel, columns: Ints, first: Ints, last: Ints, held: Flags) -> list[Doubt]:
+def _suspect_prices(
+    panel: Panel, columns: Ints, first: Ints, last: Ints, held: Flags
+) -> list[SuspectPrice]:
     """Suspect steps between the two closes, and suspect bars at either end.
 
     A wrong close in between is multiplied in and divided out again.
@@ -86,7 +90,7 @@ def _doubts(panel: Panel, columns: Ints, first: Ints, last: Ints, held: Flags) -
     found = np.where(panel.suspect_bar[first, columns], first, found)
     found = np.where(moved, found, NEVER)
     return [
-        Doubt(int(row), int(columns[holding]), found[:, holding] == row)
+        SuspectPrice(int(row), int(columns[holding]), found[:, holding] == row)
         for holding in np.flatnonzero((found < NEVER).any(axis=0))
         for row in np.unique(found[:, holding])
         if row < NEVER

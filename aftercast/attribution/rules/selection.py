@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
-from aftercast.attribution.rules.records import Chain, Unused, View, Window
+from aftercast.attribution.rules.records import Chain, HouseView, Unused, Window
 from aftercast.errors import InputError
 
 LEFT_OUT = "left out by the caller"
@@ -16,7 +16,7 @@ class Selection(NamedTuple):
     unused: list[Unused]
 
 
-def view_window(versions: Sequence[View], today: date) -> Window:
+def view_window(versions: Sequence[HouseView], today: date) -> Window:
     """From the earliest effective date to the expiry of the newest version (the last), or today.
 
     Before a view takes effect this ends before it starts, and holds no chain.

@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 
 from aftercast.arrays import Flags, Floats, Ints
 from aftercast.attribution.rules.effects import BPS, period_effects, recorded_weights
-from aftercast.attribution.rules.periods import Period, Prices
+from aftercast.attribution.rules.periods import ChainPrices, Period
 from aftercast.attribution.rules.records import ClassesByChain
-from aftercast.attribution.rules.returns import Doubt, holding_returns
+from aftercast.attribution.rules.returns import SuspectPrice, holding_returns
 from aftercast.attribution.rules.totals import is_unclassified
 from aftercast.attribution.rules.weights import has_scores
 from aftercast.attribution.schemas import CUMULATIVE
@@ -53,9 +53,9 @@ class _Segment:
 def daily_rows(
     periods: Sequence[Period],
     classes: ClassesByChain,
-    prices: Prices,
+    prices: ChainPrices,
     rules: AttributionSettings,
-    explain: Callable[[Doubt], str],
+    explain: Callable[[SuspectPrice], str],
     stored: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     """Rows through the panel's last day: from the first purchase, or else after `stored`.
@@ -86,9 +86,9 @@ def _add_period(
     period: Period,
     days: Ints,
     classes: ClassesByChain,
-    prices: Prices,
+    prices: ChainPrices,
     rules: AttributionSettings,
-    explain: Callable[[Doubt], str],
+    explain: Callable[[SuspectPrice], str],
 ) -> None:
     chain = period.chain
     held = days >= period.bought
@@ -98,11 +98,12 @@ def _add_period(
     )
     returns = holding_returns(period, valued, prices, rules.max_gap_days)
     effects = period_effects(chain, classes[chain.run_id], returns.total, returns.covered, rules)
-    figures = np.round(BPS * np.column_stack([effects.active, effects.by_group]), DECIMALS)
-    for doubt in sorted(returns.doubts, key=lambda doubt: -doubt.row):
-        figures[doubt.days] = np.nan
-        first_to_wait = doubt.days[which] & ~np.isnan(segment.figures[held, 0])
-        segment.waiting[np.flatnonzero(held)[first_to_wait]] = explain(doubt)
+    active = effects.recorded - effects.neutral
+    figures = np.round(BPS * np.column_stack([active, effects.by_group]), DECIMALS)
+    for suspect in sorted(returns.suspects, key=lambda suspect: -suspect.row):
+        figures[suspect.days] = np.nan
+        first_to_wait = suspect.days[which] & ~np.isnan(segment.figures[held, 0])
+        segment.waiting[np.flatnonzero(held)[first_to_wait]] = explain(suspect)
     segment.figures[held] += figures[which]
     segment.run_id[held] = chain.run_id
     segment.dropped[held] = 100 * effects.dropped_weight[which]

@@ -12,8 +12,8 @@ from aftercast.arrays import Flags
 from aftercast.attribution.rules.effects import BPS, model_of, period_effects, recorded_weights
 from aftercast.attribution.rules.linking import carino_link, compounded
 from aftercast.attribution.rules.panel import NEVER
-from aftercast.attribution.rules.periods import Period, Prices
-from aftercast.attribution.rules.records import Chain, Classes, Tilt, View
+from aftercast.attribution.rules.periods import ChainPrices, Period
+from aftercast.attribution.rules.records import Chain, Classes, HouseView, Tilt
 from aftercast.attribution.rules.returns import Returns, grown
 from aftercast.attribution.rules.shapley import tilt_values
 from aftercast.attribution.rules.taxonomy import GROUPS
@@ -40,7 +40,7 @@ class Line(NamedTuple):
 
 
 @dataclass(frozen=True)
-class PeriodOutcome:
+class PeriodTotals:
     chain: Chain
     start: date
     end: date
@@ -69,7 +69,7 @@ class PeriodOutcome:
 class Totals:
     """Periods added up. Figures are in basis points."""
 
-    periods: Sequence[PeriodOutcome]
+    periods: Sequence[PeriodTotals]
 
     @property
     def active(self) -> float:
@@ -151,19 +151,19 @@ class Totals:
         return {version: Totals(periods) for version, periods in by_version.items()}
 
 
-def period_outcome(
+def period_totals(
     period: Period,
     classes: Sequence[Classes],
     returns: Returns,
-    prices: Prices,
+    prices: ChainPrices,
     rules: AttributionSettings,
-) -> PeriodOutcome:
+) -> PeriodTotals:
     """From the period's returns on one day, the panel's last."""
     chain, covered = period.chain, returns.covered[0]
     effects = period_effects(chain, classes, returns.total, returns.covered, rules)
     groups = [tilt.group for tilt in chain.view.tilts]
     shares = tilt_values(model_of(chain, classes, covered, rules), groups, returns.total[0])
-    return PeriodOutcome(
+    return PeriodTotals(
         chain=chain,
         start=prices.panel.day(period.bought),
         end=prices.panel.day(returns.valued_at[returns.held].max()),
@@ -177,14 +177,14 @@ def period_outcome(
     )
 
 
-def is_unclassified(classes: Classes, view: View) -> bool:
+def is_unclassified(classes: Classes, view: HouseView) -> bool:
     """It has no class at all, or lacks a sector or a region although the view tilts by that."""
     tilted = {tilt.group for tilt in view.tilts} - {"themes"}
     return not any(map(classes.keys, GROUPS)) or not all(map(classes.keys, tilted))
 
 
 def _lines(
-    period: Period, classes: Sequence[Classes], returns: Returns, prices: Prices, gap: int
+    period: Period, classes: Sequence[Classes], returns: Returns, prices: ChainPrices, gap: int
 ) -> list[Line]:
     panel, held, valued_at = prices.panel, returns.held[0], returns.valued_at[0]
     weights, covered = recorded_weights(period.chain), returns.covered[0].tolist()
@@ -216,7 +216,9 @@ def _lines(
     return [line(at) for at in range(len(weights))]
 
 
-def _poor_rates(period: Period, returns: Returns, prices: Prices, gap: int) -> tuple[Flags, Flags]:
+def _poor_rates(
+    period: Period, returns: Returns, prices: ChainPrices, gap: int
+) -> tuple[Flags, Flags]:
     """Find the holdings valued at an old exchange rate, and those converted at a day's open."""
     panel, valued_at = prices.panel, returns.valued_at[0]
     ends = np.stack([np.minimum(period.entry, valued_at), valued_at])

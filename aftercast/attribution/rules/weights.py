@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from aftercast.arrays import Flags, Floats
-from aftercast.attribution.rules.records import Classes, Holding, Tilt
+from aftercast.attribution.rules.records import Classes, Position, Tilt
 from aftercast.attribution.rules.taxonomy import GROUPS
 
 
@@ -15,11 +15,11 @@ def normalised(weights: Floats) -> Floats:
     return shares
 
 
-def has_scores(holdings: Sequence[Holding]) -> bool:
+def has_scores(holdings: Sequence[Position]) -> bool:
     return all(holding.score is not None and holding.score > 0 for holding in holdings)
 
 
-def neutral_weights(holdings: Sequence[Holding]) -> Floats:
+def neutral_weights(holdings: Sequence[Position]) -> Floats:
     """In proportion to the base scores if every holding has a positive one, else equal."""
     if has_scores(holdings):
         return normalised(np.array([holding.score for holding in holdings], dtype=float))

@@ -71,9 +71,8 @@ def evaluate(
         for row in np.flatnonzero(streaks.unknown_days == settings.unknown_alert_days):
             day, why = span[row].item(), str(whys[own.start + row])
             muted = _is_old_news(watch, day)
-            alerts.append(
-                (day, messages.unknown(watch, day, streaks.unknown_days[row], why, muted))
-            )
+            alert = messages.unknown(watch, day, settings.unknown_alert_days, why, muted)
+            alerts.append((day, alert))
 
     owner = np.repeat(np.arange(len(watches)), counts)
     rows = np.arange(len(owner)) + (starts - (np.cumsum(counts) - counts))[owner]

@@ -25,7 +25,7 @@ _NOT_EVALUATED = "not evaluated yet: `aftercast run` does that after its first c
 
 
 @dataclass(frozen=True)
-class Standing:
+class BreakerStatus:
     holding: Holding
     breaker: Breaker
     status: str
@@ -64,15 +64,9 @@ class Standing:
         if version.breaker and shorthand(version.breaker) != shorthand(self.breaker):
             return f"{remark}, when its condition was {shorthand(version.breaker)}"
         # Format 1 gave a new manual breaker an OK that cannot be told from one that was stated.
-        if (
-            review.status == "OK"
-            and not review.note
-            and version.origin == "here"
-            and (
-                review.date == version.since
-                and review.recorded_at - version.recorded_at < _ONE_SAVE
-            )
-        ):
+        delay = review.recorded_at - version.recorded_at
+        saved_with_it = review.date == version.since and delay < _ONE_SAVE
+        if saved_with_it and review.status == "OK" and not review.note and version.origin == "here":
             return f"{_MANUAL}; OK as it was added, on {review.date}"
         return remark
 
@@ -83,7 +77,7 @@ class Standing:
         return 1 if self.status == "WATCHING" else 2 if self.status == "UNKNOWN" else 3
 
 
-def breaker_standings(home: Home, ticker: str | None = None) -> list[Standing]:
+def breaker_statuses(home: Home, ticker: str | None = None) -> list[BreakerStatus]:
     """The breakers of open holdings: triggered, watching, unknown, then OK, each by weight."""
     holdings = {id: h for id, h in read_holdings(home, ticker).items() if h.is_open}
     latest = _latest_evaluations(home, holdings)
@@ -117,7 +111,7 @@ def breaker_standings(home: Home, ticker: str | None = None) -> list[Standing]:
                 **state,
                 **fair_value_fields(home, holding),
             }
-            found.append(Standing(holding, breaker, state["status"], fields["value"], fields))
+            found.append(BreakerStatus(holding, breaker, state["status"], fields["value"], fields))
     return sorted(found, key=lambda s: (s.urgency, -(s.fields["weight"] or 0), s.holding.ticker))
 
 

@@ -10,13 +10,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from aftercast.arrays import Days, Flags
-from aftercast.breakers.evaluation.prices import Prices, load_prices
+from aftercast.breakers.evaluation.prices import HoldingPrices, load_prices
 from aftercast.breakers.rules.definitions import GAP, METRICS, PILLAR, TREND, TREND_STATES
 from aftercast.breakers.rules.holdings import Holding
 from aftercast.breakers.rules.pillars import Member, carried_forward, pillar_readings
 from aftercast.breakers.rules.readings import (
     KNOWN,
-    Reading,
+    MetricReading,
     Reasons,
     conviction,
     gap_reading,
@@ -94,18 +94,17 @@ def compute_metrics(home: Home, holdings: Iterable[Holding], since: date, now: d
         _part(h, prices[h.instrument_id], calendars[h.market], since, settings, reasons)
         for h in held
     ]
-    metrics = Metrics(_frame(parts, reasons))
+    metrics = Metrics(_frame(parts, reasons), wake_at=_next_close(held, calendars))
     for holding, part in zip(held, parts, strict=True):
         own = prices[holding.instrument_id]
         if part.waits_from and (problem := own.outage or own.history_outage):
             metrics.waiting[holding.instrument_id] = (part.waits_from, problem)
-    metrics.wake_at = _next_close(held, calendars)
     return metrics
 
 
 def _part(
     holding: Holding,
-    prices: Prices,
+    prices: HoldingPrices,
     calendar: _Calendar,
     since: date,
     settings: BreakerSettings,
@@ -179,7 +178,7 @@ def _frame(parts: Sequence[_Part], reasons: Reasons) -> pd.DataFrame:
     for part, pillar in zip(parts, pillars, strict=True):
         no_bar = part.columns[why_column(PILLAR)]
         why = np.where(no_bar == KNOWN, pillar.why[part.positions], no_bar)
-        reading = Reading.of(pillar.values[part.positions], why, KNOWN)
+        reading = MetricReading.of(pillar.values[part.positions], why, KNOWN)
         part.columns[PILLAR.column], part.columns[why_column(PILLAR)] = reading.values, reading.why
     columns: dict[str, Any] = {
         name: np.concatenate([part.columns.pop(name) for part in parts])

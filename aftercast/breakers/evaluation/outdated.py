@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import sqlalchemy as sa
 
 from aftercast.breakers.rules.holdings import Holding
-from aftercast.breakers.rules.pillars import circles
+from aftercast.breakers.rules.pillars import pillar_groups
 from aftercast.engine.stages import BEGINNING, Work
 from aftercast.store.tables.breakers import waiting_metrics
 
@@ -36,8 +36,8 @@ def outdated_metrics(
     if work.current:
         for row in conn.execute(waiting_metrics.select()):
             since[row.instrument_id] = min(since[row.instrument_id], row.since)
-    for circle in circles(holdings.values()):
-        since |= dict.fromkeys(circle, min(since[id] for id in circle))
+    for group in pillar_groups(holdings.values()):
+        since |= dict.fromkeys(group, min(since[id] for id in group))
     return since
 
 

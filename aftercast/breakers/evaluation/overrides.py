@@ -8,7 +8,7 @@ from datetime import date, timedelta
 import pandas as pd
 import sqlalchemy as sa
 
-from aftercast.breakers.evaluation.latest_status import breaker_standings, closed_rows
+from aftercast.breakers.evaluation.latest_status import breaker_statuses, closed_rows
 from aftercast.breakers.records.editing import checked_date
 from aftercast.breakers.records.holdings import BREAKERS, read_holdings
 from aftercast.breakers.rules.definitions import METRICS
@@ -40,20 +40,20 @@ def override_breaker(
     (holding,) = holdings.values()
     holding.require_breaker(breaker_id)
     with closing(replace(home, pinned=made_at)) as then:
-        standings = {s.breaker.id: s for s in breaker_standings(then, ticker)}
+        statuses = {s.breaker.id: s for s in breaker_statuses(then, ticker)}
         where = {"instrument_id": holdings.keys()}
         rows = then.warehouse.read(HOLDING_METRICS, day - _RECENT, where=where)
         recent = closed_rows(then, rows, holdings).dropna(subset="close")
-    standing = standings.get(breaker_id)
-    if standing is None or not standing.triggered:
-        state = f"is {standing.status}" if standing else "belongs to a closed holding"
+    latest = statuses.get(breaker_id)
+    if latest is None or not latest.triggered:
+        state = f"is {latest.status}" if latest else "belongs to a closed holding"
         raise InputError(
             f"{holding.ticker} {breaker_id} {state} on {day}, so there is nothing to override. "
             "Only a TRIGGERED breaker can be; `aftercast run` brings statuses up to date."
         )
     last = recent.iloc[-1] if len(recent) else pd.Series()
     names = ["close", *(metric.column for metric in METRICS.values())]
-    values = {"value": standing.value, "streak": standing.fields["streak"]} | {
+    values = {"value": latest.value, "streak": latest.fields["streak"]} | {
         name: last[name] for name in names if pd.notna(last.get(name))
     }
     record = {

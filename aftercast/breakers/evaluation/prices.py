@@ -8,7 +8,7 @@ import numpy as np
 
 from aftercast.breakers.rules.holdings import Holding
 from aftercast.breakers.rules.lookback import bars_needed, history_start, warm_up
-from aftercast.breakers.rules.readings import FairValues, Reasons, Series
+from aftercast.breakers.rules.readings import FairValues, HoldingBars, Reasons
 from aftercast.clock import DAY, naive
 from aftercast.home import Home
 from aftercast.market.book import PriceBook, load_book
@@ -21,8 +21,8 @@ _FORTNIGHT = timedelta(days=14)
 
 
 @dataclass(frozen=True)
-class Prices:
-    series: Series
+class HoldingPrices:
+    series: HoldingBars
     fair_values: FairValues
     # Why the days after its last bar have none, if that is because no source has answered.
     outage: str | None
@@ -32,7 +32,7 @@ class Prices:
 
 def load_prices(
     home: Home, holdings: Sequence[Holding], since: date, now: datetime, reasons: Reasons
-) -> dict[int, Prices]:
+) -> dict[int, HoldingPrices]:
     """Enough for the metrics from `since` to equal those computed from the whole history."""
     settings = home.settings.breakers
     by_id = {holding.instrument_id: holding for holding in holdings}
@@ -64,15 +64,17 @@ def load_prices(
     prices = {}
     for id, (series, fair) in loaded.items():
         if missing := problems.get(heads[id]):
-            doubt = reasons.code(f"earlier prices are missing: {missing}")
-            series = Series(series.days, series.close, series.factor, {**series.doubts, 0: doubt})
-        prices[id] = Prices(series, fair, problems.get(tails[id]), missing)
+            reason = reasons.code(f"earlier prices are missing: {missing}")
+            series = HoldingBars(
+                series.days, series.close, series.factor, {**series.suspect_steps, 0: reason}
+            )
+        prices[id] = HoldingPrices(series, fair, problems.get(tails[id]), missing)
     return prices
 
 
 def _split(
     book: PriceBook, holdings: Mapping[int, Holding], reasons: Reasons
-) -> dict[int, tuple[Series, FairValues]]:
+) -> dict[int, tuple[HoldingBars, FairValues]]:
     bars = book.bars
     ids, close, factor = (bars[name].to_numpy() for name in ("instrument_id", "close", "factor"))
     days, bad_bar = as_days(bars["date"]), bars["suspect_bar"].to_numpy()
@@ -85,14 +87,14 @@ def _split(
     parts, taken = {}, 0
     for id in book.instruments:
         start, end = np.searchsorted(ids, [id, id + 1])
-        doubts = {}
+        suspect_steps = {}
         for row in np.flatnonzero(suspect[start:end]).tolist():
-            doubts[row] = reasons.code(book.why_suspect(start + row))
+            suspect_steps[row] = reasons.code(book.why_suspect(start + row))
             if bad_bar[start + row]:
-                doubts[row + 1] = doubts[row]  # The step out of it is no better.
+                suspect_steps[row + 1] = suspect_steps[row]  # The step out of it is no better.
         own = slice(taken, taken := taken + len(holdings[id].fair_values))
         parts[id] = (
-            Series(days[start:end], close[start:end], factor[start:end], doubts),
+            HoldingBars(days[start:end], close[start:end], factor[start:end], suspect_steps),
             FairValues(known_at[own], value_days[own], adjusted[own]),
         )
     return parts

@@ -46,17 +46,17 @@ def recompute(home: Home) -> list[Difference]:
 
     with closing(replace(home, offline=True)) as offline:
         metrics = compute_metrics(offline, holdings.values(), BEGINNING, max(times)).rows
+    evaluations = evaluate(watches_of(holdings), metrics, home.settings.breakers).rows
     return [
         *_differences(home, HOLDING_METRICS, metrics, metrics_until, holdings),
-        *_differences(
-            home, BREAKER_EVALUATIONS, _evaluated(home, holdings, metrics), until, holdings
-        ),
+        *_differences(home, BREAKER_EVALUATIONS, evaluations, until, holdings),
     ]
 
 
 def look_ahead(home: Home, most: int | None) -> list[Difference]:
     """Each day's metrics at the midnight after it, and its statuses without any later metric."""
     holdings = read_holdings(home)
+    watches, settings = watches_of(holdings), home.settings.breakers
     metrics, evaluations = map(home.warehouse.read, (HOLDING_METRICS, BREAKER_EVALUATIONS))
     # The last day may be unfinished, and a backfill may have left gaps that a streak runs across.
     done = take_snapshot(home, EVALUATIONS_STAGE).progress
@@ -66,7 +66,7 @@ def look_ahead(home: Home, most: int | None) -> list[Difference]:
         for day in spread(metrics["date"].drop_duplicates().sort_values().iloc[:-1], most):
             midnight = as_utc(day.date() + DAY)
             then = compute_metrics(offline, holdings.values(), day.date(), midnight).rows
-            statuses = _evaluated(home, holdings, metrics[metrics["date"] <= day])
+            statuses = evaluate(watches, metrics[metrics["date"] <= day], settings).rows
             for table, stored, fresh in (
                 (HOLDING_METRICS, metrics, then),
                 (BREAKER_EVALUATIONS, evaluations, statuses),
@@ -75,11 +75,6 @@ def look_ahead(home: Home, most: int | None) -> list[Difference]:
                 if len(odd := odd[odd["what"] != MISSING]):
                     return list(_by_holding(table, odd, odd["date"] > day, holdings))
     return []
-
-
-def _evaluated(home: Home, holdings: Holdings, metrics: pd.DataFrame) -> pd.DataFrame:
-    watches = watches_of(holdings)
-    return evaluate(watches, metrics, home.settings.breakers).rows
 
 
 def _mismatches(table: Table, stored: pd.DataFrame, fresh: pd.DataFrame) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import pandas as pd
 import sqlalchemy as sa
 
 from aftercast.breakers.evaluation.charts import status_chart
-from aftercast.breakers.evaluation.evaluations import Evaluations, evaluate
+from aftercast.breakers.evaluation.evaluations import evaluate
 from aftercast.breakers.evaluation.metrics import compute_metrics
 from aftercast.breakers.evaluation.outdated import outdated_from, outdated_metrics, passes
 from aftercast.breakers.evaluation.override_grades import grade_overrides
@@ -67,15 +67,11 @@ def update_evaluations(home: Home, work: Work) -> Update:
     rows = _up_to_end(work, BREAKER_EVALUATIONS, [part.rows for part in parts])
     grades = grade_overrides(home, holdings, work.now)
     alerts = [alert for part in parts for _, alert in part.alerts]
+    alerts += _reviews_due(holdings.values(), home.today())
     return Update(
         rows,
         clears=_clears(work, redo),
-        alerts=[
-            *alerts,
-            *_reviews_due(holdings.values(), home.today()),
-            *grades.alerts,
-            *grades.revised,
-        ],
+        alerts=[*alerts, *grades.alerts, *grades.revised],
         warnings=[alert.text for alert in grades.revised],
         ledger=grades.store,
         summary=_summary(rows, watches),
@@ -83,18 +79,12 @@ def update_evaluations(home: Home, work: Work) -> Update:
     )
 
 
-def evaluate_afresh(home: Home, holdings: Mapping[int, Holding], work: Work) -> Evaluations:
-    """Every evaluation up to now, from the records and the prices alone."""
-    watches = watches_of(holdings)
-    since = min((watch.first for watch in watches), default=work.now.date())
-    metrics = compute_metrics(home, holdings.values(), since, work.now)
-    return evaluate(watches, metrics.rows, home.settings.breakers)
-
-
 def _backfill(home: Home, work: Work, holdings: Mapping[int, Holding]) -> Update:
     """A streak reaches back before the window, where what is stored may be absent or outdated."""
-    start, end = work.start.date(), work.end.date()
-    fresh = evaluate_afresh(home, holdings, work)
+    start, end, watches = work.start.date(), work.end.date(), watches_of(holdings)
+    since = min((watch.first for watch in watches), default=work.now.date())
+    metrics = compute_metrics(home, holdings.values(), since, work.now)
+    fresh = evaluate(watches, metrics.rows, home.settings.breakers)
     return Update(
         fresh.rows[fresh.rows["date"].between(pd.Timestamp(start), pd.Timestamp(end))],
         clears=[Scope(start, end)],

@@ -121,8 +121,8 @@ class Editor:
         self.changed.append(f"{breaker_id} is {status} as of {day}")
         self._outdate(BREAKERS, self.home.today())
         if status == "TRIGGERED" and (before is None or before.status != status):
-            standing = holding.reviews_of(breaker_id)[-1].status == status
-            muted = outbox.is_history(day, now) and not standing
+            still_triggered = holding.reviews_of(breaker_id)[-1].status == status
+            muted = outbox.is_history(day, now) and not still_triggered
             alert = messages.reviewed(holding.ticker, holding.breakers[breaker_id], review, muted)
             outbox.enqueue(self.conn, [alert], now)
 

@@ -24,7 +24,7 @@ USER = "user"
 
 
 @dataclass(frozen=True)
-class Plan:
+class BreakerChanges:
     """Changes to one holding's breakers, to be shown to the user and then saved together."""
 
     ticker: str
@@ -42,7 +42,7 @@ def existing_breakers(home: Home, ticker: str) -> dict[str, Breaker]:
     return holding.breakers if holding else {}
 
 
-def summarise(plan: Plan, existing: Mapping[str, Breaker]) -> list[str]:
+def summarise(plan: BreakerChanges, existing: Mapping[str, Breaker]) -> list[str]:
     """A sentence for each breaker that the holding would have, and for each that it would lose."""
     lines = []
     for name, breaker in (dict(existing) | {b.id: b for b in plan.save}).items():
@@ -60,7 +60,7 @@ def summarise(plan: Plan, existing: Mapping[str, Breaker]) -> list[str]:
     return lines
 
 
-def save_breakers(home: Home, plan: Plan, dry_run: bool = False) -> Editor:
+def save_breakers(home: Home, plan: BreakerChanges, dry_run: bool = False) -> Editor:
     """Saves all of the plan or, on any error, none of it. A new ticker becomes a holding."""
     since = checked_date(home, plan.since)
     names = [*(breaker.id for breaker in plan.save), *plan.remove]
@@ -98,7 +98,7 @@ def add_breaker(
     """One breaker from `make_breaker`'s fields. With an id that exists, it is a change."""
     breaker = draft_breaker(home, existing_breakers(home, ticker), **fields)
     statuses = {breaker.id: str(status)} if states_a_status(status) else {}
-    return breaker, save_breakers(home, Plan(ticker, [breaker], (), statuses, since))
+    return breaker, save_breakers(home, BreakerChanges(ticker, [breaker], (), statuses, since))
 
 
 def remove_breaker(home: Home, ticker: str, breaker_id: str) -> None:

@@ -64,12 +64,11 @@ def close_thesis(home: Home, ticker: str, on: date | None = None) -> Holding:
         holding = require_holding(home, conn, ticker)
         if holding.closed_on == day:
             return holding
-        editor = Editor(home, conn, holding)
-        editor.holding.require_open()
+        holding.require_open()
         bought = holding.held[-1][0]
         if day < bought:
             raise InputError(f"{holding.ticker} is held from {bought}. Give that day or a later.")
-        editor.record_fact("held", False, day + DAY)
+        Editor(home, conn, holding).record_fact("held", False, day + DAY)
     return holding
 
 

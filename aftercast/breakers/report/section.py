@@ -1,12 +1,11 @@
 """Each breaker against its threshold, and how overrides turned out."""
 
-from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
 from aftercast.breakers import results
 from aftercast.breakers.evaluation.charts import metric_chart, overrides_chart
-from aftercast.breakers.evaluation.latest_status import Standing, breaker_standings, closed_rows
+from aftercast.breakers.evaluation.latest_status import BreakerStatus, breaker_statuses, closed_rows
 from aftercast.breakers.evaluation.needs import earliest
 from aftercast.breakers.rules.sentences import condition, value_text
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS
@@ -19,69 +18,62 @@ CHARTED = timedelta(days=365)
 MOST_OVERRIDES = 20
 
 
-@dataclass(frozen=True)
-class Override:
-    record: Any
-    gradings: list[tuple[Any, Bar]]
-
-
 def gather(home: Home) -> Content:
     if earliest(home) is None:
         return Content()
-    standings, gradings = breaker_standings(home), results.overrides(home)
-    if not standings and gradings.empty:
+    statuses, gradings = breaker_statuses(home), results.overrides(home)
+    if not statuses and gradings.empty:
         return Content()
-    automatic = [standing for standing in standings if standing.breaker.automatic]
+    automatic = [latest for latest in statuses if latest.breaker.automatic]
     drawn = automatic[: home.settings.report.most_charts]
-    manual = [standing for standing in standings if not standing.breaker.automatic]
-    manual.sort(key=lambda standing: (not standing.triggered, not standing.fields["stale"]))
-    latest = gradings.sort_values(["date", "override_id", "days"], ascending=[False, False, True])
-    ids = latest["override_id"].unique()
-    latest = latest[latest["override_id"].isin(ids[:MOST_OVERRIDES])]
-    bars = overrides_chart(latest)
-    overrides: dict[Any, Override] = {}
-    for grading, bar in zip(latest.itertuples(), bars.rows, strict=True):
-        entry = overrides.setdefault(grading.override_id, Override(grading, []))
-        entry.gradings.append((grading, bar))
+    manual = [latest for latest in statuses if not latest.breaker.automatic]
+    manual.sort(key=lambda latest: (not latest.triggered, not latest.fields["stale"]))
+    newest = gradings.sort_values(["date", "override_id", "days"], ascending=[False, False, True])
+    ids = newest["override_id"].unique()
+    newest = newest[newest["override_id"].isin(ids[:MOST_OVERRIDES])]
+    bars = overrides_chart(newest)
+    overrides: dict[Any, list[tuple[Any, Bar]]] = {}
+    for grading, bar in zip(newest.itertuples(), bars.rows, strict=True):
+        overrides.setdefault(grading.override_id, []).append((grading, bar))
     values = {
         "drawn": list(zip(drawn, _charts(home, drawn), strict=True)),
         "listed": automatic[len(drawn) :][:MOST_LISTED],
         "manual": manual[:MOST_LISTED],
-        "count": len(standings),
+        "count": len(statuses),
         "overrides": list(overrides.values()),
         "override_count": len(ids),
         "override_axis": bars.axis,
         "reading": _reading,
     }
-    return Content(values, _notices(standings))
+    return Content(values, _notices(statuses))
 
 
-def _charts(home: Home, standings: list[Standing]) -> list[Chart | None]:
+def _charts(home: Home, statuses: list[BreakerStatus]) -> list[Chart | None]:
     """Of the version in force only, since an earlier one had another threshold."""
-    versions = [each.holding.current[each.breaker.id].version_id for each in standings]
-    holdings = {each.holding.instrument_id: each.holding for each in standings}
+    versions = [each.holding.current[each.breaker.id].version_id for each in statuses]
+    holdings = {each.holding.instrument_id: each.holding for each in statuses}
     since = home.now().date() - CHARTED
     rows = home.warehouse.read(BREAKER_EVALUATIONS, since, where={"version_id": versions})
     rows = closed_rows(home, rows, holdings)
     own = rows.groupby("version_id").indices
     return [
-        metric_chart(rows.iloc[own[version]], standing.breaker) if version in own else None
-        for standing, version in zip(standings, versions, strict=True)
+        metric_chart(rows.iloc[own[version]], latest.breaker) if version in own else None
+        for latest, version in zip(statuses, versions, strict=True)
     ]
 
 
-def _reading(standing: Standing) -> str:
+def _reading(latest: BreakerStatus) -> str:
     """Its value and its streak, if it has them."""
-    if standing.value is None:
+    if latest.value is None:
         return ""
-    streak = standing.fields["streak"]
+    streak = latest.fields["streak"]
     met = f", and has met the condition for {counted(streak, 'trading day')}" if streak else ""
-    return f"It reads {value_text(standing.breaker.metric, standing.value).replace('-', '−')}{met}."
+    return f"It reads {value_text(latest.breaker.metric, latest.value).replace('-', '−')}{met}."
 
 
-def _notices(standings: list[Standing]) -> list[Notice]:
+def _notices(statuses: list[BreakerStatus]) -> list[Notice]:
     triggered, overdue, unknown = [], [], []
-    for each in standings:
+    for each in statuses:
         what, fields = condition(each.breaker), each.fields
         name = f"“{each.breaker.id}” on {each.holding.ticker}"
         if each.triggered:

@@ -5,17 +5,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from aftercast.arrays import Floats
+from aftercast.arrays import Flags, Floats
 from aftercast.breakers.rules.holdings import Holding
-from aftercast.breakers.rules.readings import KNOWN, Codes, Reading, Reasons
+from aftercast.breakers.rules.readings import KNOWN, Codes, MetricReading, Reasons
 
 
 @dataclass(frozen=True)
 class Member:
     # The days on which it was held in each pillar.
-    pillars: Mapping[str, NDArray[np.bool_]]
+    pillars: Mapping[str, Flags]
     score: Floats
     # Why its score cannot be told yet: its exchange is still open, or its source is down.
     awaited: Codes
@@ -28,7 +27,7 @@ def carried_forward(values: Floats, days: int) -> Floats:
     return np.where((last >= 0) & (positions - last <= days), values[last], np.nan)
 
 
-def pillar_readings(members: Sequence[Member], reasons: Reasons) -> list[Reading]:
+def pillar_readings(members: Sequence[Member], reasons: Reasons) -> list[MetricReading]:
     """For each member, the mean score of those in its pillar that have one."""
     by_pillar: defaultdict[str, list[Member]] = defaultdict(list)
     for member in members:
@@ -41,28 +40,26 @@ def pillar_readings(members: Sequence[Member], reasons: Reasons) -> list[Reading
         why = np.full(len(values), reasons.code("the holding is in no pillar"), np.int32)
         for pillar, days in member.pillars.items():
             values[days], why[days] = means[pillar].values[days], means[pillar].why[days]
-        readings.append(Reading(values, why))
+        readings.append(MetricReading(values, why))
     return readings
 
 
-def circles(holdings: Iterable[Holding]) -> list[set[int]]:
+def pillar_groups(holdings: Iterable[Holding]) -> list[set[int]]:
     """Holdings linked, however indirectly, by having shared a pillar. They are computed as one."""
     found: list[tuple[set[str], set[int]]] = []
-    alone = []
     for holding in holdings:
         pillars = {pillar for _, pillar in holding.facts["pillar"].steps if pillar}
         ids = {holding.instrument_id}
         if not pillars:
-            alone.append(ids)
             continue
-        for linked in [circle for circle in found if circle[0] & pillars]:
+        for linked in [group for group in found if group[0] & pillars]:
             found.remove(linked)
             pillars, ids = pillars | linked[0], ids | linked[1]
         found.append((pillars, ids))
-    return alone + [ids for _, ids in found]
+    return [ids for _, ids in found]
 
 
-def _mean(pillar: str, members: Sequence[Member], reasons: Reasons) -> Reading:
+def _mean(pillar: str, members: Sequence[Member], reasons: Reasons) -> MetricReading:
     total, count = np.zeros((2, len(members[0].score)))
     awaited = np.full(len(total), KNOWN, np.int32)
     for member in members:
@@ -72,4 +69,4 @@ def _mean(pillar: str, members: Sequence[Member], reasons: Reasons) -> Reading:
         count += counts
         awaited = np.where(inside & (awaited == KNOWN), member.awaited, awaited)
     mean = np.divide(total, count, out=np.full(len(total), np.nan), where=count > 0)
-    return Reading.of(mean, awaited, reasons.code("no holding in its pillar has a score"))
+    return MetricReading.of(mean, awaited, reasons.code("no holding in its pillar has a score"))

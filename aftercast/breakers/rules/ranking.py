@@ -8,7 +8,7 @@ under it in its own band.
 import numpy as np
 from numpy.typing import NDArray
 
-from aftercast.arrays import Ints
+from aftercast.arrays import Floats, Ints
 
 # Two values this close differ only by floating-point noise, and are equal.
 NOISE = 1e-11
@@ -19,7 +19,7 @@ _BITS_THROUGH = _BITS.cumsum()
 _BITS_FROM = ~(_BITS - np.uint64(1))
 
 
-def count_at_or_below(values: NDArray[np.float64], window: int) -> Ints:
+def count_at_or_below(values: Floats, window: int) -> Ints:
     """For each value, how many of the last `window`, itself included, are at or below it."""
     ranks = np.arange(len(values))
     band = ranks >> _SHIFT
@@ -35,7 +35,7 @@ def count_at_or_below(values: NDArray[np.float64], window: int) -> Ints:
     return counts
 
 
-def _sorted_positions(values: NDArray[np.float64]) -> Ints:
+def _sorted_positions(values: Floats) -> Ints:
     """Equal values stay in order of time, so that each outranks its earlier equals."""
     order = values.argsort()
     ascending = values[order]

@@ -40,45 +40,45 @@ def labels(names: Sequence[str], positions: NDArray[Any]) -> Any:
 
 
 @dataclass(frozen=True)
-class Reading:
+class MetricReading:
     values: Floats
     why: Codes  # KNOWN wherever there is a value
 
     @classmethod
-    def of(cls, values: Floats, doubt: Codes, otherwise: int) -> "Reading":
-        """Blanks what is in doubt. Any other NaN has the reason `otherwise`."""
-        why = np.where((doubt == KNOWN) & np.isnan(values), np.int32(otherwise), doubt)
+    def of(cls, values: Floats, reason: Codes, otherwise: int) -> "MetricReading":
+        """Blanks what is in reason. Any other NaN has the reason `otherwise`."""
+        why = np.where((reason == KNOWN) & np.isnan(values), np.int32(otherwise), reason)
         return cls(np.where(why == KNOWN, np.round(values, DECIMALS), np.nan), why)
 
 
 @dataclass(frozen=True)
-class Series:
+class HoldingBars:
     """A holding's bars, and the steps between them that cannot be trusted."""
 
     days: Days
     close: Floats  # as traded
     factor: Floats  # the running product of splits
     # By the position of the bar that the step leads into. 0 means that earlier bars may be missing.
-    doubts: Mapping[int, int]
+    suspect_steps: Mapping[int, int]
 
-    def doubt_within(self, after: NDArray[np.intp], through: NDArray[np.intp]) -> Codes:
-        """For each span of bars, the reason of the last doubtful step inside it, if any."""
-        if not self.doubts:
+    def suspect_within(self, after: NDArray[np.intp], through: NDArray[np.intp]) -> Codes:
+        """For each span of bars, the reason of the last suspect step inside it, if any."""
+        if not self.suspect_steps:
             return np.full(len(after), KNOWN, np.int32)
-        steps = np.array(sorted(self.doubts))
-        codes = np.array([self.doubts[step] for step in steps], np.int32)
+        steps = np.array(sorted(self.suspect_steps))
+        codes = np.array([self.suspect_steps[step] for step in steps], np.int32)
         last = np.searchsorted(steps, through, side="right") - 1
         return np.where((last >= 0) & (steps[last] > after), codes[last], np.int32(KNOWN))
 
 
 def price_readings(
-    series: Series, first: int, settings: BreakerSettings, reasons: Reasons
-) -> dict[Metric, Reading]:
+    series: HoldingBars, first: int, settings: BreakerSettings, reasons: Reasons
+) -> dict[Metric, MetricReading]:
     """RSI, trend and momentum percentile of the bars from position `first` on."""
     closes = series.close * series.factor
     rsi, trend, percentile = indicators.price_indicators(closes, settings, first)
     # The RSI never quite forgets a false step, so it starts again after one.
-    steps = sorted(series.doubts)
+    steps = sorted(series.suspect_steps)
     for start, end in zip(steps, [*steps[1:], len(closes)], strict=False):
         if end - start > settings.rsi_warm_up_bars:
             rsi[start:end] = indicators.rsi(closes[start:end], settings.rsi_days)
@@ -87,9 +87,11 @@ def price_readings(
     far, near = settings.momentum_far_bars, settings.momentum_near_bars
     rows = np.arange(first, len(closes))
 
-    def reading(values: Floats, reach: int, least: int, skips: int = 0) -> Reading:
-        doubt = series.doubt_within(rows - reach, rows - skips)
-        return Reading.of(values[first:], doubt, reasons.code(f"it needs {least} bars of prices"))
+    def reading(values: Floats, reach: int, least: int, skips: int = 0) -> MetricReading:
+        reason = series.suspect_within(rows - reach, rows - skips)
+        return MetricReading.of(
+            values[first:], reason, reasons.code(f"it needs {least} bars of prices")
+        )
 
     return {
         RSI: reading(rsi, settings.rsi_warm_up_bars, settings.rsi_days + 1),
@@ -113,17 +115,17 @@ class FairValues:
 
 
 def gap_reading(
-    series: Series, first: int, closed_at: Days, fair: FairValues, reasons: Reasons
-) -> tuple[Floats, Reading]:
+    series: HoldingBars, first: int, closed_at: Days, fair: FairValues, reasons: Reasons
+) -> tuple[Floats, MetricReading]:
     """The newest fair value known by each close, in that day's shares, and the gap to it."""
     rows = np.arange(first, len(series.days))
     newest = np.searchsorted(fair.known_at, closed_at, side="right") - 1
     restated = np.append(fair.adjusted, np.nan)[newest] / series.factor[first:]
     set_on = np.append(np.searchsorted(series.days, fair.days, side="right") - 1, 0)[newest]
-    doubt = series.doubt_within(np.minimum(set_on, rows - 1), rows)
-    gap = Reading.of(
+    reason = series.suspect_within(np.minimum(set_on, rows - 1), rows)
+    gap = MetricReading.of(
         (restated / series.close[first:] - 1) * 100,
-        np.where(newest >= 0, doubt, np.int32(KNOWN)),
+        np.where(newest >= 0, reason, np.int32(KNOWN)),
         reasons.code("no fair value had been set"),
     )
     return np.where(gap.why == KNOWN, np.round(restated, DECIMALS), np.nan), gap
@@ -135,7 +137,7 @@ def points(values: Floats, steps: Sequence[float]) -> Floats:
     return np.asarray(gained - (values <= steps[1]) - (values <= steps[0]))
 
 
-def conviction(readings: Mapping[Metric, Reading], settings: BreakerSettings) -> Floats:
+def conviction(readings: Mapping[Metric, MetricReading], settings: BreakerSettings) -> Floats:
     """Unknown if trend or momentum is. An unknown gap counts as 0."""
     trend, percentile = readings[TREND].values, readings[MOMENTUM].values
     total = (

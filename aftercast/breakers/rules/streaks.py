@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from aftercast.arrays import Floats
+from aftercast.arrays import Flags, Floats, Ints
 from aftercast.breakers.rules.definitions import STATUSES, TREND_STATES, Breaker
 
 _COMPARE = {
@@ -20,13 +20,13 @@ _COMPARE = {
 
 @dataclass(frozen=True)
 class Streaks:
-    streak: NDArray[np.int64]
+    streak: Ints
     status: NDArray[np.int8]  # positions in STATUSES
-    unknown_days: NDArray[np.int64]
-    fired: NDArray[np.bool_]  # the days on which the streak reached the horizon
+    unknown_days: Ints
+    fired: Flags  # the days on which the streak reached the horizon
 
 
-def holds(breaker: Breaker, values: Floats) -> NDArray[np.bool_]:
+def holds(breaker: Breaker, values: Floats) -> Flags:
     """Where the condition is met. An unknown value (NaN) never meets it."""
     levels = [TREND_STATES.index(one) if isinstance(one, str) else one for one in breaker.levels]
     if breaker.operator == "in":
@@ -51,8 +51,6 @@ def follow(breaker: Breaker, values: Floats, streak: int = 0, unknown_days: int 
     )
 
 
-def _run_lengths(
-    counts: NDArray[np.bool_], resets: NDArray[np.bool_], carried: int
-) -> NDArray[np.int64]:
+def _run_lengths(counts: Flags, resets: Flags, carried: int) -> Ints:
     total = np.cumsum(counts, dtype=np.int64) + carried
     return total - np.maximum.accumulate(np.where(resets, total, 0))

@@ -23,7 +23,6 @@ class Dossier:
 
     ticker: str
     rationale: str = ""
-    pillar: str | None = None
     projection: Mapping[str, Any] = field(default_factory=dict)  # the newest version, as imported
     fair_value: str | None = None  # in words, with its date
     breakers: Sequence[Breaker] = ()

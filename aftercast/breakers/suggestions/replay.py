@@ -100,15 +100,15 @@ class Replay:
             f"{f.date} ({'no result' if f.move_after_pct is None else f'{f.move_after_pct:+.1f}%'})"
             for f in self.firings[-_FIRINGS_LISTED:]
         )
-        lines = [f"Latest firings, with the {self.after_days} days after: {latest}."]
-        if moves:
-            lines.insert(
-                0,
-                f"In the {self.after_days} days after, the stock fell {sum(m < 0 for m in moves)} "
-                f"of {counted(len(moves), 'time')}, with a median move of {median(moves):+.1f}% "
-                f"(from any day: {self.usual_move_pct:+.1f}%).",
-            )
-        return lines if self.firings else []
+        listed = f"Latest firings, with the {self.after_days} days after: {latest}."
+        if not moves:
+            return [listed] if self.firings else []
+        return [
+            f"In the {self.after_days} days after, the stock fell {sum(m < 0 for m in moves)} "
+            f"of {counted(len(moves), 'time')}, with a median move of {median(moves):+.1f}% "
+            f"(from any day: {self.usual_move_pct:+.1f}%).",
+            listed,
+        ]
 
     def _now(self) -> str:
         if self.holds_now is None:
@@ -199,7 +199,6 @@ def read_dossier(home: Home, ticker: str) -> Dossier:
     return Dossier(
         holding.ticker,
         holding.latest("rationale") or "",
-        holding.latest("pillar"),
         holding.latest("projection") or {},
         f"{fair.value:,.2f} {holding.currency} as of {fair.date}" if fair else None,
         list(holding.breakers.values()),
