@@ -13,7 +13,7 @@ from aftercast.attribution.archive.publishing import publish_view
 from aftercast.attribution.loading.classes import FILE, store_classes
 from aftercast.attribution.rules.records import Classes, Position
 from aftercast.attribution.rules.taxonomy import SECTORS
-from aftercast.breakers.records.saving import BreakerChanges, save_breakers
+from aftercast.breakers.records.saving import Changeset, save_breakers
 from aftercast.breakers.records.theses import set_thesis
 from aftercast.breakers.rules.validation import make_breaker
 from aftercast.clock import naive
@@ -114,7 +114,7 @@ def _enter_holdings(home: Home, size: Size) -> None:
             make_breaker(home.settings.breakers, metric=metric, operator=operator, threshold=level)
             for metric, operator, level in workload.breakers(number)
         ]
-        save_breakers(home, BreakerChanges(ticker, breakers, since=size.first_day))
+        save_breakers(home, Changeset(ticker, breakers, since=size.first_day))
 
 
 def _enter_view(home: Home, size: Size) -> None:

@@ -23,7 +23,7 @@ _FIGURES = [name for name in ATTRIBUTION_SEGMENTS.names if name.endswith("_bps")
 
 
 def recompute(home: Home) -> list[Difference]:
-    """A day whose chains, classes or prices changed since it was stored is a revision."""
+    """Compare the stored series with a fresh one. Changed inputs make a difference a revision."""
     snapshot = take_snapshot(home, SEGMENTS_STAGE)
     stored, done = home.warehouse.read(ATTRIBUTION_SEGMENTS), snapshot.progress
     if done is None or stored.empty:
@@ -38,7 +38,7 @@ def recompute(home: Home) -> list[Difference]:
 
 
 def look_ahead(home: Home, most: int | None) -> list[Difference]:
-    """Each day's figures at the midnight after it. The last may lack a coin's close."""
+    """Recompute sample days at the next midnight, but not the last: it may lack a coin's close."""
     stored = home.warehouse.read(ATTRIBUTION_SEGMENTS)
     done = take_snapshot(home, SEGMENTS_STAGE).progress
     if done is None or stored.empty:

@@ -15,7 +15,7 @@ from aftercast.home import Home
 
 @dataclass(frozen=True)
 class ViewStatus:
-    """Where a view stands on its latest day. Figures are None while it is `waiting`."""
+    """A view's results up to its latest day. Figures are None while it is `waiting`."""
 
     view_id: str
     name: str
@@ -34,7 +34,7 @@ class ViewStatus:
 
 
 def segments(home: Home) -> pd.DataFrame:
-    """Every view's daily series, up to now."""
+    """Read every view's daily series, up to now."""
     end = home.now()
     if ran_after_now(home, ATTRIBUTION_SEGMENTS.name):
         # A later run valued today at closes that may be still to come.
@@ -43,7 +43,7 @@ def segments(home: Home) -> pd.DataFrame:
 
 
 def view_statuses(home: Home) -> list[ViewStatus]:
-    """The active view first, then the others, most recent first."""
+    """List each view's latest results: the active view first, then the most recent."""
     series = segments(home)
     if series.empty:
         return []

@@ -82,7 +82,7 @@ def update_segments(home: Home, work: Work) -> Update:
 def view_series(
     home: Home, subject: Subject, now: datetime, earlier: tuple[pd.DataFrame, Work] | None = None
 ) -> ViewSeries:
-    """The whole series; or, given the stored rows and the changes since, what is out of date."""
+    """Compute a view's series: all of it, or given the stored rows only what is out of date."""
     nothing = ATTRIBUTION_SEGMENTS.empty()
     if not subject.selection.chains:
         return ViewSeries(nothing, BEGINNING)
@@ -107,10 +107,8 @@ def view_series(
         rows = _rows(instruments, priced, kept)
     except CannotCarryOn:
         priced = price_chains(home, instruments, chains, window, now) if chains else None
-        start, rows = (
-            BEGINNING,
-            _rows(instruments, priced) if priced and priced.periods else nothing,
-        )
+        rows = _rows(instruments, priced) if priced and priced.periods else nothing
+        start = BEGINNING
 
     unsettled = priced is not None and priced.unsettled_from <= window.end
     if priced and unsettled:
@@ -121,8 +119,7 @@ def view_series(
         if outage := find_unanswered(home, instruments, now, bought) or outage:
             rows = rows[rows["date"] <= pd.Timestamp(outage.sure_through)]
     rows = rows.assign(view_id=subject.view.view_id, inputs_hash=hashes.on(rows["date"]))
-    waiting = outage.reason if outage else None
-    return ViewSeries(rows, start, waiting, unsettled)
+    return ViewSeries(rows, start, outage.reason if outage else None, unsettled)
 
 
 def _rows(
@@ -141,7 +138,7 @@ def _price_running_chains(
     kept: pd.DataFrame,
     now: datetime,
 ) -> Priced:
-    """Values only the chains that can still have moved since the last of the kept rows."""
+    """Price only the chains that can have moved since the kept rows, or raise `CannotCarryOn`."""
     if kept.empty:
         raise CannotCarryOn
     settled = kept["date"].max().date() - timedelta(instruments.rules.max_gap_days)
@@ -199,7 +196,7 @@ def _first_outdated(
 
 
 def _changes_are_complete(home: Home, work: Work) -> bool:
-    """`work.everything` is also set when a file was touched, which the hashes look after."""
+    """Tell whether `work.changes` is complete. Touched files don't count: hashes catch them."""
     with home.ledger.read() as conn:
         progress = read_progress(conn).get(ATTRIBUTION_SEGMENTS.name)
     has_run = progress is not None and progress.change_id is not None

@@ -37,7 +37,7 @@ def theses(home: Home) -> pd.DataFrame:
 
 
 def standings(home: Home, ticker: str | None = None) -> pd.DataFrame:
-    """`breaker_statuses` with one type to a column."""
+    """Tabulate each breaker's latest status, with one type to a column."""
     rows = [
         latest.fields
         | _typed_value(latest.value)
@@ -62,7 +62,7 @@ def holding_metrics(
 def history(
     home: Home, ticker: str | None = None, breaker_id: str | None = None, since: date | None = None
 ) -> pd.DataFrame:
-    """By ticker, breaker and date. Removed breakers and closed holdings are in it."""
+    """List evaluations by ticker, breaker and date, also of removed breakers and sold holdings."""
     holdings = read_holdings(home, ticker)
     where: dict[str, Any] = {"instrument_id": holdings.keys()}
     if breaker_id is not None:
@@ -79,7 +79,7 @@ def history(
 
 
 def with_one_value(rows: pd.DataFrame, table: Table) -> tuple[list[dict[str, Any]], Table]:
-    """For output whose columns need no type: a trend's state goes into `value`."""
+    """Merge `trend_state` into `value`, for output whose columns need no single type."""
     merged = plain_rows(rows, table)
     for row in merged:
         row["value"] = row.pop("trend_state") or row["value"]
@@ -90,7 +90,7 @@ def with_one_value(rows: pd.DataFrame, table: Table) -> tuple[list[dict[str, Any
 def reviews(
     home: Home, ticker: str | None = None, breaker_id: str | None = None, since: date | None = None
 ) -> pd.DataFrame:
-    """Every review of a manual breaker, oldest first within each holding."""
+    """List the reviews of manual breakers, oldest first within each holding."""
     rows = []
     for holding in sorted(read_holdings(home, ticker).values(), key=lambda holding: holding.ticker):
         names = {version.version_id: version.breaker_id for version in holding.versions}

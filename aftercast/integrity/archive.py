@@ -16,12 +16,12 @@ def check_archive(home: Home) -> list[str]:
     problems: list[str] = []
     try:
         folders = find_folders(home)
-        view_folder = read_view_folder(home, folders)
-        problems += view_folder.problems
+        views = read_view_folder(home, folders)
+        problems += views.problems
         rows = read_audit_log(folders.audit_log)
         problems += _altered_reports(home, rows)
         if folders == own_folders(home):
-            problems += _lost_records(home, folders, view_folder, rows)
+            problems += _lost_records(home, folders, views, rows)
     except AftercastError as error:
         problems.append(str(error))
     return problems
@@ -37,18 +37,14 @@ def _altered_reports(home: Home, rows: Sequence[Row]) -> Iterator[str]:
 
 
 def _lost_records(
-    home: Home, folders: Folders, view_folder: ViewFolder, rows: Sequence[Row]
+    home: Home, folders: Folders, views: ViewFolder, rows: Sequence[Row]
 ) -> Iterator[str]:
     """What `view add` and `view record` logged must still be there. An archive is its owner's."""
-    versions = {(each.view.view_id, each.view.version_id) for each in view_folder.versions}
+    versions = {(each.view.view_id, each.view.version_id) for each in views.versions}
     chains = {file.chain.run_id for file in read_chains(home, folders) if file.chain}
     for row in rows:
         view, version, run_id = (str(row.get(key)) for key in ("view_id", "version_id", "run_id"))
-        if (
-            row.get("action") == "save"
-            and (view, version) not in versions
-            and not view_folder.damaged
-        ):
+        if row.get("action") == "save" and (view, version) not in versions and not views.damaged:
             yield f"Version {version} of the view {view} is missing from {folders.views}."
         if row.get("skill") == RECORDED_HERE and run_id not in chains:
             yield f"The portfolio {run_id}.yaml is missing from {folders.chains}, or unreadable."

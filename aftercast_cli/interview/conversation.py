@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from aftercast.breakers.records.saving import BreakerChanges, summarise
+from aftercast.breakers.records.saving import Changeset, summarise
 from aftercast.breakers.rules.definitions import METRICS, STATUSES, Breaker
 from aftercast.breakers.rules.sentences import condition, describe, how_it_is_watched, value_text
 from aftercast.breakers.rules.validation import long_text, unique_id
@@ -34,7 +34,7 @@ class Conversation:
         self._statuses: dict[str, str] = {}
         self._more = list(self._proposals.more)
 
-    def approved_plan(self) -> BreakerChanges | None:
+    def approved_plan(self) -> Changeset | None:
         """None unless something changes and the user says yes to it."""
         _introduce(self._dossier, self._proposals.candidates)
         candidates = self._proposals.candidates
@@ -124,8 +124,8 @@ class Conversation:
         tell("Three is a good number: a thesis can fail in more than one way.")
         return yes(f"Do you intend to have {counted(len(self._kept), 'breaker')}?")
 
-    def _confirm(self) -> BreakerChanges | None:
-        plan = BreakerChanges(
+    def _confirm(self) -> Changeset | None:
+        plan = Changeset(
             self._dossier.ticker,
             save=[b for b in self._kept.values() if self._existing.get(b.id) != b],
             remove=[name for name in self._existing if name not in self._kept],

@@ -6,12 +6,7 @@ import secrets
 from collections.abc import Mapping
 from datetime import date, timedelta
 
-from aftercast.breakers.records.saving import (
-    BreakerChanges,
-    existing_breakers,
-    save_breakers,
-    summarise,
-)
+from aftercast.breakers.records.saving import Changeset, existing_breakers, save_breakers, summarise
 from aftercast.breakers.rules.definitions import Breaker
 from aftercast.clock import real_now
 from aftercast.errors import InputError
@@ -22,7 +17,7 @@ VALID_FOR = timedelta(hours=24)
 _AGAIN = "Nothing was saved. Call prepare_breakers, and show the user its summary."
 
 
-def prepare(home: Home, plan: BreakerChanges) -> tuple[str, str]:
+def prepare(home: Home, plan: Changeset) -> tuple[str, str]:
     """The approval's id, and the summary to approve. What could not be saved is refused now."""
     existing = existing_breakers(home, plan.ticker)
     changes = save_breakers(home, plan, dry_run=True).changed
@@ -74,12 +69,12 @@ def _basis(existing: Mapping[str, Breaker]) -> str:
     return hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()
 
 
-def _dump(plan: BreakerChanges) -> str:
+def _dump(plan: Changeset) -> str:
     return json.dumps(vars(plan) | {"save": [b.to_json() for b in plan.save]}, default=str)
 
 
-def _load(text: str) -> BreakerChanges:
+def _load(text: str) -> Changeset:
     fields = json.loads(text)
     fields["save"] = [Breaker.from_json(breaker) for breaker in fields["save"]]
     fields["since"] = fields["since"] and date.fromisoformat(fields["since"])
-    return BreakerChanges(**fields)
+    return Changeset(**fields)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from aftercast.breakers.records.saving import BreakerChanges, draft_breaker, existing_breakers
+from aftercast.breakers.records.saving import Changeset, draft_breaker, existing_breakers
 from aftercast.breakers.rules.definitions import METRICS, TREND_STATES, Breaker
 from aftercast.breakers.rules.sentences import describe
 from aftercast.home import Home
@@ -156,9 +156,7 @@ def prepare_breakers(
     save: list[Breaker] = []
     for fields in breakers:
         save.append(fields.checked(home, existing | {other.id: other for other in save}))
-    approval_id, summary = approvals.prepare(
-        home, BreakerChanges(symbol, save, remove, since=since)
-    )
+    approval_id, summary = approvals.prepare(home, Changeset(symbol, save, remove, since=since))
     return Prepared(
         summary=summary,
         approval_id=approval_id,

@@ -7,7 +7,7 @@ from datetime import date
 import pandas as pd
 import pytest
 
-from aftercast.breakers.records.saving import BreakerChanges, existing_breakers, save_breakers
+from aftercast.breakers.records.saving import Changeset, existing_breakers, save_breakers
 from aftercast.breakers.rules.validation import make_breaker
 from aftercast.breakers.suggestions.replay import replay
 from aftercast.errors import InputError
@@ -39,7 +39,7 @@ def test_adding_twice_adds_once_and_says_what_is_lacking(cli):
 def test_a_plan_is_saved_whole_or_not_at_all(home):
     good = make_breaker(home.settings.breakers, metric="rsi", operator="<", threshold=30)
     with pytest.raises(InputError, match="no breaker 'absent'"):
-        save_breakers(home, BreakerChanges("ACME", [good], statuses={"absent": "OK"}))
+        save_breakers(home, Changeset("ACME", [good], statuses={"absent": "OK"}))
     assert existing_breakers(home, "ACME") == {}
 
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from aftercast.breakers.records.saving import BreakerChanges, existing_breakers
+from aftercast.breakers.records.saving import Changeset, existing_breakers
 from aftercast.breakers.rules.validation import make_breaker
 from aftercast.clock import real_now
 from aftercast.errors import InputError
@@ -32,7 +32,7 @@ def approval_id(cli):
     cli.now = "2024-04-01T23:00Z"
     home = cli.open()
     breaker = make_breaker(home.settings.breakers, metric="rsi", operator="<", threshold=30)
-    return approvals.prepare(home, BreakerChanges("NVDA", [breaker]))[0]
+    return approvals.prepare(home, Changeset("NVDA", [breaker]))[0]
 
 
 def test_stdout_carries_only_the_protocol_and_an_approval_outlives_its_process(

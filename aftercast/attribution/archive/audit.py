@@ -28,7 +28,7 @@ def row_hash(row: Mapping[str, Any]) -> str:
 
 
 def read_audit_log(path: Path) -> list[Row]:
-    """Every row, or `DamageError` naming the first line at which the chain is broken."""
+    """Read every row, or raise `DamageError` naming the first line at which the chain is broken."""
     if not path.exists():
         return []
     _refuse_odd_file(path)
@@ -40,7 +40,7 @@ def read_audit_log(path: Path) -> list[Row]:
 
 
 class OpenLog:
-    """A log that is locked and was found whole."""
+    """An audit log that is locked for appending, and whose chain has been checked."""
 
     def __init__(self, path: Path, file: BinaryIO) -> None:
         self._file = file
@@ -54,7 +54,7 @@ class OpenLog:
         return any(fields.items() <= row.items() for row in self._rows)
 
     def linked(self, row: Mapping[str, Any]) -> Row:
-        """The row as it will be appended. The first after unchained ones becomes the root."""
+        """Add the last row's hash to a row, or mark it as the root if the log has none yet."""
         if any(earlier.get("chain_root") is True for earlier in self._rows):
             return {**row, "prev_entry_hash": row_hash(self._rows[-1])}
         return {**row, "chain_root": True}
@@ -78,7 +78,7 @@ class OpenLog:
 
 @contextmanager
 def appending(path: Path) -> Iterator[OpenLog]:
-    """Locks and checks the log, so that whatever is written meanwhile can cite its next row."""
+    """Lock and check the log, so that files written before appending can cite its next row."""
     if path.exists():
         _refuse_odd_file(path)
     with (

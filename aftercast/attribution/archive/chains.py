@@ -5,20 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from reprlib import repr as shown
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from aftercast.attribution.archive.folders import Folders, Stamp
 from aftercast.attribution.archive.views import parse_view
-from aftercast.attribution.archive.yaml_fields import (
-    as_number,
-    load,
-    mapping_at,
-    shown,
-    text_at,
-    time_at,
-)
+from aftercast.attribution.archive.yaml_fields import as_number, load, mapping_at, text_at, time_at
 from aftercast.attribution.rules.records import Chain, Position, Unused
 from aftercast.errors import InputError
 from aftercast.files import write_private
@@ -35,7 +29,7 @@ Speller = Callable[[str], str]
 
 @dataclass(frozen=True)
 class ChainFile:
-    """Holds neither a chain nor a problem if the file records no portfolio under a view."""
+    """A file's chain or its problem. It has neither if it records no portfolio under a view."""
 
     stamp: Stamp
     view_id: str | None = None  # None if the file is too damaged to tell
@@ -50,19 +44,19 @@ class _Remembered:
 
 
 def chains_of(files: Sequence[ChainFile], view_id: str) -> tuple[list[Chain], list[Unused]]:
-    """The view's chains, and the unreadable files that are or might be its chains."""
+    """Pick the view's chains, and the unreadable files that are or might be its chains."""
     own = [file for file in files if file.view_id in (view_id, None)]
     return [file.chain for file in own if file.chain], [f.problem for f in own if f.problem]
 
 
 def read_chains(home: Home, folders: Folders) -> list[ChainFile]:
-    """From the files themselves, as a report that will be audited must."""
+    """Parse every chain file, bypassing the cache, as a report that will be audited must."""
     read = _reader(home)
     return [read(stamp) for stamp in folders.chain_files()]
 
 
 def remembered_chains(home: Home, folders: Folders) -> list[ChainFile]:
-    """The same, but parsing only the files that changed since the last time."""
+    """Read the chain files through a cache, parsing only those that changed."""
     stamps = folders.chain_files()
     if not stamps:
         return []
@@ -113,7 +107,7 @@ def _reader(home: Home) -> Callable[[Stamp], ChainFile]:
 
 
 def parse_chain(document: Mapping[Any, Any], spell: Speller) -> Chain | None:
-    """None if it records no portfolio, or none under a view. `ValueError` if it is malformed."""
+    """Parse a chain, or raise `ValueError`. Return None if it has no portfolio or no view."""
     run_id, emitted = text_at(document, "run_id"), time_at(document, "emitted_at")
     if not run_id or not emitted:
         raise ValueError("it needs both `run_id` and `emitted_at`")

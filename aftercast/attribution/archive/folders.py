@@ -16,7 +16,7 @@ OWN_CHAIN_PREFIX = "aftercast-attribution-"
 
 
 class Stamp(NamedTuple):
-    """Enough about a file to notice that it changed, without opening it."""
+    """A file's path, size and times: enough to notice that it changed without opening it."""
 
     path: str
     size: int
@@ -42,7 +42,7 @@ class Folders:
         return self.views / "audit.jsonl"
 
     def view_files(self) -> list[Stamp]:
-        """The archived versions, then the active one."""
+        """List the archived versions' files, then the active one's."""
         archived = [Path(folder.path, "view.yaml") for folder in _entries(self.archive)]
         return _stamps([*archived, self.active_view])
 
@@ -59,7 +59,7 @@ class Folders:
 
 
 def own_folders(home: Home) -> Folders:
-    """The only ones that `view add` and `view record` write to."""
+    """Return the home's folders, the only ones that `view add` and `view record` write to."""
     return Folders(home.path / "house-view", home.path / "reasoning-chains")
 
 
@@ -70,7 +70,7 @@ def reports_folder(home: Home) -> Path:
 def find_folders(
     home: Home, view_dir: Path | None = None, chains_dir: Path | None = None
 ) -> Folders:
-    """The folder given, else Parallax's variable, the setting, Parallax's default, the home's."""
+    """Choose folders by argument, Parallax's variable, setting, Parallax's default, then home."""
     rules, own = home.settings.attribution, own_folders(home)
 
     def choose(given: Path | None, variable: str, setting: str | None, usual: str) -> Path | None:
@@ -93,7 +93,7 @@ def find_folders(
 
 
 def file_name(text: str) -> str:
-    """Someone's identifier as one harmless part of a path."""
+    """Turn an identifier into text that is safe as one part of a path."""
     return re.sub(r"[^A-Za-z0-9_-]+", "_", text).strip("_-")[:80] or "view"
 
 

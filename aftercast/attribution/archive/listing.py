@@ -21,7 +21,7 @@ FIELDS = (
 
 
 def list_views(home: Home, folders: Folders) -> tuple[list[dict[str, Any]], list[str]]:
-    """The sound versions, oldest first, and what is wrong with the others."""
+    """List the readable versions, oldest first, and what is wrong with the others."""
     view_folder = read_view_folder(home, folders)
     files = remembered_chains(home, folders)
     chains = Counter((file.view_id, file.chain.view.version_id) for file in files if file.chain)

@@ -66,7 +66,7 @@ class Recorded:
 def read_portfolios(
     home: Home, file: Path, day: date | None = None, options: ReadOptions | None = None
 ) -> tuple[dict[date, list[Position]], list[str]]:
-    """The file's portfolios by date, and how it was read.
+    """Read a file's portfolios by date, with notes on how it was read.
 
     One bad row refuses the file: the rest of a portfolio would be another portfolio.
     """
@@ -97,7 +97,7 @@ def read_portfolios(
 def record_portfolios(
     home: Home, portfolios: Mapping[date, Sequence[Position]], dry_run: bool = False
 ) -> Recorded:
-    """Each is filed under the active view's version in force on its day. A repeat is a no-op."""
+    """Record each portfolio under the view's version in force on its day, skipping repeats."""
     folders = own_folders(home)
     recorded = Recorded(warnings=elsewhere(home))
     with home.lock(LOCK), writing("the portfolio"):
@@ -154,7 +154,7 @@ def _as_fractions(holdings: Sequence[Position], day: date) -> tuple[Position, ..
 
 
 def _in_force(versions: Sequence[ViewFile], day: date, home: Home) -> ViewFile:
-    """The newest in effect. Of those with its effective date, the last one saved by that day."""
+    """Find the newest version in effect on a day. Among equals, prefer the last saved by then."""
     now = home.now()
     if day > max(now.date(), home.today()):
         raise InputError(f"{day} is in the future. A portfolio is recorded once it is decided.")
@@ -177,7 +177,7 @@ def _record(
     holdings: tuple[Position, ...],
     known: Sequence[Chain],
 ) -> RecordedChain:
-    """Without a log it only says what it would do."""
+    """Write a portfolio's chain and audit row. Without a log, only say what would be written."""
     view, now = version.view, home.now()
     same_day = [chain for chain in known if chain.decided == day]
     last = max(same_day, key=lambda chain: (chain.emitted, chain.run_id), default=None)

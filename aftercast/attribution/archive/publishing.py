@@ -11,12 +11,7 @@ from typing import Any
 import yaml
 
 from aftercast.attribution.archive.audit import appending
-from aftercast.attribution.archive.folders import (
-    file_name,
-    find_folders,
-    own_folders,
-    writing,
-)
+from aftercast.attribution.archive.folders import file_name, find_folders, own_folders, writing
 from aftercast.attribution.archive.views import (
     ViewFolder,
     parse_tilts,
@@ -65,7 +60,7 @@ class Published:
 
 
 def add_view(home: Home, file: Path) -> Published:
-    """See `publish_view`. Errors name the file."""
+    """Publish the view in a file, naming the file in any error."""
     try:
         return publish_view(home, load(file))
     except ValueError as error:
@@ -73,7 +68,7 @@ def add_view(home: Home, file: Path) -> Published:
 
 
 def publish_view(home: Home, stated: Mapping[str, Any]) -> Published:
-    """Makes it the active view: the next version of the one it names, else of the active one.
+    """Make a view active, as the next version of the one it names or else of the active one.
 
     Raises `ValueError` for what is wrong with `stated`.
     """
@@ -106,7 +101,7 @@ def publish_view(home: Home, stated: Mapping[str, Any]) -> Published:
 
 
 def own_view_folder(home: Home) -> ViewFolder:
-    """The home's own views, which are built upon only if every one of them is intact."""
+    """Read the home's own views, and refuse to go on if any of them is damaged."""
     view_folder = read_view_folder(home, own_folders(home))
     if view_folder.damaged:
         raise DamageError(f"{view_folder.problems[0]} Restore it, or move it aside.")
@@ -114,7 +109,7 @@ def own_view_folder(home: Home) -> ViewFolder:
 
 
 def elsewhere(home: Home) -> list[str]:
-    """A warning if what was just written is not what `attribute` reads."""
+    """Return a warning if `attribute` reads other folders than the home's own."""
     own, used = own_folders(home), find_folders(home)
     if own == used:
         return []
@@ -148,13 +143,13 @@ def as_yaml(document: Mapping[str, Any]) -> bytes:
 
 
 def _said(document: Mapping[str, Any]) -> dict[str, Any]:
-    """What a version says, apart from which one it is. Its hash stands for its tilts."""
+    """Return what tells a repeat: the metadata, with the tilts' hash, less version and time."""
     metadata = mapping_at(document, "metadata")
     return {key: metadata[key] for key in metadata if key not in ("version_id", "upload_timestamp")}
 
 
 def _sorted_out(stated: Mapping[str, Any]) -> dict[str, Any]:
-    """Metadata and tilts may stand at the top, or under their headings as in `view.yaml`."""
+    """Normalise and check a view's keys, be they at the top or under `view.yaml`'s headings."""
     flat = {_SHORT_NAMES.get(plain_key(key), plain_key(key)): stated[key] for key in stated}
     tilts = {
         _SHORT_NAMES.get(plain_key(group), plain_key(group)): tilted
@@ -201,7 +196,7 @@ def _complete(stated: Mapping[str, Any], view_folder: ViewFolder, home: Home) ->
 
 
 def _checked(groups: Mapping[str, Any]) -> dict[str, Any]:
-    """A slip that an archive must be forgiven is refused here, while it can still be put right."""
+    """Validate typed tilts. What only warns in an archive is refused while it can be fixed."""
     typed = {
         group: {key: _typed_size(size) for key, size in mapping_at(groups, group).items()}
         for group in GROUPS
@@ -217,7 +212,7 @@ def _checked(groups: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _typed_date(stated: Mapping[str, Any], key: str) -> date | None:
-    """This file is written by hand, so any spelling that cannot be misread will do."""
+    """Read a date in any unambiguous spelling, since this file is written by hand."""
     try:
         return read_date(text_at(stated, key))
     except InputError as error:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, timedelta
 from pathlib import Path
+from reprlib import repr as shown
 from typing import Any
 
 import yaml
@@ -15,7 +16,6 @@ from aftercast.attribution.archive.yaml_fields import (
     date_at,
     load,
     mapping_at,
-    shown,
     text_at,
     time_at,
 )
@@ -45,7 +45,7 @@ class Damaged:
 
 @dataclass(frozen=True)
 class ViewFolder:
-    """Everything in a view folder."""
+    """The versions in a folder of house views, and the files there that cannot be read."""
 
     folders: Folders
     versions: list[ViewFile]  # oldest first
@@ -64,7 +64,7 @@ class ViewFolder:
         return list(dict.fromkeys(version.view.view_id for version in self.versions))
 
     def versions_of(self, view_id: str | None, now: datetime) -> list[HouseView]:
-        """Those of the view (by default the active one) that existed by `now`, oldest first.
+        """List a view's versions that existed by `now`, oldest first. The default is the active.
 
         A damaged version refuses them all, since the window rests on every one.
         """
@@ -123,7 +123,7 @@ def _age(version: ViewFile) -> tuple[datetime, bool, int, str]:
 
 
 def parse_view(document: Mapping[Any, Any], life_days: int) -> HouseView:
-    """Raises `ValueError` for a view that cannot be understood, or whose hash does not match."""
+    """Parse a view. Raise `ValueError` if it is malformed, or if its hash does not match."""
     metadata = mapping_at(document, "metadata")
     for key in ("view_id", "version_id"):
         if not text_at(metadata, key):
@@ -151,7 +151,7 @@ def parse_view(document: Mapping[Any, Any], life_days: int) -> HouseView:
 
 
 def parse_tilts(groups: Mapping[Any, Any]) -> tuple[tuple[Tilt, ...], tuple[str, ...]]:
-    """The tilts that move a weight, and a warning for each that had to count as 0."""
+    """Parse the tilts that move a weight, with a warning for each that had to count as 0."""
     sizes: dict[tuple[str, str], int] = {}
     warnings = []
     for group in GROUPS:
@@ -168,7 +168,7 @@ def parse_tilts(groups: Mapping[Any, Any]) -> tuple[tuple[Tilt, ...], tuple[str,
 
 
 def view_hash(document: Mapping[Any, Any]) -> str:
-    """Parallax's hash of what a view says. Writing out a zero or a blank does not change it."""
+    """Hash a view's tilts and excludes as Parallax does, ignoring zeros and blanks."""
     room = MAX_HASHED_CHARACTERS
 
     def stripped(value: Any) -> Any:

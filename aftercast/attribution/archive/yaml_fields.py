@@ -1,10 +1,10 @@
 """Single values out of a view's or a chain's YAML. `ValueError` says which is wrong, and how."""
 
 import math
-import reprlib
 from collections.abc import Mapping
 from datetime import date, datetime
 from pathlib import Path
+from reprlib import repr as shown
 from typing import Any
 
 from aftercast.clock import as_utc
@@ -29,10 +29,6 @@ def load(path: Path) -> Mapping[Any, Any]:
     if not isinstance(document, Mapping):
         raise InputError(f"{path} holds no `key: value` lines.")
     return document
-
-
-def shown(value: object) -> str:
-    return reprlib.repr(value)
 
 
 def mapping_at(parent: Mapping[Any, Any], key: str) -> Mapping[Any, Any]:
@@ -63,7 +59,7 @@ def date_at(parent: Mapping[Any, Any], key: str) -> date | None:
 
 
 def as_number(value: object) -> float | None:
-    """None for what is not a finite number. YAML hands over `1e-05` as text."""
+    """Read a finite number, or return None. Text counts, since YAML reads `1e-05` as text."""
     if isinstance(value, bool) or not isinstance(value, int | float | str):
         return None
     try:

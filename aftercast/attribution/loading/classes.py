@@ -49,7 +49,7 @@ class ClassHistory:
         return next(entry for entry in reversed(entries) if (entry.as_of or day) <= day)
 
     def on(self, instrument_id: int | None, day: date) -> Classes:
-        """The user's classes, with Yahoo's wherever they left the sector or the region blank."""
+        """Return the user's classes on a day, with Yahoo's filling a blank sector or region."""
         if instrument_id is None:
             return Classes()
         return self._constant.get(instrument_id) or self._merged(instrument_id, day)
@@ -83,7 +83,7 @@ def store_classes(conn: sa.Connection, home: Home, classes: Mapping[int, Classes
 
 
 def from_yahoo(sector: str | None, country: str | None, today: date) -> Classes:
-    """In the view's keys. A sector that is not one of the eleven is no sector."""
+    """Translate Yahoo's sector and country into a view's keys, dropping a sector not in GICS."""
     key = key_of("sectors", sector or "")
     region = key_of("regions", country or "")
     return Classes(key if key in SECTORS else None, region or None, (), YAHOO, today)

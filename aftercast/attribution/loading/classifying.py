@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from datetime import date
 from difflib import get_close_matches
 from pathlib import Path
+from reprlib import repr as shown
 from typing import Any
 
-from aftercast.attribution.archive.yaml_fields import shown
 from aftercast.attribution.loading.classes import FILE, ClassHistory, store_classes
 from aftercast.attribution.rules.records import TOPIC, Classes
 from aftercast.attribution.rules.taxonomy import KNOWN_REGIONS, SECTORS, key_of
@@ -47,7 +47,7 @@ def classify(
     options: ReadOptions | None = None,
     dry_run: bool = False,
 ) -> Classified:
-    """Stores the good rows. A column that the file lacks keeps what an earlier file said."""
+    """Store a file's valid rows. A column that the file lacks keeps what an earlier file said."""
     table = read_table(file, FIELDS, options)
     given = [name for name in ("sector", "region", "themes") if name in table.columns]
     if not given and not table.rejected:

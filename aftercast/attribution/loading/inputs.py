@@ -57,7 +57,7 @@ def subject_of(
 
 
 def every_subject(home: Home, now: datetime, today: date) -> tuple[list[Subject], list[str]]:
-    """Each view in the home's usual folders, and what is wrong with those that are left out."""
+    """Read each view in the usual folders, and say what is wrong with those that are left out."""
     try:
         folders = find_folders(home)
         view_folder = read_view_folder(home, folders)

@@ -42,13 +42,13 @@ class ChainInstruments:
         }
 
     def priced(self, chain: Chain) -> set[int]:
-        """The chain's instruments, and the exchange rates that are fetched for them."""
+        """Return the ids of the chain's instruments, and of the exchange rates fetched for them."""
         ids = {each for each in self.held[chain.run_id] if each is not None}
         currencies = {self.by_id[each].currency for each in ids}
         return ids | {self.rates[symbol] for symbol in _fetched_rates(currencies, self.rules)}
 
     def spans(self, bought: Collection[str] | None = None) -> Iterator[tuple[Chain, date, date]]:
-        """Each chain, the eve of its purchase, and the last day on which it can be valued.
+        """Yield each chain, the eve of its purchase, and the last day on which it can be valued.
 
         A chain is ended by the next one that is `bought`: until prices tell, by the next one
         with any symbol that its source knows.
@@ -62,7 +62,7 @@ class ChainInstruments:
                 end = min(chain.decided + gap, window.end)
 
     def needs(self, bought: Collection[str] | None = None) -> list[Need]:
-        """One for each instrument, from its first chain to its last."""
+        """List the prices needed of each instrument, from its first chain to its last."""
         starts: dict[int, date] = {}
         ends: dict[int, date] = {}
         for chain, eve, end in self.spans(bought):
@@ -80,7 +80,7 @@ class ChainInstruments:
         ]
 
     def unasked(self) -> dict[int, date]:
-        """Holdings that Yahoo may have a missing class for, each with its first chain's day."""
+        """Find holdings that lack a tilted class and await Yahoo, each with its first day."""
         wanting: dict[int, date] = {}
         for chain in self.selection.chains:
             tilted, day = {tilt.group for tilt in chain.view.tilts}, chain.decided
@@ -103,7 +103,7 @@ class ChainInstruments:
 
 
 def read_instruments(home: Home, selection: Selection, now: datetime) -> ChainInstruments:
-    """Symbols are read as they were meant on each chain's day. New ones become instruments."""
+    """Resolve the chains' symbols as meant on each chain's day, registering any that are new."""
     rules = home.settings.attribution
     with home.ledger.read() as conn:
         held = _resolved(selection.chains, Directory(conn).lookup)
@@ -150,7 +150,7 @@ def price_needs(home: Home, now: datetime) -> list[Need]:
 
 
 def _resolved(chains: Sequence[Chain], find: Lookup) -> dict[str, list[int | None]] | None:
-    """None if `find` does not know one of the symbols."""
+    """Map each chain's symbols to ids, or return None if `find` does not know one of them."""
     held = {}
     for chain in chains:
         day, ids = chain.decided, []

@@ -54,7 +54,7 @@ def price_chains(
     window: Window,
     now: datetime,
 ) -> Priced:
-    """Loads only these chains' instruments, and only from just before the first is bought."""
+    """Load these chains' prices from just before the first is bought, and plan their periods."""
     rules = instruments.rules
     origin = max(chains[0].decided, window.start - timedelta(1)) - timedelta(rules.max_gap_days)
     held = {each for chain in chains for each in instruments.held[chain.run_id] if each is not None}
@@ -96,7 +96,7 @@ def _pairs(home: Home, rates: Collection[int], now: datetime, start: date) -> li
 def find_unanswered(
     home: Home, instruments: ChainInstruments, now: datetime, bought: Collection[str] | None = None
 ) -> Unanswered | None:
-    """Prices or classes that are missing only because nobody has answered. Offline, none are."""
+    """Find the earliest prices or classes that a source has yet to answer for. Offline, none."""
     if home.offline:
         return None
     outages = [_price_outage(home, instruments, now, bought), _class_outage(instruments)]

@@ -27,7 +27,7 @@ def compute_attribution(
     audit: Sequence[Mapping[str, Any]],
     now: datetime,
 ) -> Attribution:
-    """Raises `Waiting` rather than let an outage or a suspect step become a figure."""
+    """Attribute a view. Raise `Waiting` if a figure would rest on an outage or suspect step."""
     unused = [*subject.unreadable, *subject.selection.unused]
     if priced is None:
         raise InsufficientProvenance(unused)
@@ -68,7 +68,7 @@ def compute_attribution(
 
 
 def _asked_for(subject: Subject, periods: Sequence[Period]) -> tuple[list[Period], list[Unused]]:
-    """Another version's chain still ends the period before it, so segments add up to the whole."""
+    """Set aside other versions' periods, after planning so that segments add up to the whole."""
     kept, left_out = [], []
     for period in periods:
         version = period.chain.view.version_id
@@ -95,7 +95,7 @@ def _coverage(subject: Subject, audit: Sequence[Mapping[str, Any]]) -> ChainCove
 
 
 def _day_of(row: Mapping[str, Any]) -> date | None:
-    """`view record` logs a portfolio when it is entered, and says which day it is for."""
+    """Return the day that an audit row is about: its portfolio's if it says, else its own."""
     try:
         moment = time_at(row, "emitted_at") or time_at(row, "ts")
     except ValueError:

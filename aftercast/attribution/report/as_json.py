@@ -1,4 +1,4 @@
-"""Everything one `attribute` run found, and the JSON in which it is kept."""
+"""An attribution as JSON, for `report.json` and the audit log."""
 
 import hashlib
 from typing import Any
@@ -11,7 +11,7 @@ from aftercast.attribution.rules.totals import Line, Totals
 
 
 def summary_json(totals: Totals) -> dict[str, Any]:
-    """What the audit log keeps. It names no holding."""
+    """Summarise an attribution for the audit log, naming no holding."""
     run_ids = "\n".join(sorted(totals.run_ids))
     return {
         "segments": len(totals.segments),
@@ -24,7 +24,7 @@ def summary_json(totals: Totals) -> dict[str, Any]:
 
 
 def empty_summary_json() -> dict[str, Any]:
-    """The same fields when nothing could be attributed. Its figures are unknown, not zero."""
+    """Return the summary's fields when nothing could be attributed, with null for each figure."""
     counts = ("segments", "chains_used", "holdings_covered", "holdings_dropped")
     unknown = (
         "active_return_bps",
@@ -71,7 +71,7 @@ def report_json(attribution: Attribution, bundle: str) -> dict[str, Any]:
 
 
 def direction(bps: float) -> str:
-    """A tilt is meant to add return: by holding more of what does well, or less of what lags."""
+    """Word whether a tilt did as intended, which is to add return, whichever way it leans."""
     if abs(bps) < 0.05:
         return "no effect"
     return "as intended" if bps > 0 else "against its intent"

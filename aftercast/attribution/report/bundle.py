@@ -44,7 +44,7 @@ class Report:
 
 
 def file_report(home: Home, subject: Subject, attribution: Attribution) -> Report:
-    """The audit row is written last. If it cannot be, nothing else is left either."""
+    """Write the bundle, its chain and last the audit row. If any fails, leave none of them."""
     nonce, window, now = secrets.token_hex(3), attribution.window, home.now()
     name = f"{file_name(attribution.view.view_id)}-{window.start}_{window.end}-{nonce}"
     bundle = reports_folder(home) / name
@@ -80,7 +80,7 @@ def file_report(home: Home, subject: Subject, attribution: Attribution) -> Repor
 
 
 def file_refusal(home: Home, subject: Subject, refusal: InsufficientProvenance) -> None:
-    """That attribution was tried, and why it gave nothing, is also on the record."""
+    """Log in the audit log that attribution was tried, and why it gave nothing."""
     row = _row(home, subject, empty_summary_json()) | {"report_hash": None, "notes": str(refusal)}
     with appending(subject.folders.audit_log) as log:
         log.append(row)

@@ -24,7 +24,7 @@ _MOST_VERSIONS = 24
 
 
 def path_chart(rows: pd.DataFrame) -> Chart:
-    """Cumulative contributions over time, from one view's rows of `attribution_segments`."""
+    """Chart cumulative contributions over time, from one view's rows of `attribution_segments`."""
     daily = rows.drop_duplicates("date")
     days = day_numbers(daily["date"])
     x = time_axis(days)
@@ -44,7 +44,7 @@ def path_chart(rows: pd.DataFrame) -> Chart:
 
 
 def waterfall_chart(parts_bps: Mapping[str, float]) -> Bars:
-    """From nothing to the active return, a step for each part in order."""
+    """Draw a waterfall from zero to the active return, with a step for each part in order."""
     steps, reached = [], 0.0
     for part, bps in adding_up(parts_bps, sum(parts_bps.values())).items():
         style = "blue" if bps >= 0 else "orange"

@@ -15,7 +15,7 @@ _ENTITIES = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;"}
 
 
 def literal(text: str) -> str:
-    """One line that shows as it was written, whatever it contains."""
+    """Escape text into one line of Markdown that shows as it was written."""
     printable = "".join(letter if letter.isprintable() else " " for letter in text)
     return _SPECIAL.sub(r"\\\g<0>", printable).translate(_ENTITIES)
 
@@ -29,13 +29,13 @@ def listed(names: Iterable[str], most: int = 12) -> str:
 
 
 def table(header: Sequence[str], align: str, rows: Iterable[Sequence[str]]) -> str:
-    """`align` has an `l` or an `r` for each column."""
+    """Lay out a Markdown table. `align` has an `l` or an `r` for each column."""
     rule = ["---:" if side == "r" else "---" for side in align]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in [header, rule, *rows])
 
 
 def adding_up(parts: Mapping[K, float], total: float) -> dict[K, float]:
-    """The parts to one decimal, so that they add up to the total to one decimal.
+    """Round the parts to one decimal, so that they add up to the total rounded likewise.
 
     Those nearest to the next tenth are rounded up. None moves by a tenth or more.
     """

@@ -56,7 +56,7 @@ def report_markdown(attribution: Attribution, bundle_url: str, rules: Attributio
 
 
 def headline(attribution: Attribution) -> str:
-    """Other tools parse this sentence, so it keeps its plurals and an ASCII minus."""
+    """Write the opening sentence. Other tools parse it, so it keeps plurals and an ASCII minus."""
     totals = attribution.totals
     return (
         f"Over {attribution.window}, the view's tilts contributed {totals.active:+z.0f} bps "

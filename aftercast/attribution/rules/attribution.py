@@ -12,7 +12,7 @@ from aftercast.wording import counted, first_few
 
 
 class ChainCoverage(NamedTuple):
-    """Whether every portfolio that was built under the view in the window left a chain."""
+    """The chains found in the window, against the view's applications in the audit log."""
 
     chains_found: int
     applications_logged: int

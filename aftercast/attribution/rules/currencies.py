@@ -15,7 +15,7 @@ Route = tuple[tuple[str, int], ...]
 
 
 def routes(currency: str, base: str) -> list[Route]:
-    """The ways to get base per unit of `currency`. The first is fetched; any may be imported."""
+    """List the ways to convert `currency` to `base`. The first is fetched; any may be imported."""
     currency = _WHOLE_UNITS.get(currency, currency)
     if currency == base:
         return [()]

@@ -17,7 +17,7 @@ BPS = 10_000
 
 @dataclass(frozen=True)
 class Effects:
-    """Fractions, with a row for each day valued."""
+    """A period's returns and their split by group, as fractions, with a row for each day valued."""
 
     recorded: Floats
     neutral: Floats
@@ -45,7 +45,7 @@ def period_effects(
     covered: Flags,
     rules: AttributionSettings,
 ) -> Effects:
-    """Holdings that are not covered on a day are dropped from it, and the rest scaled up."""
+    """Weigh a period's returns day by day. Holdings not covered are dropped, the rest scaled up."""
     days = len(returns)
     effects = Effects(np.zeros(days), np.zeros(days), np.zeros((days, len(GROUPS))), np.zeros(days))
     weights = recorded_weights(chain)

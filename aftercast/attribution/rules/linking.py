@@ -13,13 +13,13 @@ def compounded(returns: Floats) -> float:
 
 
 def carino_link(portfolio: Floats, reference: Floats, effects: Floats) -> Floats:
-    """Each effect (column) over all periods (rows)."""
+    """Sum each effect (column) over the periods (rows), scaled by Carino's coefficients."""
     whole = _log_scale(np.array([compounded(portfolio)]), np.array([compounded(reference)]))
     return (_log_scale(portfolio, reference) / whole) @ effects
 
 
 def _log_scale(portfolio: Floats, reference: Floats) -> Floats:
-    """Log excess return per unit of plain excess return, with its limit where they are equal."""
+    """Divide log excess return by plain excess return, taking the limit where both are zero."""
     excess = (portfolio - reference) / (1 + reference)
     ratio = np.divide(np.log1p(excess), excess, out=np.ones_like(excess), where=excess != 0)
     return ratio / (1 + reference)

@@ -42,7 +42,7 @@ class Panel:
 
     @cached_property
     def last_bar(self) -> Ints:
-        """The row of the latest bar on or before each day."""
+        """Find the row of the latest bar on or before each day."""
         rows = np.arange(len(self.close))[:, None]
         return np.maximum.accumulate(np.where(np.isnan(self.close), LONG_AGO, rows), axis=0)
 
@@ -68,7 +68,7 @@ def _first_after(happens: Flags) -> Ints:
 def build_panel(
     bars: pd.DataFrame, sessions: Mapping[int, NDArray[np.datetime64]], origin: date, end: date
 ) -> Panel:
-    """From as-traded bars sorted by instrument and date. Bars after `end` are never seen.
+    """Lay out as-traded bars, sorted by instrument and date, as a panel that stops at `end`.
 
     `sessions` gives the trading days of each instrument whose missing closes should be noticed.
     """

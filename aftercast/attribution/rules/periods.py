@@ -7,6 +7,7 @@ is what keeps a chain from being credited with a move that its authors had alrea
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
@@ -49,7 +50,7 @@ class Period:
 def plan_periods(
     chains: Sequence[Chain], window: Window, prices: ChainPrices, rules: AttributionSettings
 ) -> tuple[list[Period], list[Unused]]:
-    """Each chain is held until the next is bought. One that is never bought ends nothing."""
+    """Plan to hold each chain until the next is bought. One that is never bought ends nothing."""
     periods: list[Period] = []
     unused = []
     last_row = prices.panel.row(window.end)
@@ -113,7 +114,7 @@ def _purchase(
 def _conversions(
     currencies: np.ndarray, days: Ints, prices: ChainPrices, rules: AttributionSettings
 ) -> list[tuple[Route, Flags]]:
-    """For each holding, the first route to the base currency that has fresh rates on its day."""
+    """Give each holding the first route to the base currency that has fresh rates on its day."""
     found = []
     for currency in sorted(set(currencies.tolist()) - {""}):
         left = currencies == currency
@@ -129,7 +130,4 @@ def _conversions(
 
 
 def _any_of(conversions: list[tuple[Route, Flags]], holdings: int) -> Flags:
-    converted = np.zeros(holdings, dtype=bool)
-    for _, users in conversions:
-        converted |= users
-    return converted
+    return reduce(np.logical_or, (users for _, users in conversions), np.zeros(holdings, bool))

@@ -66,7 +66,7 @@ class Unused(NamedTuple):
 
 
 class Classes(NamedTuple):
-    """What a holding is. Whatever is unknown stays empty, and is tilted by nothing."""
+    """A holding's sector, region and themes. What is unknown stays empty, and is never tilted."""
 
     sector: str | None = None
     region: str | None = None
@@ -75,7 +75,7 @@ class Classes(NamedTuple):
     as_of: date | None = None
 
     def keys(self, group: str) -> list[str]:
-        """Every key of the group that describes the holding; for regions, narrowest first."""
+        """List the group's keys that describe the holding; for regions, narrowest first."""
         if group == "sectors":
             return [self.sector] if self.sector else []
         if group == "regions":

@@ -23,7 +23,7 @@ class SuspectPrice(NamedTuple):
 
 @dataclass(frozen=True)
 class Returns:
-    """A row for each day asked about, and a column for each holding."""
+    """Holdings' returns, with a row for each day asked about and a column for each holding."""
 
     total: Floats  # 0 for one that is not bought
     local: Floats  # before exchange rates
@@ -34,7 +34,7 @@ class Returns:
 
 
 def holding_returns(period: Period, days: Ints, prices: ChainPrices, gap: int) -> Returns:
-    """Dividends are reinvested. A holding whose prices stop stays at its last close."""
+    """Compute returns with dividends reinvested. Prices that stop stay at their last close."""
     panel, asked = prices.panel, days[:, None]
     held = period.entry <= asked
     entry = np.where(period.entry == NEVER, 0, period.entry)
@@ -60,7 +60,7 @@ def holding_returns(period: Period, days: Ints, prices: ChainPrices, gap: int) -
 
 
 def _sale_days(period: Period, panel: Panel, gap: int) -> Ints:
-    """Each holding's first close after the next chain; failing one in time, that chain's day."""
+    """Find each holding's first close after the next chain, or that chain's day if none is near."""
     if period.next_decided == NEVER:
         return np.full(len(period.columns), NEVER)
     sale = panel.bar_after[period.next_decided, period.columns]
@@ -68,7 +68,7 @@ def _sale_days(period: Period, panel: Panel, gap: int) -> Ints:
 
 
 def grown(growth: Floats, period: Period, valued_at: Ints) -> Floats:
-    """The product of each holding's steps after its entry, up to the days it is valued at."""
+    """Multiply each holding's daily growth from its entry up to the days it is valued at."""
     first = int(period.entry.min())
     rows = np.arange(first, max(first, int(valued_at.max())) + 1)
     steps: Floats = np.where(rows[:, None] > period.entry, growth[rows][:, period.columns], 1.0)
@@ -79,7 +79,7 @@ def grown(growth: Floats, period: Period, valued_at: Ints) -> Floats:
 def _suspect_prices(
     panel: Panel, columns: Ints, first: Ints, last: Ints, held: Flags
 ) -> list[SuspectPrice]:
-    """Suspect steps between the two closes, and suspect bars at either end.
+    """Find the suspect steps between two closes, and the suspect bars at either end.
 
     A wrong close in between is multiplied in and divided out again.
     """

@@ -17,7 +17,7 @@ class Selection(NamedTuple):
 
 
 def view_window(versions: Sequence[HouseView], today: date) -> Window:
-    """From the earliest effective date to the expiry of the newest version (the last), or today.
+    """Span from the earliest effective date to the newest version's expiry, or to today.
 
     Before a view takes effect this ends before it starts, and holds no chain.
     """
@@ -37,7 +37,7 @@ def clipped(whole: Window, wanted: Window | None) -> Window:
 
 
 def select_chains(chains: Sequence[Chain], whole: Window, window: Window) -> Selection:
-    """Those emitted in the window, the last of each day, and the one in force as it opens."""
+    """Select each day's last chain in the window, and the one in force as it opens."""
     unused = []
     by_day: dict[date, Chain] = {}
     seen: set[str] = set()

@@ -58,7 +58,7 @@ def daily_rows(
     explain: Callable[[SuspectPrice], str],
     stored: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """Rows through the panel's last day: from the first purchase, or else after `stored`.
+    """Build the series through the panel's last day, from the first purchase or after `stored`.
 
     `stored` is the view's rows up to some day. `periods` then need only begin with one that was
     bought so long before that day that all earlier ones were over.
@@ -115,7 +115,7 @@ def _add_period(
 
 
 def _add_earlier_periods(segment: _Segment, row: dict[Any, Any]) -> None:
-    """Whatever the stored row has beyond these periods' first day was earned before them."""
+    """Add what earlier periods earned: the stored row's figures less these periods' on its day."""
     if np.isnan(segment.figures[0]).any():
         raise CannotCarryOn
     earlier = np.array([row[name] for name in _SUMMED], dtype=float) - segment.figures[0]

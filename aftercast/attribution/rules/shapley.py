@@ -28,12 +28,12 @@ class Shares(NamedTuple):
 
 
 def every_subset(players: int) -> Flags:
-    """Row `i` holds the players whose bits are set in `i`."""
+    """List all subsets as flags: row `i` holds the players whose bits are set in `i`."""
     return ((np.arange(2**players)[:, None] >> np.arange(players)) & 1).astype(bool)
 
 
 def shapley_values(worth: Floats) -> Floats:
-    """Exact values, given the worth of `every_subset` along the first axis."""
+    """Compute exact Shapley values, given the worth of `every_subset` along the first axis."""
     players = len(worth).bit_length() - 1
     subsets = every_subset(players)
     chance = np.array([1 / (players * comb(players - 1, size)) for size in range(players)])
@@ -46,7 +46,7 @@ def shapley_values(worth: Floats) -> Floats:
 
 
 def group_values(model: Model, groups: Sequence[str], returns: Floats) -> Floats:
-    """Each group's share (columns) for each row of `returns`. `groups` names each tilt's."""
+    """Compute each group's Shapley value for each row of `returns`. `groups` has one per tilt."""
     applied = every_subset(len(GROUPS))[:, [GROUPS.index(group) for group in groups]]
     # Equal portfolios are valued once, so that a group without tilts gets exactly nothing.
     applied &= model.log_multipliers.any(axis=1)
@@ -55,7 +55,7 @@ def group_values(model: Model, groups: Sequence[str], returns: Floats) -> Floats
 
 
 def tilt_values(model: Model, groups: Sequence[str], returns: Floats) -> Shares:
-    """Each tilt's Owen value. One that applies to no holding gets nothing."""
+    """Compute each tilt's Owen value. One that applies to no holding gets nothing."""
     model, returns = model.pooled(returns)
     reaches = model.log_multipliers.any(axis=1)
     members = np.array([[own == group for own in groups] for group in GROUPS], dtype=bool) & reaches
@@ -75,7 +75,7 @@ def tilt_values(model: Model, groups: Sequence[str], returns: Floats) -> Shares:
 def _worth_within(
     model: Model, returns: Floats, inside: Flags, others: Flags
 ) -> Callable[[Flags], Floats]:
-    """What subsets of one group earn, averaged over which other groups came before it."""
+    """Make a function that values one group's subsets, averaged over the groups before it."""
 
     def worth(subsets: Flags) -> Floats:
         total = np.zeros(len(subsets))
@@ -90,7 +90,7 @@ def _worth_within(
 
 
 def _sampled_values(worth: Callable[[Flags], Floats], players: int) -> Floats:
-    """Averaged over seeded random orders, each also run backwards to cancel most of the noise.
+    """Estimate Shapley values from seeded orders, each also reversed to cancel most of the noise.
 
     Every order's steps add up to the whole, so sampling blurs the split and never the sum.
     """

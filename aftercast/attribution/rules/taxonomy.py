@@ -83,7 +83,7 @@ KNOWN_REGIONS = frozenset({"us", "canada", "japan", *BLOCS}).union(*BLOCS.values
 
 
 def plain_key(text: str) -> str:
-    """`Health Care`, `health-care` and `HEALTH_CARE` are all `health_care`."""
+    """Fold text to a key: `Health Care`, `health-care` and `HEALTH_CARE` give `health_care`."""
     letters = "".join(
         letter
         for letter in unicodedata.normalize("NFKD", text.casefold())
@@ -93,12 +93,12 @@ def plain_key(text: str) -> str:
 
 
 def key_of(group: str, text: str) -> str:
-    """The one spelling under which a tilt and a holding's class are compared."""
+    """Return the one spelling under which a tilt and a holding's class are compared."""
     key = plain_key(text)
     spellings = {"sectors": _SECTOR_SPELLINGS, "regions": _REGION_SPELLINGS}.get(group, {})
     return spellings.get(key, key)
 
 
 def regions_containing(region: str) -> list[str]:
-    """The region itself, then each bloc it belongs to, narrowest first."""
+    """List the region itself, then each bloc it belongs to, narrowest first."""
     return [region, *(bloc for bloc, members in BLOCS.items() if region in members)]

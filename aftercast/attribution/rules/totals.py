@@ -1,4 +1,4 @@
-"""A whole attribution: every period valued at the window's end, and their sums. No I/O."""
+"""Each period valued at the window's end, and the sums over periods."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -89,7 +89,7 @@ class Totals:
 
     @property
     def by_tilt(self) -> dict[Tilt, float]:
-        """A key that was tilted differently in two versions is two tilts."""
+        """Sum each tilt's value. A key tilted differently in two versions counts as two tilts."""
         sums: dict[Tilt, float] = defaultdict(float)
         for period in self.periods:
             for tilt, value in period.by_tilt.items():
@@ -114,7 +114,7 @@ class Totals:
 
     @property
     def linked(self) -> dict[str, float]:
-        """The groups and the residual, scaled so that they add up to `linked_active`."""
+        """Scale the groups and the residual so that they add up to `linked_active`."""
         recorded = np.array([period.recorded for period in self.periods])
         neutral = np.array([period.neutral for period in self.periods])
         groups = np.array([[period.by_group[g] for g in GROUPS] for period in self.periods])
@@ -144,7 +144,7 @@ class Totals:
 
     @property
     def segments(self) -> "dict[str, Totals]":
-        """By version, in the order they were first held."""
+        """Split the periods by version, in the order the versions were first held."""
         by_version = defaultdict(list)
         for period in self.periods:
             by_version[period.chain.view.version_id].append(period)
@@ -158,7 +158,7 @@ def period_totals(
     prices: ChainPrices,
     rules: AttributionSettings,
 ) -> PeriodTotals:
-    """From the period's returns on one day, the panel's last."""
+    """Value and attribute one period, from its returns on the panel's last day."""
     chain, covered = period.chain, returns.covered[0]
     effects = period_effects(chain, classes, returns.total, returns.covered, rules)
     groups = [tilt.group for tilt in chain.view.tilts]
@@ -178,7 +178,7 @@ def period_totals(
 
 
 def is_unclassified(classes: Classes, view: HouseView) -> bool:
-    """It has no class at all, or lacks a sector or a region although the view tilts by that."""
+    """Tell whether a holding has no class, or lacks a sector or region that the view tilts by."""
     tilted = {tilt.group for tilt in view.tilts} - {"themes"}
     return not any(map(classes.keys, GROUPS)) or not all(map(classes.keys, tilted))
 

@@ -20,14 +20,14 @@ def has_scores(holdings: Sequence[Position]) -> bool:
 
 
 def neutral_weights(holdings: Sequence[Position]) -> Floats:
-    """In proportion to the base scores if every holding has a positive one, else equal."""
+    """Weight holdings by their base scores if every one is positive, else equally."""
     if has_scores(holdings):
         return normalised(np.array([holding.score for holding in holdings], dtype=float))
     return normalised(np.ones(len(holdings)))
 
 
 def tilt_reach(tilts: Sequence[Tilt], classes: Sequence[Classes]) -> Flags:
-    """Which tilt (row) applies to which holding (column).
+    """Mark which tilt (row) applies to which holding (column).
 
     Of the tilted regions that contain a holding only the narrowest applies. Themes all do.
     """
@@ -70,7 +70,7 @@ class Model:
         return normalised(self.neutral * self.covered)
 
     def weights(self, applied: Flags) -> Floats:
-        """A portfolio for each row of `applied`, which says which tilts are switched on.
+        """Build a portfolio for each row of `applied`, which says which tilts are switched on.
 
         It is built on all holdings, as it would have been at the time, and only then
         renormalised over the covered ones and capped again.
@@ -82,7 +82,7 @@ class Model:
         return capped(normalised(weights * self.covered), self.cap * self.covered_neutral)
 
     def pooled(self, returns: Floats) -> "tuple[Model, Floats]":
-        """The same model with holdings that every tilt treats alike merged into one.
+        """Merge the holdings that every tilt treats alike, and their returns, to save work.
 
         They keep their proportions through tilting and capping, so no return changes.
         """

@@ -20,7 +20,7 @@ _STATUS_STYLES = {
 
 
 def metric_chart(history: pd.DataFrame, breaker: Breaker) -> Chart:
-    """One automatic breaker's evaluations against its threshold, shaded where it was triggered."""
+    """Chart an automatic breaker's values against its threshold, shading the triggered days."""
     metric, days = METRICS[breaker.metric], day_numbers(history["date"])
     if metric is TREND:
         values = np.asarray(history["trend_state"].map(_HEIGHTS), dtype=np.float64)
@@ -38,7 +38,7 @@ def metric_chart(history: pd.DataFrame, breaker: Breaker) -> Chart:
 
 
 def status_chart(evaluations: pd.DataFrame) -> Chart:
-    """How many breakers had each status, on the latest days of these evaluations."""
+    """Chart how many breakers had each status on each of the last 180 days."""
     recent = evaluations[evaluations["date"] > evaluations["date"].max() - pd.Timedelta(days=180)]
     counts = recent.groupby(["date", "status"], observed=True).size().unstack(fill_value=0)
     days = day_numbers(counts.index)
@@ -52,7 +52,7 @@ def status_chart(evaluations: pd.DataFrame) -> Chart:
 
 
 def overrides_chart(gradings: pd.DataFrame) -> Bars:
-    """The move after an override, for each of these rows of `breaker_overrides`."""
+    """Draw the move after an override as a bar, for each row of `breaker_overrides`."""
     moves = gradings["end_move_pct"]
     rows = [
         Bar(f"{days} days", 0, np.nan_to_num(m), signed_pct(m), "orange" if m < 0 else "blue")

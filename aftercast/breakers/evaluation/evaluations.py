@@ -32,7 +32,7 @@ class Evaluations:
 
 
 def metric_values(metrics: pd.DataFrame, metric: Metric) -> Floats:
-    """A metric's column as numbers. A trend is its position in `TREND_STATES`."""
+    """Return a metric's column as numbers, with a trend as its position in `TREND_STATES`."""
     if metric is not TREND:
         return metrics[metric.column].to_numpy(dtype=float)
     values = np.full(len(metrics), np.nan)
@@ -47,7 +47,7 @@ def evaluate(
     settings: BreakerSettings,
     carried: Carried | None = None,
 ) -> Evaluations:
-    """Follows each watch over `metrics`, which is sorted by instrument and date."""
+    """Compute each watch's daily status and alerts. Sort `metrics` by instrument and date."""
     watches = list(watches)
     if not watches or metrics.empty:
         return Evaluations(BREAKER_EVALUATIONS.empty(), [])
@@ -115,5 +115,5 @@ def _firings(
 
 
 def _is_old_news(watch: Watch, day: date) -> bool:
-    """History, or on the day that the breaker was removed or its holding sold."""
+    """Tell whether the day is history, or the last before a removal or a sale."""
     return is_history(day, watch.recorded_at) or day >= watch.last

@@ -1,4 +1,4 @@
-"""How each breaker stands now."""
+"""Each breaker's latest status, from its last evaluation or review."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -35,13 +35,13 @@ class BreakerStatus:
 
     @property
     def triggered(self) -> bool:
-        """Also while it is UNKNOWN, as an unknown day does not end a streak."""
+        """Tell whether it is triggered, also on an UNKNOWN day, which does not end a streak."""
         streak = self.fields["streak"]
         return self.status == "TRIGGERED" or (streak is not None and streak >= self.breaker.days)
 
     @property
     def remarks(self) -> list[str]:
-        """What its status does not say."""
+        """List what to show beside the status: its reason, the next review, a fair value's age."""
         fields = self.fields
         remarks = [fields["why"] or self._review_remark]
         if fields["stale"]:
@@ -78,7 +78,7 @@ class BreakerStatus:
 
 
 def breaker_statuses(home: Home, ticker: str | None = None) -> list[BreakerStatus]:
-    """The breakers of open holdings: triggered, watching, unknown, then OK, each by weight."""
+    """List open holdings' breakers: triggered, watching, unknown, then OK, each by weight."""
     holdings = {id: h for id, h in read_holdings(home, ticker).items() if h.is_open}
     latest = _latest_evaluations(home, holdings)
     # The evening run has a day to happen before its absence counts.
@@ -121,7 +121,7 @@ def closed_rows(home: Home, rows: pd.DataFrame, holdings: Mapping[int, Holding])
 
 
 def value_of(row: Mapping[Any, Any]) -> float | str | None:
-    """An evaluation's value, be it a number or a trend."""
+    """Return an evaluation's value: its trend if it has one, else its number."""
     return next((row[key] for key in ("trend_state", "value") if pd.notna(row[key])), None)
 
 

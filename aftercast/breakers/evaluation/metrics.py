@@ -44,7 +44,7 @@ class Metrics:
 
 @dataclass(frozen=True)
 class _Calendar:
-    """A market on a run of calendar days, which every other array here is aligned with."""
+    """A market's trading days and closing times. All arrays here have an entry per calendar day."""
 
     days: Days
     trades: Flags
@@ -78,9 +78,10 @@ class _Part:
 
 
 def compute_metrics(home: Home, holdings: Iterable[Holding], since: date, now: datetime) -> Metrics:
-    """From `since` up to `now`. `holdings` must include all that share a pillar with any of them.
+    """Compute the holdings' metrics on each trading day from `since` up to `now`.
 
-    A trading day without a bar has a row too, with every metric unknown.
+    Pass every holding that shares a pillar with any of them. A trading day without a bar has a row
+    too, with every metric unknown.
     """
     held = sorted((h for h in holdings if h.held[-1][1] >= since), key=lambda h: h.instrument_id)
     since = max(since, min((holding.held[0][0] for holding in held), default=date.max))
@@ -193,7 +194,7 @@ def _frame(parts: Sequence[_Part], reasons: Reasons) -> pd.DataFrame:
 
 
 def _next_close(holdings: Sequence[Holding], calendars: dict[Market, _Calendar]) -> datetime | None:
-    """The next close that a pillar waits for, one of its other exchanges having closed."""
+    """Find the next close that a pillar waits for, once another of its exchanges has closed."""
     markets: dict[str, set[Market]] = {}
     for holding in holdings:
         if holding.is_open and holding.latest("pillar"):

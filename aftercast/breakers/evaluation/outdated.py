@@ -15,7 +15,7 @@ _RECENT = timedelta(days=14)
 
 
 def outdated_from(work: Work, ids: Collection[int]) -> dict[int, date]:
-    """By the run's partitions and by the changes that it has not seen."""
+    """Find each holding's first outdated day, from the run's partitions and unseen changes."""
     if work.everything:
         return dict.fromkeys(ids, BEGINNING)
     # A day is done at 22:00 UTC, but a coin's bar for it counts only from midnight.
@@ -31,7 +31,7 @@ def outdated_from(work: Work, ids: Collection[int]) -> dict[int, date]:
 def outdated_metrics(
     conn: sa.Connection, work: Work, holdings: Mapping[int, Holding]
 ) -> dict[int, date]:
-    """Also what waited for a source, and whatever shares a pillar with something outdated."""
+    """Find each holding's first day to redo, counting waits for prices and shared pillars."""
     since = outdated_from(work, holdings)
     if work.current:
         for row in conn.execute(waiting_metrics.select()):
@@ -42,7 +42,7 @@ def outdated_metrics(
 
 
 def passes(since: Mapping[int, date]) -> Iterable[tuple[date, list[int]]]:
-    """At most two passes, so that one backdated holding does not take the rest back with it."""
+    """Split holdings into a recent and an old pass, so that a backdated one slows no others."""
     recent = max(since.values(), default=BEGINNING) - _RECENT
     for is_recent in (True, False):
         if ids := [id for id, day in since.items() if (day >= recent) == is_recent]:

@@ -35,7 +35,7 @@ class Grades:
 
 
 def logged_overrides(conn: sa.Connection) -> list[sa.RowMapping]:
-    """Oldest first, each with its `instrument_id` and `breaker_id`."""
+    """List the overrides, oldest first, each with its `instrument_id` and `breaker_id`."""
     query = (
         breaker_overrides.select()
         .add_columns(breaker_versions.c.instrument_id, breaker_versions.c.breaker_id)
@@ -46,7 +46,7 @@ def logged_overrides(conn: sa.Connection) -> list[sa.RowMapping]:
 
 
 def grade_overrides(home: Home, holdings: Mapping[int, Holding], now: datetime) -> Grades:
-    """Grade those whose time has come. A final grade stays, with a note if it would now differ."""
+    """Grade the overrides that are due. A final grade stays, with a note if it would now differ."""
     with home.ledger.read() as conn:
         logged = logged_overrides(conn)
         stored = conn.execute(override_grades.select().filter_by(status=SCORED)).mappings()

@@ -1,4 +1,4 @@
-"""Logging "it is triggered, and I hold anyway". `override_grades` marks it later."""
+"""Logging the decision to keep a holding whose breaker is triggered."""
 
 import json
 from contextlib import closing
@@ -26,7 +26,7 @@ _RECENT = timedelta(days=15)
 def override_breaker(
     home: Home, ticker: str, breaker_id: str, rationale: str, on: date | None = None
 ) -> list[date]:
-    """Logs the decision with the values then, and returns the days on which it will be graded.
+    """Log an override with the values at the time, and return the days of its gradings.
 
     An earlier day `on` means after that day's close. The same override again is a no-op.
     """

@@ -33,7 +33,7 @@ class HoldingPrices:
 def load_prices(
     home: Home, holdings: Sequence[Holding], since: date, now: datetime, reasons: Reasons
 ) -> dict[int, HoldingPrices]:
-    """Enough for the metrics from `since` to equal those computed from the whole history."""
+    """Load enough bars for the metrics from `since` to equal those from the whole history."""
     settings = home.settings.breakers
     by_id = {holding.instrument_id: holding for holding in holdings}
     starts = {id: history_start(holding, since, settings) for id, holding in by_id.items()}

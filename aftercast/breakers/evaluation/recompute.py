@@ -29,7 +29,7 @@ Holdings = Mapping[int, Holding]
 
 
 def recompute(home: Home) -> list[Difference]:
-    """On days that the next run will compute again anyway, a difference is a revision."""
+    """Compare stored rows with fresh ones. On an outdated day, a difference is a revision."""
     holdings, works, times = read_holdings(home), [], []
     for stage in (METRICS_STAGE, EVALUATIONS_STAGE):
         snapshot = take_snapshot(home, stage)
@@ -54,7 +54,7 @@ def recompute(home: Home) -> list[Difference]:
 
 
 def look_ahead(home: Home, most: int | None) -> list[Difference]:
-    """Each day's metrics at the midnight after it, and its statuses without any later metric."""
+    """Recompute sample days without later prices or metrics, and report the first that differs."""
     holdings = read_holdings(home)
     watches, settings = watches_of(holdings), home.settings.breakers
     metrics, evaluations = map(home.warehouse.read, (HOLDING_METRICS, BREAKER_EVALUATIONS))

@@ -80,7 +80,7 @@ def update_evaluations(home: Home, work: Work) -> Update:
 
 
 def _backfill(home: Home, work: Work, holdings: Mapping[int, Holding]) -> Update:
-    """A streak reaches back before the window, where what is stored may be absent or outdated."""
+    """Evaluate from the start and keep the window, since stored streaks before it may be stale."""
     start, end, watches = work.start.date(), work.end.date(), watches_of(holdings)
     since = min((watch.first for watch in watches), default=work.now.date())
     metrics = compute_metrics(home, holdings.values(), since, work.now)
@@ -95,7 +95,7 @@ def _backfill(home: Home, work: Work, holdings: Mapping[int, Holding]) -> Update
 def _resumable(
     home: Home, outdated: Mapping[int, date], watches: Sequence[Watch]
 ) -> Iterator[tuple[date, list[int], dict[Watch, tuple[int, int]]]]:
-    """Passes, each with the counts that its streaks go on from. Without those it starts over."""
+    """Yield each pass with its stored streaks. Holdings without any are redone from the start."""
     for since, ids in passes(outdated):
         running = [watch for watch in _of(watches, ids, since) if watch.first < since]
         before = home.warehouse.read(

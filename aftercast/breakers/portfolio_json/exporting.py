@@ -36,7 +36,7 @@ class Exported:
 
 
 def export_theses(home: Home, path: Path | None = None) -> Exported:
-    """The file at `path`, else the last one imported, with today's breakers. Writes to `path`."""
+    """Put today's breakers into the file at `path`, or return them in the last one imported."""
     if path and path.suffix.lower() != ".json":
         raise InputError(f"{path} is not a .json file. The export is always JSON.")
     notes: list[str] = []
@@ -65,7 +65,7 @@ def export_theses(home: Home, path: Path | None = None) -> Exported:
 def _write_breakers(
     home: Home, entry: dict[str, Any], holding: Holding, seen: FileHolding
 ) -> list[str]:
-    """Edits `entry` in place. What is in it and has never been imported is left alone."""
+    """Update `entry`'s breakers in place, and return notes. One never imported is left alone."""
     listed = entry.get("thesisBreakers") or []
     if not isinstance(listed, list):
         return [f"{holding.ticker}: its thesisBreakers is not a list, and was left as it is."]

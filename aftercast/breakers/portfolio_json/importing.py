@@ -57,7 +57,7 @@ def import_theses(
     since: date | None = None,
     dry_run: bool = False,
 ) -> Imported:
-    """Takes all that can be read, in one transaction. Changes date from `since`, or today."""
+    """Import all that can be read, in one transaction. Changes date from `since`, or today."""
     checked_date(home, since)
     document = read_document(path)
     entries = holdings_of(document, str(path))
@@ -83,7 +83,7 @@ def import_theses(
             result.rejected += [f"{place} ({ticker}): {problem}" for problem in new.problems]
             holding = holdings.get(id) or Holding(id, ticker, market_of(ticker).currency)
             merge = _Merge(Editor(home, conn, holding), new, old, since, result)
-            _take_holding(merge, files.get(ticker))
+            merge.take(files.get(ticker))
         missing = (holdings[id] for id in (earlier.keys() & holdings.keys()) - seen)
         result.gone = sorted(holding.ticker for holding in missing if holding.is_open)
         if document != next(imported_documents(conn), None):
@@ -95,13 +95,13 @@ def import_theses(
 
 
 def imported_documents(conn: sa.Connection) -> Iterator[dict[str, Any]]:
-    """Newest first."""
+    """Yield the files imported so far, newest first."""
     query = sa.select(portfolio_files.c.document).order_by(portfolio_files.c.id.desc())
     return map(json.loads, conn.scalars(query).all())
 
 
 def last_imported(home: Home, conn: sa.Connection) -> dict[int, dict[str, Any]]:
-    """Each instrument's entry in the newest file that had it."""
+    """Find each instrument's entry in the newest imported file that had it."""
     by_spelling: dict[str, dict[str, Any]] = {}
     for document in imported_documents(conn):
         for entry in document["holdings"]:
@@ -123,6 +123,8 @@ def instrument_of(home: Home, directory: Directory, entry: object) -> int | None
 
 @dataclass
 class _Merge:
+    """One holding's entry in the file, against its last import and the ledger."""
+
     editor: Editor
     new: FileHolding
     old: FileHolding
@@ -133,7 +135,26 @@ class _Merge:
     def day(self) -> date:
         return self.since or self.editor.home.today()
 
-    def thesis(self) -> None:
+    def take(self, projection: Path | None) -> None:
+        editor, result, holding = self.editor, self.result, self.editor.holding
+        is_new = not holding.held
+        if holding.closed_on:
+            result.notes.append(
+                f"{holding.ticker} was closed on {holding.closed_on}, and stays closed. "
+                "`aftercast thesis set --reopen` reopens it."
+            )
+        self._thesis()
+        self._breakers()
+        if projection:
+            result.rejected += _take_projections(editor, projection)
+        if is_new:
+            result.added.append(holding.ticker)
+        elif editor.changed:
+            result.changed[holding.ticker] = editor.changed
+        else:
+            result.unchanged.append(holding.ticker)
+
+    def _thesis(self) -> None:
         self.editor.hold_from(self.day)
         for name, value in self.new.facts.items():
             timeline = self.editor.holding.facts[name]
@@ -141,7 +162,7 @@ class _Merge:
             if never_changed or (value != self.old.facts.get(name) and value != timeline.latest):
                 self.editor.set_fact(name, value, self.day)
 
-    def breakers(self) -> None:
+    def _breakers(self) -> None:
         for read in self.new.breakers.values():
             holding, name = self.editor.holding, read.breaker.id
             before = holding.breakers.get(name)
@@ -185,28 +206,8 @@ class _Merge:
             self.editor.review(read.breaker.id, read.status, read.set_at or self.day, read.set_by)
 
 
-def _take_holding(merge: _Merge, projection: Path | None) -> None:
-    editor, result, holding = merge.editor, merge.result, merge.editor.holding
-    is_new = not holding.held
-    if holding.closed_on:
-        result.notes.append(
-            f"{holding.ticker} was closed on {holding.closed_on}, and stays closed. "
-            "`aftercast thesis set --reopen` reopens it."
-        )
-    merge.thesis()
-    merge.breakers()
-    if projection:
-        result.rejected += _take_projections(editor, projection)
-    if is_new:
-        result.added.append(holding.ticker)
-    elif editor.changed:
-        result.changed[holding.ticker] = editor.changed
-    else:
-        result.unchanged.append(holding.ticker)
-
-
 def _take_projections(editor: Editor, path: Path) -> list[str]:
-    """Returns the problems."""
+    """Store a projection file's fair values and newest version, and return its problems."""
     now = editor.home.now()
     try:
         found = read_projections(read_document(path), now)

@@ -70,7 +70,7 @@ def ticker_of(entry: object) -> str:
 
 
 def read_holding(entry: Mapping[str, Any], settings: BreakerSettings) -> FileHolding:
-    """What can be read of a holding. A part that cannot is left out, and named in `problems`."""
+    """Read a holding's entry. A part that cannot be read is left out, and named in `problems`."""
     holding = FileHolding()
     pillar = entry.get("subStrategyId") or entry.get("pillarId")
     for name, value, check in (
@@ -92,7 +92,7 @@ def read_holding(entry: Mapping[str, Any], settings: BreakerSettings) -> FileHol
 
 
 def read_projections(document: object, now: datetime) -> Projections:
-    """Every version's fair value, and the newest version that had been saved by `now`."""
+    """Read every version's fair value, and the newest version that had been saved by `now`."""
     found, newest_at = Projections(), as_utc(EARLIEST)
     for position, version in enumerate(document if isinstance(document, list) else [document], 1):
         try:
@@ -159,7 +159,7 @@ def _read_breaker(
 
 
 def _as_event(raw: Mapping[str, Any]) -> dict[str, Any]:
-    """A manual breaker with nothing to compare is something that happens or does not."""
+    """Return the fields that make a breaker without a comparison one of "this happens"."""
     words = raw.get("metric") or raw.get("note")
     if not isinstance(words, str):
         return {}
@@ -168,7 +168,7 @@ def _as_event(raw: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _moment(part: Mapping[str, Any], key: str) -> datetime | None:
-    """A time in the zone it was written in, so that its date is the writer's."""
+    """Read a time, keeping the zone it was written in so that its date is the writer's."""
     if part.get(key) is None or not str(part[key]).strip():
         return None
     try:

@@ -32,7 +32,7 @@ EARLIEST = date(1970, 1, 1)
 
 
 def checked_date(home: Home, day: date | None) -> date:
-    """The day, or today. A record cannot be dated in the future."""
+    """Return the day, or today if none is given. Refuse one in the future or before 1970."""
     latest = max(home.today(), home.now().date())
     if day is not None and not EARLIEST <= day <= latest:
         cause = "in the future" if day > latest else "too long ago"
@@ -49,14 +49,14 @@ class Editor:
 
     @classmethod
     def of(cls, home: Home, conn: sa.Connection, ticker: str) -> Self:
-        """For a holding that may be new: call `hold_from` before anything else."""
+        """Open an editor on a ticker. If the holding may be new, call `hold_from` first."""
         id = instruments.resolve(conn, normalise(ticker, home.settings))
         about = instruments.describe(conn, [id])[id]
         stored = load_holdings(conn, [id], prose=True).get(id)
         return cls(home, conn, stored or Holding(id, about.symbol, about.currency))
 
     def hold_from(self, since: date) -> None:
-        """Starts the holding, or moves its start back to `since`."""
+        """Start the holding on `since`, or move a later start back to it."""
         steps = list(self.holding.facts["held"].steps)
         if steps and steps[0][0] <= since:
             return
@@ -92,7 +92,7 @@ class Editor:
         self._outdate(THESES, new.date - DAY)
 
     def put_breaker(self, breaker: Breaker, since: date, origin: str = "here") -> None:
-        """Adds it, or a new version of it. The same again only ever moves its start back."""
+        """Save a breaker. An identical one is saved again only to give it an earlier start."""
         current = self.holding.current.get(breaker.id)
         same = current is not None and current.breaker == breaker
         if current and same and current.since <= since:
@@ -107,7 +107,7 @@ class Editor:
         self.changed.append(f"removed {breaker_id}")
 
     def review(self, breaker_id: str, status: str, day: date, by: str, note: str = "") -> None:
-        """Records a manual breaker's status, with an alert if it has just become TRIGGERED."""
+        """Record a manual breaker's status, and queue an alert if it has just become TRIGGERED."""
         holding = self.holding
         before = holding.last_review(breaker_id, day)
         fields = {"date": day, "status": status, "set_by": by, "note": note}

@@ -28,7 +28,7 @@ BREAKERS = THESES
 def load_holdings(
     conn: sa.Connection, ids: Collection[int] | None = None, prose: bool = False
 ) -> dict[int, Holding]:
-    """Holdings by instrument, open or closed. Rationales and projections only with `prose`."""
+    """Load open and closed holdings by instrument. `prose` adds rationales and projections."""
 
     def rows(table: sa.Table, *conditions: sa.ColumnElement[bool]) -> Any:
         # Reading a time is slow, and of the stamps only a version's `recorded_at` is used.
@@ -62,7 +62,7 @@ def load_holdings(
 
 
 def read_holdings(home: Home, ticker: str | None = None, prose: bool = False) -> dict[int, Holding]:
-    """Every holding, or only the one named."""
+    """Read every holding, or only the one named, in a transaction of its own."""
     with home.ledger.read() as conn:
         if ticker is None:
             return load_holdings(conn, prose=prose)

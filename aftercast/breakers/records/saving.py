@@ -24,7 +24,7 @@ USER = "user"
 
 
 @dataclass(frozen=True)
-class BreakerChanges:
+class Changeset:
     """Changes to one holding's breakers, to be shown to the user and then saved together."""
 
     ticker: str
@@ -42,8 +42,8 @@ def existing_breakers(home: Home, ticker: str) -> dict[str, Breaker]:
     return holding.breakers if holding else {}
 
 
-def summarise(plan: BreakerChanges, existing: Mapping[str, Breaker]) -> list[str]:
-    """A sentence for each breaker that the holding would have, and for each that it would lose."""
+def summarise(plan: Changeset, existing: Mapping[str, Breaker]) -> list[str]:
+    """Describe each breaker that the holding would have or lose, in a sentence each."""
     lines = []
     for name, breaker in (dict(existing) | {b.id: b for b in plan.save}).items():
         state = "changed" if name in existing else "new"
@@ -60,8 +60,8 @@ def summarise(plan: BreakerChanges, existing: Mapping[str, Breaker]) -> list[str
     return lines
 
 
-def save_breakers(home: Home, plan: BreakerChanges, dry_run: bool = False) -> Editor:
-    """Saves all of the plan or, on any error, none of it. A new ticker becomes a holding."""
+def save_breakers(home: Home, plan: Changeset, dry_run: bool = False) -> Editor:
+    """Save all the changes or, on any error, none. A new ticker becomes a holding."""
     since = checked_date(home, plan.since)
     names = [*(breaker.id for breaker in plan.save), *plan.remove]
     if repeated := [name for name in names if names.count(name) > 1]:
@@ -83,7 +83,7 @@ def save_breakers(home: Home, plan: BreakerChanges, dry_run: bool = False) -> Ed
 
 
 def draft_breaker(home: Home, existing: Mapping[str, Breaker], **fields: Any) -> Breaker:
-    """From `make_breaker`'s fields. Without an id, one that the holding has is that breaker."""
+    """Make a breaker without saving it. Given no id, return an identical existing one if any."""
     breaker = make_breaker(home.settings.breakers, taken=existing, **fields)
     if fields.get("id"):
         return breaker
@@ -95,14 +95,14 @@ def draft_breaker(home: Home, existing: Mapping[str, Breaker], **fields: Any) ->
 def add_breaker(
     home: Home, ticker: str, since: date | None = None, status: str | None = None, **fields: Any
 ) -> tuple[Breaker, Editor]:
-    """One breaker from `make_breaker`'s fields. With an id that exists, it is a change."""
+    """Make and save one breaker. If its id exists, it becomes that breaker's new version."""
     breaker = draft_breaker(home, existing_breakers(home, ticker), **fields)
     statuses = {breaker.id: str(status)} if states_a_status(status) else {}
-    return breaker, save_breakers(home, BreakerChanges(ticker, [breaker], (), statuses, since))
+    return breaker, save_breakers(home, Changeset(ticker, [breaker], (), statuses, since))
 
 
 def remove_breaker(home: Home, ticker: str, breaker_id: str) -> None:
-    """It is no longer watched after today. Its history stays."""
+    """Stop watching a breaker after today, keeping its history."""
     with home.ledger.write() as conn:
         holding = require_holding(home, conn, ticker)
         Editor(home, conn, holding).remove_breaker(breaker_id, home.today())
@@ -117,7 +117,7 @@ def review_breaker(
     by: str = USER,
     on: date | None = None,
 ) -> date:
-    """Records how a manual breaker stands, and returns the day its next review falls due."""
+    """Record a manual breaker's status, and return the day its next review falls due."""
     day = checked_date(home, on)
     with home.ledger.write() as conn:
         editor = Editor(home, conn, require_holding(home, conn, ticker))

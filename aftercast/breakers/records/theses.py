@@ -26,7 +26,7 @@ def set_thesis(
     on: date | None = None,
     reopen: bool = False,
 ) -> Editor:
-    """Changes what is given, as of `on`, and starts the holding if it is new.
+    """Set the given parts of a thesis as of `on`, and start the holding if it is new.
 
     An empty `pillar` takes it out of its pillar; the score `auto` goes back to the computed one.
     """
@@ -58,7 +58,7 @@ def set_thesis(
 
 
 def close_thesis(home: Home, ticker: str, on: date | None = None) -> Holding:
-    """Its breakers are evaluated through the day of the sale, and their history stays."""
+    """Record a sale. Breakers are evaluated through that day, and their history stays."""
     day = checked_date(home, on)
     with home.ledger.write() as conn:
         holding = require_holding(home, conn, ticker)
@@ -73,7 +73,7 @@ def close_thesis(home: Home, ticker: str, on: date | None = None) -> Holding:
 
 
 def list_theses(home: Home) -> list[dict[str, Any]]:
-    """Open holdings by weight, then closed ones."""
+    """List the open holdings by weight, then the closed ones."""
     holdings = sorted(
         read_holdings(home, prose=True).values(),
         key=lambda holding: (not holding.is_open, -(holding.latest("weight") or 0), holding.ticker),
@@ -97,7 +97,7 @@ def list_theses(home: Home) -> list[dict[str, Any]]:
 
 
 def fair_value_fields(home: Home, holding: Holding) -> dict[str, Any]:
-    """The newest fair value as it was entered, in the shares of its date."""
+    """Return the newest fair value as it was entered, with its date and age."""
     newest = holding.fair_value_at(home.now())
     return {
         "fair_value": newest and newest.value,

@@ -36,7 +36,7 @@ class _Working:
 def explain_breaker(
     home: Home, ticker: str, breaker_id: str, day: date | None = None
 ) -> Explanation:
-    """By default, its last evaluated day. A manual breaker is explained by its review."""
+    """Explain a breaker's status on a day, by default its last. A manual one shows its review."""
     (holding,) = read_holdings(home, ticker).values()
     watches = [watch for watch in holding.watches() if watch.breaker.id == breaker_id]
     if not watches and not holding.require_breaker(breaker_id).automatic:

@@ -49,7 +49,7 @@ def gather(home: Home) -> Content:
 
 
 def _charts(home: Home, statuses: list[BreakerStatus]) -> list[Chart | None]:
-    """Of the version in force only, since an earlier one had another threshold."""
+    """Chart each breaker's current version only, since an earlier one had another threshold."""
     versions = [each.holding.current[each.breaker.id].version_id for each in statuses]
     holdings = {each.holding.instrument_id: each.holding for each in statuses}
     since = home.now().date() - CHARTED
@@ -63,7 +63,7 @@ def _charts(home: Home, statuses: list[BreakerStatus]) -> list[Chart | None]:
 
 
 def _reading(latest: BreakerStatus) -> str:
-    """Its value and its streak, if it has them."""
+    """Word the breaker's value and streak, or return "" if it has no value."""
     if latest.value is None:
         return ""
     streak = latest.fields["streak"]

@@ -81,16 +81,16 @@ class Breaker:
 
     @property
     def days(self) -> int:
-        """The streak at which an automatic breaker is triggered."""
+        """Return the streak at which an automatic breaker is triggered."""
         return int(self.horizon)
 
     @property
     def levels(self) -> tuple[Level, ...]:
-        """The threshold as several values, whether or not the operator is `in`."""
+        """Return the threshold as a tuple, whether or not the operator is `in`."""
         return self.threshold if isinstance(self.threshold, tuple) else (self.threshold,)
 
     def to_json(self) -> dict[str, Any]:
-        """Its fields as target-portfolio.json spells them."""
+        """Return the fields as target-portfolio.json spells them."""
         cadence = {} if self.automatic else {"reviewCadenceDays": self.review_cadence_days}
         threshold = self.threshold
         return {
@@ -106,7 +106,7 @@ class Breaker:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Breaker":
-        """The inverse of `to_json`, for what was validated before it was stored."""
+        """Rebuild a breaker from `to_json`'s fields, without validating them again."""
         threshold = fields["threshold"]
         return cls(
             fields["id"],

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 @dataclass
 class Timeline(Generic[T]):
-    """The last word wins: a record replaces whatever earlier ones said from its date on."""
+    """A value that changes on dates. A record replaces what earlier ones said from its date on."""
 
     steps: list[tuple[date, T]] = field(default_factory=list)
 
@@ -34,7 +34,7 @@ class Timeline(Generic[T]):
         return next((value for since, value in reversed(self.steps) if since <= day), None)
 
     def spans(self) -> Iterator[tuple[date, date, T]]:
-        """Each value with its first and last day. The latest lasts until `date.max`."""
+        """Yield each value with its first and last day. The latest lasts until `date.max`."""
         ends = [since - DAY for since, _ in self.steps[1:]]
         for (since, value), end in zip(self.steps, [*ends, date.max], strict=False):
             yield since, end, value
@@ -104,7 +104,7 @@ class Holding:
 
     @property
     def held(self) -> list[tuple[date, date]]:
-        """The spans in which it was held. The day of a sale is the last of its span."""
+        """List the spans in which it was held. The day of a sale is the last of its span."""
         return [(first, last) for first, last, held in self.facts["held"].spans() if held]
 
     @property
@@ -114,7 +114,7 @@ class Holding:
 
     @property
     def current(self) -> dict[str, Version]:
-        """The newest version of each breaker that has not been removed."""
+        """Return the newest version of each breaker that has not been removed."""
         newest = {version.breaker_id: version for version in self.versions}
         return {name: version for name, version in newest.items() if version.breaker}
 
@@ -123,7 +123,7 @@ class Holding:
         return {name: v.breaker for name, v in self.current.items() if v.breaker}
 
     def watches(self) -> Iterator[Watch]:
-        """The spans of its automatic breakers, past and present."""
+        """Yield each span of days on which a version of an automatic breaker applied."""
         timelines: defaultdict[str, Timeline[Version]] = defaultdict(Timeline)
         for version in self.versions:
             timelines[version.breaker_id].set(version.since, version)
@@ -142,7 +142,7 @@ class Holding:
                     )
 
     def reviews_of(self, breaker_id: str) -> list[Review]:
-        """Reviews outlive edits, but not a removal or a change of metric."""
+        """List a breaker's reviews since it was last removed or given another metric."""
         metric, versions = self.breakers[breaker_id].metric, set()
         for version in reversed(self.versions):
             if version.breaker_id == breaker_id:
@@ -155,7 +155,7 @@ class Holding:
         return next((r for r in reversed(self.reviews_of(breaker_id)) if r.date <= day), None)
 
     def stale_from(self, breaker_id: str, day: date) -> date:
-        """The first day on which a manual breaker's review, as of `day`, is overdue."""
+        """Return the day from which a manual breaker is overdue, given its reviews up to `day`."""
         review = self.last_review(breaker_id, day)
         last = review.date if review else self.current[breaker_id].since
         return last + timedelta(days=(self.breakers[breaker_id].review_cadence_days or 0) + 1)
@@ -164,7 +164,7 @@ class Holding:
         return next((v for v in reversed(self.fair_values) if v.known_at <= moment), None)
 
     def lacks_for(self, breaker: Breaker) -> str | None:
-        """What the thesis needs before this breaker can have a value, in a sentence."""
+        """Say what the thesis needs before this breaker can have a value, if anything."""
         if breaker.metric == GAP.name and not self.fair_values:
             flag = "--fair-value PRICE"
         elif breaker.metric == PILLAR.name and not self.latest("pillar"):

@@ -17,7 +17,7 @@ from aftercast.settings.breakers import BreakerSettings
 
 
 def wilder_averages(closes: Floats, days: int) -> Floats:
-    """Each day's smoothed gain and loss, seeded with the mean of the first `days` changes."""
+    """Smooth the daily gains and losses, starting from the mean of the first `days` changes."""
     averages = np.full((len(closes), 2), np.nan)
     if len(closes) <= days:
         return averages
@@ -35,7 +35,7 @@ def wilder_averages(closes: Floats, days: int) -> Floats:
 
 
 def rsi(closes: Floats, days: int) -> Floats:
-    """Wilder's relative strength index. A price that has not moved at all reads 50."""
+    """Compute Wilder's relative strength index. A price that has not moved at all reads 50."""
     gain, loss = wilder_averages(closes, days).T
     moved = gain + loss
     index = np.full(len(closes), 50.0)
@@ -60,7 +60,7 @@ def moving_mean(closes: Floats, bars: int) -> Floats:
 
 
 def trend(closes: Floats, mean_bars: int, slope_bars: int) -> Floats:
-    """Each day's position in `TREND_STATES`: 0 UPTREND, 1 WEAKENING, 2 BASING, 3 DOWNTREND."""
+    """Classify each day as 0 UPTREND, 1 WEAKENING, 2 BASING or 3 DOWNTREND (`TREND_STATES`)."""
     mean = moving_mean(closes, mean_bars)
     earlier = _lagged(mean, slope_bars)
     above = closes > mean * (1 + NOISE)
@@ -73,7 +73,7 @@ def momentum(closes: Floats, near_bars: int, far_bars: int) -> Floats:
 
 
 def trailing_percentile(values: Floats, window: int, least: int, first: int = 0) -> Floats:
-    """The percentage of the last `window` values, today's included, at or below today's.
+    """Compute the percentage of the last `window` values, its own included, at or below each.
 
     `values` may start with NaN. Positions before `first` are left NaN, to save the work.
     """
@@ -92,7 +92,7 @@ def trailing_percentile(values: Floats, window: int, least: int, first: int = 0)
 def price_indicators(
     closes: Floats, settings: BreakerSettings, first: int = 0
 ) -> tuple[Floats, Floats, Floats]:
-    """RSI, trend and momentum percentile. Only positions from `first` on are promised."""
+    """Compute RSI, trend and momentum percentile. Positions before `first` may be left NaN."""
     readings = momentum(closes, settings.momentum_near_bars, settings.momentum_far_bars)
     return (
         rsi(closes, settings.rsi_days),

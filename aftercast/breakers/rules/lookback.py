@@ -12,12 +12,12 @@ _DAYS_PER_BAR = 1.55
 
 
 def rsi_memory(days: int) -> int:
-    """The power of two of bars after which Wilder's weights vanish in double precision."""
+    """Count the bars, as a power of two, after which Wilder's weights vanish in a double."""
     return 1 << math.ceil(math.log2(math.log(2.0**-53) / math.log(1 - 1 / days)))
 
 
 def bars_needed(settings: BreakerSettings) -> int:
-    """How many bars before a day can affect its readings."""
+    """Count the bars before a day that can affect its readings."""
     return max(
         rsi_memory(settings.rsi_days) + settings.rsi_days,
         settings.rsi_warm_up_bars,
@@ -31,6 +31,6 @@ def warm_up(settings: BreakerSettings) -> timedelta:
 
 
 def history_start(holding: Holding, since: date, settings: BreakerSettings) -> date:
-    """Where prices must start for metrics from `since`: a fair value needs the splits after it."""
+    """Find the first day of prices for metrics from `since`, and for a fair value's splits."""
     fair = holding.fair_value_at(as_utc(since - timedelta(days=settings.score_max_age_days + 1)))
     return min(since - warm_up(settings), fair.date - timedelta(days=10) if fair else date.max)

@@ -21,14 +21,14 @@ class Member:
 
 
 def carried_forward(values: Floats, days: int) -> Floats:
-    """Each value also stands for up to `days` days after its own."""
+    """Fill each NaN with the last value, if that is at most `days` days old."""
     positions = np.arange(len(values))
     last = np.maximum.accumulate(np.where(np.isnan(values), -1, positions))
     return np.where((last >= 0) & (positions - last <= days), values[last], np.nan)
 
 
 def pillar_readings(members: Sequence[Member], reasons: Reasons) -> list[MetricReading]:
-    """For each member, the mean score of those in its pillar that have one."""
+    """Compute for each member the mean score in its pillar, among those that have a score."""
     by_pillar: defaultdict[str, list[Member]] = defaultdict(list)
     for member in members:
         for pillar in member.pillars:
@@ -45,7 +45,7 @@ def pillar_readings(members: Sequence[Member], reasons: Reasons) -> list[MetricR
 
 
 def pillar_groups(holdings: Iterable[Holding]) -> list[set[int]]:
-    """Holdings linked, however indirectly, by having shared a pillar. They are computed as one."""
+    """Group the holdings that are linked, however indirectly, by having shared a pillar."""
     found: list[tuple[set[str], set[int]]] = []
     for holding in holdings:
         pillars = {pillar for _, pillar in holding.facts["pillar"].steps if pillar}

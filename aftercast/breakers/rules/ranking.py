@@ -20,7 +20,7 @@ _BITS_FROM = ~(_BITS - np.uint64(1))
 
 
 def count_at_or_below(values: Floats, window: int) -> Ints:
-    """For each value, how many of the last `window`, itself included, are at or below it."""
+    """Count for each value how many of the last `window`, itself included, are at or below it."""
     ranks = np.arange(len(values))
     band = ranks >> _SHIFT
     # Band after band, each in order of time, and too far apart for a window to reach across.
@@ -36,7 +36,7 @@ def count_at_or_below(values: Floats, window: int) -> Ints:
 
 
 def _sorted_positions(values: Floats) -> Ints:
-    """Equal values stay in order of time, so that each outranks its earlier equals."""
+    """Argsort with equal values in order of time, so that each outranks its earlier equals."""
     order = values.argsort()
     ascending = values[order]
     rises = ascending[1:] - ascending[:-1] > NOISE

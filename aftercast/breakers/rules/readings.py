@@ -22,7 +22,7 @@ TREND_POINTS = (2, 1, -1, -2)
 
 
 class Reasons:
-    """Numbers the reasons, so that millions of rows need not each hold a sentence."""
+    """The reasons why metrics are unknown, numbered so that rows need not each hold a sentence."""
 
     def __init__(self) -> None:
         self._codes: dict[str, int] = {}
@@ -35,7 +35,7 @@ class Reasons:
 
 
 def labels(names: Sequence[str], positions: NDArray[Any]) -> Any:
-    """A text column from positions in `names`, null where the position is -1."""
+    """Make a text column from positions in `names`, with null where the position is -1."""
     return pd.array(list(names), dtype="str").take(positions, allow_fill=True)
 
 
@@ -46,7 +46,7 @@ class MetricReading:
 
     @classmethod
     def of(cls, values: Floats, reason: Codes, otherwise: int) -> "MetricReading":
-        """Blanks what is in reason. Any other NaN has the reason `otherwise`."""
+        """Round the values, blanking those with a `reason`. Any other NaN gets `otherwise`."""
         why = np.where((reason == KNOWN) & np.isnan(values), np.int32(otherwise), reason)
         return cls(np.where(why == KNOWN, np.round(values, DECIMALS), np.nan), why)
 
@@ -62,7 +62,7 @@ class HoldingBars:
     suspect_steps: Mapping[int, int]
 
     def suspect_within(self, after: NDArray[np.intp], through: NDArray[np.intp]) -> Codes:
-        """For each span of bars, the reason of the last suspect step inside it, if any."""
+        """Find for each span of bars the reason of the last suspect step inside it, if any."""
         if not self.suspect_steps:
             return np.full(len(after), KNOWN, np.int32)
         steps = np.array(sorted(self.suspect_steps))
@@ -74,7 +74,7 @@ class HoldingBars:
 def price_readings(
     series: HoldingBars, first: int, settings: BreakerSettings, reasons: Reasons
 ) -> dict[Metric, MetricReading]:
-    """RSI, trend and momentum percentile of the bars from position `first` on."""
+    """Compute RSI, trend and momentum percentile for the bars from position `first` on."""
     closes = series.close * series.factor
     rsi, trend, percentile = indicators.price_indicators(closes, settings, first)
     # The RSI never quite forgets a false step, so it starts again after one.
@@ -107,7 +107,7 @@ def price_readings(
 
 @dataclass(frozen=True)
 class FairValues:
-    """In the order they became known."""
+    """A holding's fair values as arrays, in the order they became known."""
 
     known_at: Days
     days: Days
@@ -117,7 +117,7 @@ class FairValues:
 def gap_reading(
     series: HoldingBars, first: int, closed_at: Days, fair: FairValues, reasons: Reasons
 ) -> tuple[Floats, MetricReading]:
-    """The newest fair value known by each close, in that day's shares, and the gap to it."""
+    """Return the newest fair value known by each close, in that day's shares, and the gap to it."""
     rows = np.arange(first, len(series.days))
     newest = np.searchsorted(fair.known_at, closed_at, side="right") - 1
     restated = np.append(fair.adjusted, np.nan)[newest] / series.factor[first:]
@@ -132,13 +132,13 @@ def gap_reading(
 
 
 def points(values: Floats, steps: Sequence[float]) -> Floats:
-    """-2 at or under the first step, -1 the second, +1 at or over the third, +2 the fourth."""
+    """Score -2 or -1 at or under the first or second step, +1 or +2 from the third or fourth."""
     gained = (values >= steps[2]).astype(float) + (values >= steps[3])
     return np.asarray(gained - (values <= steps[1]) - (values <= steps[0]))
 
 
 def conviction(readings: Mapping[Metric, MetricReading], settings: BreakerSettings) -> Floats:
-    """Unknown if trend or momentum is. An unknown gap counts as 0."""
+    """Add up the points for gap, trend and momentum. Only the gap may be unknown, and adds 0."""
     trend, percentile = readings[TREND].values, readings[MOMENTUM].values
     total = (
         points(readings[GAP].values, settings.score_gap_steps)

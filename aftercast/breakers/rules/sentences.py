@@ -18,7 +18,7 @@ _ACRONYMS = {"ndr", "nrr", "grr", "arr", "rpo", "roic", "roe", "eps", "fcf", "eb
 
 
 def threshold_text(breaker: Breaker) -> str:
-    """The threshold as it is typed: `35`, or `DOWNTREND,WEAKENING`."""
+    """Write the threshold as it is typed: `35`, or `DOWNTREND,WEAKENING`."""
     return ",".join(_levels(breaker))
 
 
@@ -41,7 +41,7 @@ def metric_label(metric: str) -> str:
 
 
 def condition(breaker: Breaker) -> str:
-    """For example "RSI is below 35"."""
+    """Word the breaker's condition, such as "RSI is below 35"."""
     if breaker.threshold is True:
         return f"this happens: {metric_label(breaker.metric)}"
     unit = _unit(breaker.metric)
@@ -51,14 +51,14 @@ def condition(breaker: Breaker) -> str:
 
 
 def shorthand(breaker: Breaker) -> str:
-    """For a table: `rsi < 35`."""
+    """Write the condition briefly for a table, such as `rsi < 35`."""
     if breaker.threshold is True:
         return breaker.metric
     return f"{breaker.metric} {breaker.operator} {threshold_text(breaker)}"
 
 
 def describe(breaker: Breaker) -> str:
-    """The whole breaker in one sentence."""
+    """Word the whole breaker in one sentence."""
     if breaker.automatic:
         run = "on any day" if breaker.days == 1 else f"for {breaker.days} trading days in a row"
         return f"Triggers if {condition(breaker)} {run}; watched automatically."

@@ -27,7 +27,7 @@ class Streaks:
 
 
 def holds(breaker: Breaker, values: Floats) -> Flags:
-    """Where the condition is met. An unknown value (NaN) never meets it."""
+    """Mark the values that meet the condition. An unknown value (NaN) never does."""
     levels = [TREND_STATES.index(one) if isinstance(one, str) else one for one in breaker.levels]
     if breaker.operator == "in":
         return np.isin(values, levels)

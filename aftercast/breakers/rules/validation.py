@@ -61,7 +61,7 @@ def make_breaker(
     review_cadence_days: object = None,
     taken: Collection[str] = (),
 ) -> Breaker:
-    """A valid breaker, with defaults filled in. An id that is made up avoids those `taken`."""
+    """Validate a breaker's fields and fill in defaults. A generated id avoids those `taken`."""
     name = _metric_name(metric, type)
     comparison = _operator(operator)
     level = _threshold(METRICS.get(name), comparison, threshold)
@@ -94,7 +94,7 @@ def default_cadence(metric: str, settings: BreakerSettings) -> int:
 
 
 def words_of(name: str) -> list[str]:
-    """The words of a name in camelCase, snake_case or plain writing."""
+    """Split a name in camelCase, snake_case or plain writing into its words."""
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
 
 
@@ -111,7 +111,7 @@ def event_name(words: str) -> str:
 
 
 def number(value: object) -> int | float | None:
-    """A finite number, also when written as "35", "−5%" or "+2"; otherwise None."""
+    """Read a finite number, also one written as "35", "−5%" or "+2", or else return None."""
     if isinstance(value, str):
         text = keyword(value).replace("−", "-").removesuffix("%").strip()
         value = float(text) if _NUMBER.fullmatch(text) else None
@@ -131,7 +131,7 @@ def whole_days(value: object, what: str) -> int:
 
 
 def long_text(value: object, what: str) -> str:
-    """Free text, without the control characters that would act on a terminal."""
+    """Check free text's length, and strip control characters, which would act on a terminal."""
     if isinstance(value, dict | list):
         raise InputError(f"The {what} must be text, not {_shown(value)}.")
     text = "" if value is None else _CONTROL.sub("", str(value)).strip()
@@ -148,12 +148,12 @@ def short_text(value: object, what: str) -> str:
 
 
 def keyword(value: object) -> str:
-    """Without the padding or the full-width letters that a word can pick up on its way."""
+    """Normalise a typed word: strip its padding, and turn full-width letters into plain ones."""
     return unicodedata.normalize("NFKC", str(value)).strip()
 
 
 def states_a_status(value: object) -> bool:
-    """Tell whether this says how a manual breaker stands. UNKNOWN says as much as nothing."""
+    """Tell whether a manual breaker's status is given. A blank and UNKNOWN give none."""
     return keyword(value or "").upper() not in ("", "UNKNOWN")
 
 

@@ -112,7 +112,7 @@ _MOMENTUM = re.compile(
 
 
 def find_claims(text: str, feared: bool = False) -> list[Claim]:
-    """The claims in `text`, in the order written, each with the words it came from.
+    """Find the claims in `text`, in the order written, each with the words it came from.
 
     `feared` says that the text describes what would go wrong, so its "above" means above.
     """
@@ -161,7 +161,7 @@ def _measured(clause: str, feared: bool) -> Iterator[Claim]:
 
 
 def _amount_beside(named: re.Match[str], measure: _Measure) -> re.Match[str] | None:
-    """The amount or range nearest to the measure's name, unless it is only a change in it."""
+    """Find the amount or range nearest to the measure's name, unless it is only a change in it."""
     clause, unit = named.string, f"(?:{measure.unit})"
     pattern = rf"{_AMOUNT}(?:\s?{unit}?\s?(?:-|–|to)\s?({_DIGITS}))?\+?\s?({unit})"
     found = min(
@@ -175,7 +175,7 @@ def _amount_beside(named: re.Match[str], measure: _Measure) -> re.Match[str] | N
 
 
 def _level(found: re.Match[str], measure: _Measure) -> float | str:
-    """Of a range, the end that is easier to meet."""
+    """Read a matched amount as a threshold. Of a range, take the end that is easier to meet."""
     written = (re.sub(r",(?=\d{3})", "", end) for end in (found[2], found[3]) if end)
     ends = [float(end.replace(",", ".").replace("−", "-")) for end in written]
     level = min(ends) if measure.operator == "<" else max(ends)

@@ -44,7 +44,7 @@ class Proposals:
 
 
 def propose(dossier: Dossier, settings: BreakerSettings) -> Proposals:
-    """The user's own words come first, but one place is kept for an automatic breaker."""
+    """Rank candidate breakers: the user's own words first, keeping a place for an automatic one."""
     thesis = _part(dossier.projection, "aiThesis")
     stated = [
         *_read("your rationale", dossier.rationale),
@@ -67,7 +67,7 @@ def propose(dossier: Dossier, settings: BreakerSettings) -> Proposals:
 def from_answer(
     answer: str, existing: Sequence[Breaker], settings: BreakerSettings
 ) -> list[Candidate]:
-    """Candidates from a reply to "what would change your mind?". Any reply gives at least one."""
+    """Make candidates from a reply to "what would change your mind?", at worst a plain event."""
     text = long_text(answer, "answer")
     claims = find_claims(text, feared=True) or ([event(text, text)] if words_of(text) else [])
     sourced = [("your answer", claim) for claim in claims]
@@ -127,7 +127,7 @@ def _fair_value(dossier: Dossier) -> Iterator[Sourced]:
 
 
 def _scenarios(scenarios: Mapping[str, Any]) -> Iterator[Sourced]:
-    """Falling short of even the bear case breaks a thesis; without one, the base case does."""
+    """Yield claims from the bear case's figures, or else the base case's, and from all risks."""
     for key, metric, label in (
         ("growthRate", "revenueGrowthPct", "growth"),
         ("netMargin", "netMarginPct", "net margin"),
@@ -174,7 +174,7 @@ def _leaves(value: object, key: str = "", depth: int = 0) -> Iterator[tuple[str,
 
 
 def _current(dossier: Dossier) -> Iterator[Sourced]:
-    """General warning signs, for the metrics that this holding has a reading of."""
+    """Yield a general warning sign for each price or pillar metric that has a reading."""
     for metric, operator, level in (
         (TREND, "==", "DOWNTREND"),
         (MOMENTUM, "<=", 20),

@@ -126,7 +126,7 @@ def replay_start(home: Home) -> date:
 
 
 def as_if_always_held(home: Home, ticker: str, since: date) -> list[Holding]:
-    """The holding first, then the open ones in its pillar. Empty if the symbol is unheard of."""
+    """Return the holding and its pillar's others as if held from `since`, or [] if unknown."""
     with home.ledger.read() as conn:
         id = instruments.lookup(conn, normalise(ticker, home.settings))
         if id is None:
@@ -147,7 +147,7 @@ def as_if_always_held(home: Home, ticker: str, since: date) -> list[Holding]:
 
 
 def _known_by_the_last_close(holding: Holding, now: datetime) -> list[FairValue]:
-    """So that a fair value set this evening is already compared with today's close."""
+    """Backdate fair values set since the last close to it, so that they are compared with it."""
     market = holding.market
     close = as_utc(counts_at(market, [last_closed_day(market, now)])[0].item())
     known = (value for value in holding.fair_values if value.known_at <= now)
@@ -187,7 +187,7 @@ def replay(home: Home, ticker: str, breaker: Breaker) -> Replay:
 
 
 def read_dossier(home: Home, ticker: str) -> Dossier:
-    """The current metrics come from the stored prices, so no run need have happened."""
+    """Gather what is known of a holding. Metrics are computed afresh, so no run is needed."""
     with home.ledger.read() as conn:
         holding = find_holding(home, conn, ticker)
     rows = _metrics(home, ticker, home.now().date() - _FORTNIGHT, with_peers=True)
@@ -222,7 +222,7 @@ def _latest(rows: pd.DataFrame, metric: Metric) -> float | str | None:
 
 
 def _moves_after(home: Home, rows: pd.DataFrame, after_days: int) -> Floats:
-    """From each day's close to the last one within `after_days`, in percent."""
+    """Compute the percent move from each day's close to the last one within `after_days`."""
     if not rows["close"].notna().any():
         return np.full(len(rows), np.nan)
     ids, days = rows["instrument_id"].to_numpy(), as_days(rows["date"])
