@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from datetime import date, datetime
 
-from aftercast.attribution.grader import Attribution
-from aftercast.breakers.grader import Breakers
+from aftercast.attribution.grader import AttributionGrader
+from aftercast.breakers.grader import BreakersGrader
 from aftercast.clock import as_utc
 from aftercast.engine.stages import Cadence, Stage
 from aftercast.home import Home
-from aftercast.hypotheses.grader import Hypotheses
+from aftercast.hypotheses.grader import HypothesesGrader
 from aftercast.market.coverage import Need
 from aftercast.market.schemas import PRICE_BARS
 from aftercast.mirror.stages import MIRROR_STAGE
-from aftercast.skips.grader import Skips
+from aftercast.skips.grader import SkipsGrader
 from aftercast.store.outbox import REVISED_KIND
 from aftercast.store.schema import Table
 
-GRADERS = (Skips(), Hypotheses(), Breakers(), Attribution())
+GRADERS = (SkipsGrader(), HypothesesGrader(), BreakersGrader(), AttributionGrader())
 
 ALERT_KINDS = (
     *(kind for grader in GRADERS for kind in grader.alert_kinds),

@@ -12,7 +12,7 @@ from aftercast.market.coverage import Need
 from aftercast.section import Content
 
 
-class Attribution(Grader):
+class AttributionGrader(Grader):
     name = "attribution"
     title = "House view"
     records = TOPIC

@@ -12,7 +12,7 @@ from aftercast.market.coverage import Need
 from aftercast.section import Content
 
 
-class Breakers(Grader):
+class BreakersGrader(Grader):
     name = "breakers"
     title = "Breakers"
     records = THESES
@@ -30,7 +30,7 @@ class Breakers(Grader):
 
         return [
             View(schemas.THESES, results.theses),
-            View(schemas.STANDINGS, results.standings),
+            View(schemas.LATEST_STATUSES, results.latest_statuses),
             View(schemas.METRICS_VIEW, results.holding_metrics),
             View(schemas.HISTORY, results.history),
             View(schemas.REVIEWS, results.reviews),
@@ -38,7 +38,7 @@ class Breakers(Grader):
         ]
 
     def section(self, home: Home) -> Content:
-        from aftercast.breakers import section
+        from aftercast.breakers.report import section
 
         return section.gather(home)
 

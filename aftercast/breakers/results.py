@@ -36,7 +36,7 @@ def theses(home: Home) -> pd.DataFrame:
     return schemas.THESES.conform(pd.DataFrame(list_theses(home)))
 
 
-def standings(home: Home, ticker: str | None = None) -> pd.DataFrame:
+def latest_statuses(home: Home, ticker: str | None = None) -> pd.DataFrame:
     """Tabulate each breaker's latest status, with one type to a column."""
     rows = [
         latest.fields
@@ -47,7 +47,7 @@ def standings(home: Home, ticker: str | None = None) -> pd.DataFrame:
         }
         for latest in breaker_statuses(home, ticker)
     ]
-    return schemas.STANDINGS.conform(pd.DataFrame(rows))
+    return schemas.LATEST_STATUSES.conform(pd.DataFrame(rows))
 
 
 def holding_metrics(

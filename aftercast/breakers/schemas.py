@@ -96,7 +96,7 @@ _FAIR_VALUE = (
 )
 _WEIGHT = _number("weight", "The holding's target weight, in percent.")
 
-STANDINGS = Table(
+LATEST_STATUSES = Table(
     "breakers",
     "How each breaker of an open holding stands now: triggered ones first, then by weight.",
     (

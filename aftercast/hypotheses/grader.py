@@ -10,7 +10,7 @@ from aftercast.hypotheses.stages import BARS_STAGE, EVENTS_STAGE, VERDICTS_STAGE
 from aftercast.section import Content
 
 
-class Hypotheses(Grader):
+class HypothesesGrader(Grader):
     name = "hypotheses"
     title = "Hypotheses"
     records = TOPIC

@@ -79,7 +79,7 @@ class BarBatch:
             finished = known_at.to_numpy() <= np.datetime64(naive(finished_by))
         else:
             bars = self._as_traded(instrument_id, series, bars, restated, saved_before, notes)
-            bars["lists_splits"] = "split" in series.bars
+            bars["lists_splits"] = pd.Series("split" in series.bars, bars.index, "boolean")
             finished = _finished(series.symbol, as_days(bars["date"]), finished_by)
         if not finished.all():
             notes.append(f"{(~finished).sum()} bars were not finished yet, and were left out.")

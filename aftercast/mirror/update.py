@@ -102,7 +102,7 @@ def _report(
     ]
     done = [text.format(counted(new[state], "skip")) for state, text in _DONE.items() if new[state]]
     return Update(
-        GRAPHITI_MIRROR.conform(pd.DataFrame(rows)),
+        _frame(rows),
         [Scope()],
         summary=" ".join(done) or None,
         warnings=[*problems, *doubts],
@@ -113,9 +113,16 @@ def _report(
     )
 
 
+def _frame(rows: Sequence[Row]) -> pd.DataFrame:
+    if not rows:
+        return GRAPHITI_MIRROR.empty()
+    times = dict.fromkeys(("expiry", "marked_at"), "datetime64[us]")
+    return pd.DataFrame(rows).astype({**times, "detail": "str"})
+
+
 def _row(result: Row, marks: Marks) -> Row:
     row = {name: result[name] for name in ("skip_id", "skip_ref", "expiry")}
     mark = marks.get(result["skip_id"])
     if mark is None or mark.state == WAITING:
-        return row | {"state": WAITING}
+        return row | {"state": WAITING, "marked_at": None, "detail": None}
     return row | {"state": mark.state, "marked_at": naive(mark.marked_at), "detail": mark.detail}

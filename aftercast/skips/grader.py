@@ -13,7 +13,7 @@ from aftercast.skips.records import TOPIC
 from aftercast.skips.stages import COUNTERFACTUAL_STAGE, DUE_STAGE
 
 
-class Skips(Grader):
+class SkipsGrader(Grader):
     name = "skips"
     title = "Skips"
     records = TOPIC

@@ -34,9 +34,6 @@ SWEEP_AFTER_SECONDS = 3600
 
 # Tables whose rows are still cast before they are validated.
 _LOOSE = {
-    "price_bars",
-    "crypto_bars",
-    "graphiti_mirror",
     "hypothesis_events",
     "hypothesis_verdicts",
     # skips

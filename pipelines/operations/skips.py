@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from aftercast.home import Home
 from aftercast.registry import PRICE_STAGE
-from aftercast.skips.grader import Skips
+from aftercast.skips.grader import SkipsGrader
 from aftercast.skips.records import reopen_skips
 from aftercast.skips.results import counterfactuals
 from pipelines.runner import Listener, RunReport, run_outstanding
@@ -16,7 +16,7 @@ def rescore_skips(
     """Replace these skips' final results, each for its reason. Say what became of each."""
     before = _in_words(home, reasons)
     reopen_skips(home, reasons)
-    assets = [stage.name for stage in (PRICE_STAGE, *Skips.stages)]
+    assets = [stage.name for stage in (PRICE_STAGE, *SkipsGrader.stages)]
     report = run_outstanding(home, assets, listener)
     after = _in_words(home, reasons)
     return [f"{id} was {before[id]}, and is now {after[id]}." for id in reasons], report

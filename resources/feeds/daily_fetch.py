@@ -34,7 +34,7 @@ QUOTE_DELAY = timedelta(minutes=30)
 
 
 @dataclass(frozen=True)
-class Answer:
+class FeedAnswer:
     instrument: Instrument
     start: date
     series: PriceSeries | None
@@ -97,7 +97,7 @@ def fetch_update(
     )
 
 
-def _ask(feeds: Sequence[DailyFeed], instrument: Instrument, start: date) -> Answer:
+def _ask(feeds: Sequence[DailyFeed], instrument: Instrument, start: date) -> FeedAnswer:
     """A later feed is asked only while those before it are down."""
     asked: dict[str, str | None] = {}
     for feed in feeds:
@@ -111,8 +111,8 @@ def _ask(feeds: Sequence[DailyFeed], instrument: Instrument, start: date) -> Ans
         # A fallback lists fewer symbols, so its having no bars says nothing of the first feed's.
         if not asked or (series and len(series.bars)):
             state = "ok" if series else "unknown"
-            return Answer(instrument, start, series, state, asked | {feed.name: None})
-    return Answer(instrument, start, None, "down", asked)
+            return FeedAnswer(instrument, start, series, state, asked | {feed.name: None})
+    return FeedAnswer(instrument, start, None, "down", asked)
 
 
 def _believable(series: PriceSeries) -> PriceSeries:
@@ -126,7 +126,7 @@ def _believable(series: PriceSeries) -> PriceSeries:
 
 
 def _report_feeds(
-    conn: sa.Connection, feeds: Sequence[DailyFeed], answers: Sequence[Answer], now: datetime
+    conn: sa.Connection, feeds: Sequence[DailyFeed], answers: Sequence[FeedAnswer], now: datetime
 ) -> None:
     for feed in feeds:
         problems = [answer.feeds[feed.name] for answer in answers if feed.name in answer.feeds]
@@ -137,7 +137,9 @@ def _report_feeds(
             conn.execute(feed_health.delete().filter_by(feed=feed.name))
 
 
-def _take(batch: BarBatch, feeds: Sequence[DailyFeed], answer: Answer, now: datetime) -> Answer:
+def _take(
+    batch: BarBatch, feeds: Sequence[DailyFeed], answer: FeedAnswer, now: datetime
+) -> FeedAnswer:
     """Takes the answer's bars in. Stored bars on another basis are fetched again, not spliced."""
     if answer.series is None:
         return answer
@@ -162,7 +164,9 @@ def _is_other_basis(merge: Merge) -> bool:
     return bool(most or merge.other_basis_before)
 
 
-def _covered(known: Coverage | None, answer: Answer, batch: BarBatch, now: datetime) -> Coverage:
+def _covered(
+    known: Coverage | None, answer: FeedAnswer, batch: BarBatch, now: datetime
+) -> Coverage:
     instrument = answer.instrument
     first, through = (known.first, known.through) if known else (None, None)
     if answer.state != "down":
@@ -176,5 +180,5 @@ def _covered(known: Coverage | None, answer: Answer, batch: BarBatch, now: datet
     return Coverage(instrument.id, first, through, answer.state, answer.problem, now)
 
 
-def _named(answers: Sequence[Answer]) -> str:
+def _named(answers: Sequence[FeedAnswer]) -> str:
     return first_few(sorted(answer.instrument.symbol for answer in answers), MOST_NAMED)

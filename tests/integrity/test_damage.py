@@ -3,7 +3,7 @@
 import pytest
 
 from aftercast.breakers.evaluation import recompute
-from aftercast.breakers.grader import Breakers
+from aftercast.breakers.grader import BreakersGrader
 from aftercast.engine.commit import commit
 from aftercast.engine.stages import Update
 from aftercast.integrity import checks
@@ -150,6 +150,6 @@ def test_a_write_in_the_middle_of_a_check_is_not_taken_for_damage(lived, monkeyp
         return compute(*arguments)
 
     monkeypatch.setattr(recompute, "compute_metrics", with_a_write)
-    monkeypatch.setattr(checks, "GRADERS", [Breakers()])
+    monkeypatch.setattr(checks, "GRADERS", [BreakersGrader()])
     found = checks.verify(lived.open())
     assert (pending, [each for each in found if each.kind == "damage"]) == ([], [])

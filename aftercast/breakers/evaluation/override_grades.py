@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 import sqlalchemy as sa
 
-from aftercast.breakers.records.holdings import BREAKERS
+from aftercast.breakers.records.holdings import THESES
 from aftercast.breakers.rules import messages
 from aftercast.breakers.rules.holdings import Holding
 from aftercast.home import Home
@@ -105,7 +105,7 @@ def reopen_revised(home: Home, holding: Holding) -> int:
     )
     with home.ledger.write() as conn:
         if count := conn.execute(revised).rowcount:
-            changes.note(conn, BREAKERS, holding.instrument_id, home.today())
+            changes.note(conn, THESES, holding.instrument_id, home.today())
     return count
 
 

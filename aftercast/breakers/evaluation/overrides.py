@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from aftercast.breakers.evaluation.latest_status import breaker_statuses, closed_rows
 from aftercast.breakers.records.editing import checked_date
-from aftercast.breakers.records.holdings import BREAKERS, read_holdings
+from aftercast.breakers.records.holdings import THESES, read_holdings
 from aftercast.breakers.rules.definitions import METRICS
 from aftercast.breakers.rules.validation import long_text
 from aftercast.breakers.schemas import HOLDING_METRICS
@@ -65,5 +65,5 @@ def override_breaker(
         if conn.execute(sa.select(breaker_overrides).filter_by(**record)).first() is None:
             extra = {"made_at": made_at, "values_then": json.dumps(values), **home.stamps()}
             conn.execute(breaker_overrides.insert(), record | extra)
-            changes.note(conn, BREAKERS, holding.instrument_id, home.today())
+            changes.note(conn, THESES, holding.instrument_id, home.today())
     return [day + timedelta(days=days) for days in home.settings.breakers.override_grade_days]

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import sqlalchemy as sa
 
-from aftercast.breakers.records.holdings import BREAKERS, THESES, load_holdings
+from aftercast.breakers.records.holdings import THESES, load_holdings
 from aftercast.breakers.rules import messages
 from aftercast.breakers.rules.definitions import Breaker
 from aftercast.breakers.rules.holdings import FairValue, Holding, Review, Version
@@ -77,7 +77,7 @@ class Editor:
         self._insert(thesis_facts, field=name, since=since, value=json.dumps(value, default=str))
         self.holding.facts[name].set(since, value)
         if name in ("held", "score"):
-            self._outdate(THESES, since)
+            self._outdate(since)
         elif name == "pillar":
             # The pillar that it leaves changes too, and may no longer show in its records.
             changes.note(self.conn, THESES, None, since)
@@ -89,7 +89,7 @@ class Editor:
         self.holding.fair_values.append(new)
         self.holding.fair_values.sort(key=lambda value: value.known_at)
         self.changed.append(f"fair value of {new.date}")
-        self._outdate(THESES, new.date - DAY)
+        self._outdate(new.date - DAY)
 
     def put_breaker(self, breaker: Breaker, since: date, origin: str = "here") -> None:
         """Save a breaker. An identical one is saved again only to give it an earlier start."""
@@ -119,7 +119,7 @@ class Editor:
         holding.reviews.append(review)
         holding.reviews.sort(key=lambda review: review.date)
         self.changed.append(f"{breaker_id} is {status} as of {day}")
-        self._outdate(BREAKERS, self.home.today())
+        self._outdate(self.home.today())
         if status == "TRIGGERED" and (before is None or before.status != status):
             still_triggered = holding.reviews_of(breaker_id)[-1].status == status
             muted = outbox.is_history(day, now) and not still_triggered
@@ -133,7 +133,7 @@ class Editor:
         )
         version = Version(version_id, id, since, breaker, origin, self.home.now())
         self.holding.versions.append(version)
-        self._outdate(BREAKERS, since)
+        self._outdate(since)
 
     def _insert(self, table: sa.Table, **values: Any) -> int:
         if "instrument_id" in table.c:
@@ -142,5 +142,5 @@ class Editor:
         assert key is not None
         return int(key[0])
 
-    def _outdate(self, topic: str, since: date) -> None:
-        changes.note(self.conn, topic, self.holding.instrument_id, since)
+    def _outdate(self, since: date) -> None:
+        changes.note(self.conn, THESES, self.holding.instrument_id, since)

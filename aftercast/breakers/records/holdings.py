@@ -20,9 +20,8 @@ from aftercast.store.tables.breakers import (
     thesis_facts,
 )
 
-# The topics of changes: to what metrics are computed from, and to what is watched.
+# The asset of these records, and the topic of their changes.
 THESES = "theses"
-BREAKERS = THESES
 
 
 def load_holdings(
