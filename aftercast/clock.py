@@ -8,19 +8,19 @@ DAY = timedelta(days=1)
 
 
 def real_now() -> datetime:
-    """The wall clock. Results use `Home.now()` instead, which can be pinned."""
+    """Read the wall clock. Results use `Home.now()` instead, which can be pinned."""
     return datetime.now(UTC)
 
 
 def as_utc(moment: date) -> datetime:
-    """A date is its UTC midnight, and a time without a zone is taken as UTC."""
+    """Convert to UTC. A date is its midnight, and a time without a zone is taken as UTC."""
     if not isinstance(moment, datetime):
         return datetime.combine(moment, time.min, UTC)
     return moment.replace(tzinfo=UTC) if moment.tzinfo is None else moment.astimezone(UTC)
 
 
 def naive(moment: date) -> datetime:
-    """The same moment as frames and the ledger hold it: in UTC, without the zone."""
+    """Drop the zone from a moment in UTC, as frames and the ledger hold it."""
     return as_utc(moment).replace(tzinfo=None)
 
 
@@ -43,5 +43,5 @@ def format_time(moment: datetime) -> str:
 
 
 def readable_time(moment: datetime) -> str:
-    """For a sentence. Data uses `format_time`."""
+    """Write a time for a sentence. Data uses `format_time`."""
     return f"{as_utc(moment):%Y-%m-%d %H:%M} UTC"

@@ -21,7 +21,8 @@ def mismatches(
     names: Sequence[str],
     tolerance: float = 1e-6,
 ) -> pd.DataFrame:
-    """The stored rows that differ in `names` and the fresh ones that were not stored, in key order.
+    """Find the stored rows that differ in `names` and the fresh ones that were not stored, in key
+    order.
 
     Each has `what` is wrong with it, and its values as `stored_value` and `fresh_value`.
     """
@@ -44,7 +45,7 @@ def mismatches(
 
 
 def describe(rows: pd.DataFrame) -> str:
-    """The first of some mismatches, and how many more there are."""
+    """Describe the first of some mismatches, and count the rest."""
     row = rows.iloc[0]
     values = ["none" if pd.isna(row[v]) else row[v] for v in ("stored_value", "fresh_value")]
     old, new = (f"{value:.10g}" if isinstance(value, float) else value for value in values)
@@ -54,7 +55,7 @@ def describe(rows: pd.DataFrame) -> str:
 
 
 def spread(moments: Iterable[T], most: int | None) -> list[T]:
-    """At most so many of these, evenly spaced, each from the middle of its stretch. None: all."""
+    """Pick at most so many evenly spaced moments, or all for None."""
     every = list(moments)
     if most is None or len(every) <= most:
         return every
@@ -64,7 +65,7 @@ def spread(moments: Iterable[T], most: int | None) -> list[T]:
 def daily_differences(
     table: Table, odd: pd.DataFrame, subjects: "pd.Series[str]", revised: "pd.Series[bool]"
 ) -> Iterator[Difference]:
-    """Mismatches of a table with a `date`: for each subject its faults, and its revisions."""
+    """Sum up a dated table's mismatches: for each subject its faults, and its revisions."""
     for (subject, revision), rows in odd.groupby([subjects, revised]):
         first = f"{subject} {rows['date'].min():%Y-%m-%d}"
         detail = describe(rows.sort_values("date", kind="stable"))

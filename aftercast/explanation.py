@@ -22,7 +22,7 @@ class Explanation:
     decision: str
 
     def rows(self) -> list[dict[str, Any]]:
-        """All of it as flat rows, in reading order, each naming its `part`."""
+        """Flatten it into rows, in reading order, each naming its `part`."""
         return [
             {"part": "title", "field": None, "value": self.title},
             *({"part": "record", "field": k, "value": value} for k, value in self.record.items()),

@@ -10,7 +10,7 @@ from aftercast.errors import AftercastError
 
 
 def replace_file(path: Path, content: bytes, private: bool = False) -> None:
-    """All of it or none. The file keeps its permissions, unless it is to be its owner's alone."""
+    """Write a file whole or not at all. It keeps its permissions, unless it is `private`."""
     draft = path.with_name(f".{secrets.token_hex(6)}.tmp")
     try:
         with open(draft, "xb", opener=private_opener if private else None) as file:
@@ -26,7 +26,7 @@ def replace_file(path: Path, content: bytes, private: bool = False) -> None:
 
 
 def write_output(path: Path, content: bytes, make_folder: bool = False) -> None:
-    """To wherever the user said, which may be a link or a device."""
+    """Write to a path that the user named, which may be a link or a device."""
     try:
         if path.exists() and not path.is_file():
             # Such as /dev/stdout, which must not be replaced.
@@ -46,7 +46,7 @@ def write_private(path: Path, content: bytes) -> None:
 
 
 def make_private_folder(folder: Path) -> None:
-    """`mkdir(parents=True)` would leave the parents open to others."""
+    """Make a folder and its parents for their owner alone, which `mkdir` does not."""
     if not folder.is_dir():
         make_private_folder(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
@@ -57,7 +57,7 @@ def private_opener(path: str, flags: int) -> int:
 
 
 def sync_folder(folder: Path) -> None:
-    """A new name outlasts a power cut only once its folder is synced."""
+    """Sync a folder, so that a new name in it outlasts a power cut."""
     with suppress(PermissionError):  # Windows opens no folder, and a drop box cannot be read.
         descriptor = os.open(folder, os.O_RDONLY)
         try:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from aftercast.engine.stages import Stage
 from aftercast.home import Home
 from aftercast.market.coverage import Need
-from aftercast.section import Content
+from aftercast.section import Content, Hint
 from aftercast.store.schema import Table
 
 if TYPE_CHECKING:
@@ -46,8 +46,9 @@ class Grader(ABC):
 
     # Also the name of its template, and its anchor on the report page.
     name: str
-    # Its heading on that page.
+    # Its heading on that page, and what stands there while it has nothing to show.
     title: str
+    hint: Hint
     # The asset that stands for its records, and the topic under which their changes are noted.
     records: str
     # In the order they run.

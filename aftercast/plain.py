@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def plain(value: Any) -> Any:
-    """Dates as `2024-10-01`, times as `2024-10-01T12:00:00Z`, and None for anything unknown."""
+    """Write dates as `2024-10-01`, times as `2024-10-01T12:00:00Z`, and the unknown as None."""
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, Decimal) and value.as_tuple().exponent == 0:
@@ -33,7 +33,7 @@ def plain(value: Any) -> Any:
 
 
 def plain_rows(frame: "pd.DataFrame", table: Table | None = None) -> list[dict[str, Any]]:
-    """A frame's rows. The table tells dates from times; without it only `date` is a date."""
+    """Give a frame's rows. The table tells dates from times; without it only `date` is a date."""
     import pyarrow as pa
 
     dates = (

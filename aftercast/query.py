@@ -14,7 +14,7 @@ _READING = (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN)
 
 
 def run_query(home: Home, sql: str) -> pa.Table:
-    """One SELECT, on copies of the tables in a database that can reach no file."""
+    """Run one SELECT, on copies of the tables in a database that can reach no file."""
     words = set(re.findall(r"\w+", sql.lower()))
     with _connect() as db:
         try:
@@ -35,7 +35,7 @@ def run_query(home: Home, sql: str) -> pa.Table:
 
 
 def _connect() -> duckdb.DuckDBPyConnection:
-    """An in-memory DuckDB that can reach neither the disk nor the network."""
+    """Open an in-memory DuckDB that can reach neither the disk nor the network."""
     return duckdb.connect(
         config={
             "enable_external_access": False,
@@ -46,7 +46,7 @@ def _connect() -> duckdb.DuckDBPyConnection:
 
 
 def _named_apart(rows: pa.Table) -> pa.Table:
-    """A join may give two columns one name, and a row of JSON would then lose one."""
+    """Number columns that a join gave one name, since a row of JSON would lose one."""
     names: list[str] = []
     for name in rows.column_names:
         numbered = (f"{name}_{number}" for number in count(2))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 MOST_OF_A_KIND = 3
 # Rows in any one list. The page says how many more there are, and where.
@@ -34,8 +34,15 @@ class Content:
     notices: Sequence[Notice] = ()
 
 
+class Hint(NamedTuple):
+    """What an empty section says, and the commands that would fill it."""
+
+    text: str
+    commands: Sequence[str]
+
+
 def capped(notices: Sequence[Notice], more: str) -> list[Notice]:
-    """`more` follows the count of those left out, as in "more breakers are triggered"."""
+    """Keep the first few notices, and count the rest as "N `more`"."""
     if len(notices) <= MOST_OF_A_KIND + 1:
         return list(notices)
     rest = Notice(notices[0].level, f"{len(notices) - MOST_OF_A_KIND:,} {more}")

@@ -11,7 +11,8 @@ from aftercast.arrays import Floats
 def wilson_interval(
     hits: ArrayLike, trials: ArrayLike, confidence: float = 0.95
 ) -> tuple[Floats, Floats]:
-    """Wilson's score interval for a proportion, as (low, high) from 0 to 1, element by element.
+    """Give Wilson's score interval for a proportion, as (low, high) from 0 to 1, element by
+    element.
 
     Unlike the textbook normal interval it stays honest for few trials and for rates near 0
     or 1. Both ends are NaN where there were no trials.
@@ -29,5 +30,5 @@ def wilson_interval(
 
 
 def percent_move(start: Floats, end: Floats) -> Floats:
-    """Rounded before any comparison, so that 100 to 110 is not more than 10%. Never −0."""
+    """Give the move in percent, rounded so that 100 to 110 is not more than 10%. Never −0."""
     return np.round((end / start - 1) * 100, 6) + 0.0

@@ -11,19 +11,19 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 
 
 def first_few(names: Sequence[str], most: int = 5, separator: str = ", ") -> str:
-    """For example "AAPL, MSFT and 3 more"."""
+    """List the first few names, as in "AAPL, MSFT and 3 more"."""
     rest = len(names) - most
     return separator.join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def shortened(text: str, longest: int = 80) -> str:
-    """On one line, and ending in an ellipsis if it had to be cut."""
+    """Put text on one line, ending in an ellipsis if it had to be cut."""
     line = " ".join(text.split())
     return line if len(line) <= longest else f"{line[: longest - 1]}…"
 
 
 def signed(value: float, decimals: int = 1) -> str:
-    """With a real minus sign, and never as −0."""
+    """Write a number with a real minus sign, and never as −0."""
     return f"{value:+z,.{decimals}f}".replace("-", "−")
 
 
@@ -32,5 +32,5 @@ def signed_pct(value: float) -> str:
 
 
 def storable(text: str) -> str:
-    """Without what a database cannot hold: NUL, and bytes that were not Unicode."""
+    """Drop what a database cannot hold: NUL, and bytes that were not Unicode."""
     return text.encode(errors="replace").decode().replace("\0", "")

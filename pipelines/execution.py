@@ -37,7 +37,7 @@ def _is_handed_over(event: dg.DagsterEvent) -> bool:
 
 
 def execute(home: Home, report: "RunReport", listener: "Listener | None", verbose: bool) -> None:
-    """Runs the report's plans, and adds to it what they said."""
+    """Run the report's plans, and add to it what they said."""
     logger = logging.Logger("aftercast.steps")
     logger.addHandler(_StepWatcher(listener, sum(len(plan.assets) for plan in report.plans)))
     quiet = dg.Definitions(loggers={"console": dg.LoggerDefinition(lambda _: logger)})

@@ -25,7 +25,7 @@ def build_jobs(stages: Sequence[Stage]) -> dict[Cadence, Any]:
 
 
 def run_request(plan: Plan, loaded: dg.RepositoryDefinition | None) -> dg.RunRequest:
-    """The plan as a schedule or a sensor asks for it: one run for the whole range."""
+    """Ask for the plan as a schedule or a sensor does: one run for the whole range."""
     keys = [dg.AssetKey(name) for name in plan.assets]
     return dg.RunRequest(
         job_name=JOB_NAMES[plan.cadence],

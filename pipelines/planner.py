@@ -35,7 +35,7 @@ class Plan:
 
 
 def outstanding(home: Home, settle: Mapping[Cadence, timedelta] | None = None) -> list[Plan]:
-    """A plan for each cadence that owes anything.
+    """Make a plan for each cadence that owes anything.
 
     What only the time of day makes due is left for as long as `settle` says, so that feeds can
     catch up with a close.
@@ -60,7 +60,7 @@ def outstanding(home: Home, settle: Mapping[Cadence, timedelta] | None = None) -
 
 
 def backfill(home: Home, first_day: date, last_day: date) -> list[Plan]:
-    """Plans for those days, as far as they have come. The first partition takes in older ones."""
+    """Plan those days, as far as they have come. The first partition takes in older ones."""
     if last_day < first_day:
         raise UsageError(f"--from {first_day} is after --to {last_day}.")
     if first_day > home.now().date():
@@ -77,7 +77,7 @@ def backfill(home: Home, first_day: date, last_day: date) -> list[Plan]:
 
 
 def _active_stages(home: Home, cadence: Cadence) -> dict[Stage, date]:
-    """The stages that have records to serve, each with its earliest."""
+    """List the stages that have records to serve, each with its earliest."""
     firsts = ((stage, stage.earliest(home)) for stage in STAGES if stage.cadence is cadence)
     return {stage: earliest for stage, earliest in firsts if earliest is not None}
 
@@ -85,7 +85,7 @@ def _active_stages(home: Home, cadence: Cadence) -> dict[Stage, date]:
 def _owed(
     snapshot: Snapshot, first: datetime, now: datetime, settled: datetime
 ) -> Iterator[tuple[datetime, str]]:
-    """Why the stage must run, each reason with the partition to start from."""
+    """Say why the stage must run, each reason with the partition to start from."""
     cadence, done = snapshot.stage.cadence, snapshot.progress
     latest = cadence.partition_of(now)
     if done is None or (first < done.first and first <= latest):

@@ -19,7 +19,7 @@ _HEAD_START = timedelta(minutes=5)
 
 
 def left_to_schedules(home: Home) -> dict[Cadence, timedelta]:
-    """For how long after something falls due the catch-up sensor leaves it alone."""
+    """Give the time for which the catch-up sensor leaves newly due work to the schedules."""
     if home.pinned:
         return {}
     return {

@@ -52,7 +52,7 @@ class Server:
         return f"http://{HOST}:{self.port}"
 
     def serve(self, on_ready: Callable[[str], None], on_trouble: Callable[[str], None]) -> None:
-        """Runs until stopped. Only a first start that fails is an error: later ones are retried."""
+        """Run until stopped. Only a first start that fails is an error: later ones are retried."""
         with self._alone():
             self.port = _free_port(self.port)
             # A store that cannot be opened is better said here than on every tick.
@@ -120,7 +120,7 @@ class Server:
         }
 
     def _await_start(self, process: "subprocess.Popen[bytes]") -> str | None:
-        """Returns what went wrong, if anything, once the UI serves the definitions."""
+        """Wait until the UI serves the definitions, and return what went wrong, if anything."""
         with HttpClient("Dagster", self.url) as ui:
             for _ in range(2 * _START_SECONDS):
                 if self.stop.wait(0.5):
@@ -137,7 +137,7 @@ class Server:
         return "Dagster did not start in time."
 
     def _watch(self, process: "subprocess.Popen[bytes]") -> str | None:
-        """Returns once stopped, or with what went wrong."""
+        """Watch Dagster until it is stopped, and return what went wrong, if anything."""
         patience = _SILENT_SECONDS + 2 * self.home.settings.schedule.check_seconds
         first = last = self._heartbeat()
         # Counted rather than timed, so that a laptop's sleep is no silence.
@@ -162,7 +162,7 @@ class Server:
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:
-    """Asks Dagster to stop, by closing its input, then ends whatever is left of it."""
+    """Ask Dagster to stop, by closing its input, then end whatever is left of it."""
     with suppress(subprocess.TimeoutExpired):
         process.communicate(timeout=GRACE_SECONDS + 2)
     if sys.platform == "win32":

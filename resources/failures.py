@@ -33,7 +33,7 @@ def in_one_line(cause: str) -> str:
 
 @contextmanager
 def tracking_failure(home: Home, asset: str) -> Iterator[None]:
-    """Records an error that passes through, and forgets the last one if none does."""
+    """Record an error that passes through, and forget the last one if none does."""
     try:
         yield
     except Exception as error:

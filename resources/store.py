@@ -22,5 +22,5 @@ class Store(dg.ConfigurableResource["Store"]):
         return cls(home=str(home.path), now=now, offline=home.offline)
 
     def open(self) -> AbstractContextManager[Home]:
-        """Opened afresh for each use, so that a running daemon sees changed settings."""
+        """Open the home afresh, so that a running daemon sees changed settings."""
         return closing(Home.open(self.home, self.now, self.offline))

@@ -9,7 +9,7 @@ from aftercast.attribution.stages import SEGMENTS_STAGE
 from aftercast.grader import Difference, Grader, View
 from aftercast.home import Home
 from aftercast.market.coverage import Need
-from aftercast.section import Content
+from aftercast.section import Content, Hint
 
 
 class AttributionGrader(Grader):
@@ -18,6 +18,11 @@ class AttributionGrader(Grader):
     records = TOPIC
     stages = (SEGMENTS_STAGE,)
     section_reads = (SEGMENTS_STAGE.name,)
+    hint = Hint(
+        "No house view has been valued. Add one and a portfolio built under it; "
+        "its value added shows from the next close.",
+        ("view add view.yaml", "view record weights.csv"),
+    )
 
     def views(self) -> Sequence[View]:
         from aftercast.attribution import results

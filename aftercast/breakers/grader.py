@@ -9,7 +9,7 @@ from aftercast.breakers.stages import EVALUATIONS_STAGE, METRICS_STAGE
 from aftercast.grader import Difference, Grader, View
 from aftercast.home import Home
 from aftercast.market.coverage import Need
-from aftercast.section import Content
+from aftercast.section import Content, Hint
 
 
 class BreakersGrader(Grader):
@@ -23,6 +23,10 @@ class BreakersGrader(Grader):
         "breaker_review_due",
         "breaker_unknown",
         "breaker_override_graded",
+    )
+    hint = Hint(
+        "No breaker is being watched. Say why you hold a stock, and what would prove you wrong.",
+        ('thesis set NVDA --rationale "Riding the uptrend"', "breaker set NVDA"),
     )
 
     def views(self) -> Sequence[View]:

@@ -19,7 +19,7 @@ def commit(
     update: Update,
     also: Callable[[sa.Connection], None] | None = None,
 ) -> Update:
-    """Stores the update, and returns it with only the alerts that were new.
+    """Store the update, and return it with only the alerts that were new.
 
     Hold `home.lock(table.name)` from before reading anything that the update was computed from.
     """
@@ -43,7 +43,7 @@ def commit(
 def run_stage(
     home: Home, stage: Stage, start: datetime, end: datetime, compute: Callable[[Work], Update]
 ) -> Update:
-    """Computes and commits the partitions `start` through `end`."""
+    """Compute and commit the partitions `start` through `end`."""
     with home.lock(stage.name):
         snapshot = take_snapshot(home, stage)
         # No partition stands for the days before the first, so a run from there answers for them.

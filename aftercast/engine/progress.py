@@ -48,7 +48,7 @@ class Snapshot:
         )
 
     def work(self, start: datetime, end: datetime, now: datetime) -> Work:
-        """The work for partitions `start` through `end`."""
+        """Give the work for partitions `start` through `end`."""
         cadence = self.stage.cadence
         if end < cadence.last_done(now):
             return Work(now, start, end, current=False)
@@ -58,7 +58,7 @@ class Snapshot:
         return Work(now, min(start, latest), latest, True, self.everything_outdated, self.unseen)
 
     def record(self, conn: sa.Connection, start: datetime, work: Work, update: Update) -> None:
-        """Marks partitions as done from `start`, the first one that the run was launched for."""
+        """Mark partitions as done from `start`, the first one that the run was launched for."""
         cadence = self.stage.cadence
         done = min(work.end, cadence.last_done(work.now))
         before = self.progress or Progress(self.stage.name, start, done, work.now)
@@ -98,7 +98,7 @@ def start_over(conn: sa.Connection, stage_names: Collection[str]) -> None:
 
 
 def ran_after_now(home: Home, stage_name: str) -> bool:
-    """Under a clock pinned to before a stage's last run, its stored rows can show the future."""
+    """Tell whether a stage last ran after `now`, so that its stored rows can show the future."""
     with home.ledger.read() as conn:
         done = read_progress(conn).get(stage_name)
     return done is not None and done.ran_at > home.now()

@@ -83,7 +83,7 @@ class Work:
     changes: Sequence[Change] = ()
 
     def since(self, topic: str, subjects: Collection[int] | None = None) -> date | None:
-        """The earliest date that changes outdate for any of these subjects, if they do."""
+        """Give the earliest date that changes outdate for any of these subjects, if they do."""
         if self.everything:
             return BEGINNING
         return min(

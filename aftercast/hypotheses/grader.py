@@ -7,7 +7,7 @@ from aftercast.home import Home
 from aftercast.hypotheses import schemas
 from aftercast.hypotheses.records import TOPIC
 from aftercast.hypotheses.stages import BARS_STAGE, EVENTS_STAGE, VERDICTS_STAGE
-from aftercast.section import Content
+from aftercast.section import Content, Hint
 
 
 class HypothesesGrader(Grader):
@@ -17,6 +17,10 @@ class HypothesesGrader(Grader):
     stages = (BARS_STAGE, EVENTS_STAGE, VERDICTS_STAGE)
     section_reads = (EVENTS_STAGE.name, VERDICTS_STAGE.name)
     alert_kinds = ("hypothesis_report",)
+    hint = Hint(
+        "No hypothesis is being tested. Write one down, and it is checked every 6 hours.",
+        ('hypothesis add "when ETH rises more than 3% in 24h, NEAR rises within the next 48h"',),
+    )
 
     def views(self) -> Sequence[View]:
         from aftercast.hypotheses import results

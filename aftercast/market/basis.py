@@ -18,7 +18,7 @@ SMALLEST_DIVIDEND_STEP = 5e-6
 
 
 def tidy(bars: pd.DataFrame, stamp: str) -> pd.DataFrame:
-    """One bar per stamp, in order, each with a close and a range. A row without a close goes.
+    """Keep one bar per stamp, in order, each with a close and a range.
 
     Of rows that share a stamp, the last with a close stands. This works on arrays, because
     pandas' cost per call adds up over hundreds of symbols.
@@ -44,13 +44,13 @@ def tidy(bars: pd.DataFrame, stamp: str) -> pd.DataFrame:
 
 
 def _last_of_each(stamps: Days, among: Flags) -> NDArray[np.intp]:
-    """The position of the last row for each stamp, in the stamps' order."""
+    """Find the position of the last row for each stamp, in the stamps' order."""
     backwards = np.flatnonzero(among)[::-1]
     return backwards[np.unique(stamps[backwards], return_index=True)[1]]
 
 
 def listed_splits(bars: pd.DataFrame) -> dict[date, float]:
-    """The splits in a vendor's `split` column, rows without a close included."""
+    """List the splits in a vendor's `split` column, rows without a close included."""
     if "split" not in bars:
         return {}
     ratios = bars["split"].to_numpy(float)
@@ -59,7 +59,7 @@ def listed_splits(bars: pd.DataFrame) -> dict[date, float]:
 
 
 def splits_shown(bars: pd.DataFrame, splits: Mapping[date, float]) -> set[date]:
-    """The splits at which these bars plainly step, so that they cannot be restated for them."""
+    """Find the splits at which these bars plainly step, and so were not restated."""
     days, shown = as_days(bars["date"]), set()
     opens = bars["open"].fillna(bars["close"]).to_numpy()
     for day, ratio in splits.items():
@@ -75,7 +75,7 @@ def splits_shown(bars: pd.DataFrame, splits: Mapping[date, float]) -> set[date]:
 def as_traded(
     bars: pd.DataFrame, splits: Mapping[date, float], restated_for: Mapping[date, float]
 ) -> pd.DataFrame:
-    """Undoes `restated_for`, some or all of the known `splits`, in prices, dividends and volume.
+    """Undo `restated_for`, some or all of the known `splits`, in prices, dividends and volume.
 
     Without a dividend column, dividends are derived from `adj_close`; without that they are NaN.
     """
@@ -104,7 +104,7 @@ def _later_splits(bars: pd.DataFrame, splits: Mapping[date, float]) -> Floats:
 
 
 def _derived_dividends(bars: pd.DataFrame, restated_close: Floats) -> Floats:
-    """A dividend lowers every earlier Adj Close by its share of the previous close."""
+    """Derive dividends from Adj Close, which each lowers by its share of the previous close."""
     known = np.flatnonzero(bars["adj_close"] > 0)
     adjusted, printed = bars["adj_close"].to_numpy()[known], bars["close"].to_numpy()[known]
     close = restated_close[known]
@@ -118,7 +118,7 @@ def _derived_dividends(bars: pd.DataFrame, restated_close: Floats) -> Floats:
 
 
 def _half_unit(values: Floats) -> float:
-    """Half of the last decimal place to which these numbers were printed."""
+    """Give half of the last decimal place to which these numbers were printed."""
     for decimals in range(10):
         if np.allclose(np.round(values, decimals), values, rtol=1e-13, atol=0):
             return 0.5 * 10.0**-decimals

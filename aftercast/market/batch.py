@@ -51,7 +51,7 @@ class BarBatch:
         return self.stored.get(instrument_id, self._nothing)
 
     def load_all(self, instrument_id: int) -> pd.DataFrame:
-        """Reads one instrument's whole history, whatever the batch's start."""
+        """Read one instrument's whole history, whatever the batch's start."""
         where = {**self._where, "instrument_id": [instrument_id]}
         self.stored[instrument_id] = self.home.warehouse.read(self.table, where=where)
         return self.stored[instrument_id]
@@ -66,7 +66,7 @@ class BarBatch:
         restated: bool | None = None,
         saved_before: date = date.max,
     ) -> Merge:
-        """What storing the series would do. `restated` overrides what its bars suggest.
+        """Work out what storing the series would do. `restated` overrides what its bars suggest.
 
         Nothing is restated for a split that came after it was saved.
         """
@@ -88,11 +88,11 @@ class BarBatch:
         return merge_bars(self.stored_bars(instrument_id), bars, self.stamp, policy, derived)
 
     def splits(self, instrument_id: int, series: PriceSeries) -> dict[date, float]:
-        """Every split known, the series' own included."""
+        """List every split known, the series' own included."""
         return splits_of(self.events[instrument_id] + self.new_events(instrument_id, series))
 
     def accept(self, instrument_id: int, series: PriceSeries, merge: Merge) -> int:
-        """Takes a merge in. Returns how many stored bars go for being on another basis."""
+        """Take a merge in, and return how many stored bars go for being on another basis."""
         stored, stamps = self.stored_bars(instrument_id), series.bars[self.stamp]
         gone = np.zeros(len(stored), dtype=bool)
         tick = timedelta(microseconds=1)

@@ -28,7 +28,9 @@ _MICROSECONDS_A_DAY = 86_400_000_000
 
 
 def sort_keys(ids: Any, dates: Any) -> NDArray[np.int64]:
-    """One integer per (instrument, day) that sorts as the pair does, so one search finds a bar."""
+    """Give one integer per (instrument, day) that sorts as the pair does, so one search finds a
+    bar.
+    """
     keys = np.asarray(ids, dtype=np.int64) << _DAY_BITS
     keys += as_days(dates).view(np.int64)
     keys += 1 << (_DAY_BITS - 1)
@@ -81,13 +83,15 @@ class PriceBook:
         return sort_keys(self.ids, self.days)
 
     def day_of(self, rows: Rows) -> Days:
-        """The rows' dates. A row outside the book gives a date that means nothing."""
+        """Give the rows' dates. A row outside the book gives a date that means nothing."""
         if not len(self.days):
             return np.zeros(len(rows), dtype="datetime64[D]")
         return self.days.take(rows, mode="clip")
 
     def adjusted(self, price: str, rows: Rows | None = None) -> Floats:
-        """Split-adjusted highs, lows or closes, with one NaN after the last: row -1 is unknown."""
+        """Give split-adjusted highs, lows or closes, with one NaN after the last: row -1 is
+        unknown.
+        """
         return self._adjusted[price] if rows is None else self._adjusted[price][rows]
 
     @cached_property
@@ -100,11 +104,11 @@ class PriceBook:
         return adjusted
 
     def last_row(self, ids: Any, dates: Any) -> Rows:
-        """The row of each instrument's last bar on or before the date, or -1."""
+        """Find the row of each instrument's last bar on or before the date, or -1."""
         return _last_at_or_before(self.keys, sort_keys(ids, dates))
 
     def factor_at(self, ids: Any, dates: Any, splits_only: bool = False) -> Floats:
-        """The running product of splits through each date, whether or not it has a bar."""
+        """Give the running product of splits through each date, whether or not it has a bar."""
         events = self.adjustments
         if splits_only:
             events = events[events["kind"] == "split"]
@@ -217,7 +221,7 @@ def build_book(
 
 
 def _events_frame(events: Mapping[int, Sequence[Event]], bars: pd.DataFrame) -> pd.DataFrame:
-    """The events in force, each with the `row` of the first bar that it shows in, or -1."""
+    """List the events in force, each with the `row` of the first bar that it shows in, or -1."""
     frame = pd.DataFrame(
         [
             (instrument_id, event.date, event.kind, event.value, event.source)

@@ -39,7 +39,7 @@ class Sessions:
         return (days >= self.first) & (days <= self.last)
 
     def count_through(self, days: Days) -> NDArray[np.intp]:
-        """How many trading days there are up to and including each day."""
+        """Count how many trading days there are up to and including each day."""
         return np.searchsorted(self.days, days, side="right")
 
 
@@ -49,12 +49,12 @@ _UNKNOWN = Sessions(_NO_DAYS, _NO_DAYS, np.datetime64("9999-01-01"), _NEVER, _NE
 
 
 def as_days(dates: Any) -> Days:
-    """Dates in any of numpy's, pandas' or Python's forms, as whole days."""
+    """Convert dates in any of numpy's, pandas' or Python's forms to whole days."""
     return np.asarray(dates).astype("datetime64[D]", copy=False)
 
 
 def sessions_for(market: Market, days: Days) -> Sessions:
-    """The market's calendar, reaching over these days as far as it is known."""
+    """Give the market's calendar, reaching over these days as far as it is known."""
     if market.calendar is None or not len(days):
         return _UNKNOWN
     first, last = days.min().item().year, days.max().item().year
@@ -65,7 +65,7 @@ def sessions_for(market: Market, days: Days) -> Sessions:
 
 
 def counts_at(market: Market, dates: Any) -> Days:
-    """When each date's bar starts to count: the exchange's close, in UTC."""
+    """Give the time from which each date's bar counts: the exchange's close, in UTC."""
     days = as_days(dates)
     times: Days = days.astype("datetime64[us]") + DEFAULT_CLOSE
     sessions = sessions_for(market, days)
@@ -76,7 +76,7 @@ def counts_at(market: Market, dates: Any) -> Days:
 
 
 def closed_by(now: datetime, rows: pd.DataFrame, market: Callable[[int], Market]) -> Flags:
-    """Which rows, by `instrument_id` and `date`, count by `now`. Few need their calendar."""
+    """Tell which rows, by `instrument_id` and `date`, count by `now`. Few need their calendar."""
     ids, days = rows["instrument_id"].to_numpy(), as_days(rows["date"])
     counts: Flags = days < np.datetime64(now.date())
     near = np.flatnonzero(~counts & (days <= np.datetime64(now.date() + timedelta(days=1))))
@@ -101,7 +101,7 @@ def trading_days(market: Market, start: date, end: date, expected: bool = False)
 def last_closed_day(
     market: Market, now: datetime, through: date | None = None, expected: bool = False
 ) -> date:
-    """The latest trading day, up to `through`, whose bar counts by `now`."""
+    """Find the latest trading day, up to `through`, whose bar counts by `now`."""
     end = min(now.date() + timedelta(days=1), through or date.max)
     days = trading_days(market, end - timedelta(days=45), end, expected)
     closed = days[counts_at(market, days) <= np.datetime64(naive(now))]
@@ -110,7 +110,7 @@ def last_closed_day(
 
 
 def next_close(market: Market, now: datetime) -> datetime:
-    """When the market's next bar will count."""
+    """Give the time from which the market's next bar will count."""
     days = trading_days(market, now.date() - timedelta(days=1), now.date() + timedelta(days=45))
     times = counts_at(market, days)
     return as_utc(times[times > np.datetime64(naive(now))][0].item())

@@ -72,7 +72,7 @@ def is_known_coin(symbol: str) -> bool:
 
 
 def pair_of(written: str) -> str | None:
-    """`ETH-USD` for eth, $ETH, Ethereum, ETH/USD or ETHUSDT. None if the quote is unknown."""
+    """Spell eth, $ETH, Ethereum, ETH/USD or ETHUSDT as `ETH-USD`. None for an unknown quote."""
     text = " ".join(written.lower().split()).removeprefix("$")
     if text in SYMBOL_BY_NAME:
         return f"{SYMBOL_BY_NAME[text]}-USD"

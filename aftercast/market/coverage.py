@@ -56,7 +56,7 @@ def requests_for(
     instruments: Mapping[int, Instrument],
     now: datetime,
 ) -> dict[int, date]:
-    """For each instrument that lacks something, the day from which to ask."""
+    """Find the day from which to ask, for each instrument that lacks something."""
     starts: dict[int, date] = {}
     for need in needs:
         instrument, have = instruments[need.instrument_id], known.get(need.instrument_id)
@@ -76,7 +76,8 @@ def requests_for(
 
 
 def unanswered(home: Home, needs: Iterable[Need], now: datetime | None = None) -> dict[Need, str]:
-    """The needs that no source has answered, each with why as a clause. Offline there are none.
+    """Find the needs that no source has answered, each with why as a clause. Offline there are
+    none.
 
     For any other need, a bar that is missing is missing at the source.
     """

@@ -48,7 +48,7 @@ class Event:
 
 
 def add_event(home: Home, symbol: str, day: date, kind: Kind, value: float | None = None) -> int:
-    """Records what the user says happened on a day. It replaces what they said of it before."""
+    """Record what the user says happened on a day. It replaces what they said of it before."""
     if kind != "real_move" and not (value is not None and 0 <= value < math.inf):
         raise InputError(f"A {kind} needs a positive number, not {value}.")
     if kind == "split" and not value:
@@ -73,7 +73,7 @@ def insert_events(
 
 
 def read_events(conn: sa.Connection, ids: Collection[int] | None = None) -> dict[int, list[Event]]:
-    """Each instrument's events as they were recorded, oldest record first."""
+    """Read each instrument's events as they were recorded, oldest record first."""
     wanted = None if ids is None else set(ids)
     events: dict[int, list[Event]] = defaultdict(list)
     for row in conn.execute(price_events.select().order_by(price_events.c.id)):
@@ -83,7 +83,7 @@ def read_events(conn: sa.Connection, ids: Collection[int] | None = None) -> dict
 
 
 def in_force(recorded: Iterable[Event]) -> list[Event]:
-    """The events that count, by date.
+    """List the events that count, by date.
 
     On one day the user's word beats a vendor's, and their later word an earlier one. A split
     that two sources date a few days apart counts once, on the vendor's date, which fits its bars.

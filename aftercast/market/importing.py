@@ -47,7 +47,7 @@ def import_prices(
     replace: bool = False,
     dry_run: bool = False,
 ) -> list[ImportOutcome]:
-    """Stores series read from files. Each is stored whole, or refused whole with the reason.
+    """Store series read from files. Each is stored whole, or refused whole with the reason.
 
     Their symbols are in Yahoo's spelling already.
     """
@@ -144,7 +144,7 @@ class _Job:
         return self.batch.compare(*what, notes, restated, saved_before), notes
 
     def _best_reading(self, basis: Basis | None) -> tuple[Merge, list[str]]:
-        """The usual reading, unless stored bars show that the file was saved between two splits."""
+        """Read the file as usual, unless stored bars show that it was saved between two splits."""
         restated = None if basis is None else basis == "adjusted"
         usual = self._compare(restated)
         if len(usual[0].conflicts) and restated is not False and not self.series.hourly:
@@ -191,7 +191,7 @@ def _instrument_ids(home: Home, series_list: Sequence[PriceSeries], dry_run: boo
 def _with_imported(
     known: Coverage | None, instrument_id: int, days: "pd.Series[pd.Timestamp]", now: datetime
 ) -> Coverage:
-    """Coverage with the latest unbroken run of stored bars taken in."""
+    """Extend the coverage by the latest unbroken run of stored bars."""
     stored = as_days(days)
     breaks = stored[1:][np.diff(stored) > np.timedelta64(14, "D")]
     first, through = (breaks[-1] if len(breaks) else stored[0]).item(), stored[-1].item()

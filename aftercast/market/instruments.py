@@ -39,14 +39,14 @@ class Directory:
             self._meanings[row.symbol].append((row.until or date.max, row.instrument_id))
 
     def lookup(self, symbol: str, on: date | None = None) -> int | None:
-        """What the symbol meant on that date; without a date, what it meant last."""
+        """Find the instrument that the symbol meant on that date, or without a date last."""
         meanings = self._meanings[symbol]
         if on is None:
             return max(meanings)[1] if meanings else None
         return min((meaning for meaning in meanings if on < meaning[0]), default=(on, None))[1]
 
     def resolve(self, symbol: str, on: date | None = None) -> int:
-        """The same, making a new instrument if the symbol meant none."""
+        """Look the symbol up, and make a new instrument if it meant none."""
         known = self.lookup(symbol, on)
         if known is not None:
             return known
@@ -57,7 +57,7 @@ class Directory:
 
 
 def new_instrument(conn: sa.Connection, symbol: str) -> int:
-    """An instrument on the symbol's market. No symbol means it yet."""
+    """Add an instrument on the symbol's market. No symbol means it yet."""
     new = instruments.insert().values(currency=market_of(symbol).currency, currency_source="suffix")
     made: int = conn.execute(new.returning(instruments.c.id)).scalar_one()
     return made
@@ -72,7 +72,7 @@ def resolve(conn: sa.Connection, symbol: str, on: date | None = None) -> int:
 
 
 def describe(conn: sa.Connection, ids: Collection[int] | None = None) -> dict[int, Instrument]:
-    """These instruments, or all, by id."""
+    """Read these instruments, or all, by id."""
     wanted = None if ids is None else set(ids)
     query = sa.select(instruments.c.id, symbols.c.symbol, instruments.c.currency, symbols.c.until)
     rows = conn.execute(query.join_from(instruments, symbols)).all()
@@ -84,7 +84,7 @@ def describe(conn: sa.Connection, ids: Collection[int] | None = None) -> dict[in
 
 
 def set_currency(conn: sa.Connection, instrument_id: int, currency: str, source: str) -> bool:
-    """Takes the currency unless a better source has named one. Says whether it changed."""
+    """Take the currency unless a better source has named one, and say whether it changed."""
     this = instruments.c.id == instrument_id
     known = conn.execute(instruments.select().where(this)).one()
     if _AUTHORITY.index(source) < _AUTHORITY.index(known.currency_source):

@@ -86,7 +86,7 @@ _COIN_PAIR = re.compile(r"[A-Z0-9]+-(USD|EUR|GBP|JPY|CAD|AUD|BTC|ETH)C?")
 
 
 def market_of(symbol: str) -> Market:
-    """The market of a symbol in Yahoo's spelling."""
+    """Give the market of a symbol in Yahoo's spelling."""
     if symbol in _INDEXES:
         return _INDEXES[symbol]
     if pair := _COIN_PAIR.fullmatch(symbol):
@@ -109,7 +109,7 @@ def can_split(symbol: str) -> bool:
 
 
 def currency_code(text: str) -> str:
-    """A currency as Yahoo writes it. `GBp` (or `GBX`) is pence; `GBP` and `gbp` are pounds."""
+    """Spell a currency as Yahoo does. `GBp` (or `GBX`) is pence; `GBP` and `gbp` are pounds."""
     code = text.strip()
     if code in MINOR_UNITS:
         return code

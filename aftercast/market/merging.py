@@ -140,7 +140,7 @@ def _all_new(new: pd.DataFrame, stamp: str) -> Merge:
 
 
 def _other_basis(stored: pd.DataFrame, overlapping: pd.DataFrame, stamp: str, side: int) -> bool:
-    """Whether the stored neighbour on that side continues the old edge bar rather than the new.
+    """Tell whether the stored neighbour on that side continues the old edge bar, not the new.
 
     If it continues the new one, the new bars mend a fault, and their neighbours are sound.
     """

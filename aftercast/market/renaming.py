@@ -23,7 +23,7 @@ _LONGEST_PAUSE = pd.Timedelta(days=7)
 
 
 def rename(home: Home, old: str, new: str, day: date | None = None) -> str:
-    """From `day` (by default, tomorrow) `old` is free for another company. Says what was done."""
+    """Rename a symbol from `day` (by default, tomorrow), and say what was done."""
     old, new = normalise(old, home.settings), normalise(new, home.settings)
     if old == new:
         raise InputError(f"{old} and {new} are the same symbol.")
@@ -88,8 +88,8 @@ def rename(home: Home, old: str, new: str, day: date | None = None) -> str:
 def _bars_after(
     home: Home, moved: int, other: int | None, day: date
 ) -> tuple[Update, bool, pd.DataFrame]:
-    """The bars of the renamed instrument, whether `other` was a different company before, and
-    the bars that are the old symbol's next owner's.
+    """Give the renamed instrument's bars, whether `other` was a different company before, and the
+    bars of the old symbol's next owner.
     """
     ids = [moved] if other is None else [moved, other]
     bars = home.warehouse.read(PRICE_BARS, where={"instrument_id": ids})
@@ -118,7 +118,7 @@ def _disagree(one: pd.DataFrame, other: pd.DataFrame) -> bool:
 def _release(
     conn: sa.Connection, other: int, moved: int, symbol: str, day: date, reused: bool
 ) -> None:
-    """Hands what was filed under the new symbol to the renamed instrument."""
+    """Hand what was filed under the new symbol to the renamed instrument."""
     conn.execute(coverage.delete().filter_by(instrument_id=other))
     if reused:
         conn.execute(

@@ -20,7 +20,7 @@ SHOWN_FIELDS = [name for name in PRICES.names if name != "symbol"]
 
 
 def prices(home: Home, instrument_ids: Collection[int] | None = None) -> pd.DataFrame:
-    """Daily bars as traded, with splits and payouts as they were listed."""
+    """Give daily bars as traded, with splits and payouts as they were listed."""
     with home.ledger.read() as conn:
         instruments = describe(conn, instrument_ids)
     bars = load_book(home, instruments, home.now(), keep_halts=True).bars
@@ -36,7 +36,10 @@ def prices(home: Home, instrument_ids: Collection[int] | None = None) -> pd.Data
 def shown_bars(
     home: Home, instrument_id: int, since: date | None, hourly: bool
 ) -> list[dict[str, Any]]:
-    """Daily bars, or hourly ones if asked for or there are no others. Their `date` is a time."""
+    """Give daily bars, or hourly ones if asked for or there are no others.
+
+    Their `date` is a time.
+    """
     bars, stamp = prices(home, [instrument_id]), "date"
     if hourly or bars.empty:
         with home.ledger.read() as conn:

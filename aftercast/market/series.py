@@ -49,7 +49,7 @@ class DailyFeed(Protocol):
     name: str
 
     def history(self, symbol: str, start: date) -> PriceSeries:
-        """Daily bars from `start` through the real today, so that every later split is listed.
+        """Fetch daily bars from `start` through the real today, to list every later split.
 
         A known symbol without bars in that span gives an empty series. The last bar may be
         unfinished. Raises `NoSuchData` or `FeedDown`, and nothing else. Safe across threads.

@@ -15,7 +15,7 @@ _LONGEST_GAP = timedelta(days=30)
 
 
 def suspect_notes(home: Home, symbols: Collection[str], since: date | None = None) -> list[str]:
-    """For each symbol with suspect steps or bars: the first, and how many more there are."""
+    """Describe each symbol's first suspect step or bar, and count the rest."""
     with home.ledger.read() as conn:
         ids = [known for symbol in symbols if (known := lookup(conn, symbol))]
     book = load_book(home, ids, home.now(), since and since - _LONGEST_GAP)

@@ -11,7 +11,7 @@ _NO_ANSWER = "It was sent and no answer came."
 
 
 def unsent(results: Sequence[Row], marks: Marks) -> list[Row]:
-    """Those that certainly have not arrived, with the ones refused before at the end."""
+    """List those that certainly have not arrived, with the ones refused before at the end."""
     owed = [row for row in results if marks.state(row["skip_id"]) in (None, WAITING, FAILED)]
     return sorted(owed, key=lambda row: marks.state(row["skip_id"]) == FAILED)
 

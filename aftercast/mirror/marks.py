@@ -54,7 +54,7 @@ class Marks:
         self.touched.update(skip_ids)
 
     def has_time(self) -> bool:
-        """Always for the first record, so that every run gets somewhere."""
+        """Tell whether the run has time left. It always has for its first record."""
         if self._deadline is None:
             self._deadline = time.monotonic() + self._home.settings.graphiti.seconds_per_run
             return True

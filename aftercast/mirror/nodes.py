@@ -11,7 +11,7 @@ from aftercast.mirror.shapes import Setup, digest
 def mirror_nodes(
     graph: Database, setups: Sequence[Setup], retracted: Collection[str], marks: Marks
 ) -> None:
-    """Writes what is new, changed or lost, and removes the nodes with the `retracted` ids."""
+    """Write what is new, changed or lost, and remove the nodes with the `retracted` ids."""
     stored = graph.stored()
     present = {node.uuid for node in stored}
     for uuid in sorted(present.intersection(retracted)):
@@ -42,7 +42,7 @@ def mirror_nodes(
 
 
 def note_changes(setups: Sequence[Setup], marks: Marks) -> None:
-    """Needs no graph, so that during an outage nothing outdated passes for verified."""
+    """Mark changed records as waiting, so that none passes for verified during an outage."""
     _lapse([setup for setup in setups if not _is_marked(setup, marks, digest(setup))], marks)
 
 
@@ -58,7 +58,7 @@ def _lapse(setups: Sequence[Setup], marks: Marks) -> None:
 
 
 def _anchor(setup: Setup, namesakes: Iterable[Stored]) -> Stored:
-    """The node that stands for the skip: the mirror's own, unless the user's was there first."""
+    """Find the skip's node: the mirror's own, unless the user's was there first."""
     own = Stored(setup.node.uuid, setup.node.name)
     return min(namesakes, key=lambda node: (node != own, node.is_episode, node.uuid), default=own)
 

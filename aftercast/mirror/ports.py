@@ -32,21 +32,21 @@ class Stored:
 
 class Database(Protocol):
     def stored(self) -> Sequence[Stored]:
-        """The group's nodes that are named like a skip or a result."""
+        """List the group's nodes that are named like a skip or a result."""
 
     def write(self, node: Node) -> None:
-        """Saves it, over any node with its id, and reads it back."""
+        """Save it, over any node with its id, and read it back."""
 
     def link(self, result: Node, skip: Stored) -> None:
-        """Saves the edge between them, and reads it back."""
+        """Save the edge between them, and read it back."""
 
     def remove(self, uuid: str) -> None:
-        """Deletes an entity and its edges."""
+        """Delete an entity and its edges."""
 
 
 class Memory(Protocol):
     def add(self, episode: dict[str, str]) -> None:
-        """Returns once the server has queued it. Only after `NoAnswer` may a failure be in."""
+        """Queue an episode on the server. Only after `NoAnswer` may a failed one be in."""
 
 
 class Graphiti(Protocol):

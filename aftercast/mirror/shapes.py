@@ -78,7 +78,7 @@ def setups(records: Sequence[Row], results: Sequence[Row], group_id: str) -> lis
 
 
 def episode(result: Row, group_id: str) -> dict[str, str]:
-    """The arguments of Graphiti's `add_memory` for one result."""
+    """Build the arguments of Graphiti's `add_memory` for one result."""
     body = {"type": RESULT_LABEL, **result, "summary": _outcome(result)}
     return {
         "name": _result_name(result),
@@ -91,7 +91,7 @@ def episode(result: Row, group_id: str) -> dict[str, str]:
 
 
 def _skip_node(members: Sequence[Row], group_id: str) -> Node:
-    """Where the members of a cluster differ, the field becomes a map by ticker."""
+    """Build a skip's node. Where a cluster's members differ, a field becomes a map by ticker."""
     first, tickers = members[0], [member["ticker"] for member in members]
     fields: dict[str, Any] = {}
     for name in dict.fromkeys(name for member in members for name in member):
@@ -129,7 +129,7 @@ def _result_name(result: Row) -> str:
 
 
 def _known_at(result: Row) -> datetime:
-    """The evening of its expiry: dating it at the skip would put the future into the past."""
+    """Date a result at the evening of its expiry. At the skip, it would show the future."""
     return parse_time(result["expiry"]) + Cadence.DAILY.done_after
 
 

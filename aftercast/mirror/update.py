@@ -51,7 +51,7 @@ def update_mirror(home: Home, work: Work, graphiti: Graphiti) -> Update:
 
 
 def _known_doubts(home: Home) -> set[str]:
-    """Those that an earlier run has warned of. One that crashed got to warn of nothing."""
+    """Read the unconfirmed skips that an earlier run has already warned of."""
     stored = home.warehouse.read(GRAPHITI_MIRROR)
     return set(stored.loc[stored["state"] == UNCONFIRMED, "skip_id"])
 

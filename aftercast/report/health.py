@@ -11,7 +11,7 @@ from aftercast.engine.progress import Progress, take_snapshot
 from aftercast.engine.stages import Stage
 from aftercast.home import Home
 from aftercast.registry import GRADERS, PRICE_STAGE, REPORT_STAGE, STAGES
-from aftercast.section import MOST_LISTED, Content, Level, Notice, capped
+from aftercast.section import MOST_LISTED, Content, Hint, Level, Notice, capped
 from aftercast.store import dispatch
 from aftercast.store.tables.core import feed_health
 from aftercast.store.tables.market import coverage, symbols
@@ -20,6 +20,11 @@ from aftercast.wording import counted
 
 # A scheduled run has this long to happen before its absence counts.
 _GRACE = timedelta(hours=2)
+HINT = Hint(
+    "There is nothing to run yet. Once you have a record, this shows whether its results are up "
+    "to date.",
+    ["run"],
+)
 CURRENT, BEHIND = "up to date", "out of date"
 # The stages behind the page's figures. A mirror may still be to come in the run that writes it.
 _SHOWN = (PRICE_STAGE, *(stage for grader in GRADERS for stage in grader.stages))
@@ -94,7 +99,7 @@ def asset_health(home: Home, stage: Stage, failure: str | None = None) -> AssetH
 
 
 def _waiting_passed_on(assets: list[AssetHealth]) -> list[AssetHealth]:
-    """A stage is not up to date while one that it is worked out from waits."""
+    """Mark a stage as waiting while one that it is worked out from waits."""
     by_name = {asset.name: asset for asset in assets}
     for grader in GRADERS:
         for before, after in pairwise(s.name for s in grader.stages if s.name in by_name):
@@ -104,7 +109,7 @@ def _waiting_passed_on(assets: list[AssetHealth]) -> list[AssetHealth]:
 
 
 def _unpriced(conn: sa.Connection) -> list[str]:
-    """Symbols that their feed does not know, or could not be asked about."""
+    """List symbols that their feed does not know, or could not be asked about."""
     query = sa.select(symbols.c.symbol).join_from(
         symbols, coverage, symbols.c.instrument_id == coverage.c.instrument_id
     )

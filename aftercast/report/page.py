@@ -9,15 +9,15 @@ from aftercast.files import write_output
 from aftercast.home import Home
 from aftercast.registry import GRADERS
 from aftercast.report import health
-from aftercast.section import Content, Level, Notice
+from aftercast.section import Content, Hint, Level, Notice
 
 PAGE_FILE = "report.html"
 _DOCTYPE = b"<!doctype html>"
 
 # By the name of each one's template and anchor.
 _SECTIONS = {
-    **{grader.name: (grader.title, grader.section) for grader in GRADERS},
-    "health": ("Data health", health.gather),
+    **{grader.name: (grader.title, grader.hint, grader.section) for grader in GRADERS},
+    "health": ("Data health", health.HINT, health.gather),
 }
 
 
@@ -25,6 +25,7 @@ _SECTIONS = {
 class PageSection:
     name: str
     title: str
+    hint: Hint
     content: Content
     # Why it could not be read.
     problem: str | None = None
@@ -40,7 +41,7 @@ class Written:
 
 
 def write_report(home: Home, path: Path | None = None) -> Written:
-    """A section that cannot be read says so, and the others are shown all the same."""
+    """Write the page. A section that cannot be read says so, and the others are still shown."""
     if path and path.suffix.lower() not in (".html", ".htm") and _holds_something_else(path):
         raise InputError(f"{path} is not a report, so it is left alone. Name an .html file.")
     home.ledger  # noqa: B018  A home that is refused whole, as a newer one is, keeps its page.
@@ -63,12 +64,12 @@ def write_report(home: Home, path: Path | None = None) -> Written:
 
 
 def _section(home: Home, name: str) -> PageSection:
-    title, gather = _SECTIONS[name]
+    title, hint, gather = _SECTIONS[name]
     try:
-        return PageSection(name, title, gather(home))
+        return PageSection(name, title, hint, gather(home))
     except AftercastError as error:
         notice = Notice(Level.FAULT, f"{title} could not be read", str(error))
-        return PageSection(name, title, Content(notices=[notice]), str(error))
+        return PageSection(name, title, hint, Content(notices=[notice]), str(error))
 
 
 def _holds_something_else(path: Path) -> bool:

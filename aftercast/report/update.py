@@ -33,6 +33,6 @@ def update_report(home: Home, work: Work) -> Update:
 
 
 def _hypotheses_are_behind(home: Home) -> bool:
-    """They have a job of their own, which the daemon may be running beside this one."""
+    """Tell whether the hypotheses' own job, which may be running, has yet to catch up."""
     has_any = VERDICTS_STAGE.earliest(home) is not None
     return has_any and asset_health(home, VERDICTS_STAGE).state == BEHIND

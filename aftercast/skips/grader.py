@@ -7,7 +7,7 @@ from aftercast.grader import Difference, Grader, View
 from aftercast.home import Home
 from aftercast.market.coverage import Need
 from aftercast.market.schemas import PRICE_BARS
-from aftercast.section import Content
+from aftercast.section import Content, Hint
 from aftercast.skips import schemas
 from aftercast.skips.records import TOPIC
 from aftercast.skips.stages import COUNTERFACTUAL_STAGE, DUE_STAGE
@@ -20,6 +20,10 @@ class SkipsGrader(Grader):
     stages = (DUE_STAGE, COUNTERFACTUAL_STAGE)
     section_reads = (COUNTERFACTUAL_STAGE.name, PRICE_BARS.name)
     alert_kinds = ("counterfactual", "digest", "skip_check")
+    hint = Hint(
+        "No skips yet. Log a setup that you passed on, and it is graded when its window ends.",
+        ('skip add NVDA --price close --reason "chased price"', "skip import skips.csv"),
+    )
 
     def views(self) -> Sequence[View]:
         from aftercast.skips import results

@@ -11,7 +11,7 @@ from aftercast.store.tables.base import UtcTime
 def insert_columns(
     conn: sa.Connection, table: sa.Table, columns: Mapping[str, Sequence[Any]]
 ) -> None:
-    """Inserts rows given as whole columns. SQLAlchemy's own defaults are not applied.
+    """Insert rows given as whole columns. SQLAlchemy's own defaults are not applied.
 
     On SQLite it goes straight to the driver: SQLAlchemy's work per value, mostly on dates that
     repeat, takes several times longer than the insert.

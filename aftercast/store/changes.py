@@ -37,7 +37,7 @@ def latest_id(conn: sa.Connection) -> int:
 
 
 def after(conn: sa.Connection, change_id: int, topics: Collection[str]) -> list[Change]:
-    """Changes later than `change_id`: the earliest for each topic and subject."""
+    """Read the changes later than `change_id`: the earliest for each topic and subject."""
     query = (
         sa.select(changes.c.topic, changes.c.subject, sa.func.min(changes.c.since))
         .where(changes.c.id > change_id, changes.c.topic.in_([*topics, EVERYTHING]))
@@ -47,6 +47,6 @@ def after(conn: sa.Connection, change_id: int, topics: Collection[str]) -> list[
 
 
 def prune(conn: sa.Connection) -> None:
-    """Forgets what every stage has seen. A stage that has yet to run computes everything anyway."""
+    """Forget what every stage has seen. A stage that has yet to run computes everything anyway."""
     seen_by_all = sa.select(sa.func.min(progress.c.change_id)).scalar_subquery()
     conn.execute(changes.delete().where(changes.c.id < seen_by_all))

@@ -14,7 +14,7 @@ _SQLITE_COUNTERS = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq
 
 
 def copy_ledger(source: sa.Connection, target: sa.Connection) -> int:
-    """Copies a whole ledger inside the caller's transactions, and returns the number of rows.
+    """Copy a whole ledger inside the caller's transactions, and return the number of rows.
 
     A target without tables is given those of the current format. For a ledger of an older one,
     make its tables first.
@@ -26,7 +26,7 @@ def copy_ledger(source: sa.Connection, target: sa.Connection) -> int:
 
 
 def copy_tables(source: sa.Connection, target: sa.Connection, names: Collection[str]) -> int:
-    """Replaces the target's rows with the source's, then reads them back and compares."""
+    """Replace the target's rows with the source's, then read them back and compare."""
     originals, copies = _reflect(source, names), _reflect(target, names)
     for table in reversed(copies.sorted_tables):
         target.execute(table.delete())
@@ -57,13 +57,13 @@ def _rows(conn: sa.Connection, table: sa.Table, columns: Sequence[str]) -> Itera
 
 
 def _checksum(rows: Sequence[Any]) -> int:
-    """A sum, so that the order of the rows does not matter. SQLite has no negative zero."""
+    """Sum the rows' hashes, so that their order does not matter. SQLite has no negative zero."""
     plain = ([value + 0.0 if isinstance(value, float) else value for value in row] for row in rows)
     return sum(int.from_bytes(hashlib.sha256(repr(row).encode()).digest()) for row in plain)
 
 
 def _last_id(conn: sa.Connection, table: sa.Table) -> int:
-    """The highest id ever given out, which the table itself may no longer hold."""
+    """Read the highest id ever given out, which the table itself may no longer hold."""
     column = table.autoincrement_column
     if column is None:
         return 0

@@ -28,7 +28,7 @@ class Queued:
 
 
 def queued(conn: sa.Connection) -> list[Queued]:
-    """Oldest first."""
+    """Read the queued alerts, oldest first."""
     columns = (outbox.c[field.name] for field in fields(Queued))
     query = sa.select(*columns).where(outbox.c.state == "queued").order_by(outbox.c.id)
     return [Queued(*row) for row in conn.execute(query)]
@@ -59,7 +59,7 @@ def count_by_state(conn: sa.Connection) -> dict[str, int]:
 
 
 def latest_problem(conn: sa.Connection) -> str | None:
-    """Why the alert that was last tried, of those still undelivered, did not go."""
+    """Say why the alert that was last tried, of those still undelivered, did not go."""
     undelivered = outbox.c.state.in_(("queued", "failed")) & outbox.c.problem.is_not(None)
     query = sa.select(outbox.c.problem).where(undelivered).order_by(outbox.c.tried_at.desc())
     problem: str | None = conn.scalar(query.limit(1))

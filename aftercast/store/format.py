@@ -17,7 +17,7 @@ MIGRATIONS = Path(__file__).with_name("migrations")
 
 
 def stored_version(conn: sa.Connection) -> int:
-    """The ledger's format, or 0 for an empty database."""
+    """Give the ledger's format, or 0 for an empty database."""
     if not sa.inspect(conn).has_table(store_format.name):
         return 0
     version = conn.scalar(sa.select(store_format.c.version))
@@ -31,7 +31,7 @@ def prepare(
     lock: Callable[[], AbstractContextManager[object]],
     before_change: Callable[[Ledger, int], None],
 ) -> None:
-    """Brings the ledger to the current format. One from a later release is left untouched.
+    """Bring the ledger to the current format. One from a later release is left untouched.
 
     `before_change` is told the format so far, and stops the change by raising.
     """
@@ -50,7 +50,7 @@ def prepare(
 
 
 def migrate(ledger: Ledger, to: int) -> None:
-    """Runs the migrations from the ledger's format up to `to`, all or none."""
+    """Run the migrations from the ledger's format up to `to`, all or none."""
     from alembic import command
     from alembic.config import Config
 
@@ -75,7 +75,7 @@ def migrate(ledger: Ledger, to: int) -> None:
 
 
 def _create(ledger: Ledger) -> None:
-    """Quicker than importing Alembic. A test holds the two to the same schema."""
+    """Create the tables without Alembic, which is slow to import. A test compares the two."""
     with ledger.write() as conn:
         if not stored_version(conn):
             metadata.create_all(conn)
@@ -83,7 +83,7 @@ def _create(ledger: Ledger) -> None:
 
 
 def checked_version(ledger: Ledger) -> int:
-    """The ledger's format, unless it is a later release's."""
+    """Read the ledger's format, and refuse a later release's."""
     with ledger.read() as conn:
         version = stored_version(conn)
     if version > FORMAT_VERSION:

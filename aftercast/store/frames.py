@@ -25,7 +25,7 @@ _ARROW_TYPES: tuple[tuple[type, Any], ...] = (
 
 
 def read_frame(conn: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> pd.DataFrame:
-    """The query's rows, typed even when there are none. Dates and times are `datetime64[us]`.
+    """Read the query's rows, typed even when there are none. Dates and times are `datetime64[us]`.
 
     An integer column with a null in it comes back as floats.
     """
@@ -45,12 +45,12 @@ def read_frame(conn: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> pd.Da
 
 
 def is_among(texts: "pd.Series[str]", others: "pd.Series[str]") -> NDArray[np.bool_]:
-    """As `Series.isin`, which is many times slower when the others are many."""
+    """Do as `Series.isin` does, which is many times slower when the others are many."""
     return np.asarray(pc.is_in(*(pa.array(each, pa.large_string()) for each in (texts, others))))
 
 
 def insert_frame(conn: sa.Connection, table: sa.Table, frame: pd.DataFrame) -> None:
-    """Appends the frame's rows. Columns that the table lacks are ignored, and NaN is null."""
+    """Append the frame's rows. Columns that the table lacks are ignored, and NaN is null."""
     names = [column.name for column in table.columns if column.name in frame]
     arrow = pa.Table.from_pandas(frame[names], preserve_index=False)
     for index, name in enumerate(names):

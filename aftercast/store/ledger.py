@@ -26,15 +26,18 @@ class Ledger:
         self._engine = self._create_engine()
 
     def read(self) -> AbstractContextManager[sa.Connection]:
-        """One consistent snapshot. It never waits for a writer."""
+        """Open one consistent snapshot. It never waits for a writer."""
         return self._transaction(self._BEGIN_READ, writing=False)
 
     def write(self) -> AbstractContextManager[sa.Connection]:
-        """All or nothing. Writers take turns, so reading and then writing inside one is safe."""
+        """Open a transaction.
+
+        Writers take turns, so reading and then writing inside one is safe.
+        """
         return self._transaction(self._BEGIN_WRITE, writing=True)
 
     def use_write_ahead_log(self) -> None:
-        """Lets readers and a writer work at once. The file remembers it."""
+        """Let readers and a writer work at once. The file remembers it."""
         with self._transaction("PRAGMA journal_mode=WAL", writing=True):
             pass
 
@@ -88,13 +91,13 @@ def _prepare_sqlite(connection: sqlite3.Connection, _: Any) -> None:
 
 
 def batches(items: Sequence[T], size: int = 10_000) -> Iterator[Sequence[T]]:
-    """Slices small enough for an `IN (...)` list or for one `executemany`."""
+    """Cut items into slices small enough for an `IN (...)` list or for one `executemany`."""
     for start in range(0, len(items), size):
         yield items[start : start + size]
 
 
 def upsert(conn: sa.Connection, table: sa.Table, **values: Any) -> None:
-    """Sets the row with this primary key. For bookkeeping: records are only ever appended."""
+    """Set the row with this primary key. For bookkeeping: records are only ever appended."""
     same_key = [column == values[column.name] for column in table.primary_key]
     if not conn.execute(table.update().where(*same_key).values(values)).rowcount:
         conn.execute(table.insert().values(values))

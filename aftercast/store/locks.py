@@ -25,7 +25,7 @@ class Locks:
 
     @contextmanager
     def hold(self, name: str, wait: bool = True) -> Iterator[None]:
-        """A thread may take a lock that it already holds. Without `wait`, raises `Busy`."""
+        """Hold a lock, which a thread may take twice. Without `wait`, a held one raises `Busy`."""
         from filelock import FileLock, Timeout
 
         self._folder.mkdir(exist_ok=True)

@@ -26,14 +26,14 @@ class Alert:
 
 
 def is_history(happened: date, recorded_at: datetime) -> bool:
-    """Whether something was over 7 days old when its record was entered, and so is not news."""
+    """Tell whether something was over 7 days old when its record was entered."""
     if isinstance(happened, datetime):
         return as_utc(recorded_at) - as_utc(happened) > NEWS_FOR
     return as_utc(recorded_at).date() - happened > NEWS_FOR
 
 
 def unraised(conn: sa.Connection, alerts: Sequence[Alert]) -> list[Alert]:
-    """The alerts whose keys the outbox does not have yet, each once."""
+    """List the alerts whose keys the outbox does not have yet, each once."""
     by_key: dict[str, Alert] = {}
     for alert in alerts:
         by_key.setdefault(alert.key, alert)
@@ -44,7 +44,7 @@ def unraised(conn: sa.Connection, alerts: Sequence[Alert]) -> list[Alert]:
 
 
 def enqueue(conn: sa.Connection, alerts: Sequence[Alert], now: datetime) -> list[Alert]:
-    """Adds the alerts that are new, and returns them."""
+    """Add the alerts that are new, and return them."""
     new = unraised(conn, alerts)
     rows = [
         {

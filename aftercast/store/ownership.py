@@ -27,7 +27,7 @@ def give_home_id(folder: Path) -> str:
 
 
 def owner(conn: sa.Connection) -> str | None:
-    """The id of the home that the database belongs to. None: it is free."""
+    """Read the id of the home that the database belongs to, or None if it is free."""
     query = sa.text(
         "SELECT coalesce(obj_description(oid, 'pg_namespace'), '?') FROM pg_namespace "
         "WHERE nspname = :schema"
@@ -46,7 +46,7 @@ def check_usable(conn: sa.Connection, id: str) -> None:
 
 
 def claim(conn: sa.Connection, id: str) -> None:
-    """Gives the home an empty schema for its ledger."""
+    """Give the home an empty schema for its ledger."""
     check_usable(conn, id)
     conn.exec_driver_sql(f"DROP SCHEMA IF EXISTS {SCHEMA} CASCADE")
     conn.exec_driver_sql(f"CREATE SCHEMA {SCHEMA}")
@@ -54,7 +54,7 @@ def claim(conn: sa.Connection, id: str) -> None:
 
 
 def pair(ledger: Ledger, folder: Path, sqlite_file: Path, warehouse: Path) -> None:
-    """Lets a home use its own database, and a new home take a free one."""
+    """Let a home use its own database, and a new home take a free one."""
     with ledger.read() as conn:
         if owner(conn) == home_id(folder):
             return

@@ -13,7 +13,7 @@ WHOLE_TABLE = "all"
 
 
 def overlaps(period: str, scope: Scope) -> bool:
-    """Whether a period, named like `2024` or `2024-10`, can hold rows of the scope."""
+    """Tell whether a period, named like `2024` or `2024-10`, can hold rows of the scope."""
     if period == WHOLE_TABLE:
         return True
     return (scope.start is None or scope.start.isoformat()[: len(period)] <= period) and (
@@ -41,7 +41,7 @@ def split_by_period(table: Table, rows: pa.Table) -> dict[str, pa.Table]:
 def merged(
     table: Table, old: pa.Table | None, new: pa.Table | None, clears: Sequence[Scope]
 ) -> pa.Table:
-    """The old rows that are neither cleared nor replaced, and the new ones, in key order."""
+    """Join the new rows with the old ones that are neither cleared nor replaced, in key order."""
     parts = [] if new is None else [new]
     if old is not None:
         for scope in clears:

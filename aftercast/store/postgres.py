@@ -24,7 +24,7 @@ _KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_cou
 
 
 def connection_url(setting: str, password: str | None, schema: str) -> sa.URL:
-    """The URL of a session whose unqualified tables are those of `schema`."""
+    """Give the URL of a session whose unqualified tables are those of `schema`."""
     require_extra("cluster", "A ledger on Postgres", "psycopg2")
     url = sa.make_url(setting).set(drivername="postgresql+psycopg2", password=password)
     server = {"search_path": schema, "TimeZone": "UTC", "extra_float_digits": 3}
@@ -65,7 +65,7 @@ class PostgresLedger(Ledger):
 
     @contextmanager
     def hold(self, name: str, wait: bool = True) -> Iterator[None]:
-        """A thread may take a lock that it already holds. Without `wait`, raises `Busy`."""
+        """Hold a lock, which a thread may take twice. Without `wait`, a held one raises `Busy`."""
         key = int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
         with self._session() as conn:
             # Asked again and again, because waiting inside the driver is deaf to Ctrl-C.
@@ -80,7 +80,7 @@ class PostgresLedger(Ledger):
                     self._ask(conn, sa.func.pg_advisory_unlock(key))
 
     def use_write_ahead_log(self) -> None:
-        """Postgres always does."""
+        """Do nothing: Postgres always uses one."""
 
     def _create_engine(self) -> sa.Engine:
         engine = create_engine(self.url)
@@ -113,7 +113,7 @@ class PostgresLedger(Ledger):
             return bool(conn.scalar(sa.select(question)))
 
     def _unbroken(self, conn: sa.Connection) -> sa.Connection:
-        """SQLAlchemy would quietly connect again, without the locks."""
+        """Refuse a connection that has broken. SQLAlchemy would reconnect without the locks."""
         if conn.invalidated:
             raise AftercastError(
                 f"The connection to {self._place} was lost, and its locks with it. Try again."
@@ -142,7 +142,7 @@ def _with_plain_values(_: Any, __: Any, statement: str, values: Any, *___: Any) 
 
 
 def _plain(row: dict[str, Any]) -> dict[str, Any]:
-    """As SQLite takes them: numpy's floats are floats, and NaN is null."""
+    """Convert values as SQLite does: numpy's floats are floats, and NaN is null."""
     plain = dict(row)
     for name, value in row.items():
         if isinstance(value, float):

@@ -32,7 +32,7 @@ def encode(table: Table, rows: pa.Table) -> pa.Buffer:
 
 
 def scan(table: Table, paths: Sequence[Path], scope: Scope, names: Sequence[str]) -> pa.Table:
-    """Those columns of the rows in the scope, in key order. `paths` are in order of period."""
+    """Read those columns of the rows in the scope, in key order. `paths` are in order of period."""
     needed = {*names, *table.key, *scope.where, table.period_column}
     columns = [name for name in table.names if name in needed]
     if len(paths) == 1:

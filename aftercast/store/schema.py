@@ -61,7 +61,7 @@ class Table:
         return self.columns[self.names.index(name)]
 
     def conform(self, frame: "pd.DataFrame") -> "pd.DataFrame":
-        """This table's columns of the frame, in its order and types. Absent ones are null."""
+        """Select and cast this table's columns for showing. Absent ones are null."""
         types = {column.name: column.dtype for column in self.columns}
         return frame.reindex(columns=self.names).astype(types).reset_index(drop=True)
 

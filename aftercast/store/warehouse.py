@@ -39,8 +39,6 @@ _LOOSE = {
     # skips
     "due_skips",
     "counterfactuals",
-    # tests
-    "readings",
 }
 
 
@@ -91,7 +89,8 @@ class Warehouse:
         columns: Sequence[str] | None = None,
         conn: sa.Connection | None = None,
     ) -> pd.DataFrame:
-        """Rows from `start` through `end` with the values in `where`, sorted by the table's key.
+        """Read rows from `start` through `end` with the values in `where`, sorted by the table's
+        key.
 
         Given `conn`, the table is read as of that ledger snapshot.
         """
@@ -105,7 +104,7 @@ class Warehouse:
         return frame.astype({name: table.column(name).dtype for name in names})
 
     def prepare(self, table: Table, rows: pd.DataFrame, clears: Sequence[Scope] = ()) -> Prepared:
-        """Validates the rows and writes the files of the periods that they change.
+        """Validate the rows and write the files of the periods that they change.
 
         Stored rows in `clears` go, as do those that share a key with a new row.
         """
@@ -128,7 +127,7 @@ class Warehouse:
         return Prepared(written, replaced)
 
     def sweep(self, table: Table) -> None:
-        """Deletes files that were replaced, or left by a killed writer. Needs the table's lock."""
+        """Delete files that were replaced, or left by a killed writer. Needs the table's lock."""
         named = {self.folder / file.path for file in self.files(table)}
         for path in (self.folder / table.name).glob("*.parquet"):
             with suppress(OSError):
@@ -136,7 +135,7 @@ class Warehouse:
                     path.unlink()
 
     def problem_with(self, file: StoredFile) -> str | None:
-        """Why the file no longer holds what was written, if it does not."""
+        """Say why the file no longer holds what was written, if it does not."""
         path = self.folder / file.path
         try:
             status = path.stat()
@@ -189,6 +188,6 @@ def _validated(table: Table, rows: pd.DataFrame) -> pa.Table:
 
 @lru_cache(maxsize=4096)
 def _checksum(path: Path, size: int, changed_ns: int) -> str:
-    """The size and the time are arguments so that a file that changed is read again."""
+    """Hash a file. Its size and time are arguments so that a changed one is read again."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

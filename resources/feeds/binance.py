@@ -20,7 +20,7 @@ _HOUR_MS = 3_600_000
 
 
 def market_name(symbol: str) -> str:
-    """Binance lists almost no dollar pairs, so the dollar is Tether there."""
+    """Spell a pair as Binance does. It lists almost no dollar pairs, so the dollar is Tether."""
     base, quote = split_pair(symbol)
     return base + ("USDT" if quote == "USD" else quote)
 
@@ -38,7 +38,7 @@ class BinanceFeed:
 
     @classmethod
     def of(cls, home: Home) -> Self:
-        """Hourly candles from Binance."""
+        """Make the client from the home's settings."""
         return cls(home.service_url(cls.name), Patience.of(home))
 
     def close(self) -> None:

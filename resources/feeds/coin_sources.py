@@ -28,7 +28,7 @@ _RIVALS_SHOWN = 5
 
 
 def choose_sources(home: Home, coingecko: CoinGeckoFeed) -> dict[Series, Coverage]:
-    """Records a source for every coin that lacks one. Returns the problems of any left without."""
+    """Record a source for every coin that lacks one, and return the problems of any left."""
     records = load_hypotheses(home)
     problems: dict[Series, Coverage] = {}
     search, last_import = cache(coingecko.coins_called), cache(partial(_last_import, home))

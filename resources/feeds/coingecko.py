@@ -70,7 +70,7 @@ class CoinGeckoFeed:
 
     @classmethod
     def of(cls, home: Home) -> Self:
-        """Hourly price samples from CoinGecko."""
+        """Make the client from the home's settings and keys."""
         return cls(
             home.service_url(cls.name),
             Patience.of(home),
@@ -88,7 +88,7 @@ class CoinGeckoFeed:
         self._http.close()
 
     def coins_called(self, symbol: str) -> list[Coin]:
-        """Every coin with this symbol, the largest by market value first."""
+        """List every coin with this symbol, the largest by market value first."""
         content = self._content(self._http.get("search", {"query": symbol}))
         try:
             coins = [
@@ -117,7 +117,7 @@ class CoinGeckoFeed:
         return bars_from("CoinGecko", rows, timedelta(0), start, end)
 
     def _range(self, coin_id: str, symbol: str, start: datetime, end: datetime) -> Reply | None:
-        """None when the whole span is out of reach."""
+        """Fetch a span of samples, or None when all of it is out of reach."""
         start = min(start, end - _SHORTEST_HOURLY_SPAN)
         if self.reach:
             start = max(start, self.reach)
@@ -140,7 +140,7 @@ class CoinGeckoFeed:
 
 
 def slow_fetch_notice(home: Home) -> str | None:
-    """What to tell a user who is about to wait for a first year of prices."""
+    """Say what to tell a user who is about to wait for a first year of prices."""
     if not CoinGeckoFeed.of(home).is_slow:
         return None
     return (
@@ -154,7 +154,7 @@ def _is_json(reply: Reply) -> bool:
 
 
 def _error_code(reply: Reply) -> int | None:
-    """CoinGecko's own code, which it nests in several ways."""
+    """Find CoinGecko's own error code, which it nests in several ways."""
     if b"error code: 1020" in reply.body[:2000].lower():
         return 1020
     if b"error_code" not in reply.body[:2000] or not _is_json(reply):

@@ -5,7 +5,7 @@ from aftercast.market.series import DailyFeed
 
 
 def daily_feeds(home: Home) -> list[DailyFeed]:
-    """Yahoo, then Tiingo if a key is set. None at all when offline.
+    """Make the daily feeds: Yahoo, then Tiingo if a key is set. None at all when offline.
 
     A feed remembers for a while that it is down, so ask for new ones on each run.
     """

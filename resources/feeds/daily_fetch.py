@@ -49,7 +49,7 @@ class FeedAnswer:
 
 
 def fetch_missing(home: Home, needs: Iterable[Need]) -> Update:
-    """Fetches and stores what the needs lack, outside a run. An outage is recorded, not raised."""
+    """Fetch and store what the needs lack, outside a run. An outage is recorded, not raised."""
     with home.lock(PRICE_BARS.name):
         return commit(home, PRICE_BARS, fetch_update(home, needs, home.now()))
 
@@ -57,7 +57,7 @@ def fetch_missing(home: Home, needs: Iterable[Need]) -> Update:
 def fetch_update(
     home: Home, needs: Iterable[Need], now: datetime, feeds: Sequence[DailyFeed] | None = None
 ) -> Update:
-    """The update that brings `price_bars` up to the needs. Hold that table's lock."""
+    """Build the update that brings `price_bars` up to the needs. Hold that table's lock."""
     needs = list(needs)
     with home.ledger.read() as conn:
         known, instruments = read_coverage(conn), describe(conn)
@@ -98,7 +98,7 @@ def fetch_update(
 
 
 def _ask(feeds: Sequence[DailyFeed], instrument: Instrument, start: date) -> FeedAnswer:
-    """A later feed is asked only while those before it are down."""
+    """Ask the feeds in order. A later one is asked only while those before it are down."""
     asked: dict[str, str | None] = {}
     for feed in feeds:
         try:
@@ -116,7 +116,7 @@ def _ask(feeds: Sequence[DailyFeed], instrument: Instrument, start: date) -> Fee
 
 
 def _believable(series: PriceSeries) -> PriceSeries:
-    """Numbers that overflow once splits are undone would fail the schema, and so the batch."""
+    """Refuse numbers that overflow once splits are undone: they would fail the whole batch."""
     numbers = series.bars.drop(columns="date").to_numpy(float)
     splits = np.array(list(listed_splits(series.bars).values()))
     digits = np.abs(np.log10(numbers[numbers > 0])).max(initial=0) + np.abs(np.log10(splits)).sum()
@@ -140,7 +140,7 @@ def _report_feeds(
 def _take(
     batch: BarBatch, feeds: Sequence[DailyFeed], answer: FeedAnswer, now: datetime
 ) -> FeedAnswer:
-    """Takes the answer's bars in. Stored bars on another basis are fetched again, not spliced."""
+    """Take the answer's bars in. Stored bars on another basis are fetched again, not spliced."""
     if answer.series is None:
         return answer
     instrument, finished_by = answer.instrument, min(now, real_now())
@@ -158,7 +158,7 @@ def _take(
 
 
 def _is_other_basis(merge: Merge) -> bool:
-    """Whether the overlap is off from its start and by one factor, as after a missed split."""
+    """Tell whether the overlap is off from its start and by one factor, as after a missed split."""
     ratios = merge.conflicts["close"] / merge.conflicts["stored_close"]
     most = len(ratios) > max(merge.overlap / 2, 1) and ratios.max() / ratios.min() < 1.05
     return bool(most or merge.other_basis_before)

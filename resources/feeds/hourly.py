@@ -21,7 +21,7 @@ class CryptoFeed(Protocol):
     reach: datetime | None
 
     def prices(self, symbol: str, source: str, start: datetime, end: datetime) -> pd.DataFrame:
-        """Prices that became known after `start`, up to and including `end`.
+        """Fetch prices that became known after `start`, up to and including `end`.
 
         The columns are those of `crypto_bars`, less the instrument and the source. Raises
         `NoSuchData` or `FeedDown`, and nothing else.
@@ -34,7 +34,7 @@ class CryptoFeed(Protocol):
 def bars_from(
     service: str, rows: Sequence[Sequence[Any]], length: timedelta, start: datetime, end: datetime
 ) -> pd.DataFrame:
-    """The frame for rows of milliseconds, open, high, low, close and volume.
+    """Build the frame for rows of milliseconds, open, high, low, close and volume.
 
     A row without a usable close is no bar, and one that closes after `end` is not finished.
     """

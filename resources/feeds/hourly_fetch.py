@@ -82,7 +82,7 @@ class _Download:
             position = stop
 
     def _fetch(self, feed: CryptoFeed, start: datetime, end: datetime) -> datetime | None:
-        """Keeps the page, and returns when its newest price became known."""
+        """Fetch and keep a page, and return when its newest price became known."""
         self.asked = True
         bars = feed.prices(self.demand.symbol, self.series.source, start, end)
         if bars.empty:
@@ -92,14 +92,14 @@ class _Download:
 
 
 def _reach(feed: CryptoFeed, start: datetime, end: datetime) -> datetime:
-    """The earliest time in the span that the feed can answer for."""
+    """Find the earliest time in the span that the feed can answer for."""
     return min(max(start, feed.reach or start), end)
 
 
 def update_crypto_bars(
     home: Home, work: Work, coingecko: CoinGeckoFeed, binance: BinanceFeed
 ) -> Update:
-    """Whichever partitions were asked for: a verdict needs every price since its phase began."""
+    """Fetch what hypotheses lack, whatever the partitions: a verdict needs its whole phase."""
     with closing(coingecko), closing(binance):
         unchosen = choose_sources(home, coingecko)
         if home.offline:
@@ -166,7 +166,7 @@ def _download_all(
 
 
 def _next_look(downloads: list[_Download], now: datetime) -> datetime | None:
-    """One more look after each check, for series whose price after it had yet to be published."""
+    """Time one more look after a check, for series whose price had yet to be published."""
     check = Cadence.SIX_HOURLY.partition_of(now)
     behind = any(
         download.demand.end >= check and (download.coverage.through or check) < check

@@ -11,7 +11,7 @@ from aftercast.market.series import FeedDown, NoSuchData
 
 
 def fetch_classes(home: Home, instrument_ids: Collection[int]) -> None:
-    """Stores each answer, "none" included. An outage stores nothing, so it is asked again."""
+    """Store each answer, "none" included. An outage stores nothing, so it is asked again."""
     if home.offline or not instrument_ids:
         return
     # yfinance is slow to import, and most runs have nothing to ask.

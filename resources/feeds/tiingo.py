@@ -52,7 +52,7 @@ class TiingoFeed:
 
     @classmethod
     def of(cls, home: Home) -> Self | None:
-        """The feed, if a key is set."""
+        """Make the client, if a key is set."""
         key = home.secret(KEY_NAME)
         return cls(key, home.service_url(cls.name), Patience.of(home)) if key else None
 

@@ -69,7 +69,7 @@ class YahooFeed:
         return series
 
     def profile(self, symbol: str) -> Profile:
-        """Raises `NoSuchData` or `FeedDown`, as `history` does."""
+        """Fetch a company's sector and country. Raises `NoSuchData` or `FeedDown`."""
         return self._ask(symbol, lambda: self._profile(symbol))
 
     def _ask(self, symbol: str, question: Callable[[], T]) -> T:
@@ -97,7 +97,7 @@ class YahooFeed:
         raise FeedDown(failure.problem)
 
     def _others_answer(self, symbol: str) -> bool:
-        """Whether a known symbol answers now. A broken Yahoo can call every symbol unknown."""
+        """Tell whether a known symbol answers now. A broken Yahoo can call every symbol unknown."""
         witnesses = [name for name in (self._last_good, *_KNOWN_GOOD) if name and name != symbol]
         with self._witness_lock:
             self._outage.raise_if_on()
@@ -141,7 +141,7 @@ class YahooFeed:
 
 
 def _chart(reply: Reply | None) -> dict[str, Any] | None:
-    """The chart in a reply, if the reply is a real answer about a known symbol."""
+    """Find the chart in a reply, if the reply is a real answer about a known symbol."""
     if reply is None or reply.status != 200:
         return None
     try:
@@ -156,7 +156,7 @@ def _is_empty_window(chart: dict[str, Any] | None) -> bool:
 
 
 def _bars(frame: pd.DataFrame | None, chart: dict[str, Any], currency: str | None) -> pd.DataFrame:
-    """Bars by the exchange's own date. An event on a day without a bar gets a row with no close."""
+    """Date bars by the exchange's own day. An event without a bar gets a row with no close."""
     bars = pd.DataFrame(columns=_PRICES, index=pd.DatetimeIndex([]))
     if frame is not None and not frame.empty:
         # yfinance fills a missing adjusted close with the plain one.
@@ -179,7 +179,7 @@ def _bars(frame: pd.DataFrame | None, chart: dict[str, Any], currency: str | Non
 
 
 def _paid(dividend: dict[str, Any], currency: str | None) -> float:
-    """In the prices' unit. One in another currency is left out: it could pass for a spin-off."""
+    """Give a dividend in the prices' unit, or 0 if it is in another currency."""
     amount, paid_in = float(dividend["amount"]), dividend.get("currency")
     if not (paid_in and currency) or paid_in == currency:
         return amount

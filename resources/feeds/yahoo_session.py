@@ -28,7 +28,7 @@ _set_up_lock = threading.Lock()
 
 
 def last_reply() -> Reply | None:
-    """What Yahoo answered to this thread's last request for data, if it answered."""
+    """Give what Yahoo answered to this thread's last request for data, if it answered."""
     reply: Reply | None = getattr(_heard, "reply", None)
     return reply
 
@@ -73,7 +73,7 @@ class _YahooSession(Session[Response]):
 
 
 def open_session(base_url: str | None, timeout: float, cache_folder: Path) -> Session[Response]:
-    """The session to hand to every yfinance call, with yfinance set up around it."""
+    """Build the session to hand to every yfinance call, with yfinance set up around it."""
     with _set_up_lock:
         return _session(base_url, timeout, cache_folder)
 

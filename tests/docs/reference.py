@@ -11,8 +11,10 @@ import typer
 from pydantic import BaseModel
 
 from aftercast.catalog import VIEWS
+from aftercast.home import Home
 from aftercast.settings.model import Settings
 from aftercast_cli.main import app
+from pipelines.build import build_defs
 
 DOCS = Path(__file__).parents[2] / "docs"
 ROOT = typer.main.get_command(app)
@@ -152,7 +154,29 @@ def settings_page():
     return parts
 
 
-PAGES = {"commands.md": command_page, "tables.md": table_page, "settings.md": settings_page}
+def asset_graph():
+    """The graph of a home that has every asset, as Mermaid."""
+    settings = Settings.model_validate({"graphiti": {"url": "kuzu:graph"}})
+    graph = build_defs(Home(Path("unused"), settings)).resolve_asset_graph()
+    lines = ["flowchart LR"]
+    lines += sorted(f"    {key.path[0]}([{key.path[0]}])" for key in graph.external_asset_keys)
+    for key in graph.toposorted_asset_keys:
+        if parents := sorted(parent.path[0] for parent in graph.get(key).parent_keys):
+            lines.append(f"    {' & '.join(parents)} --> {key.path[0]}")
+    return "\n".join(lines)
+
+
+def architecture_page():
+    written = (DOCS / "architecture.md").read_text().rstrip()
+    return [re.sub(r"(?s)(?<=```mermaid\n).*?(?=```)", asset_graph() + "\n", written, count=1)]
+
+
+PAGES = {
+    "architecture.md": architecture_page,
+    "commands.md": command_page,
+    "tables.md": table_page,
+    "settings.md": settings_page,
+}
 
 
 def text_of(name):

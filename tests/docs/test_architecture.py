@@ -2,10 +2,11 @@
 
 import re
 from pathlib import Path
+from textwrap import dedent
 
 import pytest
 
-from aftercast.registry import GRADERS, STAGES
+from aftercast.registry import GRADERS
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
@@ -13,14 +14,14 @@ PAGE = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
 
 @pytest.mark.parametrize("grader", [grader.name for grader in GRADERS])
 def test_a_grader_has_the_modules_that_the_page_names(grader):
-    shared = re.findall(r"(?m)^\| `(\w+\.py)` \|", PAGE)
+    shared = re.findall(r"(?m)^\| `(\w+\.py)` \|", PAGE.partition("## A grader")[2])
     (row,) = re.findall(rf"(?m)^\| `{grader}` \|.*", PAGE)
-    own = re.findall(r"\w+\.py", row)
+    own = re.findall(r"[\w./]+\.py", row)
     assert shared
     assert own
-    assert {*shared, *own} <= {file.name for file in (ROOT / "aftercast" / grader).iterdir()}
+    assert [n for n in (*shared, *own) if not (ROOT / "aftercast" / grader / n).exists()] == []
 
 
-def test_the_graph_has_every_asset():
-    graph = PAGE.split("```")[1]
-    assert {stage.name for stage in STAGES} <= set(re.findall(r"\w+", graph))
+def test_the_example_is_an_asset_as_it_is_written():
+    example = dedent(PAGE.partition("```python\n")[2].partition("```")[0])
+    assert example in (ROOT / "assets/skips.py").read_text()

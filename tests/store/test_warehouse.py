@@ -31,7 +31,9 @@ JANUARY, FEBRUARY = date(2024, 1, 31), date(2024, 2, 1)
 
 
 def write(home, *rows, **rest):
-    return commit(home, TABLE, Update(pd.DataFrame(rows, columns=TABLE.names), **rest))
+    return commit(
+        home, TABLE, Update(TABLE.conform(pd.DataFrame(rows, columns=TABLE.names)), **rest)
+    )
 
 
 def read(home, **scope):
@@ -129,9 +131,9 @@ def test_a_replaced_file_serves_its_readers_and_is_swept_later(home):
 
 def test_a_column_added_later_is_null_in_older_files(home):
     wider = replace(TABLE, columns=(*TABLE.columns, Column("note", "text", "", nullable=True)))
-    commit(home, TABLE, Update(pd.DataFrame({"name": ["a"], "day": JANUARY, "size": 1.0})))
+    write(home, ("a", JANUARY, 1))
     assert home.warehouse.read(wider)["note"].isna().tolist() == [True]
 
     row = pd.DataFrame({"name": ["b"], "day": JANUARY, "size": 2.0, "note": "new"})
-    commit(home, wider, Update(row))
+    commit(home, wider, Update(wider.conform(row)))
     assert home.warehouse.read(wider)["note"].fillna("").tolist() == ["", "new"]

@@ -31,7 +31,7 @@ class UtcTime(sa.TypeDecorator[datetime]):
 
 
 def stamp_columns() -> list[sa.Column[Any]]:
-    """When a record was entered: by Aftercast's clock, which can be pinned, and by the real one."""
+    """Make the columns for when a record was entered, by Aftercast's clock and the real one."""
     return [
         sa.Column("recorded_at", UtcTime, nullable=False),
         sa.Column("entered_at", UtcTime, nullable=False),
@@ -39,5 +39,5 @@ def stamp_columns() -> list[sa.Column[Any]]:
 
 
 def instrument_column(name: str = "instrument_id", **options: Any) -> sa.Column[int]:
-    """A link to an instrument. `prices rename` finds these by their foreign key and moves them."""
+    """Make a link to an instrument. `prices rename` finds these by their foreign key."""
     return sa.Column(name, sa.Integer, sa.ForeignKey("instruments.id"), **options)
