@@ -143,11 +143,10 @@ class Home:
             return {}
         from dotenv import dotenv_values
 
-        content = file.read_bytes()
-        # Windows tools save text as UTF-16, or as UTF-8 with a byte-order mark.
-        encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        text = io.StringIO(content.decode(encoding, errors="replace"))
-        return dotenv_values(stream=text, interpolate=False)
+        from aftercast.intake.text import detect, load
+
+        text, _ = detect(load(file))
+        return dotenv_values(stream=io.StringIO(text), interpolate=False)
 
 
 def _settings_of(folder: Path) -> Settings:

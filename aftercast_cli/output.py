@@ -3,18 +3,22 @@
 import csv
 import json
 import re
+import shutil
 import sys
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
-from aftercast_cli.layout import text_table
+from aftercast.wording import shortened
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from aftercast.store.schema import Table
 
+WIDEST_CELL = 40
+# In a narrow terminal, a column is not squeezed below this.
+_NARROWEST = 8
 # Control characters, with which text could move a terminal's cursor or retitle its window.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -70,6 +74,59 @@ def emit_object(data: Mapping[str, Any]) -> None:
     from aftercast.plain import plain
 
     print(json.dumps(plain(data), indent=2))
+
+
+def text_table(rows: Sequence[Mapping[str, Any]], headings: Mapping[str, str]) -> str:
+    """Lay rows out in columns, of which only the last may be wider than `WIDEST_CELL`.
+
+    Text wraps within its column in a terminal that is too narrow, and nowhere else.
+    """
+    from rich.cells import cell_len
+    from rich.console import Console
+    from rich.segment import Segment, Segments
+    from rich.table import Table as RichTable
+    from rich.text import Text
+
+    table = RichTable(box=None, pad_edge=False, show_header=False)
+    columns, rules, widths, least = [], [], [], -2
+    for position, (name, heading) in enumerate(headings.items(), 1):
+        values, last = [row.get(name) for row in rows], position == len(headings)
+        cells = [heading, *(_table_cell(name, value, whole=last) for value in values)]
+        width = max(map(cell_len, cells))
+        numeric = any(type(value) in (int, float) for value in values)
+        table.add_column(no_wrap=numeric, overflow="fold")
+        columns.append([cell.rjust(width) for cell in cells] if numeric else cells)
+        rules.append("─" * (width if numeric or not last else len(heading)))
+        widths.append(width)
+        least += (width if numeric else min(width, _NARROWEST)) + 2
+    needed = sum(widths) + 2 * len(widths) - 2
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else needed
+    if needed > room:
+        if room - (needed - widths[-1]) >= 2 * _NARROWEST:
+            # Wrapping the last column is enough, so ids and names stay whole.
+            for column in table.columns[:-1]:
+                column.no_wrap = True
+        top, *body = ([Text(cell) for cell in row] for row in zip(*columns, strict=True))
+        for row in (top, [Text(rule, no_wrap=True, overflow="crop") for rule in rules], *body):
+            table.add_row(*row)
+    else:
+        # Where nothing wraps, each column can be one tall cell, which Rich draws much faster.
+        for column, width in zip(table.columns, widths, strict=True):
+            column.width = width
+        tall = ([top, rule, *body] for (top, *body), rule in zip(columns, rules, strict=True))
+        table.add_row(*(Segments(map(Segment, cells), new_lines=True) for cells in tall))
+    drawn = "".join(part.text for part in Console(width=max(room, least)).render(table))
+    return "\n".join(line.rstrip() for line in drawn.splitlines())
+
+
+def _table_cell(name: str, value: Any, whole: bool) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        if name.endswith("_pct"):
+            return f"{value:+.1f}%"
+        return f"{value:.0f}" if abs(value) >= 1e6 else f"{value:.7g}"
+    return shortened(str(value), sys.maxsize if whole else WIDEST_CELL)
 
 
 def _csv_cell(value: Any) -> Any:

@@ -14,8 +14,7 @@ from aftercast.skips.scorecard.schema import (
 )
 from aftercast.wording import shortened, signed_pct
 from aftercast_cli.common import FormatOption, date_option, open_home
-from aftercast_cli.layout import text_table
-from aftercast_cli.output import Format, emit, say, warn
+from aftercast_cli.output import Format, emit, say, text_table, warn
 from aftercast_cli.skip_corrections import warn_of_revisions
 
 if TYPE_CHECKING:

@@ -9,8 +9,7 @@ import typer
 
 from aftercast.wording import first_few, shortened
 from aftercast_cli.common import FormatOption, command_group, date_option, open_home
-from aftercast_cli.layout import WIDEST_CELL
-from aftercast_cli.output import Format, emit, say, warn
+from aftercast_cli.output import WIDEST_CELL, Format, emit, say, warn
 from aftercast_cli.read_options import DryRunOption, show_counts
 
 app = command_group("Record what you hold, and why.")

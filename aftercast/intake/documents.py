@@ -4,15 +4,12 @@ import json
 import re
 import tomllib
 from collections import Counter
-from typing import Any, Literal
+from typing import Any
 
 from aftercast.errors import InputError
 from aftercast.intake import limits
 from aftercast.intake.text import Source, decode, load, quote
 
-Syntax = Literal["json", "yaml", "toml"]
-
-_SYNTAX: dict[str, Syntax] = {".json": "json", ".yaml": "yaml", ".yml": "yaml", ".toml": "toml"}
 # An unclosed string or comment runs to its end, so that no text is ever scanned twice.
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _COMMENT = re.compile(rf"({_STRING})|//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)")
@@ -22,26 +19,22 @@ _BEFORE_VALUE = re.compile(r'(?m)^[ \xa0-]*+(?:[\w."-]++[ \xa0]*+[:=][ \xa0]*+)?
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def read_document(source: Source, syntax: Syntax | None = None, encoding: str | None = None) -> Any:
-    """A file's plain values. The syntax defaults to its extension's, else to JSON or YAML.
+def read_document(source: Source, encoding: str | None = None) -> Any:
+    """Read a file's plain values, in the syntax of its extension, or else as JSON or YAML.
 
     Keys are always text, and a key given twice is an error. YAML's `ON`, `NO`, `TRUE` and
     `0700` stay text; its dates and times become `date` and `datetime`, as TOML's do.
     """
     content = load(source, limits.DOCUMENT_BYTES)
-    text, _ = decode(content, encoding)
-    guessed: Syntax = "json" if text.lstrip().startswith(("{", "[", "//", "/*")) else "yaml"
-    return parse_document(text, syntax or _SYNTAX.get(content.suffix, guessed), content.name)
-
-
-def parse_document(text: str, syntax: Syntax, origin: str) -> Any:
+    (text, _), origin, suffix = decode(content, encoding), content.name, content.suffix
     if "\xa0" in text:
         text = _BEFORE_VALUE.sub(lambda start: start[0].replace("\xa0", " "), text)
-    if syntax == "toml":
+    if suffix == ".toml":
         return _parse_toml(text, origin)
     if not text.strip():
         raise InputError(f"{origin} is empty.")
-    if syntax == "json":
+    starts_as_json = text.lstrip().startswith(("{", "[", "//", "/*"))
+    if suffix == ".json" or (starts_as_json and suffix not in (".yaml", ".yml")):
         return parse_json(text, origin)
     from aftercast.intake.safe_yaml import parse_yaml
 
@@ -74,13 +67,10 @@ def parse_json(text: str, origin: str) -> Any:
     except ValueError:
         raise InputError(f"{origin} holds a number with thousands of digits.") from None
     # Most texts are too short and plain to be over any limit, and need no walk.
-    if len(text) > limits.FIELD_CHARACTERS or "\\u" in text or _brackets(text) > limits.NESTING:
-        check_values(document, origin)
+    brackets = text.count("[") + text.count("{")
+    if len(text) > limits.FIELD_CHARACTERS or "\\u" in text or brackets > limits.NESTING:
+        _check_values(document, origin)
     return document
-
-
-def _brackets(text: str) -> int:
-    return text.count("[") + text.count("{")
 
 
 def _blank(match: re.Match[str]) -> str:
@@ -111,11 +101,11 @@ def _parse_toml(text: str, origin: str) -> dict[str, Any]:
         raise limits.too_deep(origin) from None
     except ValueError as error:
         raise InputError(f"{origin} is not valid TOML: {error}.") from None
-    check_values(document, origin)
+    _check_values(document, origin)
     return document
 
 
-def check_values(document: object, origin: str) -> None:
+def _check_values(document: object, origin: str) -> None:
     """Refuse what is nested too deeply, and text that is too long or cannot be stored."""
     level = [document]
     for _ in range(limits.NESTING + 1):

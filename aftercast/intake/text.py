@@ -1,6 +1,5 @@
 """From a path or standard input to bytes, and from bytes to text in whatever encoding."""
 
-import codecs
 import re
 import sys
 import unicodedata
@@ -27,15 +26,18 @@ class Content:
 Source = str | Path | Content
 STDIN = "standard input"
 
-# UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_OTHER_SCRIPTS = ["cp1251", "cp932", "gb18030", "cp949", "big5", "cp1253", "cp1255", "cp1256"]
-_SAMPLE = 200_000
+# More code pages would each claim a Western file that has a single accent.
+_ENCODINGS = {
+    "ascii": "UTF-8",
+    "utf_8": "UTF-8",
+    "utf_16": "UTF-16",
+    "utf_16_le": "UTF-16",
+    "utf_16_be": "UTF-16",
+    "utf_32": "UTF-32",
+    "cp1252": "cp1252 (a guess: --encoding says otherwise)",
+}
+# The library's default refuses a short text with a few signs in it. Binary data scores higher.
+_MOST_NOISE = 2.5
 _FENCE = re.compile(r"\s*```[\w+-]*[ ]*\n")
 
 
@@ -76,15 +78,12 @@ def read_text(
 def decode(content: Content, encoding: str | None = None) -> tuple[str, str]:
     """The text, with composed accents and Unix line ends, and how it was encoded."""
     try:
-        text, described = (
-            (content.data.decode(encoding), encoding) if encoding else _detect(content)
-        )
+        text, described = (content.data.decode(encoding), encoding) if encoding else detect(content)
     except LookupError:
         raise UsageError(f"--encoding {encoding} is not a known encoding. Try cp1252.") from None
-    except UnicodeError as error:
-        tried = encoding or getattr(error, "encoding", "readable")
+    except UnicodeError:
         raise InputError(
-            f"{content.name} is not {tried} text throughout. Save it again as UTF-8."
+            f"{content.name} is not {encoding} text throughout. Save it again as UTF-8."
         ) from None
     text = text.lstrip("\ufeff").rstrip("\x1a")
     if "\r" in text:
@@ -101,47 +100,19 @@ def _unfence(text: str) -> str:
     return "\n" * opening[0].count("\n") + text[opening.end() :].rstrip().removesuffix("```")
 
 
-def _detect(content: Content) -> tuple[str, str]:
-    data = content.data
-    for mark, name in _MARKS:
-        if data.startswith(mark):
-            return data.decode(name), name.upper()
-    head = data[:4096]
-    for name, high, low in (("le", head[1::2], head[::2]), ("be", head[::2], head[1::2])):
-        if high.count(0) > len(high) / 3 and low.count(0) < len(low) / 10:
-            return data.decode(f"utf-16-{name}"), "UTF-16"
-    if len(re.findall(rb"[\x00-\x08\x0e-\x19]", head)) > max(4, len(head) / 20):
-        raise InputError(f"{content.name} is not a text file. Export it as CSV, xlsx or JSON.")
-    try:
-        return data.decode("utf-8"), "UTF-8"
-    except UnicodeDecodeError:
-        return _decode_legacy(data)
+def detect(content: Content) -> tuple[str, str]:
+    """Decode bytes of an unknown encoding. Return the text as it is, and the encoding's name."""
+    from charset_normalizer import from_bytes
 
-
-def _decode_legacy(data: bytes) -> tuple[str, str]:
-    escaped = data.decode("utf-8", "surrogateescape")
-    unusual = "\n".join(line for line in escaped.split("\n") if not line.isascii())[:_SAMPLE]
-    stray = len(re.findall("[\udc80-\udcff]", unusual))
-    if data.startswith(codecs.BOM_UTF8) or len(re.findall("[^\0-\x7f]", unusual)) >= 3 * stray:
-        western = {0xDC00 + n: bytes([n]).decode("cp1252", "replace") for n in range(128, 256)}
-        return escaped.translate(western), "UTF-8 mixed with cp1252"
-    name = _guess_code_page(unusual.encode("utf-8", "surrogateescape"))
-    return data.decode(name, "replace"), f"{name} (a guess: --encoding says otherwise)"
-
-
-def _guess_code_page(sample: bytes) -> str:
-    runs = [len(run) for run in re.findall(rb"[\x80-\xff]+", sample)]
-    # Western accents come singly or in pairs. Detectors mistake a few of them for anything.
-    if sum(run for run in runs if run > 2) > sum(runs) / 3:
-        from charset_normalizer import from_bytes
-
-        words = b" ".join(re.findall(rb"[\x80-\xff][\x40-\xff ]*", sample))
-        best = from_bytes(words, cp_isolation=_OTHER_SCRIPTS).best()
-        if best:
-            return best.encoding
-    # Where the old Mac code page has its accents, the Windows one has gaps and rare signs.
-    mac = re.search(rb"[\x81\x8d\x8f\x90\x9d]|[a-z][\x87-\x8a\x8e\x9f]", sample)
-    return "mac_roman" if mac else "cp1252"
+    match = from_bytes(
+        content.data, cp_isolation=[*_ENCODINGS], threshold=_MOST_NOISE, preemptive_behaviour=False
+    ).best()
+    if match is None:
+        raise InputError(
+            f"{content.name} is not a text file. Export it as CSV, xlsx or JSON, "
+            "or save it again as UTF-8."
+        )
+    return str(match), _ENCODINGS[match.encoding]
 
 
 def quote(value: object) -> str:

@@ -63,3 +63,9 @@ def test_a_missing_file_and_a_folder_are_named(tmp_path):
         read_document(tmp_path / "gone.json")
     with pytest.raises(InputError, match="it is a folder"):
         read_document(tmp_path)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_secrets_read_the_same_however_they_were_saved(home, encoding):
+    (home.path / ".env").write_bytes("SOME_PASSWORD=sécret£42\r\n".encode(encoding))
+    assert home.secret("SOME_PASSWORD") == "sécret£42"

@@ -83,7 +83,6 @@ SAVED = {
         encoding: CLEAN.encode(encoding)
         for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
     },
-    "mac_roman": CLEAN.encode("mac_roman"),
 }
 
 
@@ -93,18 +92,13 @@ def test_a_table_reads_the_same_however_it_was_saved(how):
     assert (table.columns, table.rejected, table.extra) == (EXPECTED, [], {})
 
 
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        ("слишком дорого после отчёта", "cp1251"),
-        ("決算の前なので見送りました", "cp932"),
-        ("zu früh, größer als geplant", "cp1252"),
-    ],
-)
-def test_a_code_page_is_guessed_and_the_guess_is_reported(text, encoding):
-    table = read(f'ticker,price,note\nA,1,"{text}"\n'.encode(encoding))
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("text", ["é", "ü", "£5", "5 €", "ÉTÉ À", "zu früh, größer als geplant"])
+@pytest.mark.parametrize("end", ["", "\n"])
+def test_a_short_file_with_a_few_signs_needs_no_encoding_named(text, encoding, end):
+    table = read(f'ticker,price,note\nA,1,"{text}"{end}'.encode(encoding))
     assert table.columns["note"] == [text]
-    assert any("--encoding" in note for note in table.notes)
+    assert any("--encoding" in note for note in table.notes) == (encoding == "cp1252")
 
 
 def test_text_in_a_workbook_is_taken_as_it_looks():
@@ -112,9 +106,12 @@ def test_text_in_a_workbook_is_taken_as_it_looks():
     assert read(data).columns["note"] == ["café noir"]
 
 
-def test_an_encoding_can_be_named():
-    data = "ticker,price,note\nA,1,preț\n".encode("iso8859_16")
-    assert read(data, encoding="iso8859_16").columns["note"] == ["preț"]
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("preț", "iso8859_16"), ("дорого", "cp1251"), ("決算の前", "cp932")]
+)
+def test_an_encoding_can_be_named(text, encoding):
+    data = f"ticker,price,note\nA,1,{text}\n".encode(encoding)
+    assert read(data, encoding=encoding).columns["note"] == [text]
 
 
 def test_tickers_that_look_like_other_things_stay_tickers():
