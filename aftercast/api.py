@@ -23,7 +23,7 @@ from aftercast.skips.scorecard.schema import Grouping
 if TYPE_CHECKING:
     import pandas as pd
 
-    from aftercast.intake.text import Source
+    from aftercast.parsing.text import Source
 
 # A date, or one written like 2024-10-01. Of a datetime, the date that it shows is taken.
 Day = date | str
@@ -262,7 +262,7 @@ def _day(value: Day | None) -> date | None:
 
 def _as_source(source: Any) -> "Source":
     """Rows in memory become a JSON document, so that they are read exactly as a file is."""
-    from aftercast.intake.text import Content
+    from aftercast.parsing.text import Content
 
     if isinstance(source, str | PathLike):
         return Path(source).expanduser()

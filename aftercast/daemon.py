@@ -7,7 +7,8 @@ from pathlib import Path
 
 from aftercast.clock import real_now
 from aftercast.files import replace_file
-from aftercast.home import INSTANCE_FOLDER, Home
+from aftercast.home import Home
+from aftercast.store.layout import INSTANCE_FOLDER
 from aftercast.store.locks import Busy
 
 # Held by `aftercast up` for as long as it lives.

@@ -3,8 +3,11 @@
 import os
 import secrets
 import shutil
-from contextlib import suppress
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from aftercast.errors import AftercastError
 
@@ -64,3 +67,19 @@ def sync_folder(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+@contextmanager
+def locked(path: Path, file: BinaryIO) -> Iterator[None]:
+    """Lock an open file as Parallax locks the audit log: shared, unless it is open to write."""
+    if sys.platform == "win32":
+        from filelock import FileLock
+
+        with FileLock(path.with_suffix(".lock")):
+            yield
+    else:
+        import fcntl
+
+        # Closing the file releases it, also when the process is killed.
+        fcntl.flock(file, fcntl.LOCK_EX if file.writable() else fcntl.LOCK_SH)
+        yield

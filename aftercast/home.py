@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from aftercast.clock import as_utc, parse_time, real_now
-from aftercast.errors import AftercastError, InputError
+from aftercast.errors import HOW_TO_RESTORE, AftercastError, DamageError, InputError
 from aftercast.settings.model import Settings
 from aftercast.settings.reader import STARTER, read_settings
 from aftercast.settings.storage import POSTGRES_PASSWORD
 from aftercast.store.format import checked_version, prepare
+from aftercast.store.layout import BACKUPS_FOLDER, LEDGER_FILE, SETTINGS_FILE, WAREHOUSE_FOLDER
 from aftercast.store.ledger import Ledger, sqlite_ledger
 from aftercast.store.locks import Locks
 from aftercast.store.ownership import ID_FILE, pair
@@ -22,13 +23,6 @@ from aftercast.store.ownership import ID_FILE, pair
 if TYPE_CHECKING:
     from aftercast.store.postgres import PostgresLedger
     from aftercast.store.warehouse import Warehouse
-
-SETTINGS_FILE = "aftercast.toml"
-LEDGER_FILE = "ledger.sqlite"
-# With those that SQLite keeps beside it.
-LEDGER_FILES = tuple(LEDGER_FILE + suffix for suffix in ("", "-wal", "-shm"))
-WAREHOUSE_FOLDER = "warehouse"
-INSTANCE_FOLDER = "dagster"
 
 
 def home_path(path: str | Path | None = None) -> Path:
@@ -128,9 +122,20 @@ class Home:
         return ledger
 
     def _before_format_change(self, ledger: Ledger, version: int) -> None:
-        from aftercast.integrity.safeguards import before_format_change
+        """Back the home up before a migration. `version` is the ledger's format: 0 if it is new."""
+        if version:
+            from aftercast.store.backup import write_backup
 
-        before_format_change(self, ledger, version)
+            folder = self.path / BACKUPS_FOLDER
+            folder.mkdir(mode=0o700, exist_ok=True)
+            target = folder / f"format-{version}-{real_now():%Y%m%dT%H%M%S%fZ}.zip"
+            write_backup(self.path, self.settings, ledger, target)
+        elif any(self.path.glob(f"{WAREHOUSE_FOLDER}/*/*.parquet")):
+            # A new ledger would show no records, and have these files swept away.
+            raise DamageError(
+                f"The ledger of {self.path} is missing or empty, though its warehouse has files. "
+                f"{HOW_TO_RESTORE}"
+            )
 
     @cached_property
     def _locks(self) -> Locks:
@@ -143,7 +148,7 @@ class Home:
             return {}
         from dotenv import dotenv_values
 
-        from aftercast.intake.text import detect, load
+        from aftercast.parsing.text import detect, load
 
         text, _ = detect(load(file))
         return dotenv_values(stream=io.StringIO(text), interpolate=False)

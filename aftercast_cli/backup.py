@@ -18,10 +18,10 @@ def backup(
     ctx: typer.Context, file: Annotated[Path, typer.Argument(help="A new zip file.")]
 ) -> None:
     """Save the home to one file, without its secrets. Runs may go on meanwhile."""
-    from aftercast.integrity.backup import write_backup
+    from aftercast.store.backup import write_backup
 
     home = open_home(ctx)
-    saved = write_backup(home, home.ledger, file.absolute())
+    saved = write_backup(home.path, home.settings, home.ledger, file.absolute())
     say(f"Saved {file} ({file.stat().st_size / 1e6:.1f} MB). Your .env is not in it.")
     for folder in saved.elsewhere:
         warn(f"{folder} is not in it either: back that folder up yourself.")

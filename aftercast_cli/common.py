@@ -16,7 +16,7 @@ from aftercast_cli.output import Format, say, warn
 
 if TYPE_CHECKING:
     from aftercast.home import Home
-    from pipelines.runner import Listener, RunReport
+    from pipelines.run_report import Listener, RunReport
 
 
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print it.")]

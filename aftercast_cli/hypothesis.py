@@ -94,7 +94,8 @@ def add(
 
     For example: "when ETH rises more than 3% in 24h, NEAR rises within the next 48h"
     """
-    from pipelines.operations.hypotheses import add_hypothesis, propose_hypothesis
+    from pipelines.operations.backtests import add_hypothesis
+    from pipelines.operations.hypotheses import propose_hypothesis
 
     required = {
         "trigger": trigger,
@@ -182,7 +183,8 @@ def void(
     ctx: typer.Context, number: Number = None, reason: Reason = None, yes: YesOption = False
 ) -> None:
     """Withdraw a mistyped hypothesis. Possible until its first live event settles."""
-    from pipelines.operations.hypotheses import pick_hypothesis, void_hypothesis
+    from pipelines.operations.backtests import void_hypothesis
+    from pipelines.operations.hypotheses import pick_hypothesis
 
     home = open_home(ctx)
     record = pick_hypothesis(home, number)

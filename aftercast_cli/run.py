@@ -10,7 +10,7 @@ from aftercast_cli.output import say
 
 if TYPE_CHECKING:
     from aftercast.home import Home
-    from pipelines.runner import RunReport
+    from pipelines.run_report import RunReport
 
 app = typer.Typer()
 

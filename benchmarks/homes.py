@@ -17,7 +17,7 @@ from aftercast.breakers.records.saving import Changeset, save_breakers
 from aftercast.breakers.records.theses import set_thesis
 from aftercast.breakers.rules.validation import make_breaker
 from aftercast.clock import naive
-from aftercast.home import SETTINGS_FILE, Home
+from aftercast.home import Home
 from aftercast.hypotheses.grammar import read_sentence
 from aftercast.hypotheses.records import register
 from aftercast.market.importing import import_prices
@@ -25,6 +25,7 @@ from aftercast.market.instruments import Directory
 from aftercast.market.series import PriceSeries
 from aftercast.skips.drafts import SkipDraft
 from aftercast.skips.records import add_skips
+from aftercast.store.layout import SETTINGS_FILE
 from benchmarks import workload
 from benchmarks.workload import BACKFILLED, EVENING, Size
 

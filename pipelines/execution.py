@@ -16,7 +16,7 @@ from pipelines.jobs import JOB_NAMES
 from pipelines.partitions import range_tags
 
 if TYPE_CHECKING:
-    from pipelines.runner import Listener, RunReport
+    from pipelines.run_report import Listener, RunReport
 
 
 class _StepWatcher(logging.Handler):

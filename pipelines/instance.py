@@ -10,7 +10,8 @@ import sqlalchemy as sa
 
 from aftercast.errors import AftercastError
 from aftercast.files import replace_file
-from aftercast.home import INSTANCE_FOLDER, Home
+from aftercast.home import Home
+from aftercast.store.layout import INSTANCE_FOLDER
 from pipelines.cluster import require_cluster
 
 if TYPE_CHECKING:

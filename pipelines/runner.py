@@ -1,29 +1,13 @@
 """Carrying out plans in this process, as real runs on the home's Dagster instance."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import date
 
-from aftercast.errors import AftercastError
 from aftercast.home import Home
 from pipelines import planner
 from pipelines.planner import Plan
-
-# Told the name of each asset as it starts, how many are finished, and how many there are.
-Listener = Callable[[str, int, int], None]
-
-
-@dataclass
-class RunReport:
-    plans: list[Plan] = field(default_factory=list)
-    summaries: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    # One line for each asset that failed. The others, unless downstream of it, still ran.
-    failures: list[str] = field(default_factory=list)
-
-    def raise_failures(self) -> None:
-        if self.failures:
-            raise AftercastError("\n".join(self.failures))
+from pipelines.run_report import Listener, RunReport
 
 
 def run_outstanding(

@@ -15,8 +15,9 @@ from pathlib import Path
 from aftercast import daemon
 from aftercast.clock import format_time
 from aftercast.errors import AftercastError
-from aftercast.home import INSTANCE_FOLDER, Home
+from aftercast.home import Home
 from aftercast.market.series import FeedDown
+from aftercast.store.layout import INSTANCE_FOLDER
 from aftercast.store.locks import Busy
 from pipelines.dagster_dev import GRACE_SECONDS
 from pipelines.instance import instance_folder, packaged_file

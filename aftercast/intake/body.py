@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from aftercast.intake import limits
 from aftercast.intake.cells import tidy, tidy_texts
 from aftercast.intake.grid import Grid
 from aftercast.intake.header import key, names_in
 from aftercast.intake.numbers import CURRENCY
+from aftercast.parsing import limits
 
 _TOTAL = re.compile(r"(?i:(?:grand |sub-? ?|portfolio )?totals?|totale|totaal|summe|gesamt)\b")
 # In capitals these are tickers.

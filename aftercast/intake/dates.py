@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from aftercast.intake.cells import Undecided, Unreadable, means_nothing
 from aftercast.intake.options import DateOrder
-from aftercast.intake.text import quote
+from aftercast.parsing.text import quote
 
 # A text's meaning under each order that makes it a date. One that needs no order has the key None.
 Readings = dict[DateOrder | None, date]

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from aftercast.errors import InputError
-from aftercast.intake import limits
 from aftercast.intake.grid import Grid
+from aftercast.parsing import limits
 
 # How many of the wanted fields the best of some rows names.
 Scorer = Callable[[Sequence[Sequence[object]]], int]

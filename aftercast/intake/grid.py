@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from aftercast.intake import limits
+from aftercast.parsing import limits
 
 
 @dataclass

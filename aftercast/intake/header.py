@@ -10,7 +10,7 @@ from aftercast.intake.cells import as_text, tidy
 from aftercast.intake.fields import Field
 from aftercast.intake.numbers import CURRENCY
 from aftercast.intake.options import ReadOptions
-from aftercast.intake.text import quote
+from aftercast.parsing.text import quote
 
 SEARCHED_ROWS = 100
 # Remarks that do not change what a column holds. "(weeks)" and "(000s)" do, and are not here.

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from aftercast.errors import InputError
-from aftercast.intake import limits
 from aftercast.intake.delimited import Scorer
-from aftercast.intake.documents import parse_json
 from aftercast.intake.fields import Field
 from aftercast.intake.grid import Grid, from_records
+from aftercast.parsing import limits
+from aftercast.parsing.documents import parse_json
 
 _START = re.compile(r'\s*(?:(?://[^\n]*+|/\*(?s:.*?)\*/)\s*+)*+(?:\{\s*["}/]|\[\s*[\[{\]/])')
 _OBJECT_LINE = re.compile(r"^\{.*\}[ \t]*\n\s*^\{", re.MULTILINE)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from aftercast.intake.cells import Undecided, Unreadable, means_nothing
 from aftercast.intake.fields import Field
 from aftercast.intake.options import DecimalMark
-from aftercast.intake.text import quote
+from aftercast.parsing.text import quote
 
 CURRENCY = (
     r"(?:US|CA|AU|HK|NZ|NT|[CASR])?\$|[€£¥₹₩₪₺₽₿円元]|(?i:USDT|USDC|USD|EUR|GBP|GBX|JPY|CHF|CAD|AUD|"

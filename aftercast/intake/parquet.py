@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from aftercast.errors import InputError
-from aftercast.intake import limits
 from aftercast.intake.grid import Grid
-from aftercast.intake.text import Content
+from aftercast.parsing import limits
+from aftercast.parsing.text import Content
 
 
 def read_parquet(content: Content) -> Grid:

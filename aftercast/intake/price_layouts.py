@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from aftercast.intake import limits
 from aftercast.intake.cells import as_text, tidy
 from aftercast.intake.dates import readings
 from aftercast.intake.fields import Field
 from aftercast.intake.grid import Grid
 from aftercast.intake.header import SEARCHED_ROWS, Matcher, key, names_in
+from aftercast.parsing import limits
 
 
 def _names(text: str) -> tuple[str, ...]:

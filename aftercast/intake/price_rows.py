@@ -13,14 +13,14 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from aftercast.errors import InputError
-from aftercast.intake import limits
 from aftercast.intake.cells import Unreadable
 from aftercast.intake.fields import Rejected, Table
 from aftercast.intake.header import Matcher, key
 from aftercast.intake.options import ReadOptions
 from aftercast.intake.price_layouts import FIELDS, NUMBERS, is_nasdaq, straighten
 from aftercast.intake.tables import header_notes, load_grid, read_grid
-from aftercast.intake.text import Content, quote
+from aftercast.parsing import limits
+from aftercast.parsing.text import Content, quote
 from aftercast.wording import counted
 
 _DAY = r"^(19|20|21)\d\d-\d\d-\d\d"

@@ -16,11 +16,11 @@ from aftercast.intake.options import ReadOptions, TradingDay
 from aftercast.intake.price_faults import reject
 from aftercast.intake.price_layouts import NUMBERS, holds_snapshots, is_as_traded
 from aftercast.intake.price_rows import EVENTS, PriceRows, read_rows
-from aftercast.intake.text import Source, load, quote
 from aftercast.intake.trading_dates import trading_dates
 from aftercast.market.markets import US, currency_code, market_of
 from aftercast.market.series import PriceSeries
 from aftercast.market.symbols import normalise
+from aftercast.parsing.text import Source, load, quote
 from aftercast.settings.model import Settings
 
 _HOURLY_COLUMNS = ("time", "open", "high", "low", "close", "volume")

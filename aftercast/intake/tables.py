@@ -10,20 +10,20 @@ from itertools import compress
 from typing import Any
 
 from aftercast.errors import InputError
-from aftercast.intake import limits
 from aftercast.intake.body import Body, check_lengths, take_body
 from aftercast.intake.cells import Undecided, Unreadable, as_text
 from aftercast.intake.dates import DateColumn
 from aftercast.intake.delimited import read_delimited
-from aftercast.intake.documents import read_document
 from aftercast.intake.fields import Field, Rejected, Row, Table
 from aftercast.intake.grid import Grid
 from aftercast.intake.header import Matcher, key, names_in
 from aftercast.intake.json_tables import from_document, looks_like_json, read_json
 from aftercast.intake.numbers import MARK_NAMES, NumberColumn
 from aftercast.intake.options import DateOrder, ReadOptions
-from aftercast.intake.text import Source, decode, load, quote
 from aftercast.intake.workbook import read_workbook
+from aftercast.parsing import limits
+from aftercast.parsing.documents import read_document
+from aftercast.parsing.text import Source, decode, load, quote
 
 __all__ = ["Field", "ReadOptions", "Rejected", "Row", "Table", "read_table"]
 

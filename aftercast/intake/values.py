@@ -9,7 +9,7 @@ from aftercast.intake.dates import DateColumn
 from aftercast.intake.fields import Field
 from aftercast.intake.numbers import NumberColumn
 from aftercast.intake.options import ReadOptions
-from aftercast.intake.text import quote
+from aftercast.parsing.text import quote
 
 
 def read_number(value: object, options: ReadOptions | None = None) -> float | None:

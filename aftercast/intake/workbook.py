@@ -6,10 +6,10 @@ import zipfile
 import zlib
 
 from aftercast.errors import InputError
-from aftercast.intake import limits
 from aftercast.intake.delimited import Scorer
 from aftercast.intake.grid import Grid
-from aftercast.intake.text import Content, quote
+from aftercast.parsing import limits
+from aftercast.parsing.text import Content, quote
 
 # The attributes of each cell that holds something. Formatting alone makes many that do not.
 _FILLED_CELL = re.compile(rb"<(?:\w+:)?c(?=[\s>])([^<>]*+)(?<!/)>(?!</)")

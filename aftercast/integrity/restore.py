@@ -13,10 +13,10 @@ from pathlib import Path, PureWindowsPath
 from aftercast import daemon
 from aftercast.errors import AftercastError, InputError
 from aftercast.files import sync_folder
-from aftercast.home import LEDGER_FILE, LEDGER_FILES, SETTINGS_FILE, WAREHOUSE_FOLDER
-from aftercast.integrity.backup import LABEL, is_whole, listed_files
 from aftercast.settings.reader import STARTER
+from aftercast.store.backup import LABEL, is_whole, listed_files
 from aftercast.store.format import FORMAT_VERSION
+from aftercast.store.layout import LEDGER_FILE, LEDGER_FILES, SETTINGS_FILE, WAREHOUSE_FOLDER
 from aftercast.store.locks import Busy, Locks
 
 # While this folder exists, what lies beside it is from a restore that did not finish.

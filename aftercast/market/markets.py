@@ -6,6 +6,7 @@ from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 from aftercast.errors import InputError
+from aftercast.exchanges import BY_SUFFIX
 
 EVERY_DAY = "24/7"
 # ISO 4217's code for "no currency": an unknown suffix is not assumed to be dollars.
@@ -30,54 +31,7 @@ class Market:
 
 US = Market("US", "USD", "America/New_York", "XNYS", "SPY")
 
-EXCHANGES = {
-    market.name: market
-    for market in (
-        Market("AS", "EUR", "Europe/Amsterdam", "XAMS", "^AEX"),
-        Market("AT", "EUR", "Europe/Athens", "ASEX", "GD.AT"),
-        Market("AX", "AUD", "Australia/Sydney", "XASX", "^AXJO"),
-        Market("BK", "THB", "Asia/Bangkok", "XBKK", "^SET.BK"),
-        Market("BO", "INR", "Asia/Kolkata", "XBOM", "^BSESN"),
-        Market("BR", "EUR", "Europe/Brussels", "XBRU", "^BFX"),
-        Market("CO", "DKK", "Europe/Copenhagen", "XCSE", "^OMXC25"),
-        Market("DE", "EUR", "Europe/Berlin", "XETR", "^GDAXI"),
-        Market("F", "EUR", "Europe/Berlin", "XFRA", "^GDAXI"),
-        Market("HE", "EUR", "Europe/Helsinki", "XHEL", "^OMXH25"),
-        Market("HK", "HKD", "Asia/Hong_Kong", "XHKG", "^HSI"),
-        Market("IR", "EUR", "Europe/Dublin", "XDUB", "^ISEQ"),
-        Market("IS", "TRY", "Europe/Istanbul", "XIST", "XU100.IS"),
-        Market("JK", "IDR", "Asia/Jakarta", "XIDX", "^JKSE"),
-        Market("JO", "ZAc", "Africa/Johannesburg", "XJSE", "^J203.JO"),
-        Market("KL", "MYR", "Asia/Kuala_Lumpur", "XKLS", "^KLSE"),
-        Market("KQ", "KRW", "Asia/Seoul", "XKRX", "^KQ11"),
-        Market("KS", "KRW", "Asia/Seoul", "XKRX", "^KS11"),
-        Market("L", "GBp", "Europe/London", "XLON", "^FTSE"),
-        Market("LS", "EUR", "Europe/Lisbon", "XLIS", "PSI20.LS"),
-        Market("MC", "EUR", "Europe/Madrid", "XMAD", "^IBEX"),
-        Market("MI", "EUR", "Europe/Rome", "XMIL", "FTSEMIB.MI"),
-        Market("MX", "MXN", "America/Mexico_City", "XMEX", "^MXX"),
-        Market("NS", "INR", "Asia/Kolkata", "XBOM", "^NSEI"),
-        Market("NZ", "NZD", "Pacific/Auckland", "XNZE", "^NZ50"),
-        Market("OL", "NOK", "Europe/Oslo", "XOSL", "OSEBX.OL"),
-        Market("PA", "EUR", "Europe/Paris", "XPAR", "^FCHI"),
-        Market("RO", "RON", "Europe/Bucharest", "XBSE", "TVBETETF.RO"),
-        Market("SA", "BRL", "America/Sao_Paulo", "BVMF", "^BVSP"),
-        Market("SI", "SGD", "Asia/Singapore", "XSES", "^STI"),
-        Market("SR", "SAR", "Asia/Riyadh", "XSAU", "^TASI.SR"),
-        Market("SS", "CNY", "Asia/Shanghai", "XSHG", "000001.SS"),
-        Market("ST", "SEK", "Europe/Stockholm", "XSTO", "^OMX"),
-        Market("SW", "CHF", "Europe/Zurich", "XSWX", "^SSMI"),
-        Market("SZ", "CNY", "Asia/Shanghai", "XSHG", "399001.SZ"),
-        Market("T", "JPY", "Asia/Tokyo", "XTKS", "^N225"),
-        Market("TA", "ILA", "Asia/Jerusalem", "XTAE", "^TA125.TA"),
-        Market("TO", "CAD", "America/Toronto", "XTSE", "^GSPTSE"),
-        Market("TW", "TWD", "Asia/Taipei", "XTAI", "^TWII"),
-        Market("TWO", "TWD", "Asia/Taipei", "XTAI", "^TWII"),
-        Market("V", "CAD", "America/Toronto", "XTSE", "^GSPTSE"),
-        Market("VI", "EUR", "Europe/Vienna", "XWBO", "^ATX"),
-        Market("WA", "PLN", "Europe/Warsaw", "XWAR", "WIG20.WA"),
-    )
-}
+EXCHANGES = {suffix: Market(suffix, *facts) for suffix, facts in BY_SUFFIX.items()}
 
 _INDEXES = {market.benchmark: market for market in EXCHANGES.values()} | dict.fromkeys(
     ("^GSPC", "^DJI", "^IXIC", "^NDX", "^RUT"), US

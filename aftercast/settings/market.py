@@ -3,8 +3,9 @@
 from pydantic import Field, field_validator
 
 from aftercast.errors import InputError
-from aftercast.market.markets import EXCHANGES
+from aftercast.exchanges import BY_SUFFIX
 from aftercast.settings.base import Section
+from aftercast.tickers import yahoo_spelling
 
 
 class MarketSettings(Section):
@@ -26,12 +27,9 @@ class MarketSettings(Section):
     @field_validator("aliases", "benchmarks")
     @classmethod
     def _name_symbols(cls, symbols: dict[str, str]) -> dict[str, str]:
-        # Imported here, since reading a symbol takes these settings.
-        from aftercast.market.symbols import normalise
-
         try:
             for symbol in symbols.values():
-                normalise(symbol)
+                yahoo_spelling(symbol)
         except InputError as error:
             raise ValueError(str(error).rstrip(".")) from None
         return symbols
@@ -40,6 +38,6 @@ class MarketSettings(Section):
     @classmethod
     def _name_markets(cls, benchmarks: dict[str, str]) -> dict[str, str]:
         for name in benchmarks:
-            if name.upper().lstrip(".") not in ("US", "CRYPTO", "OTHER", *EXCHANGES):
+            if name.upper().lstrip(".") not in ("US", "CRYPTO", "OTHER", *BY_SUFFIX):
                 raise ValueError(f"{name} is no market. Write US, CRYPTO or a suffix such as L")
         return benchmarks

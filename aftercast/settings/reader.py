@@ -21,7 +21,7 @@ STARTER = """\
 def read_settings(path: Path) -> Settings:
     if not path.exists() or path.read_bytes() == STARTER.encode():
         return Settings()
-    from aftercast.intake.documents import read_document
+    from aftercast.parsing.documents import read_document
 
     try:
         return Settings.model_validate(read_document(path) or {})

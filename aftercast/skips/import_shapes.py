@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from aftercast.errors import InputError
 from aftercast.intake.cells import as_text, tidy
-from aftercast.intake.documents import parse_json
 from aftercast.intake.grid import Grid, from_records
 from aftercast.intake.header import Matcher, key, names_in
+from aftercast.parsing.documents import parse_json
 
 _BODIES = ("episodebody", "content")
 

@@ -17,10 +17,10 @@ from aftercast.intake.fields import SYMBOL_NAMES, Field, Rejected, Row, Table, i
 from aftercast.intake.header import Matcher, key
 from aftercast.intake.options import ReadOptions
 from aftercast.intake.tables import load_grid, read_grid
-from aftercast.intake.text import Source, quote
 from aftercast.intake.values import read_number
 from aftercast.market.markets import US, market_of
 from aftercast.market.symbols import normalise
+from aftercast.parsing.text import Source, quote
 from aftercast.settings.model import Settings
 from aftercast.skips.drafts import PriceBasis, SkipDraft
 from aftercast.skips.import_shapes import split_clusters, unwrap_episodes

@@ -41,13 +41,13 @@ def add_hypothesis(
     Stocks, funds, indexes and commodities are refused. Write a little-known coin as a pair, like
     FOO-USD, and never a stock that way.
     """
-    from pipelines.operations import hypotheses
+    from pipelines.operations import backtests, hypotheses
 
     proposal = hypotheses.propose_hypothesis(home, text, since)
     if dry_run:
         summary = "\n".join(proposal.lines())
         return Added(hypothesis_id=None, new=False, summary=summary, status=[], failures=[])
-    done = hypotheses.add_hypothesis(home, proposal)
+    done = backtests.add_hypothesis(home, proposal)
     return Added(
         hypothesis_id=done.record.hypothesis_id,
         new=done.new,

@@ -11,9 +11,9 @@ import tomlkit
 
 from aftercast.errors import AftercastError, DamageError
 from aftercast.files import replace_file, sync_folder
-from aftercast.home import INSTANCE_FOLDER, LEDGER_FILES, SETTINGS_FILE
-from aftercast.intake.text import read_text
+from aftercast.parsing.text import read_text
 from aftercast.settings.storage import StorageSettings
+from aftercast.store.layout import INSTANCE_FOLDER, LEDGER_FILES, SETTINGS_FILE
 from aftercast.store.ownership import ID_FILE, home_id
 from resources.dagster_instance.local_storage import storage_folder
 

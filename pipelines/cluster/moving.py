@@ -13,12 +13,13 @@ import sqlalchemy as sa
 
 from aftercast import daemon
 from aftercast.errors import AftercastError
-from aftercast.home import INSTANCE_FOLDER, Home
-from aftercast.integrity.backup import write_backup
+from aftercast.home import Home
 from aftercast.registry import STAGES
 from aftercast.settings.storage import POSTGRES_PASSWORD, StorageSettings
 from aftercast.store import ownership
+from aftercast.store.backup import write_backup
 from aftercast.store.copying import copy_ledger, copy_tables
+from aftercast.store.layout import INSTANCE_FOLDER
 from aftercast.store.ledger import sqlite_ledger
 from aftercast.store.locks import Busy
 from aftercast.store.postgres import PostgresLedger
@@ -101,7 +102,7 @@ def _alone(home: Home) -> Iterator[sa.Connection]:
 def _back_up(home: Home) -> Path:
     backup = home.path / files.BACKUP_FILE
     backup.unlink(missing_ok=True)
-    if damaged := write_backup(home, home.ledger, backup).damaged:
+    if damaged := write_backup(home.path, home.settings, home.ledger, backup).damaged:
         raise AftercastError(f"{damaged[0]} is damaged. Run `aftercast verify --repair` first.")
     return backup
 

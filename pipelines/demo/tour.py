@@ -3,10 +3,12 @@
 from pathlib import Path
 
 from aftercast.errors import AftercastError
-from aftercast.home import SETTINGS_FILE, Home
+from aftercast.home import Home
+from aftercast.store.layout import SETTINGS_FILE
 from pipelines.demo import attribution, breakers, hypotheses, skips
 from pipelines.demo.market import BENCHMARK, NOW, SimulatedMarket
-from pipelines.runner import Listener, run_outstanding
+from pipelines.run_report import Listener
+from pipelines.runner import run_outstanding
 
 _PARTS = (skips, hypotheses, breakers, attribution)
 

@@ -14,11 +14,12 @@ from typing import Literal
 from aftercast.clock import real_now
 from aftercast.daemon import read_daemon
 from aftercast.errors import HOW_TO_RESTORE, AftercastError, DamageError
-from aftercast.home import SETTINGS_FILE, Home
+from aftercast.home import Home
 from aftercast.hypotheses.records import BINANCE, COINGECKO, load_hypotheses
 from aftercast.market.series import DailyFeed, FeedDown
 from aftercast.registry import ALERT_KINDS
 from aftercast.store import dispatch
+from aftercast.store.layout import SETTINGS_FILE
 from aftercast.store.tables.core import manifest
 from aftercast.store.warehouse import StoredFile
 from resources.failures import read_failures

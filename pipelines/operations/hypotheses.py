@@ -1,21 +1,18 @@
-"""Adding, resetting and voiding hypotheses. Nothing here prints, and a reset loads no pandas."""
+"""Reading, saving and resetting hypotheses. Nothing here starts a run, so a sensor can use it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from dataclasses import dataclass
+from datetime import date
 from functools import partial
 from typing import Any
 
 from aftercast.daemon import read_daemon
-from aftercast.engine.stages import Cadence
-from aftercast.errors import AftercastError, InputError
+from aftercast.errors import InputError
 from aftercast.home import Home
-from aftercast.hypotheses.coverage import coverage_of, read_coverage
 from aftercast.hypotheses.grammar import Reading, read_sentence
 from aftercast.hypotheses.records import (
     COINGECKO,
     FEEDS,
-    LIVE,
     Choice,
     Hypothesis,
     backtest_start,
@@ -27,8 +24,6 @@ from aftercast.hypotheses.records import (
 from aftercast.hypotheses.symbols import CHOSEN_BY_USER, kind_in_home
 from aftercast.hypotheses.theory import describe
 from aftercast.market.coins import COIN_ID, pair_of, split_pair
-from pipelines.planner import outstanding
-from pipelines.runner import Listener, RunReport, run_plans
 
 
 @dataclass(frozen=True)
@@ -111,14 +106,6 @@ def propose_hypothesis(
     return Proposal(reading, since, source or (COINGECKO if coins else None), sources)
 
 
-def add_hypothesis(
-    home: Home, proposal: Proposal, listener: Listener | None = None, verbose: bool = False
-) -> Registration:
-    """Saves it, and then backtests it with whatever prices can be had."""
-    number, new = save_hypothesis(home, proposal)
-    return registration_of(home, number, new, _check(home, listener, verbose).failures)
-
-
 def save_hypothesis(home: Home, proposal: Proposal) -> tuple[int, bool]:
     """Its number, and whether it is new. The next run backtests it."""
     text, theory = proposal.reading.text, proposal.reading.theory
@@ -166,42 +153,3 @@ def reset_hypothesis(home: Home, hypothesis_id: int, why: str | None = None) -> 
         f"Hypothesis {hypothesis_id} is archived with its log, and still counts as tried. "
         "To start afresh, add it again."
     )
-
-
-def void_hypothesis(home: Home, hypothesis_id: int, why: str | None = None) -> str:
-    """Withdraws a mistyped one, unless a live event has settled: that would hide evidence."""
-    record = get_hypothesis(home, hypothesis_id)
-    if record.voided:
-        return f"Hypothesis {hypothesis_id} is already void."
-    if record.registered_at + timedelta(hours=record.theory.outcome.hours) <= home.now():
-        _refuse_if_settled(home, hypothesis_id)
-    record_ending(home, record, "void", why)
-    return f"Hypothesis {hypothesis_id} is void. It has no results, and does not count as tried."
-
-
-def _refuse_if_settled(home: Home, number: int) -> None:
-    from aftercast.hypotheses import results
-
-    instead = f"`aftercast hypothesis reset {number}` archives it instead."
-    # An event that has settled counts whether or not anyone has looked.
-    _check(home).raise_failures()
-    if results.events(home, number, LIVE)["result"].isin(["confirmed", "refuted"]).any():
-        raise InputError(f"Hypothesis {number} has a settled live event, so it stays. {instead}")
-    record = get_hypothesis(home, number)
-    covered = {} if home.offline else read_coverage(home)
-    for symbol in record.theory.symbols:
-        if (coverage := coverage_of(record, symbol, covered)).state == "down":
-            raise AftercastError(
-                f"Whether a live event has settled cannot be told: {coverage.problem} "
-                f"Try later; or {instead}"
-            )
-
-
-def _check(home: Home, listener: Listener | None = None, verbose: bool = False) -> RunReport:
-    """Brings every result up to date, which one run of the latest partition does.
-
-    Marking the earlier partitions as done is most of a long run's time, and someone is waiting
-    for this one. That is left to the next `run` or to the catch-up sensor.
-    """
-    owed = [plan for plan in outstanding(home) if plan.cadence is Cadence.SIX_HOURLY]
-    return run_plans(home, [replace(plan, start=plan.end) for plan in owed], listener, verbose)

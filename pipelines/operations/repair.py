@@ -3,7 +3,8 @@
 from aftercast.home import Home
 from aftercast.integrity.checks import REPAIR, Finding, verify
 from aftercast.integrity.repair import set_aside
-from pipelines.runner import Listener, run_outstanding
+from pipelines.run_report import Listener
+from pipelines.runner import run_outstanding
 
 
 def repair(

@@ -7,7 +7,8 @@ from aftercast.registry import PRICE_STAGE
 from aftercast.skips.grader import SkipsGrader
 from aftercast.skips.records import reopen_skips
 from aftercast.skips.results import counterfactuals
-from pipelines.runner import Listener, RunReport, run_outstanding
+from pipelines.run_report import Listener, RunReport
+from pipelines.runner import run_outstanding
 
 
 def rescore_skips(

@@ -13,8 +13,8 @@ import sqlalchemy as sa
 from dagster._core.instance.ref import InstanceRef
 from dagster._serdes import ConfigurableClassData
 
-from aftercast.home import INSTANCE_FOLDER, SETTINGS_FILE
 from aftercast.settings.reader import read_settings
+from aftercast.store.layout import INSTANCE_FOLDER, SETTINGS_FILE
 from aftercast.store.ownership import ID_FILE
 from resources.dagster_instance.local_storage import internals_are_known
 

@@ -8,13 +8,8 @@ from contextlib import AbstractContextManager, contextmanager
 from aftercast.extras import require_extra
 from aftercast.home import Home
 from aftercast.mirror.ports import Database, Memory
-from resources.redaction import redact
-
-PASSWORD_NAME = "GRAPHITI_PASSWORD"
-TOKEN_NAME = "GRAPHITI_TOKEN"
 
 _NEEDED_BY = "The Graphiti mirror"
-_LONGEST_CAUSE = 300
 
 
 class GraphitiConnection:
@@ -39,15 +34,6 @@ class GraphitiConnection:
         from resources.graphiti.memory import open_memory
 
         return open_memory(self._home)
-
-
-def cause_of(error: BaseException | str, secret: str | None) -> str:
-    """A driver's error as one short sentence, without the secret."""
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    text = "no answer in time" if isinstance(error, TimeoutError) else str(error)
-    text = redact(text.replace(secret, "[secret]") if secret else text)
-    return (" ".join(text.split())[:_LONGEST_CAUSE].rstrip(".") or type(error).__name__) + "."
 
 
 def _silence(*names: str) -> None:

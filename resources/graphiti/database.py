@@ -12,9 +12,10 @@ from aftercast.home import Home
 from aftercast.mirror.ports import GraphDown, RecordRefused, Stored
 from aftercast.mirror.shapes import EDGE_NAME, RESULT_LABEL, SKIP_LABEL, Node, derived_id
 from resources.graphiti import drivers
-from resources.graphiti.connection import PASSWORD_NAME, cause_of
+from resources.graphiti.errors import cause_of
 
 T = TypeVar("T")
+PASSWORD_NAME = "GRAPHITI_PASSWORD"
 
 _NAMED_LIKE_OURS = """
     WHERE n.group_id = $group_id AND (n.name STARTS WITH $skips OR n.name STARTS WITH $results)

@@ -13,8 +13,9 @@ from mcp.types import CallToolResult, TextContent
 
 from aftercast.home import Home
 from aftercast.mirror.ports import GraphDown, NoAnswer, RecordRefused
-from resources.graphiti.connection import TOKEN_NAME, cause_of
+from resources.graphiti.errors import cause_of
 
+TOKEN_NAME = "GRAPHITI_TOKEN"
 TOOL = "add_memory"
 
 

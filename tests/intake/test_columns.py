@@ -4,8 +4,8 @@ import pytest
 
 from aftercast.errors import InputError
 from aftercast.intake.tables import Field, ReadOptions, read_table
-from aftercast.intake.text import Content
 from aftercast.intake.values import read_date, read_number
+from aftercast.parsing.text import Content
 
 
 def column(kind, *cells, separator=",", beside="", **options):

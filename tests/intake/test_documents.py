@@ -3,8 +3,8 @@ from datetime import date
 import pytest
 
 from aftercast.errors import InputError
-from aftercast.intake.documents import read_document
-from aftercast.intake.text import Content
+from aftercast.parsing.documents import read_document
+from aftercast.parsing.text import Content
 
 
 def read(name, text, encoding="utf-8"):

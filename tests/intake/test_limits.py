@@ -9,10 +9,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from aftercast.errors import InputError
-from aftercast.intake import limits
-from aftercast.intake.documents import read_document
 from aftercast.intake.tables import Field, read_table
-from aftercast.intake.text import Content
+from aftercast.parsing import limits
+from aftercast.parsing.documents import read_document
+from aftercast.parsing.text import Content
 
 FIELDS = [Field("ticker"), Field("price", "number")]
 SHEET = "xl/worksheets/sheet1.xml"

@@ -10,7 +10,7 @@ from aftercast.intake.file_names import symbol_in_name
 from aftercast.intake.options import ReadOptions
 from aftercast.intake.price_rows import read_any, read_clean
 from aftercast.intake.prices import PriceHints, price_files, read_prices
-from aftercast.intake.text import Content, load
+from aftercast.parsing.text import Content, load
 
 
 def read(data, symbol="ABC", **hints):

@@ -17,11 +17,11 @@ from hypothesis import strategies as st
 
 from aftercast.errors import AftercastError, InputError
 from aftercast.hypotheses.grammar import read_sentence
-from aftercast.intake.documents import read_document
 from aftercast.intake.prices import PriceHints, read_prices
 from aftercast.intake.tables import Field, ReadOptions, read_table
-from aftercast.intake.text import Content
 from aftercast.intake.values import read_date, read_number
+from aftercast.parsing.documents import read_document
+from aftercast.parsing.text import Content
 
 FIELDS = [
     Field("ticker", required=True),

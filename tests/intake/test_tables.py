@@ -10,7 +10,7 @@ import pytest
 
 from aftercast.errors import InputError
 from aftercast.intake.tables import Field, ReadOptions, read_table
-from aftercast.intake.text import Content
+from aftercast.parsing.text import Content
 
 FIELDS = [
     Field("ticker", synonyms=("symbol",), required=True),

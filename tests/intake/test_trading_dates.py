@@ -7,9 +7,9 @@ import pytest
 
 from aftercast.errors import InputError
 from aftercast.intake.prices import PriceHints, read_prices
-from aftercast.intake.text import Content
 from aftercast.market.calendars import trading_days
 from aftercast.market.markets import market_of
+from aftercast.parsing.text import Content
 
 NEW_YORK = "America/New_York"
 SPELLINGS = {

@@ -6,7 +6,6 @@ Parallax appends to the same file under the same lock, so neither format nor loc
 import hashlib
 import json
 import os
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,7 +15,7 @@ import rfc8785
 
 from aftercast.attribution.archive.folders import writing
 from aftercast.errors import DamageError
-from aftercast.files import private_opener
+from aftercast.files import locked, private_opener
 
 Row = dict[str, Any]
 
@@ -87,21 +86,6 @@ def appending(path: Path) -> Iterator[OpenLog]:
         locked(path, file),
     ):
         yield OpenLog(path, file)
-
-
-@contextmanager
-def locked(path: Path, file: BinaryIO) -> Iterator[None]:
-    if sys.platform == "win32":
-        from filelock import FileLock
-
-        with FileLock(path.with_suffix(".lock")):
-            yield
-    else:
-        import fcntl
-
-        # Closing the file releases it, also when the process is killed.
-        fcntl.flock(file, fcntl.LOCK_EX if file.writable() else fcntl.LOCK_SH)
-        yield
 
 
 def _refuse_odd_file(path: Path) -> None:

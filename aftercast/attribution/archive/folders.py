@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from aftercast.errors import AftercastError, InputError
 from aftercast.home import Home
+from aftercast.store.layout import CHAINS_FOLDER, REPORTS_FOLDER, VIEWS_FOLDER, find_archive
 
 # Each `attribute` run leaves a chain without weights, under a name that starts like this.
 OWN_CHAIN_PREFIX = "aftercast-attribution-"
@@ -60,36 +61,18 @@ class Folders:
 
 def own_folders(home: Home) -> Folders:
     """Return the home's folders, the only ones that `view add` and `view record` write to."""
-    return Folders(home.path / "house-view", home.path / "reasoning-chains")
+    return Folders(home.path / VIEWS_FOLDER, home.path / CHAINS_FOLDER)
 
 
 def reports_folder(home: Home) -> Path:
-    return home.path / "reports"
+    return home.path / REPORTS_FOLDER
 
 
 def find_folders(
     home: Home, view_dir: Path | None = None, chains_dir: Path | None = None
 ) -> Folders:
     """Choose folders by argument, Parallax's variable, setting, Parallax's default, then home."""
-    rules, own = home.settings.attribution, own_folders(home)
-
-    def choose(given: Path | None, variable: str, setting: str | None, usual: str) -> Path | None:
-        if given:
-            if not given.expanduser().is_dir():
-                raise InputError(f"There is no folder {given}.")
-            return given.expanduser().absolute()
-        if rules.use_parallax and os.environ.get(variable):
-            return Path(os.environ[variable]).expanduser().absolute()
-        if setting:
-            return home.path / Path(setting).expanduser()
-        parallax = Path.home() / ".parallax" / usual
-        return parallax if rules.use_parallax and parallax.is_dir() else None
-
-    views = choose(view_dir, "PARALLAX_HOUSE_VIEW_DIR", rules.view_dir, "active-house-view")
-    chains = choose(
-        chains_dir, "PARALLAX_REASONING_CHAINS_DIR", rules.chains_dir, "reasoning-chains"
-    )
-    return Folders(views or own.views, chains or own.chains)
+    return Folders(*find_archive(home.path, home.settings.attribution, view_dir, chains_dir))
 
 
 def file_name(text: str) -> str:

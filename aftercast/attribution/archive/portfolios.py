@@ -31,10 +31,10 @@ from aftercast.clock import format_time
 from aftercast.errors import InputError
 from aftercast.files import write_private
 from aftercast.home import Home
-from aftercast.intake import text
 from aftercast.intake.fields import SYMBOL_NAMES
 from aftercast.intake.tables import Field, ReadOptions, Table, read_table
 from aftercast.market.symbols import normalise
+from aftercast.parsing import text
 from aftercast.wording import first_few
 
 _WEIGHT_NAMES = ("target weight", "portfolio weight", "weight pct", "allocation", "wt", "percent")

@@ -14,7 +14,7 @@ FIRST_YEAR, LAST_YEAR = 1950, 2196
 
 
 def load(path: Path) -> Mapping[Any, Any]:
-    from aftercast.intake.documents import read_document
+    from aftercast.parsing.documents import read_document
 
     # Opening a pipe or a device would wait for ever.
     if path.exists() and not path.is_file():

@@ -23,8 +23,8 @@ from aftercast.breakers.rules.holdings import Holding
 from aftercast.errors import InputError
 from aftercast.files import write_output
 from aftercast.home import Home
-from aftercast.intake.documents import read_document
 from aftercast.market.instruments import Directory
+from aftercast.parsing.documents import read_document
 
 _MANUAL_ONLY = ("status", "statusSetAt", "statusSetBy", "reviewCadenceDays")
 

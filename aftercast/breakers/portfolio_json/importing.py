@@ -27,10 +27,10 @@ from aftercast.breakers.records.holdings import load_holdings
 from aftercast.breakers.rules.holdings import FairValue, Holding
 from aftercast.errors import InputError
 from aftercast.home import Home
-from aftercast.intake.documents import read_document
 from aftercast.market.instruments import Directory
 from aftercast.market.markets import market_of
 from aftercast.market.symbols import normalise
+from aftercast.parsing.documents import read_document
 from aftercast.store.tables.breakers import portfolio_files
 
 FILE = "file"

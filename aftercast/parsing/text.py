@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from aftercast.errors import InputError, UsageError
-from aftercast.intake import limits
+from aftercast.parsing import limits
 
 
 @dataclass(frozen=True)

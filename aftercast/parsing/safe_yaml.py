@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import yaml
 
 from aftercast.errors import InputError
-from aftercast.intake import limits
-from aftercast.intake.text import quote
+from aftercast.parsing import limits
+from aftercast.parsing.text import quote
 
 if TYPE_CHECKING:
     _Base = yaml.SafeLoader

@@ -7,8 +7,8 @@ from collections import Counter
 from typing import Any
 
 from aftercast.errors import InputError
-from aftercast.intake import limits
-from aftercast.intake.text import Source, decode, load, quote
+from aftercast.parsing import limits
+from aftercast.parsing.text import Source, decode, load, quote
 
 # An unclosed string or comment runs to its end, so that no text is ever scanned twice.
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
@@ -36,7 +36,7 @@ def read_document(source: Source, encoding: str | None = None) -> Any:
     starts_as_json = text.lstrip().startswith(("{", "[", "//", "/*"))
     if suffix == ".json" or (starts_as_json and suffix not in (".yaml", ".yml")):
         return parse_json(text, origin)
-    from aftercast.intake.safe_yaml import parse_yaml
+    from aftercast.parsing.safe_yaml import parse_yaml
 
     try:
         return parse_yaml(text, origin)

@@ -14,15 +14,22 @@ from pathlib import Path
 
 import tomlkit
 
-from aftercast.attribution.archive.audit import locked
-from aftercast.attribution.archive.folders import find_folders, own_folders, reports_folder
 from aftercast.clock import format_time, real_now
 from aftercast.errors import AftercastError, DamageError
-from aftercast.files import sync_folder
-from aftercast.home import LEDGER_FILE, SETTINGS_FILE, WAREHOUSE_FOLDER, Home
-from aftercast.intake.text import read_text
+from aftercast.files import locked, sync_folder
+from aftercast.parsing.text import read_text
+from aftercast.settings.model import Settings
 from aftercast.store.copying import copy_ledger
 from aftercast.store.format import migrate, stored_version
+from aftercast.store.layout import (
+    CHAINS_FOLDER,
+    LEDGER_FILE,
+    REPORTS_FOLDER,
+    SETTINGS_FILE,
+    VIEWS_FOLDER,
+    WAREHOUSE_FOLDER,
+    find_archive,
+)
 from aftercast.store.ledger import Ledger, sqlite_ledger
 
 LABEL = "aftercast-backup.json"
@@ -32,44 +39,44 @@ _IN_URLS = re.compile(r"""(://)(?:[^\s"']*@)?([^\s"'?]*)(?:\?[^\s"']*)?""")
 
 
 @dataclass(frozen=True)
-class Saved:
+class LeftOut:
     # Warehouse files that were missing or damaged, and so left out.
     damaged: list[str]
     # Folders of views and chains that the home uses but does not hold.
     elsewhere: list[Path]
 
 
-def write_backup(home: Home, ledger: Ledger, target: Path) -> Saved:
+def write_backup(home: Path, settings: Settings, ledger: Ledger, target: Path) -> LeftOut:
     """The ledger is given apart, as before a migration it is of a format that the home refuses."""
     if target.exists():
         raise AftercastError(f"{target} exists already. Name a new file.")
     if not target.parent.is_dir():
         raise AftercastError(f"There is no folder {target.parent}.")
-    inside, elsewhere = _folders(home)
+    inside, elsewhere = _folders(home, settings)
     with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=target.parent) as scratch:
         snapshot, draft = Path(scratch, LEDGER_FILE), Path(scratch, "backup.zip")
         version, damaged = _copy_ledger(ledger, snapshot), []
         draft.touch(mode=0o600)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-            archive.writestr(SETTINGS_FILE, _portable_settings(home.path / SETTINGS_FILE))
+            archive.writestr(SETTINGS_FILE, _portable_settings(home / SETTINGS_FILE))
             archive.write(snapshot, LEDGER_FILE)
             # A run may replace these meanwhile, but a replaced file is kept for an hour.
             for name, checksum in listed_files(snapshot):
-                path = home.path / WAREHOUSE_FOLDER / name
+                path = home / WAREHOUSE_FOLDER / name
                 content = path.read_bytes() if path.is_file() else b""
                 if hashlib.sha256(content).hexdigest() == checksum:
                     archive.writestr(f"{WAREHOUSE_FOLDER}/{name}", content, zipfile.ZIP_STORED)
                 else:
                     damaged.append(name)
             for path in _files_at_rest(inside):
-                archive.write(path, path.relative_to(home.path).as_posix())
+                archive.write(path, path.relative_to(home).as_posix())
             label = {"format": version, "at": format_time(real_now()), "damaged": damaged}
             archive.writestr(LABEL, json.dumps(label))
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
         draft.replace(target)
         sync_folder(target.parent)
-    return Saved(damaged, elsewhere)
+    return LeftOut(damaged, elsewhere)
 
 
 def listed_files(ledger_file: Path) -> list[tuple[str, str]]:
@@ -111,15 +118,15 @@ def _copy_pages(source: sqlite3.Connection, target: Path) -> None:
         raise DamageError("The ledger is damaged, so no backup was made. See `aftercast verify`.")
 
 
-def _folders(home: Home) -> tuple[list[Path], list[Path]]:
+def _folders(home: Path, settings: Settings) -> tuple[list[Path], list[Path]]:
     """Those of views, chains and reports: the ones within the home, and the ones outside it."""
-    own, used = own_folders(home), find_folders(home)
-    named = (own.views, own.chains, reports_folder(home), used.views, used.chains)
+    own = (home / name for name in (VIEWS_FOLDER, CHAINS_FOLDER, REPORTS_FOLDER))
+    named = (*own, *find_archive(home, settings.attribution))
     folders = list(dict.fromkeys(Path(os.path.normpath(folder)) for folder in named))
-    root = Path(os.path.normpath(home.path))
+    root = Path(os.path.normpath(home))
     inside = [folder for folder in folders if root in folder.parents]
     elsewhere = [folder for folder in folders if folder not in inside]
-    return [home.path / folder.relative_to(root) for folder in inside], elsewhere
+    return [home / folder.relative_to(root) for folder in inside], elsewhere
 
 
 def _files_at_rest(folders: list[Path]) -> Iterator[Path]:
