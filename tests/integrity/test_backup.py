@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from aftercast.integrity import backup as backups
 from aftercast.integrity.restore import STAGING
+from aftercast.store import backup as backups
 from pipelines.runner import run_outstanding
 from tests.conftest import Cli
 from tests.integrity.homes import contents, execute, file_of, findings, flip_a_bit, tables
