@@ -1,25 +1,16 @@
-"""Dagster's Celery executor, made to outlast its workers.
+"""Handing a run's steps to workers, and seeing each one through even if its worker dies.
 
-Its loop hands out each step once the steps before it are done. Different assets write different
-tables, under different locks, so they compute at the same time.
+Different assets write different tables, under different locks, so they compute at the same time.
 """
 
 import socket
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import closing, suppress
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 
 import dagster as dg
 from celery.exceptions import TaskRevokedError
-from dagster._core.events import EngineEventData
-from dagster._core.execution.plan.objects import StepFailureData, UserFailureData
-from dagster._core.execution.retries import RetryMode
-from dagster._core.executor.in_process import InProcessExecutor
-from dagster_celery.core_execution_loop import core_celery_execution_loop
-from dagster_celery.executor import CeleryExecutor
-from dagster_postgres import PostgresEventLogStorage
 
 from aftercast.home import Home
 from aftercast.store.locks import Busy
@@ -27,6 +18,12 @@ from assets.metadata import WARNINGS
 from pipelines.cluster import steps
 from pipelines.cluster.broker import Broker, BrokerDown
 from pipelines.cluster.steps import DECLINED, WORKER, History, Order
+from resources.dagster_instance.execution import (
+    ReadyStep,
+    StepResult,
+    delegating_executor,
+    execute_step,
+)
 from resources.store import Store
 
 # A step that so many workers died of, say for lack of memory, is not given to another.
@@ -39,40 +36,26 @@ _computing_here = threading.Lock()
 
 
 def workers_executor(store: Store) -> dg.ExecutorDefinition:
-    @dg.executor(name="workers")
-    def workers(context: dg.InitExecutorContext) -> Any:
-        # Workers cannot report to an instance that only this machine has.
-        if isinstance(context.instance.event_log_storage, PostgresEventLogStorage):
-            return _WorkersExecutor(store)
-        return InProcessExecutor(RetryMode.DISABLED)
-
-    return workers
-
-
-class _WorkersExecutor(CeleryExecutor):  # type: ignore[misc]
-    def __init__(self, store: Store) -> None:
-        # The loop makes a Celery app of its own, only to read its defaults.
-        super().__init__(RetryMode.DISABLED, broker="memory://", backend="cache+memory://")
-        self._store = store
-
-    def execute(self, plan_context: Any, execution_plan: Any) -> Iterator[dg.DagsterEvent]:
-        store = self._store
+    @contextmanager
+    def direct(run_id: str) -> Iterator[Callable[[ReadyStep], StepResult]]:
         with store.open() as home, closing(Broker(home)) as broker:
 
-            def submit(_: Any, run: Any, step: Any, *rest: Any) -> _Delegated:
-                known, outlook = dg.serialize_value(rest[-1]), steps.outlook(home, step.key)
-                order = Order(run.run_id, step.key, known, store.now, store.offline, outlook)
-                return _Delegated(home, broker, run.for_step(step), order)
+            def hand_over(step: ReadyStep) -> _Delegated:
+                outlook = steps.outlook(home, step.key)
+                order = Order(run_id, step.key, step.known_state, store.now, store.offline, outlook)
+                return _Delegated(home, broker, step, order)
 
-            with home.lock(steps.run_lock(plan_context.run_id)):
-                yield from core_celery_execution_loop(plan_context, execution_plan, submit)
+            with home.lock(steps.run_lock(run_id)):
+                yield hand_over
+
+    return delegating_executor("workers", direct)
 
 
 class _Delegated:
-    """A step that was handed over, in the shape of the Celery result that the loop polls."""
+    """A step that was handed over. Each poll sends it again, or does it here, if it must."""
 
-    def __init__(self, home: Home, broker: Broker, context: Any, order: Order) -> None:
-        self._home, self._broker, self._context, self._order = home, broker, context, order
+    def __init__(self, home: Home, broker: Broker, step: ReadyStep, order: Order) -> None:
+        self._home, self._broker, self._step, self._order = home, broker, step, order
         self._sent_at: list[float] = []
         self._deaths = 0
         self._revoked = False
@@ -101,7 +84,8 @@ class _Delegated:
         died = len(begun) > self._deaths
         self._deaths = len(begun)
         if self._deaths >= MOST_DEATHS:
-            self._fail(f"Its workers died, one after another: {', '.join(begun)}.")
+            cause = f"Its workers died, one after another: {', '.join(begun)}."
+            self._step.fail("workers died", cause)
             return
         if died:
             self._warn(f"{begun[-1]} died while working on {self._order.step}, which starts again.")
@@ -124,12 +108,13 @@ class _Delegated:
         return time.monotonic() - self._sent_at[-1] > RESEND_SECONDS and not self._broker.queued()
 
     def _do_it_here(self) -> None:
+        step = self._step
         with _computing_here:
-            steps.sign(self._order, self._context.instance, WORKER, socket.gethostname())
-            steps.carry_out(self._order, self._context.job.get_definition(), self._context.instance)
+            steps.sign(self._order, step.instance, WORKER, socket.gethostname())
+            execute_step(step.instance, self._order.run_id, step.key, step.known_state, step.job)
 
     def _history(self) -> History:
-        return History.of(self._order, self._context.instance)
+        return History.of(self._order, self._step.instance)
 
     def _result(self, history: History) -> list[dg.DagsterEvent]:
         """The step's last materialization, which holds what it has to tell the user."""
@@ -138,13 +123,9 @@ class _Delegated:
             after_storage_id=history.records[0].storage_id,
             before_storage_id=history.records[-1].storage_id,
         )
-        records = self._context.instance.fetch_materializations(found, limit=1).records
+        records = self._step.instance.fetch_materializations(found, limit=1).records
         own = [record for record in records if record.run_id == self._order.run_id]
         return [record.event_log_entry.get_dagster_event() for record in own]
 
     def _warn(self, text: str) -> None:
-        dg.DagsterEvent.engine_event(self._context, text, EngineEventData({WARNINGS: text}))
-
-    def _fail(self, cause: str) -> None:
-        failure = StepFailureData(None, UserFailureData("workers died", cause))  # type: ignore[no-untyped-call]
-        dg.DagsterEvent.step_failure_event(self._context, failure, cause)
+        self._step.report(text, {WARNINGS: text})

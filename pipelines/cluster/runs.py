@@ -7,13 +7,12 @@ from dataclasses import replace
 from typing import Any
 
 import dagster as dg
-from dagster._core.definitions.job_base import InMemoryJob
-from dagster._core.execution.api import execute_run_iterator
 
 from aftercast.registry import REPORT_STAGE
 from pipelines.jobs import JOB_NAMES
 from pipelines.partitions import range_tags
 from pipelines.planner import Plan
+from resources.dagster_instance.execution import run_events
 
 
 def run_on_workers(
@@ -50,7 +49,7 @@ def _side_by_side(
                 tags=range_tags(plan),
                 asset_selection=keys,
             )
-            runs[run.run_id] = _in_background(execute_run_iterator(InMemoryJob(job), run, instance))
+            runs[run.run_id] = _in_background(run_events(instance, run, job))
         for run_id, events in runs.items():
             yield run_id, events.result()
     except KeyboardInterrupt:

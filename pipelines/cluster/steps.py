@@ -9,15 +9,11 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 import dagster as dg
-from dagster._core.definitions.job_base import InMemoryJob
-from dagster._core.events import EngineEventData
-from dagster._core.execution.api import create_execution_plan, execute_plan_iterator
-from dagster._core.execution.plan.state import KnownExecutionState
-from dagster_celery.core_execution_loop import DELEGATE_MARKER
 
 from aftercast.home import Home
 from aftercast.registry import STAGES
 from aftercast.store.locks import Busy
+from resources.dagster_instance.execution import report_receipt
 
 # The metadata of the event with which a step is begun, or turned down: by whom.
 WORKER, DECLINED = "worker", "declined by"
@@ -25,7 +21,6 @@ WORKER, DECLINED = "worker", "declined by"
 _Type = dg.DagsterEventType
 _ENDINGS = {_Type.STEP_SUCCESS, _Type.STEP_FAILURE, _Type.STEP_SKIPPED}
 _TELLING = {_Type.ENGINE_EVENT, _Type.STEP_OUTPUT, _Type.ASSET_CHECK_EVALUATION, *_ENDINGS}
-_SILENT = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 @dataclass(frozen=True)
@@ -93,20 +88,5 @@ def is_wanted(home: Home, order: Order, instance: dg.DagsterInstance) -> bool:
 
 
 def sign(order: Order, instance: dg.DagsterInstance, role: str, name: str) -> None:
-    instance.report_engine_event(
-        f"{'Begun' if role == WORKER else 'Declined'} by {name}.",
-        instance.get_run_by_id(order.run_id),
-        EngineEventData({role: name}, marker_end=DELEGATE_MARKER),
-        step_key=order.step,
-    )
-
-
-def carry_out(order: Order, job: dg.JobDefinition, instance: dg.DagsterInstance) -> None:
-    """`job` is the run's own: only the assets that were selected. Hold the order's lock."""
-    run = instance.get_run_by_id(order.run_id)
-    assert run is not None
-    config = {**run.run_config, **_SILENT}
-    known = dg.deserialize_value(order.known_state, KnownExecutionState)
-    plan = create_execution_plan(job, config, [order.step], known)
-    for _ in execute_plan_iterator(plan, InMemoryJob(job), run, instance, run_config=config):
-        pass
+    message = f"{'Begun' if role == WORKER else 'Declined'} by {name}."
+    report_receipt(instance, order.run_id, order.step, message, {role: name})

@@ -19,6 +19,7 @@ from pipelines.cluster import steps
 from pipelines.cluster.broker import SILENCE_SECONDS, TASK, Broker, BrokerDown
 from pipelines.cluster.steps import DECLINED, WORKER, Order
 from pipelines.instance import open_instance
+from resources.dagster_instance.execution import execute_step
 
 # Celery's objection to root is about pickled messages, and these are JSON.
 warnings.filterwarnings("ignore", category=SecurityWarning)
@@ -74,7 +75,7 @@ class Worker:
         steps.sign(order, instance, WORKER, self.name)
         self._announce(order.step)
         self._tell(f"Began {label}.")
-        steps.carry_out(order, job, instance)
+        execute_step(instance, order.run_id, order.step, order.known_state, job)
         self._tell(f"Ended {label}.")
 
     def _announce(self, asset: str | None = None) -> None:

@@ -11,6 +11,7 @@ from resources.dagster_instance import pruning
 from tests.cluster.desk import graded, green
 from tests.cluster.servers import POSTGRES_PASSWORD
 from tests.integrity.world import EARLY, FIRST_RECORDS, LATE, LATER_RECORDS, SETTINGS
+from tests.scale import runs
 
 pytestmark = pytest.mark.cluster
 
@@ -112,4 +113,6 @@ def test_the_stock_storage_takes_over_when_dagster_differs(pair, monkeypatch):
     )
     with closing(shared.open()) as home, open_instance(home) as instance:
         assert type(instance.event_log_storage).__name__ == "PostgresEventLogStorage"
-    assert green(shared) == before
+        assert green(shared) == before
+        runs.run(instance, 0, 4)
+        assert runs.colours(instance, runs.grades) == (runs.days(0, 4), [])
