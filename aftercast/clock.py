@@ -5,6 +5,8 @@ from datetime import UTC, date, datetime, time, timedelta
 from aftercast.errors import UsageError
 
 DAY = timedelta(days=1)
+# From midnight UTC until every exchange has closed, and the day is done.
+DAY_DONE_AFTER = timedelta(hours=22)
 
 
 def real_now() -> datetime:
@@ -45,3 +47,8 @@ def format_time(moment: datetime) -> str:
 def readable_time(moment: datetime) -> str:
     """Write a time for a sentence. Data uses `format_time`."""
     return f"{as_utc(moment):%Y-%m-%d %H:%M} UTC"
+
+
+def backoff(failures: int, first: float, longest: float) -> float:
+    """Return the wait after so many failures in a row: `first`, doubling up to `longest`."""
+    return min(first * 2.0 ** min(max(failures - 1, 0), 32), longest)

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from aftercast.clock import as_utc, real_now
+from aftercast.clock import as_utc, backoff, real_now
 from aftercast.home import Home
 from aftercast.market.series import FeedDown
 from resources.redaction import keep_secret
@@ -45,7 +45,7 @@ class Patience:
 
     def pause_after(self, attempt: int) -> float:
         """The pause after failed attempt number `attempt`, counted from 1."""
-        return min(self.backoff * 2.0 ** (attempt - 1), self.longest_wait)
+        return backoff(attempt, self.backoff, self.longest_wait)
 
 
 class Outage:

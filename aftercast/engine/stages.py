@@ -10,7 +10,7 @@ from datetime import UTC, date, datetime, timedelta
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
-from aftercast.clock import as_utc
+from aftercast.clock import DAY_DONE_AFTER, as_utc
 from aftercast.store.changes import Change
 from aftercast.store.outbox import Alert
 from aftercast.store.schema import Scope, Table
@@ -32,7 +32,7 @@ class Cadence(Enum):
     # A check is made at the start of its partition.
     SIX_HOURLY = (timedelta(hours=6), timedelta(0))
     # A day is done at 22:00 UTC, once every exchange has closed. Last, as it ends with the report.
-    DAILY = (timedelta(days=1), timedelta(hours=22))
+    DAILY = (timedelta(days=1), DAY_DONE_AFTER)
 
     def __init__(self, step: timedelta, done_after: timedelta) -> None:
         self.step = step

@@ -11,12 +11,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from aftercast.arrays import Days, Flags
-from aftercast.clock import as_utc, naive
+from aftercast.clock import DAY_DONE_AFTER, as_utc, naive
 from aftercast.market import holidays
 from aftercast.market.markets import EVERY_DAY, Market
 
 # When a bar counts on a day for which no closing time is known.
-DEFAULT_CLOSE = np.timedelta64(22, "h")
+DEFAULT_CLOSE = np.timedelta64(DAY_DONE_AFTER, "h")
 _ONE_DAY = np.timedelta64(1, "D")
 
 

@@ -4,9 +4,8 @@ from datetime import time, timedelta
 
 from pydantic import Field, field_validator
 
+from aftercast.clock import DAY_DONE_AFTER, backoff
 from aftercast.settings.base import Section
-
-_DAY_IS_DONE = time(22)
 
 
 class ScheduleSettings(Section):
@@ -38,16 +37,20 @@ class ScheduleSettings(Section):
     @field_validator("evening")
     @classmethod
     def _after_every_close(cls, evening: time) -> time:
-        if evening.utcoffset() or evening.replace(tzinfo=None) < _DAY_IS_DONE:
+        if evening.utcoffset() or _since_midnight(evening) < DAY_DONE_AFTER:
             raise ValueError("must be a UTC time from 22:00 on, when every exchange has closed")
         return evening
 
     @property
     def evening_delay(self) -> timedelta:
         """From when a day is done to the evening run."""
-        return timedelta(hours=self.evening.hour - _DAY_IS_DONE.hour, minutes=self.evening.minute)
+        return _since_midnight(self.evening) - DAY_DONE_AFTER
 
     def retry_after(self, attempts: int) -> timedelta:
         """The wait after this many fruitless tries in a row."""
-        minutes = self.first_retry_minutes * 2.0 ** min(max(attempts - 1, 0), 32)
-        return timedelta(minutes=min(minutes, self.longest_retry_minutes))
+        minutes = backoff(attempts, self.first_retry_minutes, self.longest_retry_minutes)
+        return timedelta(minutes=minutes)
+
+
+def _since_midnight(moment: time) -> timedelta:
+    return timedelta(hours=moment.hour, minutes=moment.minute)
