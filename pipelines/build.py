@@ -15,6 +15,7 @@ from pipelines.sensors import build_sensors
 from resources.feeds.resource import Feeds
 from resources.graphiti.resource import GraphitiResource
 from resources.store import Store
+from resources.telegram.resource import TelegramResource
 
 
 def build_defs(home: Home) -> dg.Definitions:
@@ -39,7 +40,12 @@ def build_defs(home: Home) -> dg.Definitions:
         jobs=list(jobs.values()),
         schedules=build_schedules(home, jobs),
         sensors=build_sensors(home, jobs),
-        resources={"store": Store.of(home), "feeds": Feeds(), "graphiti": GraphitiResource()},
+        resources={
+            "store": Store.of(home),
+            "feeds": Feeds(),
+            "telegram": TelegramResource(),
+            "graphiti": GraphitiResource(),
+        },
         executor=_executor(home),
     )
 

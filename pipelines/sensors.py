@@ -25,6 +25,7 @@ from pipelines.operations.inbox import import_inbox
 from pipelines.operations.trouble import alert_on_dead_feeds, alert_on_failed_run
 from pipelines.schedules import left_to_schedules
 from resources.store import Store
+from resources.telegram.resource import TelegramResource
 
 # Failures and dead feeds are looked for this many times less often than new work.
 _SELDOM = 6
@@ -84,10 +85,10 @@ def inbox(store: Store) -> dg.SkipReason:
         return dg.SkipReason(" ".join(import_inbox(home)) or "No file is ready.")
 
 
-def deliver_alerts(store: Store) -> dg.SkipReason:
+def deliver_alerts(store: Store, telegram: TelegramResource) -> dg.SkipReason:
     """Sends queued alerts to Telegram."""
     with _ticking(store) as home:
-        done = deliver_on_tick(home)
+        done = deliver_on_tick(home, telegram.connect)
     counts = f"{done.sent} sent, {done.failed} failed, {done.queued} queued."
     return dg.SkipReason(f"{counts} {done.problem or ''}".strip())
 

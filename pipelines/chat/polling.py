@@ -14,7 +14,7 @@ from pipelines.chat.answers import answer, backtest_report
 from pipelines.chat.queue import Answer, Message
 from pipelines.chat.updates import Fetcher
 from resources.http import Patience
-from resources.telegram.bot import NOT_SET_UP, Telegram, TelegramDown, TelegramRefused
+from resources.telegram.bot import NOT_SET_UP, Connect, Telegram, TelegramDown, TelegramRefused
 
 OFF = "Commands are off. Set `commands = true` under `[chat]` in aftercast.toml."
 CONFLICT = (
@@ -32,11 +32,11 @@ _PATIENCE = Patience(attempts=1, timeout=10)
 _log = logging.getLogger(__name__)
 
 
-def poll(home: Home, log: logging.Logger = _log) -> str:
+def poll(home: Home, connect: Connect = Telegram.of, log: logging.Logger = _log) -> str:
     """Returns what happened, in a few sentences."""
     if not home.settings.chat.commands:
         return OFF
-    bot = Telegram.of(home, _PATIENCE)
+    bot = connect(home, _PATIENCE)
     if bot is None:
         return NOT_SET_UP
     try:

@@ -4,6 +4,7 @@ import dagster as dg
 
 from aftercast.home import Home
 from resources.store import Store
+from resources.telegram.resource import TelegramResource
 
 
 def build_chat_sensors(home: Home) -> list[dg.SensorDefinition]:
@@ -17,10 +18,12 @@ def build_chat_sensors(home: Home) -> list[dg.SensorDefinition]:
     return [build(telegram_commands)]
 
 
-def telegram_commands(context: dg.SensorEvaluationContext, store: Store) -> dg.SkipReason:
+def telegram_commands(
+    context: dg.SensorEvaluationContext, store: Store, telegram: TelegramResource
+) -> dg.SkipReason:
     """Answers commands sent to the Telegram bot, if `chat.commands` is on."""
     # Every run builds this sensor, and none of them needs the rest of the package.
     from pipelines.chat.polling import poll
 
     with store.open() as home:
-        return dg.SkipReason(poll(home, context.log))
+        return dg.SkipReason(poll(home, telegram.connect, context.log))

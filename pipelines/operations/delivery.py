@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from aftercast.clock import real_now
+from aftercast.clock import backoff, real_now
 from aftercast.errors import AftercastError
 from aftercast.home import Home
 from aftercast.store import dispatch
@@ -21,6 +21,7 @@ from resources.http import Patience
 from resources.telegram.bot import (
     MESSAGE_LIMIT,
     NOT_SET_UP,
+    Connect,
     Telegram,
     TelegramDown,
     TelegramRefused,
@@ -35,7 +36,7 @@ _DIVIDER = "\n\n———\n\n"
 _ROOM_FOR_HEADING = 100
 # Dagster gives a sensor a minute.
 _TICK_SECONDS = 25.0
-_FIRST_RETRY, _LONGEST_RETRY = timedelta(seconds=10), timedelta(minutes=10)
+_FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 10, 600
 # After this many tries the fault may be the alert's own, so the others go first.
 _TRIES_IN_FRONT = 5
 
@@ -65,13 +66,13 @@ def deliver(home: Home) -> Delivery:
     if is_set_up(home):
         alert_on_failed_assets(home)
     with home.lock(LOCK):
-        delivery = _send_queue(home, Patience.of(home), deadline=float("inf"))
+        delivery = _send_queue(home, Telegram.of, Patience.of(home), deadline=float("inf"))
         unshown = [alert for alert in _queue(home) if not alert.shown]
         _mark(home, unshown, shown=True)
     return replace(delivery, unsent_texts=[alert.text for alert in unshown])
 
 
-def deliver_on_tick(home: Home) -> Delivery:
+def deliver_on_tick(home: Home, connect: Connect = Telegram.of) -> Delivery:
     """`deliver` for a sensor: it never waits, and backs off from tick to tick."""
     try:
         with home.lock(LOCK, wait=False):
@@ -79,7 +80,7 @@ def deliver_on_tick(home: Home) -> Delivery:
             if any(_is_resting(alert, real_now()) for alert in queue[:1]):
                 return Delivery(queued=len(queue), problem=queue[0].problem)
             patience = replace(Patience.of(home), attempts=1, longest_wait=0.0)
-            return _send_queue(home, patience, time.monotonic() + _TICK_SECONDS)
+            return _send_queue(home, connect, patience, time.monotonic() + _TICK_SECONDS)
     except Busy:
         return Delivery(problem="Another process is delivering.")
 
@@ -142,7 +143,7 @@ def _queue(home: Home) -> list[Queued]:
 def _is_resting(alert: Queued, now: datetime) -> bool:
     if not (alert.attempts and alert.tried_at):
         return False
-    rest = min(_FIRST_RETRY * 2 ** min(alert.attempts - 1, 16), _LONGEST_RETRY)
+    rest = timedelta(seconds=backoff(alert.attempts, _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS))
     return bool(alert.tried_at <= now < alert.tried_at + rest)
 
 
@@ -152,12 +153,12 @@ def _seconds_barred(queue: Sequence[Queued], now: datetime) -> float:
     return max((max(ends, default=now) - now).total_seconds(), 0.0)
 
 
-def _send_queue(home: Home, patience: Patience, deadline: float) -> Delivery:
+def _send_queue(home: Home, connect: Connect, patience: Patience, deadline: float) -> Delivery:
     queue = _queue(home)
     delivery = Delivery(queued=len(queue))
     if not queue:
         return delivery
-    telegram = Telegram.of(home, patience)
+    telegram = connect(home, patience)
     if telegram is None:
         return replace(delivery, problem=NOT_SET_UP)
     barred = _seconds_barred(queue, real_now())

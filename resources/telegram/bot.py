@@ -155,6 +155,10 @@ class Telegram:
             time.sleep(max(wait, patience.pause_after(attempt)))
 
 
+# Makes a home's bot: `Telegram.of`, or the resource's `connect` in a sensor.
+Connect = Callable[[Home, Patience], Telegram | None]
+
+
 def _result(reply: Reply) -> Any:
     try:
         content = reply.json()
