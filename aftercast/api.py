@@ -262,7 +262,7 @@ def _day(value: Day | None) -> date | None:
 
 def _as_source(source: Any) -> "Source":
     """Rows in memory become a JSON document, so that they are read exactly as a file is."""
-    from aftercast.parsing.text import Content
+    from aftercast.parsing.text import InputFile
 
     if isinstance(source, str | PathLike):
         return Path(source).expanduser()
@@ -272,7 +272,7 @@ def _as_source(source: Any) -> "Source":
     if not all(isinstance(row, Mapping) for row in source):
         raise InputError("Give a file's path, a DataFrame, or a list of dicts, one for each skip.")
     rows = [{str(name): _cell(value) for name, value in row.items()} for row in source]
-    return Content("python.json", json.dumps(rows).encode())
+    return InputFile("python.json", json.dumps(rows).encode())
 
 
 def _cell(value: Any) -> Any:

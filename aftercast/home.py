@@ -44,7 +44,7 @@ class Home:
         now: str | datetime | None = None,
         offline: bool | None = None,
     ) -> Self:
-        """Makes the home on first use. An argument left out is taken from the environment."""
+        """Open a home, making it on first use. An argument left out comes from the environment."""
         folder = home_path(path)
         now = now or os.environ.get("AFTERCAST_NOW") or None
         pinned = parse_time(now) if isinstance(now, str) else now and as_utc(now)
@@ -61,25 +61,25 @@ class Home:
         return self.pinned or real_now()
 
     def today(self) -> date:
-        """In the user's own time zone."""
+        """Return today's date in the user's own time zone."""
         return self.now().astimezone(self.settings.zone).date()
 
     def stamps(self) -> dict[str, datetime]:
-        """The values of `stamp_columns` for a record entered now."""
+        """Return the values of `stamp_columns` for a record entered now."""
         entered = real_now()
         return {"recorded_at": self.pinned or entered, "entered_at": entered}
 
     def secret(self, name: str) -> str | None:
-        """From the environment, else from the home's `.env`."""
+        """Look a secret up in the environment, and then in the home's `.env`."""
         return (os.environ.get(name) or self._dotenv.get(name) or "").strip() or None
 
     def service_url(self, service: str) -> str | None:
-        """Where the user sends a service's requests, if not to the service itself."""
+        """Return the URL that the user has set in place of a service's own, if any."""
         url = self.secret(f"AFTERCAST_{service.upper()}_URL") or vars(self.settings.urls)[service]
         return url.rstrip("/") if url else None
 
     def lock(self, name: str, wait: bool = True) -> AbstractContextManager[None]:
-        """Excludes other processes and threads. Take it before a ledger write, never inside one."""
+        """Hold a lock against other processes and threads. Never take it inside a ledger write."""
         # Whatever takes a lock means to write, which a home of another format must not allow.
         self.ledger  # noqa: B018
         return self._hold(name, wait)
@@ -166,7 +166,7 @@ def _settings_of(folder: Path) -> Settings:
 
 
 def _shared(folder: Path, settings: Settings) -> tuple[Path, Settings]:
-    """The home that this one points to. It is never made here: its disk may just be unmounted."""
+    """Follow `storage.shared_folder` to the real home. Never make it: it may be unmounted."""
     shared = Path(settings.storage.shared_folder or folder)
     if not (shared / SETTINGS_FILE).exists():
         raise AftercastError(f"This home is in {shared}, which is not there. Is it mounted?")

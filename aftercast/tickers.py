@@ -107,7 +107,7 @@ def _with_kind(base: str, suffix: str) -> str:
 
 
 def _split_market(written: str, text: str) -> tuple[str, str | None]:
-    """The symbol without its market, and that market's suffix: "" for US, None if unsaid."""
+    """Split a symbol from its market's suffix, which is "" for US and None if unsaid."""
     if ":" in written:
         prefix, _, base = (part.strip() for part in written.partition(":"))
         prefix = prefix.upper()

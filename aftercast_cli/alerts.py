@@ -77,7 +77,7 @@ def retry(ctx: typer.Context) -> None:
 
 
 def show_delivery(delivery: "Delivery") -> None:
-    """Says what was sent, and prints the newest of the alerts that could not be."""
+    """Say what was sent, and print the newest of the alerts that could not be."""
     for text in delivery.unsent_texts[-MOST_SHOWN:]:
         say(f"\n{text}")
     if delivery.unsent_texts:

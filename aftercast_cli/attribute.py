@@ -73,7 +73,7 @@ def _explain(unused: "list[Unused]") -> None:
 
 
 def _parts(report: dict[str, Any]) -> list[dict[str, Any]]:
-    """A row for each tilt and one for the residual, which together are the active return."""
+    """Make a row for each tilt and one for the residual, which add up to the active return."""
     residual = report["attribution_summary"]["selection_residual_bps"]
     return [*report["tilts"], {"group": "residual", "realized_contribution_bps": residual}]
 

@@ -50,7 +50,7 @@ def command_group(help_text: str) -> typer.Typer:
 
 
 def date_option(*flags: str, help: str) -> Any:
-    """For `Annotated[date | None, date_option("--since", help=...)]`."""
+    """Declare an option that takes a date: `Annotated[date | None, date_option(help=...)]`."""
     return typer.Option(*flags, parser=as_date, metavar="DATE", help=help)
 
 
@@ -62,7 +62,7 @@ def as_date(text: str) -> date:
 
 
 def confirm(question: str, yes: bool) -> None:
-    """Asks before something destructive. Without a terminal it takes --yes."""
+    """Ask before doing something destructive. Without a terminal, require --yes."""
     if yes:
         return
     if not sys.stdin.isatty():
@@ -73,7 +73,7 @@ def confirm(question: str, yes: bool) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator["Listener | None"]:
-    """A listener that draws a bar on stderr, if that is a terminal."""
+    """Give a listener that draws a bar on stderr, or None if that is no terminal."""
     if not sys.stderr.isatty():
         yield None
         return

@@ -69,7 +69,7 @@ def counterfactuals(
 
 
 def _show(rows: "pd.DataFrame") -> None:
-    """The class where it is final and else the status, then why any skip is not scored."""
+    """Print each skip with its class if final and else its status, then why any is not scored."""
     from aftercast.skips.schemas import COUNTERFACTUALS
 
     result = rows["outcome_class"].where(rows["status"] == "scored", rows["status"])

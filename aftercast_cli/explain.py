@@ -92,7 +92,7 @@ def breaker(
 
 
 def _show(explanation: Explanation, output: Format, all_bars: bool) -> None:
-    """JSON has all of it. CSV has the bars, to redo the arithmetic in a spreadsheet."""
+    """Print an explanation. CSV has only the bars, to redo the arithmetic in a spreadsheet."""
     from aftercast.report.explanation_text import explanation_text
 
     if output is Format.JSON:

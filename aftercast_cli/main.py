@@ -42,7 +42,7 @@ from aftercast_cli.output import warn
 
 class _Commands(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
-        """An expected failure is a line or two with its cause, and never a traceback."""
+        """Run the command, and show an expected failure as a line or two, never a traceback."""
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
@@ -59,7 +59,7 @@ class _Commands(TyperGroup):
             raise
 
     def _refuse_if_global(self, error: Any) -> None:
-        """A command knows none of the global options, and would say that there is no such one."""
+        """Explain that a global option goes before the command, if that was the mistake."""
         flag = getattr(error, "option_name", None)
         for option in self.params:
             if flag in option.opts and error.ctx:
@@ -117,7 +117,7 @@ def _describe(error: Exception) -> str:
 
 
 def collect_garbage_seldom() -> None:
-    """Imports and runs make many objects that live on: searching them took a fifth of a run."""
+    """Make the garbage collector run seldom. By default it takes a fifth of a run's time."""
     gc.set_threshold(100_000, 20, 20)
     atexit.register(gc.freeze)
 

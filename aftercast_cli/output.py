@@ -46,7 +46,7 @@ def emit(
     columns: Sequence[str] | Mapping[str, str] | None = None,
     empty: str = "Nothing to show.",
 ) -> None:
-    """Prints rows. JSON and CSV have every field; the table has `columns`, or {field: heading}."""
+    """Print rows. JSON and CSV have every field; the table has `columns`, or {field: heading}."""
     from aftercast.plain import plain, plain_rows
 
     if isinstance(data, Sequence):
@@ -70,7 +70,7 @@ def emit(
 
 
 def emit_object(data: Mapping[str, Any]) -> None:
-    """Prints one JSON object."""
+    """Print one JSON object."""
     from aftercast.plain import plain
 
     print(json.dumps(plain(data), indent=2))
@@ -130,7 +130,7 @@ def _table_cell(name: str, value: Any, whole: bool) -> str:
 
 
 def _csv_cell(value: Any) -> Any:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """Prepare a value for CSV, with an apostrophe before text that would run as a formula."""
     if isinstance(value, list | dict):
         value = json.dumps(value)
     if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):

@@ -90,7 +90,7 @@ def import_prices(
 
 
 def _show_notes(files: Sequence["PriceFile"], outcomes: Sequence["ImportOutcome"]) -> None:
-    """Says each thing once, however many files it holds for."""
+    """Print each note once, however many files it holds for."""
     for notes, names in _grouped((tuple(file.notes), file.origin) for file in files):
         show_reading(names, notes, ())
     for file in files:

@@ -78,7 +78,7 @@ def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def show_reading(origin: str, notes: Sequence[str], rejected: Iterable[object]) -> None:
-    """Says on stderr how a file was read, and names each rejected row with its cause."""
+    """Say on stderr how a file was read, and name each rejected row with its cause."""
     if notes:
         warn(f"Read {origin}: {'; '.join(notes)}.")
     for row in rejected:
@@ -86,5 +86,5 @@ def show_reading(origin: str, notes: Sequence[str], rejected: Iterable[object]) 
 
 
 def show_counts(what: str, counts: str, dry_run: bool) -> None:
-    """The line that ends every import."""
+    """Print the line of counts that ends every import."""
     say(f"{'Dry run, nothing written' if dry_run else what}: {counts}.")

@@ -84,7 +84,7 @@ def scorecard(
 
 
 def _show(card: "pd.DataFrame", heading: str) -> None:
-    """Two tables, since one would not fit a terminal: what happened, and what it amounts to."""
+    """Print the counts and then the figures as two tables, since one would not fit a terminal."""
     from aftercast.skips.scorecard import text as words
 
     rows: list[Any] = list(card.itertuples())

@@ -1,4 +1,4 @@
-"""Whether a run is under way. Dagster's own word is not enough: a killed run stays "started"."""
+"""Telling whether a run is under way. Dagster's status will not do: a killed run stays started."""
 
 import time
 
@@ -21,7 +21,7 @@ _WAIT_FOR_START, _WAIT_BETWEEN_STEPS, _WRITE_OFF_AFTER = 90, 30, 600
 
 
 def is_running(home: Home, instance: dg.DagsterInstance, cadence: Cadence) -> bool:
-    """Whether assets of this cadence are at work, or a live run may be about to reach them."""
+    """Tell whether assets of this cadence are at work, or a live run may be about to reach them."""
     if _holds_a_lock(home, cadence):
         return True
     names = {dg.AssetKey(stage.name) for stage in STAGES if stage.cadence is cadence}
@@ -34,7 +34,7 @@ def is_running(home: Home, instance: dg.DagsterInstance, cadence: Cadence) -> bo
 
 
 def write_off_dead_runs(home: Home, instance: dg.DagsterInstance) -> None:
-    """Marks as cancelled the runs whose process is gone, so that the UI tells the truth."""
+    """Mark as cancelled the runs whose process is gone, so that the UI tells the truth."""
     unfinished = instance.get_run_records(dg.RunsFilter(statuses=_UNFINISHED))
     silent = [record for record in unfinished if _silence(instance, record) > _WRITE_OFF_AFTER]
     if silent and not any(_holds_a_lock(home, cadence) for cadence in Cadence):

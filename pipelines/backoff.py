@@ -18,7 +18,7 @@ class Tries:
 def next_try(
     plan: Plan, before: Tries | None, now: float, settings: ScheduleSettings
 ) -> tuple[bool, Tries]:
-    """Whether to run the plan now, and what to remember. Anything new is run at once."""
+    """Decide whether to run the plan now, and what to remember. Anything new is run at once."""
     only_waiting = plan.reasons == (WAITING,)
     # A retry changes inputs by itself, whenever it fetches part of what it lacked.
     owed = f"{plan.end} {plan.reasons} {'' if only_waiting else plan.inputs}"

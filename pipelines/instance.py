@@ -19,13 +19,13 @@ if TYPE_CHECKING:
 
 
 def packaged_file(name: str) -> Path:
-    """`dagster.yaml` or `workspace.yaml`: inside an installed package, or atop the checkout."""
+    """Find `dagster.yaml` or `workspace.yaml`, in an installed package or atop the checkout."""
     installed = Path(__file__).with_name(name)
     return installed if installed.exists() else Path(__file__).parents[1] / name
 
 
 def instance_folder(home: Home) -> Path:
-    """The folder to use as `DAGSTER_HOME`, with this release's `dagster.yaml` in it."""
+    """Prepare the folder to use as `DAGSTER_HOME`, with this release's `dagster.yaml` in it."""
     if home.settings.storage.postgres:
         require_cluster("`storage.postgres`")
     folder = home.path / INSTANCE_FOLDER
@@ -38,7 +38,7 @@ def instance_folder(home: Home) -> Path:
 
 @contextmanager
 def explaining_history(home: Home) -> Iterator[None]:
-    """Makes an expected error of a failure in Dagster's own databases, as on a full disk."""
+    """Turn a failure of Dagster's own databases, as on a full disk, into an error with a fix."""
     try:
         yield
     except Exception as raised:

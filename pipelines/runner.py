@@ -16,7 +16,7 @@ def run_outstanding(
     listener: Listener | None = None,
     verbose: bool = False,
 ) -> RunReport:
-    """Runs what the planner finds, or `only` those assets of it. Delivers no alerts."""
+    """Run what the planner finds, or `only` those assets of it. No alert is delivered."""
     plans = planner.outstanding(home)
     if only is not None:
         plans = [replace(p, assets=tuple(name for name in p.assets if name in only)) for p in plans]

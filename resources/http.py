@@ -1,4 +1,4 @@
-"""The one way out to an HTTP service: bounded in time and size, paced, retried, and discreet.
+"""The HTTP client of every service: paced, retried, bounded in time and size, and hiding secrets.
 
 What a reply means belongs to each service's own client.
 """
@@ -44,7 +44,7 @@ class Patience:
         )
 
     def pause_after(self, attempt: int) -> float:
-        """The pause after failed attempt number `attempt`, counted from 1."""
+        """Return the pause after failed attempt number `attempt`, counted from 1."""
         return backoff(attempt, self.backoff, self.longest_wait)
 
 
@@ -75,7 +75,7 @@ class Reply:
         return self.body.decode("utf-8", errors="replace")
 
     def json(self) -> Any:
-        """The parsed body. An error page in its place is an outage, not an answer."""
+        """Parse the body. An error page in its place raises `FeedDown`."""
         try:
             return json.loads(self.body)
         except (ValueError, RecursionError):
@@ -85,7 +85,7 @@ class Reply:
 
     @property
     def retry_after(self) -> float | None:
-        """Seconds to wait according to the Retry-After header, in either of its forms."""
+        """Read the seconds to wait from the Retry-After header, in either of its forms."""
         value = self.headers.get("retry-after", "").strip()
         if value.isdecimal():
             return min(float(value), LONGEST_BAN_SECONDS)
@@ -117,14 +117,12 @@ class HttpClient:
         secrets: Sequence[str] = (),
         patience: Patience | None = None,
         interval: float = 0.0,
-        max_body_bytes: int = MAX_BODY_BYTES,
     ) -> None:
         self.service = service
         self.patience = patience or Patience()
         self.interval = interval
         self._base_url = base_url.rstrip("/")
         self._headers = {"User-Agent": "aftercast", **(headers or {})}
-        self._max_body_bytes = max_body_bytes
         self._lock = threading.Lock()
         self._next_turn = 0.0
         self._ban = Outage()
@@ -145,7 +143,7 @@ class HttpClient:
             client.close()
 
     def get(self, path: str, params: Mapping[str, Any] | None = None) -> Reply:
-        """GET, retrying lost connections, 5xx and rate limits. Any other status is returned."""
+        """Send a GET, retrying lost connections, 5xx and rate limits. Return any other status."""
         for attempt in range(1, self.patience.attempts + 1):
             self._ban.raise_if_on()
             pause = self.patience.pause_after(attempt)
@@ -167,7 +165,7 @@ class HttpClient:
         raise FeedDown(problem)
 
     def send(self, method: str, path: str, **request: Any) -> Reply:
-        """One paced attempt, whatever its status. `request` is httpx's: `params` or `json`."""
+        """Make one paced attempt, and return any status. `request` is `params` or `json`."""
         self._wait_for_turn()
         timeout = self.patience.timeout
         try:
@@ -191,7 +189,7 @@ class HttpClient:
         with self._connect().stream(method, url, timeout=timeout, **request) as response:
             for chunk in response.iter_bytes():
                 body += chunk
-                if len(body) > self._max_body_bytes:
+                if len(body) > MAX_BODY_BYTES:
                     raise FeedDown(f"{self.service} sent a reply too large to be real.")
                 if time.monotonic() > deadline:
                     raise httpx.ReadTimeout("deadline passed")

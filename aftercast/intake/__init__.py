@@ -1,1 +1,1 @@
-"""Reading people's files as they really are."""
+"""Reading tables of records and prices, in whatever format and spelling they were saved."""

@@ -32,7 +32,7 @@ class Body:
 
 
 def take_body(grid: Grid, header: int, dated: Sequence[int], whole_rows: bool) -> Body:
-    """The rows below the header. A row with a date in a `dated` column is always data."""
+    """Take the data rows from below the header. A row with a date in a `dated` column is data."""
     names = names_in(grid.rows[header])
     width = len(names)
     body = Body(rejected=dict(grid.broken))
@@ -49,7 +49,7 @@ def take_body(grid: Grid, header: int, dated: Sequence[int], whole_rows: bool) -
         if not _filled(row):
             continue
         is_data = grid.keyed or any(c < len(row) and _has_digit(row[c]) for c in dated)
-        kind = None if is_data else _furniture(row, names, not body.rows, at > last_full >= 0)
+        kind = None if is_data else _non_data_kind(row, names, not body.rows, at > last_full >= 0)
         if kind:
             passed.setdefault(kind, []).append(number)
         elif _filled(row[width:]) or (whole_rows and len(row) < _named_width(names)):
@@ -83,8 +83,8 @@ def _has_digit(cell: object) -> bool:
     return cell is not None and str(cell)[:1].isdigit()
 
 
-def _furniture(row: list[object], names: list[str], first: bool, last: bool) -> str | None:
-    """What a row is, if it is not data."""
+def _non_data_kind(row: list[object], names: list[str], first: bool, last: bool) -> str | None:
+    """Say what a row is if it is not data: totals, a rule, a header, units or a remark."""
     texts = [str(cell) for cell in row if cell is not None]
     if _TOTAL.fullmatch(texts[0].partition(" (")[0].rstrip(": ")) or _SUMMARY.fullmatch(texts[0]):
         return "totals"

@@ -17,7 +17,7 @@ _GUARDED = re.compile(r"""'([=+\-@\t\r].*)|="([^"]*)\"""", re.DOTALL)
 
 @dataclass(frozen=True)
 class Unreadable:
-    """Stands in a column for a cell that rejects its row."""
+    """The mark left in a column by a cell that cannot be read, and so rejects its row."""
 
     cause: str
 
@@ -31,7 +31,7 @@ class Undecided(Exception):
 
 
 def tidy(cell: object) -> object:
-    """The cell as it looks, without padding or a spreadsheet's guard. None if it is blank."""
+    """Strip a cell of padding and of a spreadsheet's formula guard. Return None if it is blank."""
     if not isinstance(cell, str):
         return None if isinstance(cell, float) and cell != cell else cell
     text = cell.strip(_PADDING)
@@ -43,7 +43,7 @@ def tidy(cell: object) -> object:
 
 
 def tidy_texts(rows: Iterable[Sequence[Any]]) -> list[list[object]]:
-    """`tidy` for rows that are all text, without a call for each plain cell."""
+    """Apply `tidy` to rows that are all text, without a call for each plain cell."""
     return [
         [
             c.strip(_PADDING) or None if c.isascii() and "'" not in c and "=" not in c else tidy(c)
@@ -54,12 +54,12 @@ def tidy_texts(rows: Iterable[Sequence[Any]]) -> list[list[object]]:
 
 
 def means_nothing(text: str) -> bool:
-    """Whether text is a usual way to leave out a number or a date. Never asked of a ticker."""
+    """Tell whether text is a usual way to leave out a number or a date. Not for tickers."""
     return text.casefold() in _NO_VALUE
 
 
 def as_text(cell: object) -> str | Unreadable | None:
-    """What was typed, for a cell that a spreadsheet or JSON has given a type."""
+    """Turn a cell that a spreadsheet or JSON has given a type back into what was typed."""
     if cell is None or isinstance(cell, str):
         return cell
     if isinstance(cell, bool):

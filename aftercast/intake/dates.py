@@ -11,7 +11,7 @@ from aftercast.intake.options import DateOrder
 from aftercast.parsing.text import quote
 
 # A text's meaning under each order that makes it a date. One that needs no order has the key None.
-Readings = dict[DateOrder | None, date]
+Meanings = dict[DateOrder | None, date]
 
 _YEARS = range(1900, 2200)
 _EXCEL_EPOCH = datetime.combine(date(1899, 12, 30), time.min)
@@ -52,14 +52,14 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:e\+?\d\d?)?")
 _WORDS = re.compile(r"(\d+)(?:st|nd|rd|th|er)?|([a-z]+)")
 
 
-def readings(text: str, from_1904: bool = False) -> Readings:
-    """Every date that the text could mean: none if it is no date."""
+def readings(text: str, from_1904: bool = False) -> Meanings:
+    """Find every date that the text could mean: none if it is no date."""
     if len(text) > _LONGEST:
         return {}
     try:
         if _ISO.fullmatch(text):
             iso = date if len(text) == 10 else datetime
-            found: Readings = {None: iso.fromisoformat(text)}
+            found: Meanings = {None: iso.fromisoformat(text)}
         else:
             found = _read_loosely(_simplify(text), from_1904)
     except (ValueError, OverflowError):
@@ -74,7 +74,7 @@ def _simplify(text: str) -> str:
     return _WEEKDAY.sub("", " ".join(bare.lower().split()))
 
 
-def _read_loosely(text: str, from_1904: bool) -> Readings:
+def _read_loosely(text: str, from_1904: bool) -> Meanings:
     if _NUMBER.fullmatch(text):
         return {None: _from_number(text, from_1904)}
     clock = _CLOCK.search(text)
@@ -97,7 +97,7 @@ def _time_of(clock: re.Match[str]) -> time:
     return time(hour, int(clock["minute"]), int(clock["second"] or 0), tzinfo=zone)
 
 
-def _read_day(text: str) -> Readings:
+def _read_day(text: str) -> Meanings:
     if re.fullmatch(r"\d{8}", text):
         return {None: date.fromisoformat(text)}
     numbers = _THREE_NUMBERS.fullmatch(text)
@@ -111,7 +111,7 @@ def _read_day(text: str) -> Readings:
         "month": (last, first, middle),
         "year": (first, middle, last),
     }
-    found: Readings = {}
+    found: Meanings = {}
     for order, parts in layouts.items():
         try:
             found[order] = _date(*parts)
@@ -138,7 +138,7 @@ def _with_month_name(text: str) -> date:
 
 
 def _from_number(text: str, from_1904: bool) -> date:
-    """An Excel serial, a run of digits like 20240131, or Unix time in any usual unit."""
+    """Read an Excel serial, a run of digits like 20240131, or Unix time in any usual unit."""
     number = Decimal(text.replace(",", "."))
     digits = str(int(number))
     if 10_000 <= number < 80_000:
@@ -176,7 +176,7 @@ class DateColumn:
     def decide(
         self, others: Iterable["DateColumn"] = (), usual: DateOrder | None = None
     ) -> DateOrder | None:
-        """The order that this column proves, else the other columns, else the layout's own."""
+        """Choose the order that this column proves, else the other columns', else `usual`."""
         if len(self.proofs) == 2:
             raise Undecided(
                 self.proofs["day"],
@@ -198,7 +198,7 @@ class DateColumn:
         return "day" if self.open else None
 
     def _rule_out_year_first(self, order: DateOrder) -> None:
-        """22-01-12 may start with its year. Ask, if the dates lie closer together that way."""
+        """Raise `Undecided` if dates like 22-01-12 lie closer together with the year first."""
         if not self.open or not all("year" in read for read in self.open.values()):
             return
         usable = {text: read for text, read in self.open.items() if order in read}
@@ -238,7 +238,7 @@ def _as_text_or_date(cell: object) -> object:
     return None if cell is None else str(cell)
 
 
-def _span(reads: Iterable[Readings], order: DateOrder) -> int:
+def _span(reads: Iterable[Meanings], order: DateOrder) -> int:
     days = [read[order].toordinal() for read in reads]
     return max(days) - min(days)
 

@@ -32,7 +32,7 @@ def read_delimited(text: str, origin: str, score: Scorer) -> Grid:
 
 
 def _find_separator(lines: list[str], score: Scorer) -> str:
-    """The separator that reveals a header, or else the one that gives the most even rows."""
+    """Choose the separator that reveals a header, or else the one that gives the most even rows."""
     sample = [line[:20_000] for line in lines[:_SAMPLE_LINES] if line.strip()]
 
     def merit(separator: str) -> tuple[int, int]:
@@ -55,9 +55,9 @@ def _split_line(line: str, separator: str) -> list[str]:
 
 
 def _split(lines: list[str], separator: str, grid: Grid) -> None:
-    """Split strictly. A lenient reader lets one open quote swallow the rows after it."""
+    """Split lines into the grid strictly, so that an open quote cannot swallow later rows."""
     done = 0
-    patience = 3 * len(lines) + 1_000
+    budget = 3 * len(lines) + 1_000
     while done < len(lines):
         start = done
         rest = (lines[at] + "\n" for at in range(start, len(lines)))
@@ -68,8 +68,8 @@ def _split(lines: list[str], separator: str, grid: Grid) -> None:
                 grid.numbers.append(done + 1)
                 done = start + reader.line_num
         except csv.Error:
-            patience -= start + reader.line_num - done
-            if patience < 0:
+            budget -= start + reader.line_num - done
+            if budget < 0:
                 raise InputError(
                     f"{grid.origin} has unclosed quotes throughout, as on line {done + 1}."
                 ) from None

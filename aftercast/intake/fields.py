@@ -62,7 +62,7 @@ class Row:
 
 
 @dataclass
-class Table:
+class ParsedTable:
     """The rows that could be read, by column, and an account of everything else."""
 
     origin: str

@@ -34,7 +34,7 @@ def symbol_in_name(name: str, trades_on_saturdays: bool) -> str | None:
 
 
 def _find_ticker(name: str) -> tuple[str, bool] | None:
-    """The ticker as spelled there, and whether it was the whole name."""
+    """Find the ticker in a file's name. Also tell whether it was the whole name."""
     stem, _, suffix = name.rpartition(".")
     stem = _TAIL.sub("", stem if f".{suffix.lower()}" in TABLE_SUFFIXES else name)
     stem = stem.removeprefix("coingecko_")

@@ -27,7 +27,7 @@ class Grid:
 def from_records(
     origin: str, records: Iterable[tuple[int, object]], unit: str, notes: list[str]
 ) -> Grid:
-    """A grid from numbered objects, which need not all have the same keys."""
+    """Build a grid from numbered objects, which need not all have the same keys."""
     objects: list[Mapping[object, object]] = []
     numbers, broken = [0], {}
     keys: dict[object, object] = {}

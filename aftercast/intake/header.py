@@ -22,7 +22,7 @@ _REMARK = re.compile(
 
 @lru_cache(maxsize=4096)
 def key(name: str) -> str:
-    """A column's name without its case, accents, spaces and punctuation."""
+    """Reduce a column's name to lower-case letters and digits without accents, for matching."""
     plain = unicodedata.normalize("NFKD", _REMARK.sub("", name[:200]) or name[:200]).casefold()
     return "".join(character for character in plain if character.isalnum())
 
@@ -45,14 +45,14 @@ class Matcher:
         self.known.update({key(field.name): (field.name, 0) for field in fields})
 
     def _mapped(self, pair: tuple[str, str], keys: Sequence[str]) -> tuple[str, str] | None:
-        """The column and field that a `--map` means. Either may have been written first."""
+        """Find the column and field that a `--map` means. Either may have been written first."""
         for column, field in (pair, pair[::-1]):
             if key(column) in keys and key(field) in self.known:
                 return key(column), self.known[key(field)][0]
         return None
 
     def match(self, names: Sequence[str]) -> dict[str, list[int]]:
-        """For each field found, the columns that could hold it, best first."""
+        """List, for each field found, the columns that could hold it, best first."""
         keys = [key(name) for name in names]
         known = dict(self.known)
         for pair in self.mapping:
@@ -64,7 +64,7 @@ class Matcher:
         return found
 
     def find(self, rows: Sequence[Sequence[object]]) -> tuple[int, int]:
-        """The first of the rows that name the most fields, and how many it names."""
+        """Find the first row that names the most fields. Return its index and how many it names."""
         counts = [len(self.match(names_in(row[:300]))) for row in rows[:SEARCHED_ROWS]]
         most = max(counts, default=0)
         return (counts.index(most) if most else 0), most

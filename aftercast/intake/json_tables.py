@@ -56,7 +56,7 @@ def from_document(
 
 
 def _unwrap(document: dict[str, Any], origin: str, fields: Sequence[Field], score: Scorer) -> Any:
-    """The records in an object: itself, its columns, its list, or its members by first field."""
+    """Find the records in an object: itself, its columns, its one list, or its members."""
     columns, data = document.get("columns"), document.get("data")
     if isinstance(columns, list) and isinstance(data, list):
         index = document.get("index")
@@ -89,7 +89,7 @@ def _unwrap(document: dict[str, Any], origin: str, fields: Sequence[Field], scor
 
 
 def _from_columns(document: dict[str, Any]) -> list[dict[str, Any]]:
-    """Records from an object of columns, each a list or, as pandas writes, keyed by row.
+    """Turn an object of columns, each a list or keyed by row as pandas writes, into records.
 
     The rows' labels make a nameless first column, as they do in pandas' CSV.
     """

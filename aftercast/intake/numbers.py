@@ -62,7 +62,7 @@ _NO_NUMBER = Readings(None, None)
 
 
 def split_ratio(text: str) -> float | None:
-    """New shares per old from 3:2, 1/10 or 4-for-1. None for anything else."""
+    """Read 3:2, 1/10 or 4-for-1 as new shares per old. Return None for anything else."""
     parts = _RATIO.fullmatch(text.strip())
     return float(parts[1]) / float(parts[2]) if parts and float(parts[2]) else None
 
@@ -135,7 +135,7 @@ class NumberColumn:
         return {read.currency for read in self.texts.values() if read.currency}
 
     def decide(self, others: Iterable["NumberColumn"], continental: bool) -> DecimalMark:
-        """The mark that this column proves, or else the one that the file's other columns do.
+        """Choose the decimal mark that this column proves, or else the file's other columns.
 
         `continental` says that the file looks saved where the comma is the decimal mark. In any
         other file 1.234 is taken at face value, and a stray 1,25 cannot make it a thousand.

@@ -11,10 +11,10 @@ import pyarrow.parquet as pq
 from aftercast.errors import InputError
 from aftercast.intake.grid import Grid
 from aftercast.parsing import limits
-from aftercast.parsing.text import Content
+from aftercast.parsing.text import InputFile
 
 
-def read_parquet(content: Content) -> Grid:
+def read_parquet(content: InputFile) -> Grid:
     try:
         table = _load(content)
         columns = [_values(column) for column in table.columns]
@@ -27,7 +27,7 @@ def read_parquet(content: Content) -> Grid:
     return Grid(content.name, rows, numbers, "row", ["Parquet"])
 
 
-def _load(content: Content) -> Any:
+def _load(content: InputFile) -> Any:
     layout = pq.read_metadata(pa.BufferReader(content.data))
     limits.check_shape(content.name, layout.num_rows, layout.num_columns)
     groups = [layout.row_group(at) for at in range(layout.num_row_groups)]
@@ -57,7 +57,7 @@ def _values(column: Any) -> list[object]:
 
 
 def _header(names: list[str]) -> list[list[str]]:
-    """pandas stores two levels of column names as "('Close', 'TSLA')": make them two rows."""
+    """Make the header rows: two, where pandas stored names like "('Close', 'TSLA')"."""
     levels = [_levels(name) for name in names]
     if all(len(level) == 1 for level in levels):
         return [names]

@@ -62,12 +62,12 @@ _HEADERLESS = (
 
 
 def holds_snapshots(headers: Mapping[str, str]) -> bool:
-    """CoinGecko lists the price at each moment, where others list bars that start then."""
+    """Tell whether rows are prices at a moment, as CoinGecko's are, and not bars starting then."""
     return key(headers["date"]) == "snappedat"
 
 
 def is_as_traded(headers: Mapping[str, str]) -> bool:
-    """Tiingo and Alpha Vantage list splits beside closes that are not restated for them."""
+    """Tell whether closes are not restated for splits, as in Tiingo's and Alpha Vantage's files."""
     return key(headers.get("split", "")) in ("splitfactor", "splitcoefficient")
 
 
@@ -90,7 +90,7 @@ def straighten(grid: Grid, matcher: Matcher) -> None:
 
 
 def _name_dated_index(grid: Grid, header: int, matcher: Matcher) -> None:
-    """pandas writes an index of dates as a first column without a name."""
+    """Call a nameless first column of dates "date". pandas writes its index that way."""
     if len(grid.rows) < header + 2 or not (grid.rows[header] and grid.rows[header + 1]):
         return
     names, first = names_in(grid.rows[header]), names_in(grid.rows[header + 1])[0]
@@ -132,7 +132,7 @@ def _join_date_and_time(grid: Grid, header: int) -> None:
 def _unstack_tickers(
     grid: Grid, header: int, ticker_row: int, label: int, matcher: Matcher
 ) -> None:
-    """One row per ticker and date, from yfinance's columns for each ticker side by side."""
+    """Turn yfinance's side-by-side columns for each ticker into a row per ticker and date."""
     names, tickers = (_spread(grid.rows[at], label) for at in (header, ticker_row))
     columns: dict[str, dict[str, int]] = {}
     for at, (name, ticker) in enumerate(zip(names, tickers, strict=False)):
@@ -158,7 +158,7 @@ def _unstack_tickers(
 
 
 def _two_header_rows(grid: Grid, matcher: Matcher) -> tuple[int, int, int] | None:
-    """The row of names, the row of tickers above or below it, and the column of dates."""
+    """Find the row of names, the row of tickers next to it, and the column of dates, if any."""
     keys = [[key(name) for name in names_in(row)] for row in grid.rows[:10]]
     # Parquet's two levels of names are on no row of their own, and carry no labels.
     if grid.numbers[:2] == [0, 0]:
@@ -175,7 +175,7 @@ def _two_header_rows(grid: Grid, matcher: Matcher) -> tuple[int, int, int] | Non
 
 
 def _spread(row: Sequence[object], label: int) -> list[str]:
-    """Names, with a merged cell's repeated over the blanks that it covers."""
+    """Read a row's names, repeating a merged cell's name over the blanks that it covers."""
     names = names_in(row)
     for at in range(1, len(names)):
         if not names[at] and at - 1 != label:

@@ -14,13 +14,13 @@ import pyarrow.csv as arrow_csv
 
 from aftercast.errors import InputError
 from aftercast.intake.cells import Unreadable
-from aftercast.intake.fields import Rejected, Table
+from aftercast.intake.fields import ParsedTable, Rejected
 from aftercast.intake.header import Matcher, key
 from aftercast.intake.options import ReadOptions
 from aftercast.intake.price_layouts import FIELDS, NUMBERS, is_nasdaq, straighten
 from aftercast.intake.tables import header_notes, load_grid, read_grid
 from aftercast.parsing import limits
-from aftercast.parsing.text import Content, quote
+from aftercast.parsing.text import InputFile, quote
 from aftercast.wording import counted
 
 _DAY = r"^(19|20|21)\d\d-\d\d-\d\d"
@@ -34,8 +34,10 @@ REJECTED = "rejected"
 
 @dataclass
 class PriceRows:
-    """`frame` has `stamp` as written and its `offset` from UTC (NaT if it gives none), then
-    whichever number columns, `symbol` and `currency` the file has. `place` locates an index.
+    """A price file's rows, with an account of how they were read.
+
+    `frame` has `stamp` as written and its `offset` from UTC (NaT if it gives none), then whichever
+    number columns, `symbol` and `currency` the file has. `place` gives an index's line in the file.
     """
 
     origin: str
@@ -52,11 +54,11 @@ class PriceRows:
     bar_length: pd.Timedelta | None = None
 
 
-def read_rows(content: Content, options: ReadOptions) -> PriceRows:
+def read_rows(content: InputFile, options: ReadOptions) -> PriceRows:
     return read_clean(content, options) or read_any(content, options)
 
 
-def read_any(content: Content, options: ReadOptions) -> PriceRows:
+def read_any(content: InputFile, options: ReadOptions) -> PriceRows:
     grid = load_grid(content, FIELDS, options)
     straighten(grid, Matcher(FIELDS, options))
     table = read_grid(
@@ -96,7 +98,7 @@ def read_any(content: Content, options: ReadOptions) -> PriceRows:
     return rows
 
 
-def _keep_dated(table: Table) -> list[Rejected]:
+def _keep_dated(table: ParsedTable) -> list[Rejected]:
     """Put back the date and events of each rejected row. Return those whose date is unknown.
 
     Without its split, every earlier bar would stay restated.
@@ -136,8 +138,8 @@ def _wall_time(stamp: date) -> datetime:
     return datetime.combine(stamp, time.min)
 
 
-def read_clean(content: Content, options: ReadOptions) -> PriceRows | None:
-    """Plain CSV with ISO stamps and bare numbers. None at the first doubt of any kind."""
+def read_clean(content: InputFile, options: ReadOptions) -> PriceRows | None:
+    """Read plain CSV with ISO stamps and bare numbers quickly. Return None for any other file."""
     data = content.data.removeprefix(codecs.BOM_UTF8)
     if options != ReadOptions() or not data.isascii() or b'"' in data:
         return None

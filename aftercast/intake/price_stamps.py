@@ -12,7 +12,7 @@ _ENOUGH_FOR_A_PATTERN = 5
 
 
 def is_hourly(bars: pd.DataFrame, bar_length: pd.Timedelta | None, snapshots: bool) -> bool:
-    """Daily or hourly. Other bars are refused: their closes come later than they would seem to."""
+    """Tell hourly bars from daily. Refuse others, whose closes would seem known too early."""
     stamps = bars["stamp"].to_numpy()
     gaps = np.diff(np.unique(stamps)) / np.timedelta64(1, "h")
     if bar_length is not None and bar_length > pd.Timedelta(0):
@@ -43,7 +43,7 @@ def _refuse_longer_bars(days: np.ndarray, has_range: bool) -> None:
 
 
 def in_utc(bars: pd.DataFrame, zone: str | None) -> "pd.Series[pd.Timestamp]":
-    """Each stamp in UTC. One without an offset is in `zone`: NaT if clocks skip or repeat it."""
+    """Convert stamps to UTC. One without an offset is in `zone`: NaT in a change of clocks."""
     stamps = bars["stamp"]
     if zone:
         local = stamps.dt.tz_localize(zone, ambiguous="NaT", nonexistent="NaT")

@@ -60,7 +60,7 @@ class PriceFile:
 
 
 def price_files(paths: Iterable[str | Path]) -> Iterator[Path]:
-    """The paths, with each folder replaced by the tables directly inside it."""
+    """Yield the paths, with each folder replaced by the tables directly inside it."""
     for path in map(Path, paths):
         try:
             inside = sorted(path.iterdir()) if str(path) != "-" and path.is_dir() else None
@@ -83,7 +83,7 @@ def price_files(paths: Iterable[str | Path]) -> Iterator[Path]:
 def read_prices(
     source: Source, hints: PriceHints | None = None, options: ReadOptions | None = None
 ) -> PriceFile:
-    """One file's series. A row without a close is no bar, and is kept only for its events."""
+    """Read one file's series. A row without a close is no bar, and is kept only for its events."""
     hints = hints or PriceHints()
     rows = read_rows(load(source), options or ReadOptions())
     price_faults.settle_numbers(rows)

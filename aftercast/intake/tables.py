@@ -14,7 +14,7 @@ from aftercast.intake.body import Body, check_lengths, take_body
 from aftercast.intake.cells import Undecided, Unreadable, as_text
 from aftercast.intake.dates import DateColumn
 from aftercast.intake.delimited import read_delimited
-from aftercast.intake.fields import Field, Rejected, Row, Table
+from aftercast.intake.fields import Field, ParsedTable, Rejected, Row
 from aftercast.intake.grid import Grid
 from aftercast.intake.header import Matcher, key, names_in
 from aftercast.intake.json_tables import from_document, looks_like_json, read_json
@@ -25,7 +25,7 @@ from aftercast.parsing import limits
 from aftercast.parsing.documents import read_document
 from aftercast.parsing.text import Source, decode, load, quote
 
-__all__ = ["Field", "ReadOptions", "Rejected", "Row", "Table", "read_table"]
+__all__ = ["Field", "ParsedTable", "ReadOptions", "Rejected", "Row", "read_table"]
 
 _DOTTED_DATE = re.compile(r"\d\d?\.\d\d?\.\d{2,4}\b")
 _NOT_READ = {
@@ -37,14 +37,14 @@ _NOT_READ = {
 
 def read_table(
     source: Source, fields: Sequence[Field], options: ReadOptions | None = None
-) -> Table:
+) -> ParsedTable:
     """Read CSV, TSV, xlsx, JSON, JSON Lines, YAML or Parquet into the given fields."""
     options = options or ReadOptions()
     return read_grid(load_grid(source, fields, options), fields, options)
 
 
 def load_grid(source: Source, fields: Sequence[Field], options: ReadOptions) -> Grid:
-    """A file's cells. The format goes by the content, since extensions often mislead."""
+    """Load a file's cells, telling its format by its content, since extensions often mislead."""
     content = load(source)
     score = Matcher(fields, options).score
     for start, advice in _NOT_READ.items():
@@ -81,8 +81,8 @@ def read_grid(
     *,
     whole_rows: bool = False,
     usual_order: DateOrder | None = None,
-) -> Table:
-    """Give a grid's columns their meaning.
+) -> ParsedTable:
+    """Match a grid's columns to the fields, and convert their cells.
 
     `whole_rows` rejects a row that is shorter than the header, as a cut-off download's last one
     is. `usual_order` is how this layout writes its dates, for when they do not show it.
@@ -90,7 +90,7 @@ def read_grid(
     matcher = Matcher(fields, options)
     if not any(grid.rows):
         broken = [Rejected(f"{grid.unit} {n}", cause) for n, cause in sorted(grid.broken.items())]
-        return Table(grid.origin, [], {}, {}, {}, broken, grid.notes)
+        return ParsedTable(grid.origin, [], {}, {}, {}, broken, grid.notes)
     header = 0 if grid.keyed else matcher.find(grid.rows)[0]
     header = next(at for at in range(header, len(grid.rows)) if grid.rows[at])
     limits.check_shape(grid.origin, len(grid.rows) - 1, len(grid.rows[header]))
@@ -109,7 +109,7 @@ def read_grid(
     notes = [*grid.notes, *header_notes(headers), *body.notes]
     if any(any(names_in(row)) for row in grid.rows[:header]):
         notes.insert(len(grid.notes), f"header on {grid.unit} {grid.numbers[header]}")
-    table = Table(grid.origin, [], columns, extra, headers, [], notes)
+    table = ParsedTable(grid.origin, [], columns, extra, headers, [], notes)
     _convert(table, wanted, grid, body, options, usual_order)
     _drop_rejected(table, wanted, grid.unit, body)
     return table
@@ -145,7 +145,7 @@ def _other_columns(
 
 
 def header_notes(headers: dict[str, str]) -> list[str]:
-    """Which columns were taken for a field of another name."""
+    """Say which columns were taken for a field of another name."""
     return [
         f"{quote(name)} as {field}"
         for field, name in headers.items()
@@ -154,7 +154,7 @@ def header_notes(headers: dict[str, str]) -> list[str]:
 
 
 def _convert(
-    table: Table,
+    table: ParsedTable,
     fields: list[Field],
     grid: Grid,
     body: Body,
@@ -202,7 +202,7 @@ def _convert(
     table.notes += dict.fromkeys(notes)
 
 
-def _drop_rejected(table: Table, fields: list[Field], unit: str, body: Body) -> None:
+def _drop_rejected(table: ParsedTable, fields: list[Field], unit: str, body: Body) -> None:
     causes: dict[int, list[str]] = {}
     for field in fields:
         for at, value in enumerate(table.columns[field.name]):

@@ -8,27 +8,24 @@ from aftercast.intake.cells import Undecided, Unreadable, tidy
 from aftercast.intake.dates import DateColumn
 from aftercast.intake.fields import Field
 from aftercast.intake.numbers import NumberColumn
-from aftercast.intake.options import ReadOptions
 from aftercast.parsing.text import quote
 
 
-def read_number(value: object, options: ReadOptions | None = None) -> float | None:
-    """A finite number from 1234.5 or "$1,234.50". None for a blank or "n/a"."""
+def read_number(value: object) -> float | None:
+    """Read a finite number like 1234.5 or "$1,234.50". Return None for a blank or "n/a"."""
     column = NumberColumn([tidy(value)], Field("value", "number"))
     try:
-        mark = (options and options.decimal) or column.decide((), continental=False)
+        mark = column.decide((), continental=False)
     except Undecided:
         raise InputError(f"{quote(value)} could be two numbers. Write it like 1234.5.") from None
     return cast(float | None, _readable(column.values(mark)[0]))
 
 
-def read_date(
-    value: object, options: ReadOptions | None = None, *, keep_time: bool = False
-) -> date | None:
-    """A date in any usual spelling; with `keep_time`, a datetime if it has one. None if blank."""
+def read_date(value: object, *, keep_time: bool = False) -> date | None:
+    """Read a date in any usual spelling, with its time if `keep_time`. Return None if blank."""
     column = DateColumn([tidy(value)])
     try:
-        order = (options and options.date_order) or column.decide()
+        order = column.decide()
     except Undecided:
         raise InputError(f"{quote(value)} could be two dates. Write it like 2024-10-01.") from None
     return cast(date | None, _readable(column.values(order, keep_time)[0]))

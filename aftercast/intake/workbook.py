@@ -9,7 +9,7 @@ from aftercast.errors import InputError
 from aftercast.intake.delimited import Scorer
 from aftercast.intake.grid import Grid
 from aftercast.parsing import limits
-from aftercast.parsing.text import Content, quote
+from aftercast.parsing.text import InputFile, quote
 
 # The attributes of each cell that holds something. Formatting alone makes many that do not.
 _FILLED_CELL = re.compile(rb"<(?:\w+:)?c(?=[\s>])([^<>]*+)(?<!/)>(?!</)")
@@ -23,8 +23,8 @@ _FROM_1904 = re.compile(rb"""<(?:\w+:)?workbookPr\s[^<>]*?\bdate1904\s*=\s*["'](
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
-def read_workbook(content: Content, score: Scorer, sheet: str | None) -> Grid:
-    """The sheet that was asked for, or the only visible one with the wanted columns."""
+def read_workbook(content: InputFile, score: Scorer, sheet: str | None) -> Grid:
+    """Read the sheet that was asked for, or the only visible one with the wanted columns."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
@@ -63,14 +63,14 @@ def read_workbook(content: Content, score: Scorer, sheet: str | None) -> Grid:
     return Grid(content.name, list(sheets[best]), numbers, "row", notes, from_1904=from_1904)
 
 
-def _counts_from_1904(content: Content) -> bool:
+def _counts_from_1904(content: InputFile) -> bool:
     """Read the workbook's date system, which the reader applies only to cells shown as dates."""
     with zipfile.ZipFile(io.BytesIO(content.data)) as archive:
         books = [name for name in archive.namelist() if name.lower().endswith("workbook.xml")]
         return any(_FROM_1904.search(archive.read(name)) for name in books)
 
 
-def _measure(content: Content) -> None:
+def _measure(content: InputFile) -> None:
     name = content.name
     with zipfile.ZipFile(io.BytesIO(content.data)) as archive:
         parts = archive.infolist()
@@ -100,7 +100,7 @@ def _measure(content: Content) -> None:
 
 
 def _extent(sheet: bytes) -> tuple[int, int]:
-    """The rows and columns up to the last filled cell, or a bound on them."""
+    """Count a sheet's rows and columns up to its last filled cell, or give a bound on them."""
     rows, letters = 0, set()
     for cell in _FILLED_CELL.finditer(sheet):
         place = _PLACE.search(cell[1])
@@ -112,7 +112,7 @@ def _extent(sheet: bytes) -> tuple[int, int]:
 
 
 def _extent_without_places(sheet: bytes) -> tuple[int, int]:
-    """Cells need not say where they are: each then follows the one before."""
+    """Bound the size of a sheet whose cells do not all say where they are."""
     rows = columns = 0
     for place in _PLACE.finditer(sheet):
         rows, columns = max(rows, int(place[2][:18])), max(columns, _column_number(place[1]))

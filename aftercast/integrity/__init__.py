@@ -1,1 +1,1 @@
-"""Checking, repairing, backing up and restoring a home."""
+"""Checking, repairing and restoring a home. `store.backup` writes the backups."""

@@ -12,7 +12,7 @@ from aftercast.home import Home
 
 
 def check_archive(home: Home) -> list[str]:
-    """A sentence for each problem, naming its file."""
+    """Check the audit chain and its files. Return a sentence for each problem."""
     problems: list[str] = []
     try:
         folders = find_folders(home)
@@ -28,7 +28,7 @@ def check_archive(home: Home) -> list[str]:
 
 
 def _altered_reports(home: Home, rows: Sequence[Row]) -> Iterator[str]:
-    """A bundle that was deleted or handed on is no damage; one that was edited is."""
+    """Name the reports that were edited after they were logged. A deleted one is no damage."""
     hashes = {str(row.get("bundle")): row.get("report_hash") for row in rows}
     for report in sorted(reports_folder(home).glob("*/report.md")):
         logged = hashes.get(report.parent.name)
@@ -39,7 +39,7 @@ def _altered_reports(home: Home, rows: Sequence[Row]) -> Iterator[str]:
 def _lost_records(
     home: Home, folders: Folders, views: ViewFolder, rows: Sequence[Row]
 ) -> Iterator[str]:
-    """What `view add` and `view record` logged must still be there. An archive is its owner's."""
+    """Name the views and portfolios that Aftercast logged and that are now missing."""
     versions = {(each.view.view_id, each.view.version_id) for each in views.versions}
     chains = {file.chain.run_id for file in read_chains(home, folders) if file.chain}
     for row in rows:

@@ -48,7 +48,7 @@ class Finding:
 
 
 def verify(home: Home, every_day: bool = False) -> list[Finding]:
-    """Results are only computed again if the ledger and the files that they rest on are whole."""
+    """Look for damage. Results are computed again only if the ledger and the files are whole."""
     if broken := ledger_findings(home):
         return broken
     findings = [_file_finding(file, problem) for file, problem in damaged_files(home)]
@@ -86,7 +86,7 @@ def damaged_files(home: Home) -> Iterator[tuple[StoredFile, str]]:
 
 
 def _cause(error: DamageError) -> str:
-    """Without the fix that follows it, which a finding has a field for."""
+    """Return an error's message without its fix, which a finding has its own field for."""
     return str(error).partition(". Restore")[0]
 
 
@@ -97,7 +97,7 @@ def _file_finding(file: StoredFile, problem: str) -> Finding:
 
 
 def _settled_findings(home: Home, grader: Grader, most: int | None) -> list[Finding]:
-    """A difference counts only if nothing was written while it was being found."""
+    """Check a grader's results, and check again if a run wrote something meanwhile."""
     for _ in range(_TRIES):
         before = _writes_so_far(home)
         findings = _result_findings(home, grader, most)

@@ -22,7 +22,7 @@ _COVERAGE = {PRICE_BARS.name: coverage, CRYPTO_BARS.name: crypto_coverage}
 
 
 def set_aside(home: Home, damage: Sequence[Finding]) -> list[Finding]:
-    """Drops damaged files and outdates wrong results. Returns the bars that went with them."""
+    """Drop damaged files and outdate wrong results. Return a finding for each file of bars lost."""
     wrong = {finding.part for finding in damage}
     for grader in GRADERS:
         # A grader's results are made from one another.

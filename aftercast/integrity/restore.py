@@ -36,7 +36,7 @@ _UNREADABLE = (
 
 
 def restore(backup: Path, folder: Path) -> list[str]:
-    """Returns the warehouse files that were damaged before the backup was made.
+    """Unpack a backup, and return the warehouse files that were damaged before it was made.
 
     The backup is checked whole before anything moves into place, the ledger last of all.
     """
@@ -81,7 +81,7 @@ def _check_name(name: str) -> None:
 
 
 def _refuse_if_used(folder: Path) -> None:
-    """Only an empty ledger and untouched settings may be replaced."""
+    """Refuse a folder that holds more than an empty ledger and untouched settings."""
     others = {entry.name for entry in folder.glob("*")} - _KEPT - set(LEDGER_FILES)
     if SETTINGS_FILE in others and (folder / SETTINGS_FILE).read_bytes() == STARTER.encode():
         others.remove(SETTINGS_FILE)
@@ -92,7 +92,7 @@ def _refuse_if_used(folder: Path) -> None:
 
 
 def _has_records(ledger_file: Path) -> bool:
-    """A ledger that cannot be read may hold some."""
+    """Tell whether a ledger holds any row. One that cannot be read is assumed to."""
     if not ledger_file.exists():
         return False
     with suppress(sqlite3.Error), closing(sqlite3.connect(ledger_file)) as ledger:

@@ -48,7 +48,7 @@ def read_document(source: Source, encoding: str | None = None) -> Any:
 
 
 def parse_json(text: str, origin: str) -> Any:
-    """JSON as people edit it: comments and a comma after the last item are let through."""
+    """Parse JSON, allowing comments and a comma after the last item."""
     try:
         try:
             document = _DECODER.decode(text)

@@ -40,7 +40,7 @@ def check_field(origin: str, characters: int) -> None:
 
 
 def check_undecoded(origin: str, data: bytes) -> None:
-    """What can be told of a text from its bytes, before decoding makes copies of them."""
+    """Check a text's rows and fields on its bytes, before decoding makes copies of them."""
     # Indented JSON has many lines to a row.
     if not re.search(rb"[\[{]", data[:16]):
         check(origin, data.count(b"\n") - 1, ROWS, "rows")

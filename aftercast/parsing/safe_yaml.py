@@ -64,7 +64,7 @@ def parse_yaml(text: str, origin: str) -> Any:
 
 
 def _check_size(text: str, origin: str) -> None:
-    """Count from the events alone: the C loader overflows its stack on deep nesting."""
+    """Refuse YAML that is too large or deep before loading it, which could overflow the stack."""
     values = 0
     anchored: dict[str | None, int] = {}
     opened: list[tuple[str | None, int]] = []

@@ -1,4 +1,4 @@
-"""From a path or standard input to bytes, and from bytes to text in whatever encoding."""
+"""Reading a file or standard input, and decoding it as UTF-8, UTF-16 or Windows-1252."""
 
 import re
 import sys
@@ -11,7 +11,7 @@ from aftercast.parsing import limits
 
 
 @dataclass(frozen=True)
-class Content:
+class InputFile:
     """A file's bytes, and its name for messages."""
 
     name: str
@@ -23,7 +23,7 @@ class Content:
 
 
 # The path "-" is standard input.
-Source = str | Path | Content
+Source = str | Path | InputFile
 STDIN = "standard input"
 
 # More code pages would each claim a Western file that has a single accent.
@@ -41,19 +41,19 @@ _MOST_NOISE = 2.5
 _FENCE = re.compile(r"\s*```[\w+-]*[ ]*\n")
 
 
-def load(source: Source, limit: int = limits.FILE_BYTES) -> Content:
+def load(source: Source, limit: int = limits.FILE_BYTES) -> InputFile:
     """Read a source whole, but never more of it than `limit` bytes."""
-    if isinstance(source, Content):
+    if isinstance(source, InputFile):
         content = source
     elif str(source) == "-":
-        content = Content(STDIN, sys.stdin.buffer.read(limit + 1))
+        content = InputFile(STDIN, sys.stdin.buffer.read(limit + 1))
     else:
         content = _read_file(Path(source), limit)
     limits.check_bytes(content.name, len(content.data), limit)
     return content
 
 
-def _read_file(path: Path, limit: int) -> Content:
+def _read_file(path: Path, limit: int) -> InputFile:
     # A name in another encoding than the system's holds surrogates, which cannot be stored.
     name = path.name.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
     try:
@@ -61,7 +61,7 @@ def _read_file(path: Path, limit: int) -> Content:
         limits.check_bytes(name, size, limit)
         with path.open("rb") as file:
             # A pipe has no size to go by.
-            return Content(name, file.read() if size else file.read(limit + 1))
+            return InputFile(name, file.read() if size else file.read(limit + 1))
     except FileNotFoundError:
         raise InputError(f"There is no file {path}.") from None
     except OSError as error:
@@ -75,8 +75,8 @@ def read_text(
     return decode(load(source, limit), encoding)[0]
 
 
-def decode(content: Content, encoding: str | None = None) -> tuple[str, str]:
-    """The text, with composed accents and Unix line ends, and how it was encoded."""
+def decode(content: InputFile, encoding: str | None = None) -> tuple[str, str]:
+    """Decode a file, with composed accents and Unix line ends. Also name its encoding."""
     try:
         text, described = (content.data.decode(encoding), encoding) if encoding else detect(content)
     except LookupError:
@@ -100,7 +100,7 @@ def _unfence(text: str) -> str:
     return "\n" * opening[0].count("\n") + text[opening.end() :].rstrip().removesuffix("```")
 
 
-def detect(content: Content) -> tuple[str, str]:
+def detect(content: InputFile) -> tuple[str, str]:
     """Decode bytes of an unknown encoding. Return the text as it is, and the encoding's name."""
     from charset_normalizer import from_bytes
 
@@ -116,6 +116,6 @@ def detect(content: Content) -> tuple[str, str]:
 
 
 def quote(value: object) -> str:
-    """A value as a message shows it: short, and with control characters spelled out."""
+    """Quote a value for a message: shortened, and with control characters spelled out."""
     text = str(value)
     return repr(text if len(text) <= 40 else text[:39] + "…")

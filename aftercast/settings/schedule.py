@@ -43,11 +43,11 @@ class ScheduleSettings(Section):
 
     @property
     def evening_delay(self) -> timedelta:
-        """From when a day is done to the evening run."""
+        """Return the time from when a day is done to the evening run."""
         return _since_midnight(self.evening) - DAY_DONE_AFTER
 
     def retry_after(self, attempts: int) -> timedelta:
-        """The wait after this many fruitless tries in a row."""
+        """Return the wait after this many fruitless tries in a row."""
         minutes = backoff(attempts, self.first_retry_minutes, self.longest_retry_minutes)
         return timedelta(minutes=minutes)
 

@@ -57,7 +57,7 @@ class StorageSettings(Section):
 
 
 def _checked(url: str | None, schemes: tuple[str, ...], example: str, secret: str) -> str | None:
-    """No message repeats any of the URL, which may hold a password."""
+    """Validate a server's URL. No message repeats any of it, since it may hold a password."""
     if not url:
         return None
     try:

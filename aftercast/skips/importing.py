@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo
 from aftercast.errors import InputError
 from aftercast.home import Home
 from aftercast.intake.cells import as_text
-from aftercast.intake.fields import SYMBOL_NAMES, Field, Rejected, Row, Table, in_file_order
+from aftercast.intake.fields import SYMBOL_NAMES, Field, ParsedTable, Rejected, Row, in_file_order
 from aftercast.intake.header import Matcher, key
 from aftercast.intake.options import ReadOptions
 from aftercast.intake.tables import load_grid, read_grid
@@ -137,7 +137,7 @@ def read_skips(
     return report
 
 
-def _unused_columns(table: Table) -> list[str]:
+def _unused_columns(table: ParsedTable) -> list[str]:
     """A window or side under an unknown name would otherwise give way to the default unnoticed."""
     notes = [f"{first_few([quote(name) for name in table.extra], 8)} only kept"]
     for name, (stems, default) in _DEFAULTS.items():

@@ -47,7 +47,10 @@ class LeftOut:
 
 
 def write_backup(home: Path, settings: Settings, ledger: Ledger, target: Path) -> LeftOut:
-    """The ledger is given apart, as before a migration it is of a format that the home refuses."""
+    """Write a home to a new zip file, and return what was left out.
+
+    It takes the home's parts, since before a migration the home itself cannot open its ledger.
+    """
     if target.exists():
         raise AftercastError(f"{target} exists already. Name a new file.")
     if not target.parent.is_dir():
@@ -80,7 +83,7 @@ def write_backup(home: Path, settings: Settings, ledger: Ledger, target: Path) -
 
 
 def listed_files(ledger_file: Path) -> list[tuple[str, str]]:
-    """The path and checksum of each warehouse file that a copied ledger names."""
+    """List the path and checksum of each warehouse file that a copied ledger names."""
     with closing(sqlite3.connect(ledger_file)) as copy:
         return copy.execute("SELECT path, sha256 FROM manifest").fetchall()
 
@@ -91,7 +94,7 @@ def is_whole(ledger_file: Path) -> bool:
 
 
 def _copy_ledger(ledger: Ledger, target: Path) -> int:
-    """One snapshot of it, as SQLite whatever it is kept in. Returns its format."""
+    """Copy one snapshot of the ledger to a SQLite file, and return its format."""
     with ledger.read() as conn:
         version = stored_version(conn)
         source = conn.connection.driver_connection
@@ -119,7 +122,7 @@ def _copy_pages(source: sqlite3.Connection, target: Path) -> None:
 
 
 def _folders(home: Path, settings: Settings) -> tuple[list[Path], list[Path]]:
-    """Those of views, chains and reports: the ones within the home, and the ones outside it."""
+    """List the folders of views, chains and reports: those in the home, and those outside."""
     own = (home / name for name in (VIEWS_FOLDER, CHAINS_FOLDER, REPORTS_FOLDER))
     named = (*own, *find_archive(home, settings.attribution))
     folders = list(dict.fromkeys(Path(os.path.normpath(folder)) for folder in named))
@@ -130,7 +133,7 @@ def _folders(home: Path, settings: Settings) -> tuple[list[Path], list[Path]]:
 
 
 def _files_at_rest(folders: list[Path]) -> Iterator[Path]:
-    """Whatever writes in these folders locks the audit log first, and so waits for the last one."""
+    """Yield the folders' files while holding their audit logs' locks, which keeps writers out."""
     with ExitStack() as held:
         for log in (folder / "audit.jsonl" for folder in folders):
             if log.is_file():
@@ -143,7 +146,7 @@ def _files_at_rest(folders: list[Path]) -> Iterator[Path]:
 
 
 def _portable_settings(path: Path) -> str:
-    """Without `[storage]`, as a restored home holds its own data, nor what a URL may hide."""
+    """Return the settings without `[storage]`, and without the logins and queries of URLs."""
     document = tomlkit.parse(read_text(path) if path.exists() else "")
     document.pop("storage", None)
     return _IN_URLS.sub(r"\1\2", tomlkit.dumps(document))

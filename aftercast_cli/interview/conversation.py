@@ -35,7 +35,7 @@ class Conversation:
         self._more = list(self._proposals.more)
 
     def approved_plan(self) -> Changeset | None:
-        """None unless something changes and the user says yes to it."""
+        """Hold the interview. Return its plan if it changes something and the user says yes."""
         _introduce(self._dossier, self._proposals.candidates)
         candidates = self._proposals.candidates
         if self._proposals.thin:
@@ -66,7 +66,7 @@ class Conversation:
         self._consider(candidate.breaker)
 
     def _consider(self, breaker: Breaker, existing: bool = False) -> None:
-        """Whatever is changed is shown and replayed again before it is kept."""
+        """Ask whether to keep, edit or reject a breaker, showing it again after each change."""
         timed = existing
         actions = {"keep": "keep", "edit": "edit", "reject": "reject", "write your own": "write"}
         while True:

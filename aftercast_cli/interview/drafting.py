@@ -26,7 +26,7 @@ class Drafting:
     settings: BreakerSettings
 
     def write(self, others: Sequence[Breaker]) -> list[Breaker]:
-        """A sentence of the user's own can hold more than one condition."""
+        """Ask for a new breaker. A sentence of the user's own can give more than one."""
         options = {name: f"{metric.label}: {metric.meaning}" for name, metric in METRICS.items()}
         options[_BY_HAND] = "something you check yourself: a margin, a growth rate, an event"
         metric = pick("What should it watch?", options)
@@ -51,7 +51,7 @@ class Drafting:
         return self._text(self.timing(breaker), "note", "A note to your future self:")
 
     def timing(self, breaker: Breaker) -> Breaker:
-        """The horizon of an automatic breaker, or the review cadence of a manual one."""
+        """Ask for the horizon of an automatic breaker, or the review cadence of a manual one."""
         if not breaker.automatic:
             return self._text(breaker, "review_cadence_days", "Days between your reviews?")
         tell(what_the_horizon_means(breaker), indent=2)

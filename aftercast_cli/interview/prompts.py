@@ -19,7 +19,7 @@ _WIDEST = 100
 
 
 def tell(text: str = "", indent: int = 0, bold: bool = False, hang: int = 0) -> None:
-    """Wrapped lines are indented by `hang` more than the first."""
+    """Print text wrapped to the terminal, with later lines indented by `hang` more."""
     width = min(shutil.get_terminal_size().columns, _WIDEST)
     margin = " " * indent
     filled = textwrap.fill(
@@ -38,7 +38,7 @@ def heading(text: str) -> None:
 
 
 def ask(question: str, read: Callable[[str], T], default: str = "") -> T:
-    """Asks until `read` takes the answer. Enter alone gives the default."""
+    """Ask until `read` takes the answer. Enter alone gives the default."""
     shown = f" [{textwrap.shorten(default, 50, placeholder='…')}]" if default else ""
     while True:
         try:
@@ -48,7 +48,7 @@ def ask(question: str, read: Callable[[str], T], default: str = "") -> T:
 
 
 def choose(question: str, options: Mapping[str, T], default: str = "") -> T:
-    """Each option is chosen by its words, or by any start of them."""
+    """Ask for one of the options, which is chosen by its words or by any start of them."""
 
     def read(answer: str) -> T:
         matches = [words for words in options if answer and words.startswith(answer.lower())]
@@ -61,7 +61,7 @@ def choose(question: str, options: Mapping[str, T], default: str = "") -> T:
 
 
 def pick(question: str, options: Mapping[T, str], default: T | None = None) -> T:
-    """From a numbered list. An option can also be typed: `<`, or `rsi`."""
+    """Ask for one option from a numbered list. It can also be typed: `<`, or `rsi`."""
     numbered = {str(number): key for number, key in enumerate(options, 1)}
     for number, key in numbered.items():
         tell(f"{number}. {options[key]}", indent=2, hang=3)
@@ -76,5 +76,5 @@ def pick(question: str, options: Mapping[T, str], default: T | None = None) -> T
 
 
 def yes(question: str) -> bool:
-    """There is no default: Enter alone agrees to nothing."""
+    """Ask a yes-or-no question. There is no default, so Enter alone agrees to nothing."""
     return choose(question, {"yes": True, "no": False})

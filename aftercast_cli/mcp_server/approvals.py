@@ -18,7 +18,7 @@ _AGAIN = "Nothing was saved. Call prepare_breakers, and show the user its summar
 
 
 def prepare(home: Home, plan: Changeset) -> tuple[str, str]:
-    """The approval's id, and the summary to approve. What could not be saved is refused now."""
+    """Check and keep a plan for approval. Return the approval's id and the summary to show."""
     existing = existing_breakers(home, plan.ticker)
     changes = save_breakers(home, plan, dry_run=True).changed
     if not changes or not (plan.save or plan.remove):
@@ -46,7 +46,7 @@ def prepare(home: Home, plan: Changeset) -> tuple[str, str]:
 
 
 def save(home: Home, approval_id: str) -> tuple[bool, str]:
-    """Whether this call saved it, and the summary that was approved."""
+    """Save an approved plan, once. Return whether this call saved it, and its summary."""
     this = breaker_approvals.c.approval_id == approval_id
     with home.lock("approvals"):
         with home.ledger.read() as conn:

@@ -72,13 +72,13 @@ class Replayed(BaseModel):
     firings: Page = Field(description="Newest first, with the stock's move afterwards.")
 
 
-class Prepared(BaseModel):
+class PreparedBreakers(BaseModel):
     summary: str = Field(description="Show this to the user as it is.")
     approval_id: str
     next_step: str
 
 
-class Saved(BaseModel):
+class SavedBreakers(BaseModel):
     new: bool = Field(description="False if this approval had been saved already.")
     summary: str
 
@@ -146,7 +146,7 @@ def prepare_breakers(
     ] = (),
     remove: Annotated[tuple[str, ...], Field(description="Ids of breakers to remove.")] = (),
     since: Annotated[dt.date | None, Field(description="Their start. Default: today.")] = None,
-) -> Prepared:
+) -> PreparedBreakers:
     """Step 1 of 2 in saving breakers: check them, and get a summary for the user to approve.
 
     No breaker is saved. Nothing watches a manual breaker: it is UNKNOWN until the user reviews it.
@@ -157,7 +157,7 @@ def prepare_breakers(
     for fields in breakers:
         save.append(fields.checked(home, existing | {other.id: other for other in save}))
     approval_id, summary = approvals.prepare(home, Changeset(symbol, save, remove, since=since))
-    return Prepared(
+    return PreparedBreakers(
         summary=summary,
         approval_id=approval_id,
         next_step="Nothing is saved yet. Show the user the summary, and call save_breakers only "
@@ -167,10 +167,10 @@ def prepare_breakers(
 
 def save_breakers(
     home: Home, approval_id: Annotated[str, Field(description="From prepare_breakers.")]
-) -> Saved:
+) -> SavedBreakers:
     """Step 2 of 2: save exactly what a summary showed. Call it only after the user approved it."""
     new, summary = approvals.save(home, approval_id)
-    return Saved(new=new, summary=summary)
+    return SavedBreakers(new=new, summary=summary)
 
 
 def explain_breaker(

@@ -19,7 +19,7 @@ from aftercast_cli.mcp_server.replies import (
 )
 
 
-class Added(BaseModel):
+class AddedHypothesis(BaseModel):
     hypothesis_id: int | None = Field(description="Null on a dry run.")
     new: bool
     summary: str = Field(description="For the user: how it was read, and its backtest.")
@@ -34,7 +34,7 @@ def add_hypothesis(
     ],
     since: Annotated[date | None, Field(description="Of the backtest. Default: a year.")] = None,
     dry_run: Annotated[bool, Field(description="Only say how the text is read.")] = False,
-) -> Added:
+) -> AddedHypothesis:
     """Register a theory about coins, and backtest it. Only its live phase counts as evidence.
 
     Every one that is registered counts as tried, so check the reading with dry_run first.
@@ -46,9 +46,11 @@ def add_hypothesis(
     proposal = hypotheses.propose_hypothesis(home, text, since)
     if dry_run:
         summary = "\n".join(proposal.lines())
-        return Added(hypothesis_id=None, new=False, summary=summary, status=[], failures=[])
+        return AddedHypothesis(
+            hypothesis_id=None, new=False, summary=summary, status=[], failures=[]
+        )
     done = backtests.add_hypothesis(home, proposal)
-    return Added(
+    return AddedHypothesis(
         hypothesis_id=done.record.hypothesis_id,
         new=done.new,
         summary="\n".join([*proposal.lines(), *done.lines()]),

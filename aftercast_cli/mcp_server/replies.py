@@ -49,7 +49,7 @@ def frame_page(frame: "pd.DataFrame", table: Table | None, offset: int, limit: i
 
 
 def cut(**lists: Sequence[Any]) -> dict[str, Any]:
-    """The start of each list, and under `left_out` how much of each is missing."""
+    """Keep the start of each list, and say under `left_out` how much of each is missing."""
     left_out = {name: max(len(rows) - MOST_ROWS, 0) for name, rows in lists.items()}
     return {name: rows[:MOST_ROWS] for name, rows in lists.items()} | {"left_out": left_out}
 
@@ -66,7 +66,7 @@ def explained(explanation: Explanation, offset: int, limit: int) -> Explained:
 
 
 def _page(rows: list[Row], offset: int, total: int) -> Page:
-    """Long rows make a shorter page. A row itself is never cut."""
+    """Build a page from as many whole rows as fit in `PAGE_CHARACTERS`, and at least one."""
     kept: list[Row] = []
     size = 0
     for row in rows:

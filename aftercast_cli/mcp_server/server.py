@@ -44,7 +44,7 @@ class AftercastServer(MCPServer[None]):
                 self._add(tool, reads_only=tool in domain.READS)
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
-        """The SDK drops arguments that it does not know: a misspelt date would become today."""
+        """Refuse unknown arguments. The SDK drops them, so a misspelt date would become today."""
         known = self._arguments.get(name)
         if known is not None and (unknown := [key for key in arguments if key not in known]):
             takes = ", ".join(known) or "none"
@@ -52,7 +52,7 @@ class AftercastServer(MCPServer[None]):
         return await super().call_tool(name, arguments, context)
 
     def _add(self, tool: Callable[..., Any], reads_only: bool) -> None:
-        """A tool's first parameter is the home, opened afresh so that changed settings count."""
+        """Register a tool. Each call opens the home afresh, so that changed settings count."""
 
         @wraps(tool)
         def call(**arguments: Any) -> Any:
@@ -78,6 +78,6 @@ class AftercastServer(MCPServer[None]):
 
 @asynccontextmanager
 async def _prints_go_to_stderr(_: MCPServer[None]) -> AsyncIterator[None]:
-    """The SDK guards the descriptor, but what Python has buffered would follow it out at exit."""
+    """Send prints to stderr. What Python has buffered would otherwise reach the client at exit."""
     with redirect_stdout(sys.stderr):
         yield

@@ -34,7 +34,7 @@ class Logged(BaseModel):
     skip: Row
 
 
-class Scorecard(BaseModel):
+class ScorecardPage(BaseModel):
     how_to_read: str
     groups: Page = Field(description="Those with a verdict first. Pass on each one's `why`.")
 
@@ -115,7 +115,7 @@ def skip_scorecard(
     history: Annotated[
         bool, Field(description="The rows for each Friday, oldest first, with `as_of`.")
     ] = False,
-) -> Scorecard:
+) -> ScorecardPage:
     """Which reasons for skipping cost the user money, and whether that is more than luck.
 
     Rates run from 0 to 1, and moves are in percent. Only `verdict` says what a mean amounts to.
@@ -129,7 +129,7 @@ def skip_scorecard(
     if not history and (doubtful := card["doubtful"].sum()):
         notes.append(doubtful_text(doubtful))
     groups = frame_page(card, SCORECARD_HISTORY if history else SCORECARD, offset, limit)
-    return Scorecard(how_to_read=" ".join(notes), groups=groups)
+    return ScorecardPage(how_to_read=" ".join(notes), groups=groups)
 
 
 def explain_skip(

@@ -18,7 +18,7 @@ from aftercast.skips.entry import logged_text, price_fields
 from aftercast.skips.records import add_skip
 from pipelines.chat import summaries
 from pipelines.chat.commands import HELP, SKIP_EXAMPLE, Command, read_command, read_skip
-from pipelines.chat.queue import Answer, Message, Question
+from pipelines.chat.queue import ChatMessage, ChatReply, Question
 from pipelines.operations.hypotheses import (
     propose_hypothesis,
     registration_of,
@@ -32,10 +32,10 @@ NO_HYPOTHESES = f"No hypothesis is being tested. To start one, send\ntest hypoth
 HOW_TO_SKIP = f"A skip needs a ticker, a price and a reason, like\n{SKIP_EXAMPLE}"
 
 
-def answer(home: Home, message: Message, question: Question | None) -> Answer:
+def answer(home: Home, message: ChatMessage, question: Question | None) -> ChatReply:
     command = read_command(message.text)
     if command is None:
-        return Answer(NOT_A_COMMAND)
+        return ChatReply(NOT_A_COMMAND)
     match command.name:
         case "yes" | "no" | "number":
             return _reply_to(home, command, question, message)
@@ -44,21 +44,21 @@ def answer(home: Home, message: Message, question: Question | None) -> Answer:
         case "reset":
             return _ask_to_reset(home, int(command.rest) if command.rest else None)
         case "skip":
-            return Answer(_skip(home, command.rest, message))
+            return ChatReply(_skip(home, command.rest, message))
         case "status":
-            return Answer(_status(home, int(command.rest) if command.rest else None))
+            return ChatReply(_status(home, int(command.rest) if command.rest else None))
         case "missed":
-            return Answer(summaries.missed(home))
+            return ChatReply(summaries.missed(home))
         case "counterfactuals":
-            return Answer(summaries.latest_counterfactuals(home))
+            return ChatReply(summaries.latest_counterfactuals(home))
         case "breakers":
-            return Answer(summaries.breakers(home, command.rest or None))
+            return ChatReply(summaries.breakers(home, command.rest or None))
         case "help":
-            return Answer(HELP)
+            return ChatReply(HELP)
 
 
 def backtest_report(home: Home, hypothesis_id: int) -> str | None:
-    """None until a run has taken in the hypothesis."""
+    """Describe a hypothesis's backtest, or return None if no run has done it yet."""
     verdicts = take_snapshot(home, VERDICTS_STAGE)
     if verdicts.progress is None or any(
         (change.topic, change.subject) == (TOPIC, hypothesis_id) for change in verdicts.unseen
@@ -70,15 +70,15 @@ def backtest_report(home: Home, hypothesis_id: int) -> str | None:
     return "\n".join([heading, *sources, "", *done.backtest_lines()])
 
 
-def _test(home: Home, text: str) -> Answer:
-    """Only registers it. A backtest can outlast a sensor's tick, so the next run does that."""
+def _test(home: Home, text: str) -> ChatReply:
+    """Register a hypothesis. The next run backtests it, as that can outlast a sensor's tick."""
     if not text:
-        return Answer(f"Give the hypothesis too, like\ntest hypothesis: {EXAMPLE}")
+        return ChatReply(f"Give the hypothesis too, like\ntest hypothesis: {EXAMPLE}")
     proposal = propose_hypothesis(home, text)
     saved = registration_of(home, *save_hypothesis(home, proposal))
     lines = [*proposal.lines(), *saved.saved_lines(), "Its backtest follows once it has run."]
     text = "\n".join([*lines, "", *saved.outlook_lines()])
-    return Answer(text, backtest_of=saved.record.hypothesis_id)
+    return ChatReply(text, backtest_of=saved.record.hypothesis_id)
 
 
 def _status(home: Home, number: int | None) -> str:
@@ -87,14 +87,14 @@ def _status(home: Home, number: int | None) -> str:
     return results.status_report(home, number)
 
 
-def _ask_to_reset(home: Home, number: int | None) -> Answer:
+def _ask_to_reset(home: Home, number: int | None) -> ChatReply:
     testing = _testing(home)
     if not testing:
-        return Answer(NO_HYPOTHESES)
+        return ChatReply(NO_HYPOTHESES)
     if number is None and len(testing) == 1:
         (number,) = testing
     if number in testing:
-        return Answer(
+        return ChatReply(
             f"Reset hypothesis {number}?\n{testing[number]}\n"
             "It stops being tested, and is archived with its log. Send /yes or /no.",
             Question(number),
@@ -102,24 +102,26 @@ def _ask_to_reset(home: Home, number: int | None) -> Answer:
     lines = [] if number is None else [f"Hypothesis {number} is not being tested."]
     lines += ["Which hypothesis? Send its number, or /no."]
     lines += [f"/{one} {text}" for one, text in testing.items()]
-    return Answer("\n".join(lines), Question())
+    return ChatReply("\n".join(lines), Question())
 
 
-def _reply_to(home: Home, command: Command, question: Question | None, message: Message) -> Answer:
+def _reply_to(
+    home: Home, command: Command, question: Question | None, message: ChatMessage
+) -> ChatReply:
     if question is None:
         # In a group, a bare "yes" is most likely said to somebody else.
         aside = message.in_group and not message.text.startswith("/")
-        return Answer(None if aside else NOTHING_ASKED)
+        return ChatReply(None if aside else NOTHING_ASKED)
     if command.name == "no":
-        return Answer("Nothing was reset.")
+        return ChatReply("Nothing was reset.")
     if command.name == "number":
         return _ask_to_reset(home, int(command.rest))
     if question.hypothesis_id is None:
         return _ask_to_reset(home, None)
-    return Answer(reset_hypothesis(home, question.hypothesis_id, "Asked for in Telegram."))
+    return ChatReply(reset_hypothesis(home, question.hypothesis_id, "Asked for in Telegram."))
 
 
-def _skip(home: Home, text: str, message: Message) -> str:
+def _skip(home: Home, text: str, message: ChatMessage) -> str:
     words = read_skip(text)
     if words is None:
         raise InputError(HOW_TO_SKIP)

@@ -72,7 +72,7 @@ class SkipWords(NamedTuple):
 
 
 def read_command(text: str) -> Command | None:
-    """Each command also has a slash form with underscores for spaces: /hypothesis_status."""
+    """Tell which command a message is. Each also has a slash form, like /hypothesis_status."""
     text = text.strip()
     if slash := _SLASH.fullmatch(text):
         text = slash["word"].replace("_", " ") + slash["rest"]
@@ -84,7 +84,7 @@ def read_command(text: str) -> Command | None:
 
 
 def addressee(text: str) -> str | None:
-    """The bot that `/help@some_bot` names."""
+    """Return the bot's name in a command like `/help@some_bot`."""
     slash = _SLASH.fullmatch(text.strip())
     return slash["bot"] if slash else None
 

@@ -11,7 +11,7 @@ from aftercast.store import outbox
 from aftercast.store.locks import Busy
 from pipelines.chat import queue
 from pipelines.chat.answers import answer, backtest_report
-from pipelines.chat.queue import Answer, Message
+from pipelines.chat.queue import ChatMessage, ChatReply
 from pipelines.chat.updates import Fetcher
 from resources.http import Patience
 from resources.telegram.bot import NOT_SET_UP, Connect, Telegram, TelegramDown, TelegramRefused
@@ -33,7 +33,7 @@ _log = logging.getLogger(__name__)
 
 
 def poll(home: Home, connect: Connect = Telegram.of, log: logging.Logger = _log) -> str:
-    """Returns what happened, in a few sentences."""
+    """Fetch new commands, act on them and reply. Return what happened, in a few sentences."""
     if not home.settings.chat.commands:
         return OFF
     bot = connect(home, _PATIENCE)
@@ -80,17 +80,17 @@ def _act(home: Home, deadline: float, log: logging.Logger) -> int:
     return answered
 
 
-def _answer(home: Home, message: Message, log: logging.Logger) -> Answer:
+def _answer(home: Home, message: ChatMessage, log: logging.Logger) -> ChatReply:
     if message.attempts >= MOST_ATTEMPTS:
         log.error("A command was interrupted %d times, and has been given up.", message.attempts)
-        return Answer(BROKE)
+        return ChatReply(BROKE)
     try:
         return answer(home, message, queue.open_question(home, message))
     except AftercastError as error:
-        return Answer(str(error))
+        return ChatReply(str(error))
     except Exception:
         log.exception("A command failed.")
-        return Answer(BROKE)
+        return ChatReply(BROKE)
 
 
 def _report_backtests(home: Home) -> None:
@@ -104,7 +104,7 @@ def _report_backtests(home: Home) -> None:
 
 
 def _send_replies(home: Home, bot: Telegram, deadline: float) -> list[str]:
-    """In order. A crash just after sending repeats that reply, but never its effect."""
+    """Send waiting replies in order. A crash after sending repeats a reply, never its effect."""
     problems = []
     for sent, message in enumerate(queue.in_state(home, queue.ANSWERED)):
         if sent and time.monotonic() > deadline:

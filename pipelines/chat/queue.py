@@ -27,7 +27,7 @@ class Incoming:
 
 
 @dataclass(frozen=True)
-class Message(Incoming):
+class ChatMessage(Incoming):
     id: int
     attempts: int
     reply: str | None
@@ -43,7 +43,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Answer:
+class ChatReply:
     # None: the message was not meant for the bot, and changes nothing.
     text: str | None
     question: Question | None = None
@@ -51,7 +51,7 @@ class Answer:
 
 
 def keep(home: Home, bot_id: str, incoming: Sequence[Incoming]) -> None:
-    """Queues the messages that have not been seen before."""
+    """Queue the messages that have not been seen before."""
     now, columns = real_now(), chat_messages.c
     with home.ledger.write() as conn:
         old = (columns.state == DONE) & (columns.received_at < now - KEPT_FOR)
@@ -64,23 +64,24 @@ def keep(home: Home, bot_id: str, incoming: Sequence[Incoming]) -> None:
                 conn.execute(chat_messages.insert().values(**vars(message), **start))
 
 
-def in_state(home: Home, state: str) -> list[Message]:
-    """Oldest first."""
-    query = sa.select(*(chat_messages.c[field.name] for field in fields(Message)))
+def in_state(home: Home, state: str) -> list[ChatMessage]:
+    """List the messages in this state, oldest first."""
+    query = sa.select(*(chat_messages.c[field.name] for field in fields(ChatMessage)))
     query = query.where(chat_messages.c.state == state).order_by(chat_messages.c.id)
     with home.ledger.read() as conn:
-        return [Message(*row) for row in conn.execute(query)]
+        return [ChatMessage(*row) for row in conn.execute(query)]
 
 
-def mark(home: Home, message: Message, **values: Any) -> None:
+def mark(home: Home, message: ChatMessage, **values: Any) -> None:
     with home.ledger.write() as conn:
         _mark(conn, message, **values)
 
 
-def open_question(home: Home, message: Message) -> Question | None:
-    """What its sender had been asked, if it follows soon after the question or their command.
+def open_question(home: Home, message: ChatMessage) -> Question | None:
+    """Find the question that a message answers, if its sender has one open.
 
-    The two can be hours apart, when Aftercast was down in between.
+    It must come soon after the question, or after the command that led to the question. Those two
+    can be hours apart, when Aftercast was down in between.
     """
     with home.ledger.read() as conn:
         row = conn.execute(chat_questions.select().filter_by(user_id=message.user_id)).first()
@@ -90,8 +91,8 @@ def open_question(home: Home, message: Message) -> Question | None:
     return None
 
 
-def record_answer(home: Home, message: Message, answer: Answer) -> None:
-    """The reply, and the question that it asks, in one transaction."""
+def record_answer(home: Home, message: ChatMessage, answer: ChatReply) -> None:
+    """Store the reply, and the question that it asks, in one transaction."""
     with home.ledger.write() as conn:
         if answer.text is None:
             return _mark(conn, message, state=DONE, text="")
@@ -104,5 +105,5 @@ def record_answer(home: Home, message: Message, answer: Answer) -> None:
     return None
 
 
-def _mark(conn: sa.Connection, message: Message, **values: Any) -> None:
+def _mark(conn: sa.Connection, message: ChatMessage, **values: Any) -> None:
     conn.execute(chat_messages.update().where(chat_messages.c.id == message.id).values(values))

@@ -24,7 +24,7 @@ NO_SKIPS = f"No skip is logged yet. To log one, send\n{SKIP_EXAMPLE}"
 
 
 def missed(home: Home) -> str:
-    """The misses, beside the dodged losses: misses alone would make every skip look wrong."""
+    """Sum up the missed winners beside the dodged losses. Alone, they make skipping look bad."""
     rows = counterfactuals(home)
     if rows.empty:
         return NO_SKIPS

@@ -41,7 +41,7 @@ class Fetcher:
     ignored: list[str] = field(default_factory=list)
 
     def fetch(self) -> None:
-        """Telegram forgets an update once a later one is asked for, so each is queued first.
+        """Fetch updates, queuing each page before the next request makes Telegram forget it.
 
         No offset is stored: Telegram starts from whatever has not been confirmed to it.
         """
@@ -58,7 +58,7 @@ class Fetcher:
             offset = {"offset": max(update["update_id"] for update in updates) + 1}
 
     def _command_in(self, update: dict[str, Any]) -> queue.Incoming | None:
-        """Edits, channel posts, photos and the like are no commands."""
+        """Take the message out of an update, unless it is an edit, a photo or someone else's."""
         try:
             message = _Message.model_validate(update.get("message"))
         except ValidationError:
@@ -80,7 +80,7 @@ class Fetcher:
         return queue.Incoming(update["update_id"], user_id, text, in_group, sent_at)
 
     def _is_for_us(self, text: str, sender: _Party | None) -> bool:
-        """In a group, people also talk to each other and to other bots."""
+        """Tell whether a group's message is a command to this bot from an allowed user."""
         if sender is None or read_command(text) is None:
             return False
         if sender.id not in self.home.settings.chat.allowed_users:
@@ -94,7 +94,7 @@ class Fetcher:
         return str(self.bot.call("getMe")["username"]).lower()
 
     def _follow(self, new_id: str) -> None:
-        """The group has become a supergroup, which has another id."""
+        """Switch to the chat's new id, which a group gets when it becomes a supergroup."""
         with self.home.ledger.write() as conn:
             dispatch.record_chat_move(conn, self.home.secret(CHAT_NAME) or "", new_id)
         self.bot.chat_id = new_id

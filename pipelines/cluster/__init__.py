@@ -1,4 +1,4 @@
-"""Past one machine: moving a home to Postgres, and running steps on Celery workers."""
+"""Using more than one machine: moving a home to Postgres, and running steps on Celery workers."""
 
 from aftercast.extras import require_extra
 

@@ -61,7 +61,7 @@ class Broker:
             return self._client.llen(self.queue)
 
     def workers(self) -> dict[str, str]:
-        """Each live worker's name, with the asset that it is working on, if any."""
+        """Map each live worker's name to the asset that it is working on, or to ""."""
         prefix = self._key("")
         with self._explaining():
             keys = sorted(self._client.scan_iter(f"{prefix}*", count=1000))

@@ -41,8 +41,10 @@ def workers_executor(store: Store) -> dg.ExecutorDefinition:
         with store.open() as home, closing(Broker(home)) as broker:
 
             def hand_over(step: ReadyStep) -> _Delegated:
-                outlook = steps.outlook(home, step.key)
-                order = Order(run_id, step.key, step.known_state, store.now, store.offline, outlook)
+                fingerprint = steps.fingerprint(home, step.key)
+                order = Order(
+                    run_id, step.key, step.known_state, store.now, store.offline, fingerprint
+                )
                 return _Delegated(home, broker, step, order)
 
             with home.lock(steps.run_lock(run_id)):
@@ -79,7 +81,7 @@ class _Delegated:
         return [dg.serialize_value(event) for event in (*self._result(history), *history.events)]
 
     def _follow_up(self, history: History) -> None:
-        """The step has not ended, and nobody is at work on it."""
+        """Send, take over or fail a step that has not ended and that nobody is working on."""
         begun, declined = history.named(WORKER), history.named(DECLINED)
         died = len(begun) > self._deaths
         self._deaths = len(begun)
@@ -110,14 +112,14 @@ class _Delegated:
     def _do_it_here(self) -> None:
         step = self._step
         with _computing_here:
-            steps.sign(self._order, step.instance, WORKER, socket.gethostname())
+            steps.acknowledge(self._order, step.instance, WORKER, socket.gethostname())
             execute_step(step.instance, self._order.run_id, step.key, step.known_state, step.job)
 
     def _history(self) -> History:
         return History.of(self._order, self._step.instance)
 
     def _result(self, history: History) -> list[dg.DagsterEvent]:
-        """The step's last materialization, which holds what it has to tell the user."""
+        """Fetch the step's last materialization, which holds what it has to tell the user."""
         found = dg.AssetRecordsFilter(
             dg.AssetKey(self._order.step),
             after_storage_id=history.records[0].storage_id,

@@ -32,7 +32,7 @@ def check_destination(home: Path, shared: Path) -> None:
 
 
 def copy_files(home: Path, shared: Path) -> int:
-    """Into a folder that `check_destination` allows, over what an earlier attempt left there."""
+    """Copy and compare the home's files, over any earlier attempt. Return how many there are."""
     shared.mkdir(mode=0o700, exist_ok=True)
     replace_file(shared / ID_FILE, home_id(home).encode())
     (shared / SETTINGS_FILE).unlink(missing_ok=True)
@@ -59,7 +59,7 @@ def copy_files(home: Path, shared: Path) -> int:
 
 
 def switch_settings(home: Path, shared: Path | None, storage: StorageSettings) -> None:
-    """The moment of the move: the one write to the home's own settings file."""
+    """Write the new storage settings. The move takes effect with the write to the old home."""
     file = home / SETTINGS_FILE
     document = tomlkit.parse(read_text(file) if file.exists() else "")
     document["storage"] = storage.model_dump(exclude_none=True)
@@ -71,7 +71,7 @@ def switch_settings(home: Path, shared: Path | None, storage: StorageSettings) -
 
 
 def tidy(old: Path, new: Path) -> None:
-    """Removes what the move has replaced. A file that differs from its copy stays."""
+    """Remove what the move has replaced. A file that differs from its copy stays."""
     if home_id(old) != home_id(new):
         return
     for file in LEDGER_FILES:

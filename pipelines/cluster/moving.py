@@ -42,7 +42,7 @@ class Moved:
 
 
 def has_moved(home: Home) -> bool:
-    """Whether the database that the home's settings name holds its ledger."""
+    """Tell whether the database that the home's settings name holds its ledger."""
     if not (setting := home.settings.storage.postgres):
         return False
     target = PostgresLedger(setting, home.secret(POSTGRES_PASSWORD))
@@ -85,7 +85,7 @@ def _with_storage(home: Home, storage: StorageSettings) -> Home:
 
 @contextmanager
 def _alone(home: Home) -> Iterator[sa.Connection]:
-    """The ledger, while nobody else can write to it or to the home's files."""
+    """Take every lock of the home, and give its ledger in a write transaction."""
     ledger = home.ledger
     ever_taken = {file.stem for file in (home.path / "locks").glob("*.lock")}
     with ExitStack() as held:
@@ -108,7 +108,7 @@ def _back_up(home: Home) -> Path:
 
 
 def _copy_history(home: Home, target: sa.Connection) -> int:
-    """Dagster's runs, events and sensors, so that partitions stay green."""
+    """Copy Dagster's runs, events and sensors, so that partitions stay green. Count the rows."""
     target.exec_driver_sql(f"SET LOCAL search_path = {dagster_on_postgres.SCHEMA}")
     wanted, count = set(sa.inspect(target).get_table_names()) - _NOT_HISTORY, 0
     for file in sorted(storage_folder(home.path / INSTANCE_FOLDER).glob("*.db")):

@@ -21,7 +21,7 @@ def run_on_workers(
     plans: Sequence[Plan],
     config: Mapping[str, Any],
 ) -> Iterator[tuple[str, list[dg.DagsterEvent]]]:
-    """Each run's id and events. The report shows both cadences, so it waits for both."""
+    """Run the plans side by side, and the report after them. Yield each run's id and events."""
     report, last = REPORT_STAGE.name, []
     if len(plans) > 1:
         last = [replace(plan, assets=(report,)) for plan in plans if report in plan.assets]
@@ -60,7 +60,7 @@ def _side_by_side(
 
 
 def _in_background(events: Iterator[dg.DagsterEvent]) -> Future[list[dg.DagsterEvent]]:
-    """On a daemon thread, since a pool's threads would outlast Ctrl-C."""
+    """Collect events on a daemon thread, since a pool's threads would outlast Ctrl-C."""
     future: Future[list[dg.DagsterEvent]] = Future()
 
     def collect() -> None:

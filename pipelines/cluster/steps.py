@@ -25,14 +25,14 @@ _TELLING = {_Type.ENGINE_EVENT, _Type.STEP_OUTPUT, _Type.ASSET_CHECK_EVALUATION,
 
 @dataclass(frozen=True)
 class Order:
-    """All that goes through Redis."""
+    """The message that asks a worker to carry out one step."""
 
     run_id: str
     step: str
     known_state: str
     now: str | None
     offline: bool
-    outlook: str
+    fingerprint: str
 
     @property
     def lock(self) -> str:
@@ -59,25 +59,25 @@ class History:
         return any(event.event_type in _ENDINGS for event in self.events)
 
     def named(self, role: str) -> list[str]:
-        """Those who began it (`WORKER`) or turned it down (`DECLINED`), in order."""
+        """List those who began the step (`WORKER`) or turned it down (`DECLINED`), in order."""
         said = (e.engine_event_data.metadata or {} for e in self.events if e.is_engine_event)
         return [str(metadata[role].value) for metadata in said if role in metadata]
 
 
 def run_lock(run_id: str) -> str:
-    """Held by whoever directs the run, for as long as its steps are wanted."""
+    """Name the lock that the process directing a run holds while its steps are wanted."""
     return f"run {run_id}"
 
 
-def outlook(home: Home, step: str) -> str:
-    """Differs between machines that would not compute the same, as when one lacks a folder."""
+def fingerprint(home: Home, step: str) -> str:
+    """Hash the version, folders and settings that a step's result depends on, on this machine."""
     inputs = [stage.fingerprint(home) for stage in STAGES if stage.name == step]
     seen = (version("aftercast"), str(home.path), home.pinned, home.offline, inputs)
     return hashlib.sha256(repr(seen).encode()).hexdigest()
 
 
 def is_wanted(home: Home, order: Order, instance: dg.DagsterInstance) -> bool:
-    """An order may come twice, or outlive its run. Hold the order's lock."""
+    """Tell whether an order's run is alive and its step not yet done. Hold the order's lock."""
     try:
         with home.lock(run_lock(order.run_id), wait=False):
             return False
@@ -87,6 +87,6 @@ def is_wanted(home: Home, order: Order, instance: dg.DagsterInstance) -> bool:
         return under_way and not History.of(order, instance).has_ended
 
 
-def sign(order: Order, instance: dg.DagsterInstance, role: str, name: str) -> None:
+def acknowledge(order: Order, instance: dg.DagsterInstance, role: str, name: str) -> None:
     message = f"{'Begun' if role == WORKER else 'Declined'} by {name}."
     report_receipt(instance, order.run_id, order.step, message, {role: name})

@@ -35,7 +35,7 @@ class Worker:
         self._asset, self._announcing = "", threading.Lock()
 
     def serve(self) -> None:
-        """Until Ctrl-C or SIGTERM, which let the step in hand finish."""
+        """Carry out steps until Ctrl-C or SIGTERM, which let the step in hand finish."""
         app = self._broker.celery()
         with open_instance(self._home) as instance, ThreadPoolExecutor(1) as aside, self._present():
             # On the main thread, Dagster would take the signals over and fail the step.
@@ -62,8 +62,8 @@ class Worker:
 
     def _work(self, home: Home, order: Order, instance: dg.DagsterInstance) -> None:
         label = f"{order.step} of run {order.run_id[:8]}"
-        if steps.outlook(home, order.step) != order.outlook:
-            steps.sign(order, instance, DECLINED, self.name)
+        if steps.fingerprint(home, order.step) != order.fingerprint:
+            steps.acknowledge(order, instance, DECLINED, self.name)
             self._tell(f"Declined {label}: the version, folders or settings differ from the run's.")
             return
         run = instance.get_run_by_id(order.run_id)
@@ -72,7 +72,7 @@ class Worker:
         job = whole.get_subset(
             asset_selection=run.asset_selection, asset_check_selection=run.asset_check_selection
         )
-        steps.sign(order, instance, WORKER, self.name)
+        steps.acknowledge(order, instance, WORKER, self.name)
         self._announce(order.step)
         self._tell(f"Began {label}.")
         execute_step(instance, order.run_id, order.step, order.known_state, job)

@@ -80,7 +80,7 @@ def summary(home: Home) -> list[str]:
 
 
 def _portfolio(tilts: dict[str, dict[str, int]], random: np.random.Generator) -> list[Position]:
-    """A manager who follows the view, more timidly than the model, and with opinions besides."""
+    """Draw the portfolio of a manager who follows the view timidly, and has opinions besides."""
     holdings = []
     for symbol, known in CLASSES.items():
         lean = sum(tilts[group].get(key, 0) for group in tilts for key in known.keys(group))

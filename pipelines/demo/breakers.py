@@ -21,6 +21,13 @@ THESES = {
     "SIMCHIP": (8, "Riding the uptrend in chips, with gross margin above 55%."),
     "SIMSOFT": (5, "Net retention above 115% and revenue growing 20% a year."),
 }
+BREAKERS = (
+    ("SIMCHIP", "trend", "trendState == DOWNTREND", BOUGHT, None),
+    ("SIMCHIP", "overvalued", "dcfFairValueGapPct < -15", BOUGHT, None),
+    ("SIMSOFT", "oversold", "rsi < 30", BOUGHT, None),
+    ("SIMSOFT", "overvalued", "dcfFairValueGapPct < -15", BOUGHT, None),
+    ("SIMSOFT", "retention", "ndrPct < 115", LAST_REVIEW, "OK"),
+)
 
 
 def seed(home: Home, market: SimulatedMarket) -> None:
@@ -36,30 +43,13 @@ def seed(home: Home, market: SimulatedMarket) -> None:
         facts = {"rationale": rationale, "pillar": "technology", "weight": str(weight)}
         set_thesis(home, ticker, fair_value=fair_value, on=BOUGHT, reopen=False, **facts)
 
-    def add(
-        ticker: str, id: str, rule: str, since: date = BOUGHT, status: str | None = None
-    ) -> None:
-        metric, operator, threshold = rule.split()
-        add_breaker(
-            home,
-            ticker,
-            since,
-            status,
-            id=id,
-            metric=metric,
-            operator=operator,
-            threshold=threshold,
-        )
-
-    add("SIMCHIP", "trend", "trendState == DOWNTREND")
-    add("SIMCHIP", "overvalued", "dcfFairValueGapPct < -15")
-    add("SIMSOFT", "oversold", "rsi < 30")
-    add("SIMSOFT", "overvalued", "dcfFairValueGapPct < -15")
-    add("SIMSOFT", "retention", "ndrPct < 115", LAST_REVIEW, "OK")
+    for ticker, id, rule, since, status in BREAKERS:
+        fields = dict(zip(("metric", "operator", "threshold"), rule.split(), strict=True))
+        add_breaker(home, ticker, since, status, id=id, **fields)
 
 
 def override(home: Home) -> None:
-    """It takes a breaker that a run has found triggered."""
+    """Log the decision to hold on. A run must first have found the breaker triggered."""
     rationale = "Orders are only delayed. I will give it another quarter."
     override_breaker(home, "SIMCHIP", "trend", rationale, HELD_ANYWAY)
 

@@ -28,7 +28,7 @@ class SimulatedMarket:
     def closes(
         self, seed: int, drift: "float | pd.Series[float]" = 0.0, volatility: float = 0.014
     ) -> "pd.Series[float]":
-        """A stock's closes by day. `drift` is its own daily log return, beyond the market's."""
+        """Simulate a stock's daily closes. `drift` is its daily log return beyond the market's."""
         random = np.random.default_rng(seed)
         returns = self.market_returns + random.normal(0, volatility, len(self.days)) + drift
         return pd.Series(random.uniform(30, 250) * np.exp(np.cumsum(returns)), self.days).round(2)

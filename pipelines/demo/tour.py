@@ -30,7 +30,7 @@ six_hourly_start = 2025-11-01
 
 
 def run_demo(folder: Path, listener: Listener | None = None) -> tuple[Home, list[list[str]]]:
-    """The demo's home, and a summary of each part. Nothing is fetched, and no alert is sent."""
+    """Build and run the demo, offline. Return its home, and a summary of each part."""
     if folder.exists() and any(folder.iterdir()):
         raise AftercastError(f"{folder} is not empty. The demo needs a new folder.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)

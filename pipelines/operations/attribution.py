@@ -30,7 +30,7 @@ def attribute(
     view_dir: Path | None = None,
     chains_dir: Path | None = None,
 ) -> Report:
-    """Leaves a bundle, a chain and one audit row.
+    """Attribute a view's return, and file a bundle, a chain and one audit row.
 
     `InsufficientProvenance` leaves only the row. `Waiting` (an outage, a suspect step) and
     `DamageError` (a broken audit chain, a view that fails its hash) leave nothing.
@@ -55,7 +55,7 @@ def attribute(
 def _fetch_and_price(
     home: Home, selection: Selection, now: datetime
 ) -> tuple[ChainInstruments, Priced | None]:
-    """Prices can call for more prices, so this goes round until they do not.
+    """Fetch prices and value the portfolios, again and again until no more prices are needed.
 
     A feed may name another currency than the symbol implied, and a chain that turns out to have
     no prices leaves the one before it held for longer.

@@ -21,13 +21,13 @@ from pipelines.runner import run_plans
 def add_hypothesis(
     home: Home, proposal: Proposal, listener: Listener | None = None, verbose: bool = False
 ) -> Registration:
-    """Saves it, and then backtests it with whatever prices can be had."""
+    """Save a hypothesis, and then backtest it with whatever prices can be had."""
     number, new = save_hypothesis(home, proposal)
-    return registration_of(home, number, new, _check(home, listener, verbose).failures)
+    return registration_of(home, number, new, _run_checks(home, listener, verbose).failures)
 
 
 def void_hypothesis(home: Home, hypothesis_id: int, why: str | None = None) -> str:
-    """Withdraws a mistyped one, unless a live event has settled: that would hide evidence."""
+    """Withdraw a mistyped hypothesis, unless a live event has settled: that would hide evidence."""
     record = get_hypothesis(home, hypothesis_id)
     if record.voided:
         return f"Hypothesis {hypothesis_id} is already void."
@@ -42,7 +42,7 @@ def _refuse_if_settled(home: Home, number: int) -> None:
 
     instead = f"`aftercast hypothesis reset {number}` archives it instead."
     # An event that has settled counts whether or not anyone has looked.
-    _check(home).raise_failures()
+    _run_checks(home).raise_failures()
     if results.events(home, number, LIVE)["result"].isin(["confirmed", "refuted"]).any():
         raise InputError(f"Hypothesis {number} has a settled live event, so it stays. {instead}")
     record = get_hypothesis(home, number)
@@ -55,8 +55,8 @@ def _refuse_if_settled(home: Home, number: int) -> None:
             )
 
 
-def _check(home: Home, listener: Listener | None = None, verbose: bool = False) -> RunReport:
-    """Brings every result up to date, which one run of the latest partition does.
+def _run_checks(home: Home, listener: Listener | None = None, verbose: bool = False) -> RunReport:
+    """Bring every hypothesis up to date, by running only the latest partition.
 
     Marking the earlier partitions as done is most of a long run's time, and someone is waiting
     for this one. That is left to the next `run` or to the catch-up sensor.

@@ -31,14 +31,14 @@ class Briefing:
 
 
 def propose_breakers(home: Home, ticker: str) -> Briefing:
-    """Reads what is known about a holding, and proposes breakers. No record is saved."""
+    """Read what is known about a holding, and propose breakers. No record is saved."""
     warnings = _fetch_history(home, ticker)
     dossier = read_dossier(home, ticker)
     return Briefing(dossier, propose(dossier, home.settings.breakers), warnings)
 
 
 def replay_breaker(home: Home, ticker: str, breaker: Breaker) -> Replay:
-    """If a feed is down, the days that it leaves unknown are reported as such."""
+    """Replay a breaker on past prices. Days that a feed's outage leaves open are unknown."""
     if breaker.automatic:
         _fetch_history(home, ticker)
     return replay(home, ticker, breaker)

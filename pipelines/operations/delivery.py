@@ -53,14 +53,14 @@ class Delivery:
 
 
 @dataclass(frozen=True)
-class Message:
+class OutgoingMessage:
     text: str
     alerts: Sequence[Queued]
     parts_sent: int = 0
 
 
 def deliver(home: Home) -> Delivery:
-    """Sends what is queued now, and hands back for showing whatever could not go."""
+    """Send what is queued, and hand back for showing whatever could not go."""
     # What the sensors watch for, for people who run from cron.
     alert_on_dead_feeds(home)
     if is_set_up(home):
@@ -73,7 +73,7 @@ def deliver(home: Home) -> Delivery:
 
 
 def deliver_on_tick(home: Home, connect: Connect = Telegram.of) -> Delivery:
-    """`deliver` for a sensor: it never waits, and backs off from tick to tick."""
+    """Send what is queued, for a sensor: without waiting, and backing off from tick to tick."""
     try:
         with home.lock(LOCK, wait=False):
             queue = _queue(home)
@@ -92,7 +92,7 @@ def retry_failed(home: Home) -> Delivery:
 
 
 def send_test(home: Home) -> None:
-    """Sends a message that bypasses the outbox, and raises if it does not arrive."""
+    """Send a message that bypasses the outbox, and raise if it does not arrive."""
     telegram = Telegram.of(home)
     if telegram is None:
         raise AftercastError(NOT_SET_UP)
@@ -101,7 +101,7 @@ def send_test(home: Home) -> None:
 
 
 def apply_mutes(home: Home) -> list[Queued]:
-    """Takes alerts of muted kinds out of the queue, and returns the rest."""
+    """Take alerts of muted kinds out of the queue, and return the rest."""
     with home.ledger.read() as conn:
         queue = dispatch.queued(conn)
     muted = home.settings.alerts.muted_kinds
@@ -109,18 +109,18 @@ def apply_mutes(home: Home) -> list[Queued]:
     return [alert for alert in queue if alert.kind not in muted]
 
 
-def compose(queue: Sequence[Queued], gather_above: int) -> list[Message]:
-    """A message for each alert or, when they are many, as few catch-up messages as hold them."""
+def compose(queue: Sequence[Queued], gather_above: int) -> list[OutgoingMessage]:
+    """Make a message of each alert or, if they are many, as few catch-up messages as will do."""
     if len(queue) <= gather_above:
-        return [Message(alert.text, [alert], alert.parts_sent) for alert in queue]
+        return [OutgoingMessage(alert.text, [alert], alert.parts_sent) for alert in queue]
     room = MESSAGE_LIMIT - _ROOM_FOR_HEADING
-    alone: list[Message] = []
+    alone: list[OutgoingMessage] = []
     groups: list[list[Queued]] = []
     used = room
     for alert in queue:
         size = length(_DIVIDER + alert.text)
         if size > room:
-            alone.append(Message(alert.text, [alert], alert.parts_sent))
+            alone.append(OutgoingMessage(alert.text, [alert], alert.parts_sent))
             continue
         if used + size > room:
             groups.append([])
@@ -131,12 +131,14 @@ def compose(queue: Sequence[Queued], gather_above: int) -> list[Message]:
     gathered = []
     for number, group in enumerate(groups, 1):
         part = f" (part {number} of {len(groups)})" if len(groups) > 1 else ""
-        gathered.append(Message(_DIVIDER.join([heading + part, *(a.text for a in group)]), group))
+        gathered.append(
+            OutgoingMessage(_DIVIDER.join([heading + part, *(a.text for a in group)]), group)
+        )
     return gathered + alone
 
 
 def _queue(home: Home) -> list[Queued]:
-    """What is to be sent, in order."""
+    """List the alerts to send, with those that keep failing last."""
     return sorted(apply_mutes(home), key=lambda a: max(a.attempts - _TRIES_IN_FRONT + 1, 0))
 
 
@@ -172,8 +174,8 @@ def _send_queue(home: Home, connect: Connect, patience: Patience, deadline: floa
     return replace(delivery, queued=len(queue) - delivery.sent - delivery.failed)
 
 
-def _attempt(home: Home, telegram: Telegram, message: Message, delivery: Delivery) -> bool:
-    """Sends one message and records the outcome. False if Telegram is down."""
+def _attempt(home: Home, telegram: Telegram, message: OutgoingMessage, delivery: Delivery) -> bool:
+    """Send one message and record the outcome. Return False if Telegram is down."""
     alerts = message.alerts
     parts = split_message(message.text)
     try:

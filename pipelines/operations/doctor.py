@@ -32,7 +32,7 @@ from resources.telegram import bot as telegram
 _ROOM_BYTES = 200 * 2**20
 
 State = Literal["ok", "note", "problem"]
-Finding = tuple[State, str, str | None]
+_Diagnosis = tuple[State, str, str | None]
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def examine(open_home: Callable[[], Home]) -> Iterator[Check]:
     yield Check("daemon", *_daemon(home))
 
 
-def _run(name: str, probe: Callable[[], Finding], fix: str) -> Check:
+def _run(name: str, probe: Callable[[], _Diagnosis], fix: str) -> Check:
     try:
         return Check(name, *probe())
     except (AftercastError, OSError) as error:
@@ -75,7 +75,7 @@ def _reach(service: str) -> str:
     return f"Check the network, any key, and {address} if set. What waits is retried by itself."
 
 
-def _settings(home: Home) -> Finding:
+def _settings(home: Home) -> _Diagnosis:
     for kind in home.settings.alerts.muted_kinds:
         if kind not in ALERT_KINDS:
             near = difflib.get_close_matches(kind, ALERT_KINDS, n=1) or ALERT_KINDS
@@ -84,7 +84,7 @@ def _settings(home: Home) -> Finding:
     return "ok", f"{home.path / SETTINGS_FILE} is valid.", None
 
 
-def _folder(home: Home) -> Finding:
+def _folder(home: Home) -> _Diagnosis:
     with tempfile.TemporaryFile(dir=home.path):
         free = shutil.disk_usage(home.path).free
     if free < _ROOM_BYTES:
@@ -94,7 +94,7 @@ def _folder(home: Home) -> Finding:
     return "ok", f"Writable, with {free / 2**30:.1f} GB free.", None
 
 
-def _ledger(home: Home) -> Finding:
+def _ledger(home: Home) -> _Diagnosis:
     with home.ledger.read() as conn:
         sound = not home.ledger.is_sqlite or (
             conn.exec_driver_sql("PRAGMA quick_check(1)").scalar() == "ok"
@@ -104,7 +104,7 @@ def _ledger(home: Home) -> Finding:
     return "ok", "It opens, and is sound.", None
 
 
-def _warehouse(home: Home) -> Finding:
+def _warehouse(home: Home) -> _Diagnosis:
     with home.ledger.read() as conn:
         files = [StoredFile(**row) for row in conn.execute(manifest.select()).mappings()]
     if damage := [file.path for file in files if home.warehouse.problem_with(file)]:
@@ -112,7 +112,7 @@ def _warehouse(home: Home) -> Finding:
     return "ok", f"{len(files)} files match their checksums.", None
 
 
-def _runs(home: Home) -> Finding:
+def _runs(home: Home) -> _Diagnosis:
     with home.ledger.read() as conn:
         failed = [f"{each.asset} failed: {each.cause}" for each in read_failures(conn).values()]
     if failed:
@@ -142,12 +142,12 @@ def _feeds(home: Home) -> Iterator[Check]:
             yield Check(name, "note", "No hypothesis uses it, so it was not asked.")
 
 
-def _daily_feed(feed: DailyFeed) -> Finding:
+def _daily_feed(feed: DailyFeed) -> _Diagnosis:
     feed.history("SPY", real_now().date() - timedelta(days=14))
     return "ok", "It answers for SPY.", None
 
 
-def _crypto_feed(home: Home, name: str) -> Finding:
+def _crypto_feed(home: Home, name: str) -> _Diagnosis:
     now = home.now()
     source = f"{COINGECKO}:bitcoin" if name == COINGECKO else name
     with closing(CoinGeckoFeed.of(home) if name == COINGECKO else BinanceFeed.of(home)) as feed:
@@ -156,7 +156,7 @@ def _crypto_feed(home: Home, name: str) -> Finding:
     return "ok", "It answers for Bitcoin.", None
 
 
-def _telegram(home: Home) -> Finding:
+def _telegram(home: Home) -> _Diagnosis:
     missing = [name for name in (telegram.TOKEN_NAME, telegram.CHAT_NAME) if not home.secret(name)]
     bot = telegram.Telegram.of(home)
     if bot is None:
@@ -171,7 +171,7 @@ def _telegram(home: Home) -> Finding:
     return "ok", "It knows the bot and the chat. `aftercast alerts test` sends a message.", None
 
 
-def _alerts(home: Home) -> Finding:
+def _alerts(home: Home) -> _Diagnosis:
     with home.ledger.read() as conn:
         counts, problem = dispatch.count_by_state(conn), dispatch.latest_problem(conn)
     if counts["failed"]:
@@ -179,7 +179,7 @@ def _alerts(home: Home) -> Finding:
     return "ok", f"0 failed, {counts['queued']} queued.", None
 
 
-def _daemon(home: Home) -> Finding:
+def _daemon(home: Home) -> _Diagnosis:
     if read_daemon(home).alive:
         return "ok", "Schedules and sensors are running.", None
     return "note", "It is not running.", "Start `aftercast up`, or have cron call `aftercast run`."

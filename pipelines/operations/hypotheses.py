@@ -85,7 +85,7 @@ def propose_hypothesis(
     source: str | None = None,
     coins: Mapping[str, str] | None = None,
 ) -> Proposal:
-    """Reads the text and checks the options, saving nothing. `coins`: CoinGecko ids by symbol."""
+    """Read the text and check the options, saving nothing. `coins` has CoinGecko ids by symbol."""
     chosen = [split_pair(pair_of(coin) or "")[0] for coin in coins or {}]
     reading = read_sentence(text, partial(kind_in_home, home, chosen))
     backtest_start(home, since, home.now())
@@ -107,7 +107,7 @@ def propose_hypothesis(
 
 
 def save_hypothesis(home: Home, proposal: Proposal) -> tuple[int, bool]:
-    """Its number, and whether it is new. The next run backtests it."""
+    """Save a hypothesis for the next run to backtest. Return its number, and whether it is new."""
     text, theory = proposal.reading.text, proposal.reading.theory
     return register(home, text, theory, proposal.since, proposal.feed, proposal.sources)
 
@@ -130,7 +130,7 @@ def registration_of(
 
 
 def pick_hypothesis(home: Home, hypothesis_id: int | None) -> Hypothesis:
-    """The one named, or the only one being tested."""
+    """Find the hypothesis with this number or, without one, the only one being tested."""
     if hypothesis_id is not None:
         return get_hypothesis(home, hypothesis_id)
     testing = [record for record in load_hypotheses(home) if record.state == "testing"]
@@ -143,7 +143,7 @@ def pick_hypothesis(home: Home, hypothesis_id: int | None) -> Hypothesis:
 
 
 def reset_hypothesis(home: Home, hypothesis_id: int, why: str | None = None) -> str:
-    """Archives it with its log. Returns what was done, in a sentence or two."""
+    """Archive a hypothesis with its log. Return what was done, in a sentence or two."""
     record = get_hypothesis(home, hypothesis_id)
     if record.voided:
         raise InputError(f"Hypothesis {hypothesis_id} was voided, so there is nothing to archive.")

@@ -41,7 +41,7 @@ def waiting_files(home: Home) -> list[Path]:
 
 
 def import_inbox(home: Home) -> list[str]:
-    """Takes in every file that is whole, and returns a sentence about each file."""
+    """Import every file that is whole, and return a sentence about each file."""
     if not waiting_files(home):
         return []
     told = []
@@ -59,7 +59,7 @@ def import_inbox(home: Home) -> list[str]:
 
 
 def _take(home: Home, file: Path) -> str | None:
-    """What became of the file, or None if it must wait."""
+    """Import one file and move it aside. Say what became of it, or return None if it must wait."""
     from aftercast.skips.importing import import_skips
 
     before, quiet = file.stat(), home.settings.schedule.inbox_quiet_seconds
@@ -74,16 +74,16 @@ def _take(home: Home, file: Path) -> str | None:
     except (InputError, UsageError) as error:
         if may_be_unfinished:
             return None
-        shelf, outcome, causes = REJECTED, "could not be read", [str(error)]
+        folder, outcome, causes = REJECTED, "could not be read", [str(error)]
     else:
         causes = [f"{row.place}: {row.cause}" for row in report.rejected]
-        shelf = IMPORTED
+        folder = IMPORTED
         outcome = f"{report.added} added, {report.known} already known, {len(causes)} rejected"
     after = file.stat()
     # Importing is safe to repeat, so a file that grew meanwhile is simply read again later.
     if (after.st_size, after.st_mtime_ns) != (before.st_size, before.st_mtime_ns):
         return None
-    target = _free_place(file.parent / shelf, file)
+    target = _free_place(file.parent / folder, file)
     if causes:
         _report(home, target, f"{file.name}: {outcome}.", causes, version=before.st_ctime_ns)
     file.rename(target)
@@ -117,7 +117,7 @@ def _stops_mid_line(file: Path) -> bool:
 
 
 def _is_open_for_writing(file: Path) -> bool:
-    """Linux lists each process's open files. Elsewhere only the quiet time tells."""
+    """Tell whether a process is writing to the file. Only Linux shows it; elsewhere say no."""
     wanted = file.resolve()
     for handles in Path("/proc").glob("[0-9]*/fd"):
         with suppress(OSError):
@@ -128,7 +128,7 @@ def _is_open_for_writing(file: Path) -> bool:
     return False
 
 
-def _free_place(shelf: Path, file: Path) -> Path:
-    shelf.mkdir(exist_ok=True)
+def _free_place(folder: Path, file: Path) -> Path:
+    folder.mkdir(exist_ok=True)
     names = (f"{file.stem[:200]}-{n}{file.suffix}" if n > 1 else file.name for n in count(1))
-    return next(shelf / name for name in names if not (shelf / name).exists())
+    return next(folder / name for name in names if not (folder / name).exists())

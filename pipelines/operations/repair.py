@@ -10,7 +10,7 @@ from pipelines.runner import run_outstanding
 def repair(
     home: Home, findings: list[Finding], listener: Listener | None = None
 ) -> tuple[int, list[Finding]]:
-    """How many of the findings were repaired, and the findings that are left."""
+    """Repair what can be. Return how many findings were repaired, and those that are left."""
     tried: set[tuple[str, str]] = set()
     lost: list[Finding] = []
     # Results are not compared while a file is damaged, so one repair can bring another to light.

@@ -11,7 +11,7 @@ from resources.failures import in_one_line, read_failures
 
 
 def alert_on_dead_feeds(home: Home) -> list[Alert]:
-    """One alert an outage. It is timed to the last failed request, so that sleep is no outage."""
+    """Raise one alert for each long outage. It lasts to the last failed request, not until now."""
     patience = timedelta(hours=home.settings.alerts.feed_down_hours)
     with home.ledger.read() as conn:
         down = conn.execute(feed_health.select().where(feed_health.c.down_since.is_not(None)))
@@ -31,12 +31,12 @@ def alert_on_dead_feeds(home: Home) -> list[Alert]:
 
 
 def alert_on_failed_run(home: Home, what: str, cause: str) -> list[Alert]:
-    """At most one alert a day for the same thing failing, however often it is retried."""
+    """Raise an alert for a failure, at most once a day however often it is retried."""
     return _raise(home, [_failed(what, cause, home.now().date())])
 
 
 def alert_on_failed_assets(home: Home) -> list[Alert]:
-    """The same alerts, for runs that no sensor watched."""
+    """Raise an alert for each asset whose last run failed, for runs that no sensor watched."""
     with home.ledger.read() as conn:
         failures = read_failures(conn).values()
     return _raise(home, [_failed(f.asset, f.cause, f.failed_at.date()) for f in failures])

@@ -26,8 +26,17 @@ _ONE_PER_PARTITION = (
 )
 
 
-class BatchedInserts(SqlEventLogStorage):
-    """Stores each asset's part of a batch in one transaction, so a kill leaves all or none."""
+class FastSqlEventLog(SqlEventLogStorage):
+    """An event log that stores each asset's part of a batch in one transaction: all or none."""
+
+    _engine: Any
+
+    def has_table(self, table_name: str) -> bool:
+        return table_name in self._tables
+
+    @cached_property
+    def _tables(self) -> list[str]:
+        return sa.inspect(self._engine).get_table_names()
 
     def store_event_batch(self, events: Sequence[dg.EventLogEntry]) -> None:
         for (kind, _), alike in groupby(events, _kind_and_asset):
@@ -75,12 +84,9 @@ def _prepare(connection: sqlite3.Connection, _: Any) -> None:
     connection.execute("PRAGMA journal_size_limit=8000000")
 
 
-class FastEventLog(_KeptEngine, BatchedInserts, ConsolidatedSqliteEventLogStorage):
+class FastEventLog(_KeptEngine, FastSqlEventLog, ConsolidatedSqliteEventLogStorage):
     def _connect(self) -> Any:
         return self.connect()
-
-    def has_table(self, table_name: str) -> bool:
-        return table_name in self._tables
 
     def _has_asset_key_col_on_connection(self, conn: sa.Connection, column_name: str) -> bool:
         return column_name in self._asset_columns
@@ -100,10 +106,6 @@ class FastEventLog(_KeptEngine, BatchedInserts, ConsolidatedSqliteEventLogStorag
     @cached_property
     def _watcher(self) -> SqlPollingEventWatcher:
         return SqlPollingEventWatcher(self)
-
-    @cached_property
-    def _tables(self) -> list[str]:
-        return sa.inspect(self._engine).get_table_names()
 
     @cached_property
     def _asset_columns(self) -> set[str]:

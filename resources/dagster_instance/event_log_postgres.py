@@ -3,26 +3,17 @@
 The stock ones log in afresh for each statement, and plan a range one partition at a time.
 """
 
-from functools import cached_property
-
 import sqlalchemy as sa
 from dagster_postgres import PostgresEventLogStorage, PostgresRunStorage, PostgresScheduleStorage
 
 from aftercast.store.postgres import create_engine
-from resources.dagster_instance.event_log import BatchedInserts
+from resources.dagster_instance.event_log import FastSqlEventLog
 
 
-class FastPostgresEventLog(BatchedInserts, PostgresEventLogStorage):
-    def has_table(self, table_name: str) -> bool:
-        return table_name in self._tables
-
+class FastPostgresEventLog(FastSqlEventLog, PostgresEventLogStorage):
     def dispose(self) -> None:
         super().dispose()
         self._engine.dispose()
-
-    @cached_property
-    def _tables(self) -> list[str]:
-        return sa.inspect(self._engine).get_table_names()
 
 
 def open_pooled(

@@ -30,7 +30,7 @@ def _stock_is_wanted() -> bool:
 
 
 def _is_on_postgres(folder: Path) -> bool:
-    """Only a home's own instance is: `dagster dev` in a checkout keeps one of its own."""
+    """Tell whether this is the instance folder of a home on Postgres, and not a checkout's."""
     home = folder.parent
     if folder.name != INSTANCE_FOLDER or not (home / ID_FILE).exists():
         return False
@@ -44,7 +44,7 @@ class Instance(dg.DagsterInstance):
 
     @staticmethod
     def config_defaults(base_dir: str) -> Mapping[str, ConfigurableClassData | None]:
-        """Chooses the storage here, since `dagster.yaml` cannot name the folder that it is in."""
+        """Choose the storage. `dagster.yaml` cannot, as it does not know its own folder."""
         defaults = InstanceRef.config_defaults(base_dir)
         if _is_on_postgres(Path(base_dir)):
             storage = "resources.dagster_instance.postgres_storage", "SharedStorage"

@@ -28,7 +28,7 @@ _METHODS = {
 
 @cache
 def internals_are_known() -> bool:
-    """Whether this Dagster is built as the fast event log expects. Warns once if it is not."""
+    """Tell whether this Dagster is built as the fast event log expects, and warn once if not."""
     try:
         # These lean on internals, so importing them is the first test.
         from resources.dagster_instance import event_log, pruning, tables  # noqa: F401

@@ -43,7 +43,7 @@ class SharedStorage(CompositeStorage):
 
 
 def create_schema(ledger: Ledger, setting: str, password: str | None) -> None:
-    """If it is missing. It is drafted under another name, so that it appears whole."""
+    """Create Dagster's schema if it is missing: under another name first, so it appears whole."""
     with ledger.read() as conn:
         if sa.inspect(conn).has_schema(SCHEMA):
             return

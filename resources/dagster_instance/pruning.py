@@ -27,7 +27,7 @@ _MATERIALIZATION = dg.DagsterEventType.ASSET_MATERIALIZATION.value
 
 
 def prune(instance: dg.DagsterInstance) -> None:
-    """Safe to interrupt: a run is deleted only after its events have been dealt with."""
+    """Delete all but the newest runs. It is safe to interrupt, since their events go first."""
     storage = instance.event_log_storage
     if not isinstance(storage, SqlEventLogStorage) or instance.get_runs_count() < KEPT_RUNS + SLACK:
         return
@@ -43,7 +43,7 @@ def prune(instance: dg.DagsterInstance) -> None:
 
 
 def _delete_events(conn: sa.Connection, run_ids: Sequence[str]) -> None:
-    """Leaves of these runs only the materializations that no later one has replaced."""
+    """Delete these runs' events, except materializations that no later one has replaced."""
     later, is_result = log.alias(), log.c.dagster_event_type == _MATERIALIZATION
     replaced = sa.exists().where(
         later.c.asset_key == log.c.asset_key,

@@ -36,14 +36,8 @@ _revisions = sa.Table(
 )
 
 
-def create_tables(conn: sa.Connection, *groups: sa.MetaData) -> None:
-    for tables in (*groups, _revisions.metadata):
-        tables.create_all(conn)
-    conn.execute(_revisions.insert().values(version_num=_REVISION))
-
-
 def mark_indexes_built(storages: Storages) -> None:
-    """The last step in making new tables. Without it, Dagster takes its slow paths."""
+    """Mark new tables' indexes as built. Without that, Dagster takes its slow paths."""
     runs, events, schedules = storages
     for storage in (runs, schedules):
         storage.migrate()
@@ -53,7 +47,7 @@ def mark_indexes_built(storages: Storages) -> None:
 
 
 def open_files(folder: Path) -> Storages:
-    """Each database appears whole, so neither a kill nor a second process finds half of one."""
+    """Open the three databases. A missing one is made whole, so that nobody finds half of it."""
     for file in (folder / name for name in TABLES_BY_FILE if not (folder / name).exists()):
         folder.mkdir(parents=True, exist_ok=True)
         draft = file.with_suffix(f".{secrets.token_hex(4)}")
@@ -94,4 +88,6 @@ def _make_file(file: Path, tables: sa.MetaData) -> None:
             "PRAGMA auto_vacuum=INCREMENTAL; PRAGMA synchronous=OFF; PRAGMA journal_mode=WAL"
         )
         with sa.create_engine("sqlite://", creator=lambda: db).begin() as conn:
-            create_tables(conn, tables)
+            tables.create_all(conn)
+            _revisions.create(conn)
+            conn.execute(_revisions.insert().values(version_num=_REVISION))

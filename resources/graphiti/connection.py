@@ -37,14 +37,14 @@ class GraphitiConnection:
 
 
 def _silence(*names: str) -> None:
-    """These log each failure with its query and the user's records. The mirror reports it."""
+    """Mute these loggers, which would log each failure with its query and the user's records."""
     for logger in map(logging.getLogger, names):
         logger.handlers, logger.propagate = [logging.NullHandler()], False
 
 
 @contextmanager
 def _environment_kept() -> Iterator[None]:
-    """On import, graphiti-core loads any `.env` it finds, which would outrank the home's own."""
+    """Undo additions to the environment. On import, graphiti-core loads any `.env` it finds."""
     before = set(os.environ)
     try:
         yield

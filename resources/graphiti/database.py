@@ -43,7 +43,7 @@ class GraphDatabase:
             self._driver = drivers.make_driver(home, self._password)
 
     def prepare(self) -> None:
-        """Graphiti's own indexes, if the database is new: without them every save is a scan."""
+        """Check that the database answers, and build Graphiti's indexes, which speed up saves."""
         with self._or_down():
             self._run(drivers.check(self._driver))
         # A user who may write but not index can still mirror.
@@ -134,7 +134,7 @@ class GraphDatabase:
 
     @contextmanager
     def _or_refused(self) -> Iterator[None]:
-        """A failure is the record's own only if the database still answers."""
+        """Turn a failure into `RecordRefused` if the database still answers, else `GraphDown`."""
         try:
             yield
         except Exception as error:

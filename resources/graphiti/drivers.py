@@ -16,7 +16,7 @@ from aftercast.settings.graphiti import GraphitiSettings
 
 
 class _Neo4jWithoutVectors(Neo4jDriver):
-    """graphiti-core ends each save by storing an embedding, and Neo4j refuses a null one."""
+    """A driver that leaves out the embedding of each save, since Neo4j refuses a null one."""
 
     async def execute_query(self, cypher_query_: Any, **kwargs: Any) -> Any:
         lines = (line for line in cypher_query_.splitlines() if "CALL db.create.set" not in line)
@@ -37,7 +37,7 @@ def make_driver(home: Home, password: str | None) -> GraphDriver:
 
 
 async def check(driver: Any) -> None:
-    """Raises unless the database answers."""
+    """Raise unless the database answers."""
     if driver.provider is GraphProvider.NEO4J:
         # A query would spend half a minute on retries, and then not say why.
         await driver.client.verify_connectivity()

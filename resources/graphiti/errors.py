@@ -6,7 +6,7 @@ _LONGEST_CAUSE = 300
 
 
 def cause_of(error: BaseException | str, secret: str | None) -> str:
-    """A driver's error as one short sentence, without the secret."""
+    """Put a driver's error in one short sentence, without the secret."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     text = "no answer in time" if isinstance(error, TimeoutError) else str(error)

@@ -79,7 +79,7 @@ def _never_arrived(error: Exception) -> bool:
 
 
 def _refusal(result: CallToolResult) -> str | None:
-    """The server reports its own errors as ordinary results with an `error` field."""
+    """Find the error in a result, if any. The server reports its own in an `error` field."""
     text = "".join(part.text for part in result.content if isinstance(part, TextContent))
     if result.is_error:
         return text or "It gave no reason."

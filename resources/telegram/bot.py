@@ -25,7 +25,7 @@ _GROUP_SLOWDOWN = 3
 
 
 class TelegramDown(AftercastError):
-    """Worth trying again, though not within `wait` seconds."""
+    """A failure that is worth trying again, though not within `wait` seconds."""
 
     def __init__(self, message: str, wait: float = 0.0) -> None:
         super().__init__(message)
@@ -33,7 +33,7 @@ class TelegramDown(AftercastError):
 
 
 class TelegramRefused(AftercastError):
-    """The same request would be refused again."""
+    """A refusal that the same request would meet again."""
 
     def __init__(self, cause: str, fix: str) -> None:
         super().__init__(f"{cause} {fix}")
@@ -54,7 +54,7 @@ def length(text: str) -> int:
 
 
 def split_message(text: str, limit: int = MESSAGE_LIMIT) -> list[str]:
-    """Parts that each fit, cut at a line's end if possible, else at a space. None is blank."""
+    """Split text into parts that fit, at a line's end or else at a space. Drop blank parts."""
     parts = []
     while text:
         head = text[:limit]
@@ -91,7 +91,7 @@ class Telegram:
 
     @classmethod
     def of(cls, home: Home, patience: Patience | None = None) -> Self | None:
-        """The home's bot, if it has both a token and a chat."""
+        """Make the home's bot, or return None if it has no token or no chat."""
         token, chat_id = home.secret(TOKEN_NAME), home.secret(CHAT_NAME)
         if not (token and chat_id):
             return None
@@ -125,7 +125,7 @@ class Telegram:
             )
 
     def call_chat(self, method: str, params: Mapping[str, Any] | None = None) -> Any:
-        """`call`, addressed to the bot's chat, and following a group that became a supergroup."""
+        """Call a method on the bot's chat, following a group that has become a supergroup."""
         try:
             return self._call(method, {**(params or {}), "chat_id": self.chat_id})
         except _ChatMoved as moved:
@@ -134,7 +134,7 @@ class Telegram:
         return self.call(method, {**(params or {}), "chat_id": self.chat_id})
 
     def call(self, method: str, params: Mapping[str, Any] | None = None) -> Any:
-        """The `result` of any Bot API method. Raises `TelegramDown` or `TelegramRefused`."""
+        """Call a Bot API method for its `result`. Raise `TelegramDown` or `TelegramRefused`."""
         try:
             return self._call(method, params or {})
         except _ChatMoved as moved:

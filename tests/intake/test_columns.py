@@ -5,13 +5,15 @@ import pytest
 from aftercast.errors import InputError
 from aftercast.intake.tables import Field, ReadOptions, read_table
 from aftercast.intake.values import read_date, read_number
-from aftercast.parsing.text import Content
+from aftercast.parsing.text import InputFile
 
 
 def column(kind, *cells, separator=",", beside="", **options):
     text = f"a{separator}b\n" + "".join(f'"{cell}"{separator}"{beside}"\n' for cell in cells)
     fields = [Field("a", kind, units=("days", "d")), Field("b", kind)]
-    return read_table(Content("t.csv", text.encode()), fields, ReadOptions(**options)).columns["a"]
+    return read_table(InputFile("t.csv", text.encode()), fields, ReadOptions(**options)).columns[
+        "a"
+    ]
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,11 @@ import pytest
 
 from aftercast.errors import InputError
 from aftercast.parsing.documents import read_document
-from aftercast.parsing.text import Content
+from aftercast.parsing.text import InputFile
 
 
 def read(name, text, encoding="utf-8"):
-    return read_document(Content(name, text.encode(encoding)))
+    return read_document(InputFile(name, text.encode(encoding)))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

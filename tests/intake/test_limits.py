@@ -12,7 +12,7 @@ from aftercast.errors import InputError
 from aftercast.intake.tables import Field, read_table
 from aftercast.parsing import limits
 from aftercast.parsing.documents import read_document
-from aftercast.parsing.text import Content
+from aftercast.parsing.text import InputFile
 
 FIELDS = [Field("ticker"), Field("price", "number")]
 SHEET = "xl/worksheets/sheet1.xml"
@@ -81,7 +81,7 @@ TABLES = {
 def test_a_table_past_a_limit_is_refused(kind):
     make, message = TABLES[kind]
     with pytest.raises(InputError, match=f"over the limit of .*{message}"):
-        read_table(Content("t", make()), FIELDS)
+        read_table(InputFile("t", make()), FIELDS)
 
 
 def test_formatting_to_the_end_of_a_sheet_counts_for_nothing():
@@ -89,7 +89,7 @@ def test_formatting_to_the_end_of_a_sheet_counts_for_nothing():
     filled = b'<row r="2"><c r="A2" t="str"><v>NA</v></c></row>'
     styled = b'<row r="1048576"><c r="XFD1048576" s="0"/></row>'
     data = workbook({SHEET: sheet(header + filled + styled)})
-    assert read_table(Content("t", data), FIELDS).columns == {"ticker": ["NA"]}
+    assert read_table(InputFile("t", data), FIELDS).columns == {"ticker": ["NA"]}
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_formatting_to_the_end_of_a_sheet_counts_for_nothing():
 )
 def test_a_document_past_a_limit_is_refused(name, text, message):
     with pytest.raises(InputError, match=message):
-        read_document(Content(name, text.encode()))
+        read_document(InputFile(name, text.encode()))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a working address-space limit")

@@ -10,12 +10,12 @@ from aftercast.intake.file_names import symbol_in_name
 from aftercast.intake.options import ReadOptions
 from aftercast.intake.price_rows import read_any, read_clean
 from aftercast.intake.prices import PriceHints, price_files, read_prices
-from aftercast.parsing.text import Content, load
+from aftercast.parsing.text import InputFile, load
 
 
 def read(data, symbol="ABC", **hints):
     data = data.encode() if isinstance(data, str) else data
-    return read_prices(Content("prices.csv", data), PriceHints(symbol, **hints))
+    return read_prices(InputFile("prices.csv", data), PriceHints(symbol, **hints))
 
 
 def closes(series):
@@ -51,7 +51,7 @@ def test_each_vendors_export_needs_only_a_symbol(market, name):
 
 @pytest.mark.parametrize("name", ["daily/REL.L.csv", "daily/EURUSD=X.csv", "hourly/NEAR-USD.csv"])
 def test_the_fast_and_the_general_reader_agree(market, name):
-    content = Content(name, b"".join(load(market / name).data.splitlines(True)[:700]))
+    content = InputFile(name, b"".join(load(market / name).data.splitlines(True)[:700]))
     fast, general = read_clean(content, ReadOptions()), read_any(content, ReadOptions())
     pd.testing.assert_frame_equal(fast.frame, general.frame, check_exact=True)
     assert (fast.notes, fast.place(9)) == (general.notes, general.place(9))

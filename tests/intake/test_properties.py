@@ -21,7 +21,7 @@ from aftercast.intake.prices import PriceHints, read_prices
 from aftercast.intake.tables import Field, ReadOptions, read_table
 from aftercast.intake.values import read_date, read_number
 from aftercast.parsing.documents import read_document
-from aftercast.parsing.text import Content
+from aftercast.parsing.text import InputFile
 
 FIELDS = [
     Field("ticker", required=True),
@@ -79,7 +79,7 @@ def test_a_table_comes_back_whole_or_the_doubt_is_named(
     writer = csv.writer(text, delimiter=separator, quoting=quoting, lineterminator=line_end)
     writer.writerows([["Setups I passed on"], []] * title)
     writer.writerows([line[at] for at in order] for line in lines)
-    content = Content("t.csv", text.getvalue().encode(encoding))
+    content = InputFile("t.csv", text.getvalue().encode(encoding))
     try:
         table = read_table(content, FIELDS)
     except InputError as doubt:
@@ -126,13 +126,13 @@ def _as_text(parse):
 
 
 def _read_prices(data):
-    return read_prices(Content("t", data), PriceHints(symbol="ABC"))
+    return read_prices(InputFile("t", data), PriceHints(symbol="ABC"))
 
 
 RECORD = {"ticker": "A", "date": "2024-01-31", "price": 1.5, "other": {"a": [1]}}
 PARSERS = {
     "tables": (
-        lambda data: read_table(Content("t", data), FIELDS),
+        lambda data: read_table(InputFile("t", data), FIELDS),
         [
             b'Title\nticker,date,price,note\nA,2024-01-31,"1,234.5","a\nb"\nTotal,,1,\n',
             "ticker;date;price\nA;31.01.24;1,5 €\n".encode("utf-16"),
@@ -165,11 +165,11 @@ PARSERS = {
         ],
     ),
     "yaml": (
-        lambda data: read_document(Content("a.yaml", data)),
+        lambda data: read_document(InputFile("a.yaml", data)),
         [b"a: &x {ON: [1, 2.5, 2024-01-31]}\nb:\n  <<: *x\n  c: |\n    text\n"],
     ),
     "toml": (
-        lambda data: read_document(Content("a.toml", data)),
+        lambda data: read_document(InputFile("a.toml", data)),
         [b'[a.b]\nc = [1, {d = "e"}]\nf = 2024-01-31\n'],
     ),
 }

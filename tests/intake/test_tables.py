@@ -10,7 +10,7 @@ import pytest
 
 from aftercast.errors import InputError
 from aftercast.intake.tables import Field, ReadOptions, read_table
-from aftercast.parsing.text import Content
+from aftercast.parsing.text import InputFile
 
 FIELDS = [
     Field("ticker", synonyms=("symbol",), required=True),
@@ -33,7 +33,7 @@ RECORDS = [
 
 def read(data, name="t.csv", fields=FIELDS, **options):
     data = data.encode() if isinstance(data, str) else data
-    return read_table(Content(name, data), fields, ReadOptions(**options))
+    return read_table(InputFile(name, data), fields, ReadOptions(**options))
 
 
 def workbook(**sheets):

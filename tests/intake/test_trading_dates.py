@@ -9,7 +9,7 @@ from aftercast.errors import InputError
 from aftercast.intake.prices import PriceHints, read_prices
 from aftercast.market.calendars import trading_days
 from aftercast.market.markets import market_of
-from aftercast.parsing.text import Content
+from aftercast.parsing.text import InputFile
 
 NEW_YORK = "America/New_York"
 SPELLINGS = {
@@ -46,7 +46,7 @@ CONVENTIONS = [
 
 def filed(stamps, symbol, **hints):
     text = "time,close\n" + "".join(f"{stamp},{n + 1}\n" for n, stamp in enumerate(stamps))
-    (series,) = read_prices(Content("p.csv", text.encode()), PriceHints(symbol, **hints)).series
+    (series,) = read_prices(InputFile("p.csv", text.encode()), PriceHints(symbol, **hints)).series
     return [str(day.date()) for day in series.bars["date"]]
 
 
@@ -94,7 +94,7 @@ def test_an_evening_that_no_weekend_explains_is_asked_about(symbol, time):
 
 def test_a_column_of_closing_times_shows_that_the_stamps_are_opens():
     text = "open_time,close,close_time\n2024-05-07T16:00:00Z,1,2024-05-08T15:59:59Z\n"
-    (series,) = read_prices(Content("p.csv", text.encode()), PriceHints("BTC-USD")).series
+    (series,) = read_prices(InputFile("p.csv", text.encode()), PriceHints("BTC-USD")).series
     assert list(series.bars["date"]) == [pd.Timestamp("2024-05-08")]
 
 

@@ -32,7 +32,7 @@ from aftercast.errors import InputError
 from aftercast.files import write_private
 from aftercast.home import Home
 from aftercast.intake.fields import SYMBOL_NAMES
-from aftercast.intake.tables import Field, ReadOptions, Table, read_table
+from aftercast.intake.tables import Field, ParsedTable, ReadOptions, read_table
 from aftercast.market.symbols import normalise
 from aftercast.parsing import text
 from aftercast.wording import first_few
@@ -120,7 +120,7 @@ def record_portfolios(
     return recorded
 
 
-def _day_of(stated: date | None, given: date | None, table: Table, home: Home) -> date:
+def _day_of(stated: date | None, given: date | None, table: ParsedTable, home: Home) -> date:
     if stated and given and stated != given:
         raise InputError(f"it is dated {stated}, but --date says {given}")
     if not (stated or given) and any(table.columns.get("date", ())):
@@ -133,7 +133,7 @@ def _adds_up(holdings: Sequence[Position]) -> bool:
     return any(abs(total / whole - 1) <= _ROUNDING for whole in (1, 100))
 
 
-def _refuse_mixed_units(content: text.Content, options: ReadOptions | None) -> None:
+def _refuse_mixed_units(content: text.InputFile, options: ReadOptions | None) -> None:
     as_text = [Field(each.name, "text", each.synonyms, each.required) for each in FIELDS]
     table = read_table(content, as_text, options)
     plain = [row.place for row in table if "%" not in row["weight"] and row["weight"].strip("0.,")]
