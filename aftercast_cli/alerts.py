@@ -1,7 +1,6 @@
 """`alerts`: the outbox, and its way to Telegram."""
 
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -16,13 +15,7 @@ if TYPE_CHECKING:
 MOST_SHOWN = 10
 
 app = typer.Typer(rich_markup_mode=None)
-
-
-class State(StrEnum):
-    QUEUED = "queued"
-    SENT = "sent"
-    MUTED = "muted"
-    FAILED = "failed"
+State = Literal["queued", "sent", "muted", "failed"]
 
 
 @app.callback(invoke_without_command=True)
@@ -41,7 +34,7 @@ def alerts(
     home = open_home(ctx)
     apply_mutes(home)
     with home.ledger.read() as conn:
-        rows = dispatch.listed(conn, [state.value] if state else dispatch.STATES, kind)
+        rows = dispatch.listed(conn, [state] if state else dispatch.STATES, kind)
     if output is not Format.TABLE or not rows:
         emit(rows, output, columns=dispatch.PUBLIC_FIELDS, empty="No alerts.")
         return
@@ -51,7 +44,7 @@ def alerts(
             say(f"    {line}")
         if row["problem"]:
             say(f"    Not delivered: {row['problem']}")
-        say()
+        say("")
 
 
 @app.command()
@@ -81,7 +74,7 @@ def show_delivery(delivery: "Delivery") -> None:
     for text in delivery.unsent_texts[-MOST_SHOWN:]:
         say(f"\n{text}")
     if delivery.unsent_texts:
-        say()
+        say("")
     if delivery.sent:
         say(f"Sent {counted(delivery.sent, 'alert')} to Telegram.")
     if delivery.failed:

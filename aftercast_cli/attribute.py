@@ -12,12 +12,10 @@ from aftercast_cli.view import ChainsDirOption, ViewDirOption
 if TYPE_CHECKING:
     from aftercast.attribution.rules.records import Unused
 
-app = typer.Typer()
 
 MOST_LISTED = 10
 
 
-@app.command()
 def attribute(
     ctx: typer.Context,
     view: Annotated[
@@ -59,8 +57,7 @@ def attribute(
         say(f"\n{report.bundle.as_uri()}")
     else:
         say(report.markdown.rstrip())
-    for warning in report.warnings:
-        warn(warning)
+    warn(*report.warnings)
 
 
 def _explain(unused: "list[Unused]") -> None:

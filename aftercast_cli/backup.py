@@ -10,10 +10,7 @@ from aftercast.wording import first_few
 from aftercast_cli.common import global_options, open_home
 from aftercast_cli.output import say, warn
 
-app = typer.Typer()
 
-
-@app.command()
 def backup(
     ctx: typer.Context, file: Annotated[Path, typer.Argument(help="A new zip file.")]
 ) -> None:
@@ -28,7 +25,6 @@ def backup(
     _fail_if_lacking(saved.damaged)
 
 
-@app.command()
 def restore(
     ctx: typer.Context, file: Annotated[Path, typer.Argument(help="A file made by `backup`.")]
 ) -> None:

@@ -47,8 +47,7 @@ def set_(ctx: typer.Context, ticker: Ticker) -> None:
         home = open_home(ctx)
         warn("Reading the thesis and its prices…")
         briefing = propose_breakers(home, ticker)
-        for warning in briefing.warnings:
-            warn(warning)
+        warn(*briefing.warnings)
         plan = Conversation(home, briefing).approved_plan()
     except (KeyboardInterrupt, EOFError):
         say("\nNothing was saved.")

@@ -11,10 +11,7 @@ from aftercast_cli.common import date_option, open_home
 from aftercast_cli.output import warn
 from aftercast_cli.read_options import DryRunOption, show_counts, show_reading, with_read_options
 
-app = typer.Typer()
 
-
-@app.command()
 @with_read_options
 def classify(
     ctx: typer.Context,
@@ -36,7 +33,6 @@ def classify(
     show_reading(file.name, done.notes, done.rejected)
     line = f"{done.new} added, {done.changed} changed, {done.unchanged} already known"
     show_counts("Classes", f"{line}, {len(done.rejected)} rejected", dry_run)
-    for warning in done.warnings:
-        warn(warning)
+    warn(*done.warnings)
     if done.rejected:
         raise typer.Exit(1)

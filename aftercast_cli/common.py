@@ -12,11 +12,11 @@ import typer
 
 from aftercast.clock import parse_date
 from aftercast.errors import AftercastError, UsageError
-from aftercast_cli.output import Format, say, warn
+from aftercast_cli.output import Format
 
 if TYPE_CHECKING:
     from aftercast.home import Home
-    from pipelines.run_report import Listener, RunReport
+    from pipelines.run_report import Listener
 
 
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print it.")]
@@ -87,13 +87,6 @@ def progress_bar() -> Iterator["Listener | None"]:
         yield lambda name, done, total: bar.update(
             task, description=name, completed=done, total=total
         )
-
-
-def show_run(report: "RunReport") -> None:
-    for line in report.summaries:
-        say(line)
-    for line in report.warnings:
-        warn(line)
 
 
 SkipArgument = typer.Argument(metavar="SKIP", help="A skip's id, name or ticker.")

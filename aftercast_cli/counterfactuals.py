@@ -15,7 +15,6 @@ from aftercast_cli.skip_corrections import warn_of_revisions
 if TYPE_CHECKING:
     import pandas as pd
 
-app = typer.Typer()
 
 _COLUMNS = {
     "skip_id": "skip",
@@ -29,7 +28,6 @@ _COLUMNS = {
 MOST_DETAILS = 10
 
 
-@app.command()
 def counterfactuals(
     ctx: typer.Context,
     since: Annotated[date | None, date_option(help="Only skips from this date on.")] = None,

@@ -10,10 +10,7 @@ import typer
 from aftercast_cli.common import progress_bar
 from aftercast_cli.output import say
 
-app = typer.Typer()
 
-
-@app.command()
 def demo(
     folder: Annotated[
         Path | None,

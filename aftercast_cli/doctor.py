@@ -7,10 +7,7 @@ import typer
 from aftercast_cli.common import FormatOption, open_home
 from aftercast_cli.output import Format, emit, say
 
-app = typer.Typer()
 
-
-@app.command()
 def doctor(ctx: typer.Context, output: FormatOption = Format.TABLE) -> None:
     """Check the settings, the store, each feed and Telegram, and name the fix for each problem."""
     from pipelines.operations.doctor import examine

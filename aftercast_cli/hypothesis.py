@@ -2,8 +2,7 @@
 
 from dataclasses import asdict
 from datetime import date
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -26,23 +25,9 @@ if TYPE_CHECKING:
 app = command_group("Test theories about coins: backtested at once, then checked every 6 hours.")
 
 
-class Direction(StrEnum):
-    RISES = "rises"
-    FALLS = "falls"
-    MOVES = "moves"
-
-
-class Source(StrEnum):
-    COINGECKO = "coingecko"
-    BINANCE = "binance"
-    FILE = "file"
-
-
-class Phase(StrEnum):
-    BACKTEST = "backtest"
-    LIVE = "live"
-
-
+Direction = Literal["rises", "falls", "moves"]
+Source = Literal["coingecko", "binance", "file"]
+Phase = Literal["backtest", "live"]
 Number = Annotated[
     int | None, typer.Argument(metavar="[ID]", help="As `hypothesis status` shows it.")
 ]
@@ -108,21 +93,21 @@ def add(
     }
     sentence = _sentence(text, required, outcome_pct, any_point)
     home = open_home(ctx)
-    proposal = propose_hypothesis(home, sentence, since, source and source.value, _coins(coin))
+    proposal = propose_hypothesis(home, sentence, since, source, _coins(coin))
     tell = say if output is Format.TABLE else warn
-    tell("\n".join(proposal.lines()))
+    tell(*proposal.lines())
     if dry_run:
         if output is not Format.TABLE:
             emit([_flat(proposal.reading)], output)
         return
-    if not home.offline and (source or home.settings.hypotheses.feed) == Source.COINGECKO:
+    if not home.offline and (source or home.settings.hypotheses.feed) == "coingecko":
         from resources.feeds.coingecko import slow_fetch_notice
 
         if notice := slow_fetch_notice(home):
             warn(notice)
     with progress_bar() as listener:
         registration = add_hypothesis(home, proposal, listener, global_options(ctx).verbose)
-    tell("\n".join(registration.lines()))
+    tell(*registration.lines())
     if output is not Format.TABLE:
         status(ctx, registration.record.hypothesis_id, output=output)
     if registration.failures:
@@ -160,7 +145,7 @@ def events(
     from aftercast.hypotheses import results
     from aftercast.hypotheses.schemas import EVENTS
 
-    rows = results.events(open_home(ctx), number, phase and phase.value)
+    rows = results.events(open_home(ctx), number, phase)
     empty = "No events. `aftercast hypothesis status` says whether prices are missing."
     emit(rows, output, EVENTS, _EVENT_COLUMNS, empty)
 

@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -102,10 +103,25 @@ def options(
     ctx.obj = GlobalOptions(home, now, offline, verbose)
 
 
-for module in (demo, run, up, status, doctor, counterfactuals, classify, attribute, report):
-    app.add_typer(module.app)
-for module in (sql, verify, backup, mcp):
-    app.add_typer(module.app)
+_COMMANDS: tuple[Callable[..., None], ...] = (
+    demo.demo,
+    run.run,
+    run.backfill,
+    up.up,
+    status.status,
+    doctor.doctor,
+    counterfactuals.counterfactuals,
+    classify.classify,
+    attribute.attribute,
+    report.report,
+    sql.sql,
+    verify.verify,
+    backup.backup,
+    backup.restore,
+    mcp.mcp,
+)
+for command in _COMMANDS:
+    app.command()(command)
 for module in (skip, hypothesis, thesis, breaker, view, prices, alerts, explain, cluster):
     app.add_typer(module.app, name=module.__name__.rpartition(".")[2])
 

@@ -5,10 +5,7 @@ import typer
 from aftercast.extras import require_extra
 from aftercast_cli.common import open_home
 
-app = typer.Typer()
 
-
-@app.command()
 def mcp(ctx: typer.Context) -> None:
     """Serve this home to an MCP client, over stdin and stdout. Needs the `mcp` extra."""
     require_extra("mcp", "`aftercast mcp`", "mcp")

@@ -31,12 +31,14 @@ class Format(StrEnum):
     CSV = "csv"
 
 
-def say(text: str = "") -> None:
-    print(_CONTROL.sub("\N{REPLACEMENT CHARACTER}", text))
+def say(*lines: str) -> None:
+    for text in lines:
+        print(_CONTROL.sub("\N{REPLACEMENT CHARACTER}", text))
 
 
-def warn(text: str) -> None:
-    print(_CONTROL.sub("\N{REPLACEMENT CHARACTER}", text), file=sys.stderr)
+def warn(*lines: str) -> None:
+    for text in lines:
+        print(_CONTROL.sub("\N{REPLACEMENT CHARACTER}", text), file=sys.stderr)
 
 
 def emit(

@@ -42,8 +42,7 @@ def show(
     filled = [name for name in SHOWN_FIELDS[:-1] if any(bar[name] is not None for bar in bars)]
     emit(bars, output, columns=filled or SHOWN_FIELDS, empty=empty)
     if output is Format.TABLE and not hourly:
-        for note in suspect_notes(home, [symbol], since):
-            warn(note)
+        warn(*suspect_notes(home, [symbol], since))
 
 
 @events.command("add")
@@ -94,8 +93,7 @@ def add_event(
     warn_of_new_prices(home)
     if prices(home, [instrument_id]).empty:
         warn(nothing_stored(home, spelled))
-    for note in suspect_notes(home, [spelled], day):
-        warn(note)
+    warn(*suspect_notes(home, [spelled], day))
 
 
 @app.command()

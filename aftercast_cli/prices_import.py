@@ -74,8 +74,7 @@ def import_prices(
         outcomes = importing.import_prices(home, series, basis, replace, dry_run)
     _show_notes(files, outcomes)
     changed = {o.symbol for o in outcomes if (o.added or o.replaced) and not o.hourly}
-    for note in suspect_notes(home, () if dry_run else changed):
-        warn(note)
+    warn(*suspect_notes(home, () if dry_run else changed))
     if files:
         _summarise(files, outcomes, output, dry_run)
     if not dry_run:

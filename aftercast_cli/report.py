@@ -9,10 +9,7 @@ from aftercast.errors import AftercastError
 from aftercast_cli.common import open_home
 from aftercast_cli.output import say
 
-app = typer.Typer()
 
-
-@app.command()
 def report(
     ctx: typer.Context,
     output: Annotated[

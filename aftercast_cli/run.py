@@ -5,31 +5,26 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from aftercast_cli.common import date_option, global_options, open_home, progress_bar, show_run
-from aftercast_cli.output import say
+from aftercast_cli.common import date_option, global_options, open_home, progress_bar
+from aftercast_cli.output import say, warn
 
 if TYPE_CHECKING:
     from aftercast.home import Home
     from pipelines.run_report import RunReport
 
-app = typer.Typer()
 
-
-@app.command()
 def run(ctx: typer.Context) -> None:
     """Grade everything outstanding up to now, then deliver alerts."""
     from pipelines.operations.inbox import import_inbox
     from pipelines.runner import run_outstanding
 
     home = open_home(ctx)
-    for line in import_inbox(home):
-        say(line)
+    say(*import_inbox(home))
     with progress_bar() as listener:
         report = run_outstanding(home, listener=listener, verbose=global_options(ctx).verbose)
     _finish(home, report, idle="Nothing is outstanding.")
 
 
-@app.command()
 def backfill(
     ctx: typer.Context,
     first: Annotated[date, date_option("--from", help="The first day.")],
@@ -48,7 +43,8 @@ def _finish(home: "Home", report: "RunReport", idle: str) -> None:
     from aftercast_cli.alerts import show_delivery
     from pipelines.operations.delivery import deliver
 
-    show_run(report)
+    say(*report.summaries)
+    warn(*report.warnings)
     if not report.plans:
         say(idle)
     elif not (report.summaries or report.warnings or report.failures):

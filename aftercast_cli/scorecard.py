@@ -79,8 +79,7 @@ def scorecard(
             say(words.doubtful_text(doubtful))
         say(words.HOW_TO_READ)
     warn_of_revisions(home, chosen.skip_ids)
-    for caution in chosen.cautions:
-        (say if output is Format.TABLE else warn)(caution)
+    (say if output is Format.TABLE else warn)(*chosen.cautions)
 
 
 def _show(card: "pd.DataFrame", heading: str) -> None:

@@ -105,8 +105,7 @@ def _rescore(home: "Home", reasons: dict[str, str], quiet: bool = False) -> None
 
     with progress_bar() as listener:
         sentences, report = rescore_skips(home, reasons, listener)
-    for line in report.warnings:
-        warn(line)
+    warn(*report.warnings)
     rest = len(sentences) - MOST_SHOWN
     for line in [*sentences[:MOST_SHOWN], *([f"And {rest:,} more."] if rest > 0 else [])]:
         (warn if quiet else say)(line)

@@ -8,10 +8,7 @@ from aftercast.errors import InputError
 from aftercast_cli.common import FormatOption, open_home
 from aftercast_cli.output import Format, emit
 
-app = typer.Typer()
 
-
-@app.command()
 def sql(
     ctx: typer.Context,
     query: Annotated[str, typer.Argument(help="One SELECT. SHOW TABLES lists what there is.")],

@@ -9,10 +9,7 @@ from aftercast.clock import readable_time
 from aftercast_cli.common import FormatOption, open_home
 from aftercast_cli.output import Format, emit, emit_object, say
 
-app = typer.Typer()
 
-
-@app.command()
 def status(ctx: typer.Context, output: FormatOption = Format.TABLE) -> None:
     """Show what ran last, what is waiting and why, and whether the daemon is alive."""
     from pipelines.operations.status import read_status

@@ -53,8 +53,7 @@ def import_(
     if result.gone:
         say(f"Gone from the file, and still watched: {', '.join(result.gone)}.")
         say("  If you sold one: `aftercast thesis close TICKER --date DATE`.")
-    for note in result.notes:
-        warn(note)
+    warn(*result.notes)
     if projections is None and (file.parent / "projections").is_dir():
         warn(f"For fair values, add --projections {file.parent / 'projections'}")
     for problem in result.rejected:
@@ -154,8 +153,7 @@ def export(
     from aftercast.breakers.portfolio_json.exporting import export_theses
 
     exported = export_theses(open_home(ctx), file)
-    for note in exported.notes:
-        warn(note)
+    warn(*exported.notes)
     if file:
         say(f"Wrote {file}.")
     else:

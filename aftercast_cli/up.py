@@ -10,10 +10,7 @@ import typer
 from aftercast_cli.common import global_options, open_home
 from aftercast_cli.output import say, warn
 
-app = typer.Typer()
 
-
-@app.command()
 def up(
     ctx: typer.Context,
     port: Annotated[

@@ -11,12 +11,10 @@ from aftercast_cli.output import Format, emit, say, warn
 if TYPE_CHECKING:
     from aftercast.integrity.checks import Finding
 
-app = typer.Typer()
 
 MOST_SHOWN = 20
 
 
-@app.command()
 def verify(
     ctx: typer.Context,
     repair: Annotated[bool, typer.Option("--repair", help="Rebuild what can be rebuilt.")] = False,

@@ -48,8 +48,7 @@ def add(
     if added.archived:
         say(f"{added.archived.view_id} {added.archived.version_id} was archived.")
     say("Record each portfolio built under it with `aftercast view record FILE`.")
-    for warning in added.warnings:
-        warn(warning)
+    warn(*added.warnings)
 
 
 @app.command()
@@ -82,8 +81,7 @@ def record(
         )
     onward = "A portfolio counts from the next close. `aftercast attribute` reports on the view."
     say("Dry run, nothing written." if dry_run else onward)
-    for warning in recorded.warnings:
-        warn(warning)
+    warn(*recorded.warnings)
 
 
 @app.command("list")
@@ -102,7 +100,6 @@ def list_(
     rows, problems = list_views(home, folders)
     empty = f"No view in {folders.views}. Add one with `aftercast view add FILE`."
     emit(rows, output, columns=FIELDS, empty=empty)
-    for problem in problems:
-        warn(problem)
+    warn(*problems)
     if problems:
         raise typer.Exit(1)

@@ -18,7 +18,6 @@ from assets.stage import cause_of
 from pipelines import planner
 from pipelines.activity import is_running, write_off_dead_runs
 from pipelines.backoff import Tries, next_try
-from pipelines.chat.sensor import build_chat_sensors
 from pipelines.jobs import run_request
 from pipelines.operations.delivery import deliver_on_tick
 from pipelines.operations.inbox import import_inbox
@@ -32,10 +31,12 @@ _SELDOM = 6
 
 
 def build_sensors(home: Home, jobs: Mapping[Cadence, Any]) -> list[dg.SensorDefinition]:
+    chat, status = home.settings.chat, dg.DefaultSensorStatus
+
     def every(checks: int) -> dict[str, Any]:
         return {
             "minimum_interval_seconds": checks * home.settings.schedule.check_seconds,
-            "default_status": dg.DefaultSensorStatus.RUNNING,
+            "default_status": status.RUNNING,
         }
 
     return [
@@ -44,7 +45,11 @@ def build_sensors(home: Home, jobs: Mapping[Cadence, Any]) -> list[dg.SensorDefi
         dg.sensor(description=deliver_alerts.__doc__, **every(1))(deliver_alerts),
         dg.sensor(description=feed_down.__doc__, **every(_SELDOM))(feed_down),
         dg.run_failure_sensor(description=run_failed.__doc__, **every(_SELDOM))(run_failed),
-        *build_chat_sensors(home),
+        dg.sensor(
+            description=telegram_commands.__doc__,
+            minimum_interval_seconds=chat.poll_seconds,
+            default_status=status.RUNNING if chat.commands else status.STOPPED,
+        )(telegram_commands),
     ]
 
 
@@ -107,6 +112,17 @@ def run_failed(context: dg.RunFailureSensorContext, store: Store) -> None:
     with store.open() as home:
         for what, cause in (causes or whole_run).items():
             alert_on_failed_run(home, str(what), cause)
+
+
+def telegram_commands(
+    context: dg.SensorEvaluationContext, store: Store, telegram: TelegramResource
+) -> dg.SkipReason:
+    """Answers commands sent to the Telegram bot, if `chat.commands` is on."""
+    # Every run builds this sensor, and none of them needs the chat's modules.
+    from pipelines.chat.polling import poll
+
+    with store.open() as home:
+        return dg.SkipReason(poll(home, telegram.connect, context.log))
 
 
 @contextmanager

@@ -8,7 +8,6 @@ from aftercast.intake.cells import tidy, tidy_texts
 from aftercast.intake.grid import Grid
 from aftercast.intake.header import key, names_in
 from aftercast.intake.numbers import CURRENCY
-from aftercast.parsing import limits
 
 _TOTAL = re.compile(r"(?i:(?:grand |sub-? ?|portfolio )?totals?|totale|totaal|summe|gesamt)\b")
 # In capitals these are tickers.
@@ -64,11 +63,6 @@ def take_body(grid: Grid, header: int, dated: Sequence[int], whole_rows: bool) -
         more = f" and {len(numbers) - 1} more" if numbers[1:] else ""
         body.notes.append(f"passed over {kind} on {grid.unit} {numbers[0]}{more}")
     return body
-
-
-def check_lengths(origin: str, cells: Sequence[object]) -> None:
-    longest = max((len(cell) for cell in cells if isinstance(cell, str)), default=0)
-    limits.check_field(origin, longest)
 
 
 def _filled(row: list[object]) -> int:

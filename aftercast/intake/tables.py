@@ -10,7 +10,7 @@ from itertools import compress
 from typing import Any
 
 from aftercast.errors import InputError
-from aftercast.intake.body import Body, check_lengths, take_body
+from aftercast.intake.body import Body, take_body
 from aftercast.intake.cells import Undecided, Unreadable, as_text
 from aftercast.intake.dates import DateColumn
 from aftercast.intake.delimited import read_delimited
@@ -102,7 +102,8 @@ def read_grid(
     body = take_body(grid, header, dated, whole_rows)
     cells = [list(column) for column in zip(*body.rows, strict=True)] or [[] for _ in names]
     for column in cells:
-        check_lengths(grid.origin, column)
+        longest = max((len(cell) for cell in column if isinstance(cell, str)), default=0)
+        limits.check_field(grid.origin, longest)
     columns = {f.name: _pick(grid, names, cells, found[f.name], f) for f in wanted}
     headers = {name: names[candidates[0]] for name, candidates in found.items()}
     extra = _other_columns(names, cells, {candidates[0] for candidates in found.values()})

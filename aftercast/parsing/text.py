@@ -24,7 +24,6 @@ class InputFile:
 
 # The path "-" is standard input.
 Source = str | Path | InputFile
-STDIN = "standard input"
 
 # More code pages would each claim a Western file that has a single accent.
 _ENCODINGS = {
@@ -46,7 +45,7 @@ def load(source: Source, limit: int = limits.FILE_BYTES) -> InputFile:
     if isinstance(source, InputFile):
         content = source
     elif str(source) == "-":
-        content = InputFile(STDIN, sys.stdin.buffer.read(limit + 1))
+        content = InputFile("standard input", sys.stdin.buffer.read(limit + 1))
     else:
         content = _read_file(Path(source), limit)
     limits.check_bytes(content.name, len(content.data), limit)
@@ -69,10 +68,8 @@ def _read_file(path: Path, limit: int) -> InputFile:
         raise InputError(f"Cannot read {path}: {cause}.") from None
 
 
-def read_text(
-    source: Source, encoding: str | None = None, limit: int = limits.DOCUMENT_BYTES
-) -> str:
-    return decode(load(source, limit), encoding)[0]
+def read_text(source: Source) -> str:
+    return decode(load(source, limits.DOCUMENT_BYTES))[0]
 
 
 def decode(content: InputFile, encoding: str | None = None) -> tuple[str, str]:

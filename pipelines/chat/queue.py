@@ -95,14 +95,14 @@ def record_answer(home: Home, message: ChatMessage, answer: ChatReply) -> None:
     """Store the reply, and the question that it asks, in one transaction."""
     with home.ledger.write() as conn:
         if answer.text is None:
-            return _mark(conn, message, state=DONE, text="")
+            _mark(conn, message, state=DONE, text="")
+            return
         _mark(conn, message, state=ANSWERED, reply=answer.text, backtest_of=answer.backtest_of)
         conn.execute(chat_questions.delete().filter_by(user_id=message.user_id))
         if answer.question:
             times = {"requested_at": message.sent_at, "asked_at": real_now()}
             asked = {"user_id": message.user_id, **times, **vars(answer.question)}
             conn.execute(chat_questions.insert().values(asked))
-    return None
 
 
 def _mark(conn: sa.Connection, message: ChatMessage, **values: Any) -> None:

@@ -18,12 +18,7 @@ from assets.metadata import WARNINGS
 from pipelines.cluster import steps
 from pipelines.cluster.broker import Broker, BrokerDown
 from pipelines.cluster.steps import DECLINED, WORKER, History, Order
-from resources.dagster_instance.execution import (
-    ReadyStep,
-    StepResult,
-    delegating_executor,
-    execute_step,
-)
+from resources.dagster_instance.execution import ReadyStep, delegating_executor, execute_step
 from resources.store import Store
 
 # A step that so many workers died of, say for lack of memory, is not given to another.
@@ -37,7 +32,7 @@ _computing_here = threading.Lock()
 
 def workers_executor(store: Store) -> dg.ExecutorDefinition:
     @contextmanager
-    def direct(run_id: str) -> Iterator[Callable[[ReadyStep], StepResult]]:
+    def direct(run_id: str) -> Iterator[Callable[[ReadyStep], _Delegated]]:
         with store.open() as home, closing(Broker(home)) as broker:
 
             def hand_over(step: ReadyStep) -> _Delegated:

@@ -7,11 +7,7 @@ from aftercast.engine.stages import Cadence
 from aftercast.errors import AftercastError, InputError
 from aftercast.home import Home
 from aftercast.hypotheses.coverage import coverage_of, read_coverage
-from aftercast.hypotheses.records import (
-    LIVE,
-    get_hypothesis,
-    record_ending,
-)
+from aftercast.hypotheses.records import LIVE, get_hypothesis, record_ending
 from pipelines.operations.hypotheses import Proposal, Registration, registration_of, save_hypothesis
 from pipelines.planner import outstanding
 from pipelines.run_report import Listener, RunReport

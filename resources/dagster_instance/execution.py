@@ -5,7 +5,7 @@ It needs the `cluster` extra. Where a step goes is decided in `pipelines.cluster
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
-from typing import Any, Protocol
+from typing import Any
 
 import dagster as dg
 from dagster._core.definitions.job_base import InMemoryJob
@@ -44,18 +44,9 @@ class ReadyStep:
         dg.DagsterEvent.step_failure_event(self._context, failure, cause)
 
 
-class StepResult(Protocol):
-    """The part of Celery's `AsyncResult` that Dagster polls. `get` gives serialized events."""
-
-    def ready(self) -> bool: ...
-
-    def get(self) -> list[str]: ...
-
-    def revoke(self) -> None: ...
-
-
-# Takes a run's id. While it is open, it gives the function that hands a step over.
-Director = Callable[[str], AbstractContextManager[Callable[[ReadyStep], StepResult]]]
+# Takes a run's id, and gives a function that hands a step over. That returns what Dagster polls
+# as it would Celery's `AsyncResult`: `ready()`, `revoke()`, and `get()` for the serialized events.
+Director = Callable[[str], AbstractContextManager[Callable[[ReadyStep], object]]]
 
 
 def delegating_executor(name: str, director: Director) -> dg.ExecutorDefinition:

@@ -53,23 +53,26 @@ def create_schema(ledger: Ledger, setting: str, password: str | None) -> None:
         if not sa.inspect(conn).has_schema(SCHEMA):
             drafting.exec_driver_sql(f"DROP SCHEMA IF EXISTS {_DRAFT} CASCADE")
             drafting.exec_driver_sql(f"CREATE SCHEMA {_DRAFT}")
-            _stock(draft, create=True)
+            _storages(draft, create=True)
             conn.exec_driver_sql(f"ALTER SCHEMA {_DRAFT} RENAME TO {SCHEMA}")
     engine.dispose()
 
 
-def _stock(url: sa.URL, create: bool) -> Storages:
+def _storages(
+    url: sa.URL, create: bool, log: type[PostgresEventLogStorage] = PostgresEventLogStorage
+) -> Storages:
     text = url.render_as_string(hide_password=False)
-    return (
-        PostgresRunStorage(text, create),
-        PostgresEventLogStorage(text, create),
-        PostgresScheduleStorage(text, create),
-    )
+    runs, schedules = PostgresRunStorage(text, create), PostgresScheduleStorage(text, create)
+    return runs, log(text, create), schedules
 
 
 def _open(url: sa.URL) -> Storages:
     if not internals_are_known():
-        return _stock(url, create=False)
-    from resources.dagster_instance.event_log_postgres import open_pooled
+        return _storages(url, create=False)
+    from resources.dagster_instance.event_log_postgres import FastPostgresEventLog
 
-    return open_pooled(url)
+    runs, events, schedules = _storages(url, create=False, log=FastPostgresEventLog)
+    # The stock engines log in afresh for each statement.
+    engine = create_engine(url, isolation_level="AUTOCOMMIT")
+    runs._engine = events._engine = schedules._engine = engine
+    return runs, events, schedules
