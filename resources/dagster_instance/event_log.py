@@ -36,7 +36,7 @@ class FastSqlEventLog(SqlEventLogStorage):
 
     @cached_property
     def _tables(self) -> list[str]:
-        return sa.inspect(self._engine).get_table_names()
+        return list(sa.inspect(self._engine).get_table_names())
 
     def store_event_batch(self, events: Sequence[dg.EventLogEntry]) -> None:
         for (kind, _), alike in groupby(events, _kind_and_asset):

@@ -31,7 +31,9 @@ def internals_are_known() -> bool:
     """Tell whether this Dagster is built as the fast event log expects, and warn once if not."""
     try:
         # These lean on internals, so importing them is the first test.
-        from resources.dagster_instance import event_log, pruning, tables  # noqa: F401
+        import resources.dagster_instance.event_log
+        import resources.dagster_instance.pruning
+        import resources.dagster_instance.tables  # noqa: F401
 
         known = all(
             list(inspect.signature(getattr(SqlEventLogStorage, name)).parameters) == parameters

@@ -14,6 +14,7 @@ from pipelines import activity, sensors
 from pipelines.build import build_defs
 from pipelines.instance import open_instance
 from resources.store import Store
+from resources.telegram.resource import TelegramResource
 from tests.standins.yahoo import CHART
 from tests.unattended.scene import list_stocks, messages, skip
 
@@ -72,7 +73,7 @@ class Daemon:
         return {
             "instance": self.instance,
             "repository_def": self._repository,
-            "resources": {"store": Store.of(self.cli.open())},
+            "resources": {"store": Store.of(self.cli.open()), "telegram": TelegramResource()},
         }
 
 
