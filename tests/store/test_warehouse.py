@@ -97,7 +97,8 @@ def test_rows_and_alerts_commit_together_or_not_at_all(home):
         raise OSError("disk full")
 
     update = Update(
-        pd.DataFrame([("a", JANUARY, 1)], columns=TABLE.names), alerts=[Alert("k", "x", "t")]
+        TABLE.conform(pd.DataFrame([("a", JANUARY, 1)], columns=TABLE.names)),
+        alerts=[Alert("k", "x", "t")],
     )
     with pytest.raises(OSError, match="disk full"):
         commit(home, TABLE, update, also=fail)
