@@ -14,7 +14,7 @@ from aftercast.home import Home
 from aftercast.skips.messages import unscored_line
 from aftercast.skips.records import IS_LIVE
 from aftercast.skips.results import counterfactuals
-from aftercast.skips.schemas import COUNTERFACTUALS, DODGED, MISSED
+from aftercast.skips.schemas import COUNTERFACTUALS
 from aftercast.skips.scorecard import text as words
 from aftercast.skips.scorecard.schema import TOO_EARLY
 from aftercast.skips.scorecard.tally import is_doubtful, tally_of
@@ -23,6 +23,7 @@ from aftercast.store.outbox import Alert
 from aftercast.store.tables.outbox import outbox
 from aftercast.store.tables.skips import skips
 from aftercast.weeks import WEEK, Week, weeks_between
+from aftercast.windows.outcomes import DODGED, MISSED
 from aftercast.windows.scoring import trade_side
 from aftercast.wording import counted, shortened, signed_pct
 

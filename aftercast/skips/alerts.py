@@ -8,8 +8,8 @@ import pandas as pd
 
 from aftercast.skips import messages
 from aftercast.skips.drafts import reason_key
-from aftercast.skips.schemas import DODGED, MISSED
 from aftercast.store.outbox import Alert, is_history
+from aftercast.windows.outcomes import DODGED, MISSED
 from aftercast.windows.scoring import trade_side
 
 KIND = "counterfactual"

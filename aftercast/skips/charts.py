@@ -8,7 +8,7 @@ import numpy as np
 from aftercast.charts.axes import Axis, day_numbers, number_axis
 from aftercast.charts.shapes import Chart, Layer, level
 from aftercast.market.book import PriceBook
-from aftercast.skips.schemas import MISSED
+from aftercast.windows.outcomes import MISSED
 
 
 def price_path(result: Any, book: PriceBook) -> Chart:

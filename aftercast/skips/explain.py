@@ -10,12 +10,12 @@ from aftercast.explanation import Explanation
 from aftercast.home import Home
 from aftercast.market.book import PriceBook
 from aftercast.settings.skips import Thresholds
+from aftercast.skips.grading import grade
 from aftercast.skips.kept_bars import read_kept
 from aftercast.skips.records import list_skips
 from aftercast.skips.results import NOT_RUN
 from aftercast.skips.selection import read_confirmed, read_final, read_live
 from aftercast.store.tables.skips import skip_rescores, skip_results, skips
-from aftercast.windows.grading import grade
 
 _POINTS = {"end": "last close", "peak": "highest high", "trough": "lowest low"}
 

@@ -4,28 +4,14 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from aftercast.market.coins import WELL_KNOWN
-from aftercast.market.markets import can_split
-from aftercast.market.suspects import near_whole_ratio
-from aftercast.skips.schemas import DODGED, MISSED
+from aftercast.windows.outcomes import DODGED, MISSED
 from aftercast.windows.scoring import trade_side
 from aftercast.wording import counted, first_few
 
 ALERT = "🪞 COUNTERFACTUAL ALERT"
 
-CAUSES = {
-    "pending": "the window's bars are not all in yet",
-    "no_data": "there is no bar in the window",
-    "incomplete": "the bars stop, or have a hole, inside the window",
-}
-NO_PRICES = "there are no prices for this symbol: check its spelling, or import daily ones"
-NO_CLOSE = "there is no close for the skip date to start from"
-RESTATED_PRICE = "a price from a restated chart takes --basis adjusted"
-RESTATED_BARS = "for restated bars, `prices event add` the split and import again with --replace"
-HALTED = "its rows repeat the last close without a trade, as in a halt or a frozen feed"
 NOW_DOUBTFUL = (
     "its price is far from the bars around its day, and a rescore would mark it as doubtful "
     "(if it is right, `aftercast skip confirm` it)"
@@ -34,25 +20,7 @@ HOW_TO_RESCORE = (
     "Final results stand until you replace them: `aftercast skip rescore ID --reason WHY` for one, "
     "or `aftercast skip revisions --rescore` for all that `aftercast skip revisions` lists."
 )
-# One split's usual ratio, or that of two in a row.
-USUAL_SPLITS = (*range(2, 11), 12, 15, 16, 20, 25, 28, 30, 40, 50)
 MOST_CAUSES = 4
-
-
-def mismatch(symbol: str, price: float, close: float) -> str:
-    size = max(price / close, close / price)
-    if symbol in WELL_KNOWN:
-        looks = f"the coin's price, and {symbol} is a US listing (the coin is {symbol}-USD)"
-    elif not can_split(symbol):
-        looks = f"another instrument than {symbol}, or a typing error"
-    elif 80 <= size <= 125:
-        looks = "pence against pounds"
-    elif round(size) in USUAL_SPLITS and near_whole_ratio(np.array(size)):
-        # Restating for a split lowers old prices, so the lower of the two is the restated one.
-        looks = f"a split of {size:.0f} ({RESTATED_PRICE if price < close else RESTATED_BARS})"
-    else:
-        looks = "another company or listing, or a typing error"
-    return f"the price {price:.6g} does not fit the close of {close:.6g}: it looks like {looks}"
 
 
 def price_doubt(skip: Any) -> str:

@@ -15,11 +15,12 @@ from aftercast.market.calendars import as_days
 from aftercast.market.instruments import describe
 from aftercast.skips.drafts import reason_key
 from aftercast.skips.records import IS_LIVE
-from aftercast.skips.schemas import CLASSES, COUNTERFACTUALS, DUE_SKIPS, SKIPS, STATUSES
+from aftercast.skips.schemas import COUNTERFACTUALS, DUE_SKIPS, SKIPS
 from aftercast.skips.selection import IS_UNSCORED, read_confirmed, read_live, read_unscored
 from aftercast.store.frames import is_among, read_frame
 from aftercast.store.tables.skips import skip_voids, skips
 from aftercast.windows.bars import is_due
+from aftercast.windows.outcomes import CLASSES, STATUSES
 
 NOT_RUN = "it has not been scored yet: `aftercast run` does that"
 

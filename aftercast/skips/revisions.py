@@ -14,6 +14,7 @@ from aftercast.home import Home
 from aftercast.market.instruments import describe
 from aftercast.market.schemas import PRICE_BARS
 from aftercast.skips import messages
+from aftercast.skips.grading import grade
 from aftercast.skips.records import IS_FINAL, IS_LIVE
 from aftercast.skips.selection import RECORD_FIELDS, read_final
 from aftercast.skips.stages import COUNTERFACTUAL_STAGE
@@ -22,7 +23,7 @@ from aftercast.store.frames import insert_frame, read_frame
 from aftercast.store.ledger import batches
 from aftercast.store.outbox import REVISED_KIND, Alert
 from aftercast.store.tables.skips import skip_results, skip_revisions, skips
-from aftercast.windows.grading import SMALLEST_CHANGE, grade, in_parts, is_held_back, with_excess
+from aftercast.windows.grading import SMALLEST_CHANGE, in_parts, is_held_back, with_excess
 
 FIELDS = ["skip_id", "outcome_class", "end_move_pct", "detail"]
 _MOVES = ["end_move_pct", "peak_move_pct", "trough_move_pct", "excess_move_pct"]

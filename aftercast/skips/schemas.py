@@ -3,18 +3,7 @@
 from dataclasses import replace
 
 from aftercast.store.schema import Column, Table
-
-# From the trade's best outcome to its worst.
-CLASSES = (
-    "missed_extreme_winner",
-    "missed_winner",
-    "neutral",
-    "validated_skip",
-    "dodged_loss",
-    "dodged_disaster",
-)
-MISSED, DODGED = CLASSES[:2], CLASSES[-2:]
-STATUSES = ("open", "pending", "price_mismatch", "scored", "no_data", "incomplete")
+from aftercast.windows.outcomes import CLASSES, STATUSES
 
 _SKIP_ID = Column("skip_id", "text", "Ticker and date, numbered if entered again after a void.")
 _TICKER = Column("ticker", "text", "In Yahoo's spelling, as it was when the skip was entered.")

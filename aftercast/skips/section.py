@@ -13,13 +13,13 @@ from aftercast.skips.charts import price_path
 from aftercast.skips.kept_bars import read_kept
 from aftercast.skips.results import NOT_RUN, counterfactuals
 from aftercast.skips.revisions import read_known
-from aftercast.skips.schemas import DODGED, MISSED
 from aftercast.skips.scorecard import text as words
 from aftercast.skips.scorecard.kept_gains import read_gains
 from aftercast.skips.scorecard.schema import COSTING, LEFT_OUT, UNSCORED, Grouping
 from aftercast.skips.scorecard.tally import GROUPED_BY, is_doubtful, made_by, tally
 from aftercast.skips.selection import read_final
 from aftercast.store.tables.skips import skips
+from aftercast.windows.outcomes import DODGED, MISSED
 from aftercast.windows.scoring import trade_side
 from aftercast.wording import counted, shortened
 

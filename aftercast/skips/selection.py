@@ -11,9 +11,6 @@ from aftercast.engine.stages import Work
 from aftercast.home import Home
 from aftercast.market.coverage import Need
 from aftercast.market.instruments import Directory
-from aftercast.market.markets import market_of
-from aftercast.market.symbols import normalise
-from aftercast.settings.model import Settings
 from aftercast.skips.records import IS_FINAL, IS_LIVE, TOPIC
 from aftercast.store.frames import read_frame
 from aftercast.store.schema import Scope
@@ -24,11 +21,11 @@ from aftercast.store.tables.skips import (
     skips,
     unscored_skips,
 )
+from aftercast.windows.bars import LEAD
+from aftercast.windows.benchmark import benchmark_of
 
 Condition = sa.ColumnElement[bool]
 
-# The price check wants a bar from the week up to the skip.
-LEAD = timedelta(days=7)
 # For so long, a source is asked again for bars that it did not have.
 KEEP_ASKING = timedelta(days=90)
 
@@ -91,12 +88,6 @@ def voided_rows(conn: sa.Connection, work: Work) -> list[Scope]:
         return []
     ids, expiries = zip(*voids, strict=True)
     return [Scope(min(expiries), max(expiries), {"skip_id": ids})]
-
-
-def benchmark_of(symbol: str, settings: Settings) -> str | None:
-    market = market_of(symbol)
-    own = {name.upper().lstrip("."): text for name, text in settings.market.benchmarks.items()}
-    return normalise(own[market.name]) if market.name in own else market.benchmark
 
 
 def price_needs(home: Home, now: datetime) -> Sequence[Need]:

@@ -14,6 +14,7 @@ from aftercast.market.calendars import as_days
 from aftercast.market.instruments import describe
 from aftercast.skips import alerts, messages, revisions, selection
 from aftercast.skips import kept_bars as evidence
+from aftercast.skips.grading import grade
 from aftercast.skips.records import IS_CONFIRMED, TOPIC
 from aftercast.skips.results import as_counterfactuals, as_scored
 from aftercast.skips.schemas import DUE_SKIPS
@@ -24,7 +25,8 @@ from aftercast.store.tables.market import coverage, symbols
 from aftercast.store.tables.outbox import outbox
 from aftercast.store.tables.skips import skip_evidence, skip_results, skips, unscored_skips
 from aftercast.windows.bars import due_times
-from aftercast.windows.grading import grade, in_parts, with_excess
+from aftercast.windows.benchmark import benchmark_of
+from aftercast.windows.grading import in_parts, with_excess
 from aftercast.wording import counted
 
 MOST_WARNINGS = 5
@@ -99,8 +101,7 @@ def _grade_in_parts(
         bars |= dict(packed.values())
         of_instrument: dict[str, dict[int, str | None]] = {
             "benchmark": {
-                one.id: selection.benchmark_of(one.symbol, home.settings)
-                for one in book.instruments.values()
+                one.id: benchmark_of(one.symbol, home.settings) for one in book.instruments.values()
             },
             "evidence_id": {instrument_id: pair[0] for instrument_id, pair in packed.items()},
         }

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,8 @@ HOLE_TRADING_DAYS = 5
 HOLE_DAYS_WITHOUT_CALENDAR = 10
 # Bars from longer before the skip say nothing about it, and need not be loaded.
 LOOKBACK = np.timedelta64(30, "D")
+# The price check wants a bar from the week up to the decision, so that week is fetched too.
+LEAD = timedelta(days=7)
 ONE_DAY = np.timedelta64(1, "D")
 
 

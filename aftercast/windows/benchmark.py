@@ -8,7 +8,17 @@ import pandas as pd
 from aftercast.arrays import Days, Flags, Rows
 from aftercast.market.book import PriceBook
 from aftercast.market.calendars import as_days
+from aftercast.market.markets import market_of
+from aftercast.market.symbols import normalise
+from aftercast.settings.model import Settings
 from aftercast.windows.bars import Ids, find_gaps, is_past_grace
+
+
+def benchmark_of(symbol: str, settings: Settings) -> str | None:
+    """Choose the benchmark of the symbol's market: the user's own, else the usual one."""
+    market = market_of(symbol)
+    own = {name.upper().lstrip("."): text for name, text in settings.market.benchmarks.items()}
+    return normalise(own[market.name]) if market.name in own else market.benchmark
 
 
 def benchmark_closes(

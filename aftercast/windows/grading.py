@@ -1,72 +1,68 @@
-"""Scoring recorded skips against the stored prices, and saying why any could not be scored."""
+"""Scoring recorded decisions against the stored prices, and saying why any could not be scored."""
 
 from collections.abc import Iterator
-from datetime import date, datetime
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
 
-from aftercast.arrays import Flags
 from aftercast.home import Home
 from aftercast.market.book import PriceBook, load_book
 from aftercast.market.coverage import Need, unanswered
 from aftercast.market.instruments import Directory
-from aftercast.skips import messages
-from aftercast.skips.selection import LEAD, read_confirmed
 from aftercast.stats import percent_move
-from aftercast.store.frames import is_among
 from aftercast.store.ledger import batches
-from aftercast.windows.bars import LOOKBACK
+from aftercast.windows.bars import LEAD, LOOKBACK
 from aftercast.windows.benchmark import benchmark_closes
+from aftercast.windows.causes import causes_of
 from aftercast.windows.scoring import score
 
-# Before the skip day's own bar is in, a price less far off than this may just be a large move.
-EARLY_MISMATCH_RATIO = 1.8
 # Moves that differ by less, in points, are the same grade.
 SMALLEST_CHANGE = 0.01
 # Ten years of bars for so many take about 60 MB, and several times that while they are read.
 INSTRUMENTS_AT_ONCE = 250
 
 
-def in_parts(skips: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    """Split skips by instrument, so that each part's bars fit in memory. There is always one."""
-    ids = skips["instrument_id"]
+def in_parts(decisions: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """Split decisions by instrument, into at least one part, so that its bars fit in memory."""
+    ids = decisions["instrument_id"]
     for members in list(batches(sorted(ids.unique()), INSTRUMENTS_AT_ONCE)) or [[]]:
-        yield skips[ids.isin(members)]
+        yield decisions[ids.isin(members)]
 
 
-def book_for(home: Home, skips: pd.DataFrame, now: datetime) -> PriceBook:
-    firsts = skips.groupby("instrument_id")["date"].min() - LOOKBACK
+def book_for(home: Home, decisions: pd.DataFrame, now: datetime) -> PriceBook:
+    firsts = decisions.groupby("instrument_id")["date"].min() - LOOKBACK
     starts = dict(zip(firsts.index.tolist(), firsts.dt.date, strict=True))
     return load_book(home, starts, now, starts, keep_halts=True)
 
 
-def with_quoted_price(skips: pd.DataFrame, book: PriceBook) -> pd.DataFrame:
+def with_quoted_price(decisions: pd.DataFrame, book: PriceBook) -> pd.DataFrame:
     """Adds `price`. One read off a restated chart is put back in the skip date's shares."""
-    ids = skips["instrument_id"]
+    ids = decisions["instrument_id"]
     then, when_read = (
-        book.factor_at(ids, skips[day], splits_only=True) for day in ("date", "recorded_at")
+        book.factor_at(ids, decisions[day], splits_only=True) for day in ("date", "recorded_at")
     )
-    restated = np.where(skips["price_basis"] == "adjusted", when_read / then, 1)
-    return skips.assign(price=skips["price_at_skip"] * restated)
+    restated = np.where(decisions["price_basis"] == "adjusted", when_read / then, 1)
+    return decisions.assign(price=decisions["price_at_skip"] * restated)
 
 
-def grade(home: Home, skips: pd.DataFrame, now: datetime) -> tuple[pd.DataFrame, PriceBook]:
+def grade(home: Home, decisions: pd.DataFrame, now: datetime) -> tuple[pd.DataFrame, PriceBook]:
     """The records with their results, `currency` and `detail`, and the book that was used."""
-    book = book_for(home, skips, now)
-    skips = with_quoted_price(skips, book)
-    results = score(skips, book, now, home.settings.skips)
-    outages = _outages(home, skips[~results["complete"] | results["price_ratio"].isna()], now)
+    book = book_for(home, decisions, now)
+    decisions = with_quoted_price(decisions, book)
+    results = score(decisions, book, now, home.settings.skips)
+    outages = _outages(home, decisions[~results["complete"] | results["price_ratio"].isna()], now)
     if len(outages):
-        skips = skips.assign(unanswered=skips.index.isin(outages.index))
-        results = score(skips, book, now, home.settings.skips)
-    graded = pd.concat([skips, results], axis=1)
+        decisions = decisions.assign(unanswered=decisions.index.isin(outages.index))
+        results = score(decisions, book, now, home.settings.skips)
+    graded = pd.concat([decisions, results], axis=1)
     currencies = {one.id: one.currency for one in book.instruments.values()}
     graded["currency"] = graded["instrument_id"].map(currencies).astype("str")
-    graded["price_doubtful"] &= _awaits_confirmation(home, graded, book)
-    graded["detail"] = _details(graded[graded["status"] != "scored"], book, outages)
-    doubtful = graded[graded["price_doubtful"] & graded["detail"].isna()]
-    graded.loc[doubtful.index, "detail"] = list(map(messages.price_doubt, doubtful.itertuples()))
+    last_day = book.day_of(book.last_row(graded["instrument_id"], graded["expiry"]))
+    # Until the decision's own day has a bar, its price may only show that day's move.
+    graded["early"] = last_day < graded["date"].to_numpy()
+    graded["price_doubtful"] &= ~graded["early"]
+    graded["detail"] = causes_of(graded[graded["status"] != "scored"], book, outages)
     return graded, book
 
 
@@ -90,66 +86,11 @@ def with_excess(home: Home, scored: pd.DataFrame, now: datetime) -> pd.DataFrame
     return scored.assign(benchmark_start=start, benchmark_end=end, excess_move_pct=excess)
 
 
-def _awaits_confirmation(home: Home, graded: pd.DataFrame, book: PriceBook) -> Flags:
-    """Tell which doubtful prices stay so: not a confirmed one, nor one whose day has no bar yet."""
-    if not graded["price_doubtful"].any():
-        return np.zeros(len(graded), dtype=bool)
-    with home.ledger.read() as conn:
-        confirmed = is_among(graded["skip_id"], read_confirmed(conn))
-    return ~confirmed & ~_is_early(graded, book)
-
-
-def _is_early(skips: pd.DataFrame, book: PriceBook) -> Flags:
-    """Tell which skips have no bar yet on or after their own date."""
-    last_day = book.day_of(book.last_row(skips["instrument_id"], skips["expiry"]))
-    early: Flags = last_day < skips["date"].to_numpy()
-    return early
-
-
-def _outages(home: Home, doubtful: pd.DataFrame, now: datetime) -> "pd.Series[str]":
-    """Why no source has answered for these skips' days, for those where none has."""
+def _outages(home: Home, unsettled: pd.DataFrame, now: datetime) -> "pd.Series[str]":
+    """Why no source has answered for these decisions' days, for those where none has."""
     if home.offline:
         return pd.Series(dtype="str")
-    spans: list[tuple[int, date, date]] = list(
-        zip(
-            doubtful["instrument_id"].tolist(),
-            (doubtful["date"] - LEAD).dt.date,
-            doubtful["expiry"].dt.date,
-            strict=True,
-        )
-    )
-    needs = [Need(*span) for span in spans]
+    first, last = (unsettled["date"] - LEAD).dt.date, unsettled["expiry"].dt.date
+    needs = list(map(Need, unsettled["instrument_id"].tolist(), first, last))
     reasons = unanswered(home, needs, now)
-    return pd.Series([reasons.get(need) for need in needs], doubtful.index, "str").dropna()
-
-
-def _details(
-    unscored: pd.DataFrame, book: PriceBook, outages: "pd.Series[str]"
-) -> "pd.Series[str]":
-    status, ids = unscored["status"].astype("str"), unscored["instrument_id"]
-    detail = status.map(messages.CAUSES).astype("str")
-    no_close = unscored["start_price"].isna() & unscored["data_available"].eq(False)
-    detail[no_close & (unscored["stop_row"] > unscored["first_row"])] = messages.NO_CLOSE
-    detail[unscored["halted"] & (status != "open")] = messages.HALTED
-    detail[~ids.isin(book.ids[np.diff(book.ids, prepend=-1) != 0])] = messages.NO_PRICES
-    outages = outages[outages.index.isin(unscored.index)]
-    detail[outages.index] = outages.where(status[outages.index] == "pending")
-
-    rejected = unscored[(status == "pending") & unscored["rejected_day"].notna()]
-    days = zip(rejected["instrument_id"], rejected["rejected_day"].dt.date, strict=True)
-    detail[rejected.index] = pd.Series([book.why_rejected(*d) for d in days], rejected.index, "str")
-    suspects = unscored.loc[(status == "pending") & (unscored["suspect_row"] >= 0), "suspect_row"]
-    detail[suspects.index] = suspects.map({row: book.why_suspect(row) for row in set(suspects)})
-
-    ratio = unscored["price_ratio"]
-    excused = _is_early(unscored, book) & (np.maximum(ratio, 1 / ratio) < EARLY_MISMATCH_RATIO)
-    misfit = (status == "price_mismatch") | (
-        (status == "open") & ~unscored["price_fits"] & ~excused
-    )
-    misfits = unscored.loc[misfit, ["instrument_id", "start_price", "price_ratio"]]
-    causes = [
-        messages.mismatch(book.instruments[id].symbol, price, price / off)
-        for id, price, off in misfits.itertuples(index=False)
-    ]
-    detail[misfit] = pd.Series(causes, misfits.index, "str")
-    return detail
+    return pd.Series([reasons.get(need) for need in needs], unsettled.index, "str").dropna()

@@ -10,9 +10,9 @@ from aftercast.arrays import Flags, Floats, Rows
 from aftercast.market.book import PriceBook, sort_keys
 from aftercast.market.calendars import as_days
 from aftercast.settings.skips import SkipSettings, Thresholds
-from aftercast.skips.schemas import CLASSES, STATUSES
 from aftercast.stats import percent_move
 from aftercast.windows.bars import (
+    LEAD,
     LOOKBACK,
     Windows,
     find_windows,
@@ -22,9 +22,7 @@ from aftercast.windows.bars import (
     is_past_grace,
 )
 from aftercast.windows.halts import starts_in_a_halt, traded_through
-
-# The price is checked only against a bar this recent.
-PRICE_CHECK_DAYS = np.timedelta64(7, "D")
+from aftercast.windows.outcomes import CLASSES, STATUSES
 
 _OPEN, _PENDING, _MISMATCH, _SCORED, _NO_DATA, _INCOMPLETE = range(len(STATUSES))
 
@@ -165,7 +163,7 @@ def _nearby_prices(book: PriceBook, windows: Windows) -> tuple[Floats, Floats, F
     """Give the low and high of the last two bars up to the skip date and the first one after it,
     and between them the last close. All are NaN without a bar in the week up to the skip.
     """
-    checked = _recent_bar(book, windows, 1, PRICE_CHECK_DAYS)
+    checked = _recent_bar(book, windows, 1, np.timedelta64(LEAD.days, "D"))
     last = np.where(checked, windows.first - 1, -1)
     # Across a suspect step, the bar before may be in another unit, and vouches for no price.
     follows_on = checked & _recent_bar(book, windows, 2, LOOKBACK)

@@ -10,8 +10,9 @@ from aftercast.plain import plain
 from aftercast.skips import records
 from aftercast.skips.drafts import SkipDraft
 from aftercast.skips.entry import logged_text, price_fields
-from aftercast.skips.schemas import CLASSES, COUNTERFACTUALS, STATUSES
+from aftercast.skips.schemas import COUNTERFACTUALS
 from aftercast.skips.scorecard.schema import SCORECARD, SCORECARD_HISTORY, Grouping
+from aftercast.windows.outcomes import CLASSES, STATUSES
 from aftercast_cli.mcp_server.replies import (
     PAGE_ROWS,
     Explained,

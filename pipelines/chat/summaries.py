@@ -11,9 +11,10 @@ from aftercast.home import Home
 from aftercast.plain import plain_rows
 from aftercast.skips.outcome_text import outcome_text
 from aftercast.skips.results import counterfactuals
-from aftercast.skips.schemas import COUNTERFACTUALS, DODGED, MISSED
+from aftercast.skips.schemas import COUNTERFACTUALS
 from aftercast.skips.scorecard.tally import is_doubtful, tally_of
 from aftercast.skips.scorecard.text import scorecard_text
+from aftercast.windows.outcomes import DODGED, MISSED
 from aftercast.wording import shortened
 from pipelines.chat.commands import SKIP_EXAMPLE
 

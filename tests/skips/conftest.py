@@ -4,10 +4,10 @@ import pytest
 
 from aftercast.clock import parse_time
 from aftercast.skips.drafts import SkipDraft
+from aftercast.skips.grading import grade
 from aftercast.skips.records import add_skip
 from aftercast.skips.selection import read_live
 from aftercast.store.tables.skips import skips
-from aftercast.windows.grading import grade
 
 
 @pytest.fixture

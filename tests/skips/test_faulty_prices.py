@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from aftercast.skips.grading import grade
 from aftercast.skips.selection import read_live
-from aftercast.windows.grading import grade
 from tests.made_up import bars, store
 
 LATE = "2026-03-01T12:00Z"

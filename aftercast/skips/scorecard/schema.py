@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from aftercast.skips.schemas import CLASSES, STATUSES
 from aftercast.store.schema import Column, Table
+from aftercast.windows.outcomes import CLASSES, STATUSES
 
 Grouping = Literal["reason", "setup-type", "grade", "month"]
 

@@ -23,7 +23,6 @@ from aftercast.market.markets import market_of
 from aftercast.settings.report import ScorecardSettings
 from aftercast.skips.drafts import reason_key
 from aftercast.skips.results import counterfactuals
-from aftercast.skips.schemas import CLASSES, DODGED, MISSED
 from aftercast.skips.scorecard.kept_gains import read_gains
 from aftercast.skips.scorecard.schema import (
     COSTING,
@@ -41,6 +40,7 @@ from aftercast.store.frames import is_among, read_frame
 from aftercast.store.tables.skips import skips
 from aftercast.weeks import weeks_between
 from aftercast.windows.bars import due_times
+from aftercast.windows.outcomes import CLASSES, DODGED, MISSED
 from aftercast.windows.scoring import trade_side
 
 GROUPED_BY: dict[Grouping, str] = {

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from aftercast.settings.report import ScorecardSettings
-from aftercast.skips.schemas import CLASSES
 from aftercast.skips.scorecard.schema import COSTING, LEFT_OUT, TOO_EARLY
+from aftercast.windows.outcomes import CLASSES
 from aftercast.wording import UNKNOWN, counted, shortened, signed_pct
 
 NO_SKIPS = "No skips yet. Log one with `aftercast skip add TICKER --price P --reason R`."

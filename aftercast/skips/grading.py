@@ -1,0 +1,23 @@
+"""Grading skips: the rule for any window, and on top of it the prices that the user confirmed."""
+
+from datetime import datetime
+
+import pandas as pd
+
+from aftercast.home import Home
+from aftercast.market.book import PriceBook
+from aftercast.skips.messages import price_doubt
+from aftercast.skips.selection import read_confirmed
+from aftercast.store.frames import is_among
+from aftercast.windows import grading
+
+
+def grade(home: Home, skips: pd.DataFrame, now: datetime) -> tuple[pd.DataFrame, PriceBook]:
+    """Grade the skips' windows. A doubtful price that is not confirmed gets a `detail`."""
+    graded, book = grading.grade(home, skips, now)
+    if graded["price_doubtful"].any():
+        with home.ledger.read() as conn:
+            graded["price_doubtful"] &= ~is_among(graded["skip_id"], read_confirmed(conn))
+        doubtful = graded[graded["price_doubtful"] & graded["detail"].isna()]
+        graded.loc[doubtful.index, "detail"] = list(map(price_doubt, doubtful.itertuples()))
+    return graded, book
