@@ -1,32 +1,86 @@
 """Which results raise an alert, and under which key."""
 
 from collections.abc import Iterator
+from datetime import date, datetime, timedelta
 from itertools import groupby
 from typing import Any
 
 import pandas as pd
+import sqlalchemy as sa
 
+from aftercast.home import Home
 from aftercast.skips import messages
 from aftercast.skips.drafts import reason_key
-from aftercast.store.outbox import Alert, is_history
+from aftercast.skips.records import IS_CONFIRMED
+from aftercast.skips.selection import read_final
+from aftercast.store.frames import is_among
+from aftercast.store.outbox import REVISED_KIND, Alert, is_history, unraised
+from aftercast.store.tables.outbox import outbox
+from aftercast.store.tables.skips import skip_results, skips
 from aftercast.windows.outcomes import DODGED, MISSED
 from aftercast.windows.scoring import trade_side
 
 KIND = "counterfactual"
 DIGEST_KIND = "digest"
 CHECK_KIND = "skip_check"
+MOST_WARNINGS = 5
 
 _PATTERNS = {"missed winners": MISSED, "dodged losses": DODGED}
 
 
-def extreme_winners(scored: pd.DataFrame) -> Iterator[Alert]:
+def new_alerts(
+    home: Home, now: datetime, scored: pd.DataFrame, rest: pd.DataFrame, confirmed: pd.DataFrame
+) -> tuple[list[Alert], list[Alert]]:
+    """Return the alerts that were not raised before, and the run's digest if one is owed."""
+    with home.ledger.read() as conn:
+        results = unraised(conn, _about_results(home, conn, scored, confirmed))
+        checks = unraised(conn, list(_about_open_skips(rest)))
+        day = now.astimezone(home.settings.zone).date()
+        return [*results, *checks], _digest(conn, day, scored, _stuck(rest), results)
+
+
+def warnings(scored: pd.DataFrame, rest: pd.DataFrame, raised: list[Alert]) -> list[str]:
+    """List what a run tells its user to look at."""
+    stuck, doubtful = _stuck(rest), scored[scored["price_doubtful"]]
+    return [
+        *([messages.unscored_line(stuck)] if len(stuck) else []),
+        *[alert.text for alert in raised if alert.kind == CHECK_KIND][:MOST_WARNINGS],
+        *(alert.text for alert in raised if alert.kind == REVISED_KIND),
+        *map(messages.doubtful_skip, doubtful.head(MOST_WARNINGS).itertuples()),
+        *([messages.doubtful_line(doubtful)] if len(doubtful) > MOST_WARNINGS else []),
+    ]
+
+
+def _stuck(rest: pd.DataFrame) -> pd.DataFrame:
+    """Select the due skips to tell of: `no_data` is news once, but `pending` is still owed."""
+    status = rest["status"].astype("str")
+    return rest[(status == "pending") | ((status != "open") & (status != rest["last_status"]))]
+
+
+def _about_results(
+    home: Home, conn: sa.Connection, scored: pd.DataFrame, confirmed: pd.DataFrame
+) -> list[Alert]:
+    """Find extreme winners and weekly patterns. A doubtful price counts once it is confirmed."""
+    new = pd.concat([scored[~scored["price_doubtful"]], confirmed], ignore_index=True)
+    if new.empty:
+        return []
+    mondays = new["expiry"] - pd.to_timedelta(new["expiry"].dt.day_of_week, unit="D")
+    days = [monday + timedelta(days=n) for monday in set(mondays.dt.date) for n in range(7)]
+    undoubted = skip_results.c.price_doubt.is_(None) | IS_CONFIRMED
+    earlier = read_final(conn, skips.c.expiry.in_(days), undoubted)
+    earlier = earlier[~is_among(earlier["skip_id"], confirmed["skip_id"])]
+    enough = home.settings.skips.weekly_alert_count
+    return [*_extreme_winners(new), *_weekly_patterns(new, earlier, enough)]
+
+
+def _extreme_winners(scored: pd.DataFrame) -> Iterator[Alert]:
     for skip in _rows(scored[scored["outcome_class"] == "missed_extreme_winner"]):
         muted = is_history(skip.expiry.date(), skip.recorded_at)
         yield Alert(f"{KIND}:extreme:{skip.skip_id}", KIND, messages.extreme_winner(skip), muted)
 
 
-def weekly_patterns(new: pd.DataFrame, earlier: pd.DataFrame, enough: int) -> Iterator[Alert]:
-    """`earlier` are the final results whose expiries share a week with any of the `new` ones."""
+def _weekly_patterns(new: pd.DataFrame, earlier: pd.DataFrame, enough: int) -> Iterator[Alert]:
+    """Find the reasons with `enough` misses or dodges in one week, of which at least one is new."""
     scored = pd.concat([new.assign(new=True), earlier.assign(new=False)], ignore_index=True)
     week = scored["expiry"].dt.isocalendar()
     scored["week"] = week["year"].astype("str") + "-W" + week["week"].astype("str").str.zfill(2)
@@ -39,18 +93,34 @@ def weekly_patterns(new: pd.DataFrame, earlier: pd.DataFrame, enough: int) -> It
         alike = alike[(groups.transform("size") >= enough) & groups.transform("any")]
         rows = _rows(alike.sort_values(["week", "key", "expiry", "skip_id"]))
         for (name, reason), members in groupby(rows, lambda skip: (skip.week, skip.key)):
-            skips = list(members)
+            found = list(members)
             # The pattern arose with its first few skips, however many a backfill sees at once.
-            entered = max(skip.recorded_at for skip in skips[:enough])
-            muted = is_history(skips[enough - 1].expiry.date(), entered)
-            text = messages.weekly_pattern(what, name, skips, skips[0].out_of)
+            entered = max(skip.recorded_at for skip in found[:enough])
+            muted = is_history(found[enough - 1].expiry.date(), entered)
+            text = messages.weekly_pattern(what, name, found, found[0].out_of)
             yield Alert(f"{KIND}:{what.split()[0]}:{name}:{reason}", KIND, text, muted)
 
 
-def doubtful_skips(graded: pd.DataFrame) -> Iterator[Alert]:
-    """Open skips with an unknown symbol or a price that does not fit, while memory is fresh."""
-    for skip in _rows(graded[(graded["status"] == "open") & graded["detail"].notna()]):
+def _about_open_skips(rest: pd.DataFrame) -> Iterator[Alert]:
+    """Point out an unknown symbol or a price that does not fit, while the user still remembers."""
+    for skip in _rows(rest[(rest["status"] == "open") & rest["detail"].notna()]):
         yield Alert(f"{CHECK_KIND}:{skip.skip_id}", CHECK_KIND, messages.doubtful_skip(skip))
+
+
+def _digest(
+    conn: sa.Connection, day: date, scored: pd.DataFrame, stuck: pd.DataFrame, results: list[Alert]
+) -> list[Alert]:
+    """Sum up a run that scored something, or that is the day's first to leave due skips stuck."""
+    prefix = f"{DIGEST_KIND}:{day}"
+    today = conn.scalars(sa.select(outbox.c.key).where(outbox.c.key.between(prefix, f"{prefix}z")))
+    told_of_stuck = any(key.endswith(":unscored") for key in today.all())
+    if scored.empty and (stuck.empty or told_of_stuck):
+        return []
+    first_result = (conn.scalar(sa.select(sa.func.max(skip_results.c.id))) or 0) + 1
+    key = f"{prefix}:{first_result if len(scored) else 0}{':unscored' if len(stuck) else ''}"
+    muted = sum(alert.muted for alert in results)
+    text = messages.digest(day, scored, stuck, len(results) - muted, muted)
+    return [Alert(key, DIGEST_KIND, text)]
 
 
 def _rows(frame: pd.DataFrame) -> Iterator[Any]:

@@ -1,5 +1,6 @@
 """Grading skips: the rule for any window, and on top of it the prices that the user confirmed."""
 
+from collections.abc import Iterator
 from datetime import datetime
 
 import pandas as pd
@@ -10,6 +11,7 @@ from aftercast.skips.messages import price_doubt
 from aftercast.skips.selection import read_confirmed
 from aftercast.store.frames import is_among
 from aftercast.windows import grading
+from aftercast.windows.benchmark import benchmark_of
 
 
 def grade(home: Home, skips: pd.DataFrame, now: datetime) -> tuple[pd.DataFrame, PriceBook]:
@@ -21,3 +23,15 @@ def grade(home: Home, skips: pd.DataFrame, now: datetime) -> tuple[pd.DataFrame,
         doubtful = graded[graded["price_doubtful"] & graded["detail"].isna()]
         graded.loc[doubtful.index, "detail"] = list(map(price_doubt, doubtful.itertuples()))
     return graded, book
+
+
+def grade_in_parts(
+    home: Home, skips: pd.DataFrame, now: datetime
+) -> Iterator[tuple[pd.DataFrame, PriceBook]]:
+    """Grade the skips a few instruments at a time, and give the scored ones their excess move."""
+    for part in grading.in_parts(skips):
+        graded, book = grade(home, part, now)
+        of = {one.id: benchmark_of(one.symbol, home.settings) for one in book.instruments.values()}
+        benchmark = graded["instrument_id"].map(of).astype("str")
+        graded["benchmark"] = benchmark.where(graded["status"] == "scored")
+        yield grading.with_excess(home, graded, now), book

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,27 @@ _ADJUSTMENTS = ["date", "ratio", "kind", "source"]
 _OPTIONS = pa.ipc.IpcWriteOptions(compression=pa.Codec("zstd", 1))
 
 
-def pack(book: PriceBook, scored: pd.DataFrame) -> dict[int, tuple[str, bytes]]:
+def keep_bars(
+    parts: Iterable[tuple[pd.DataFrame, PriceBook]],
+) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, bytes]]:
+    """Pack the bars that the scored skips used, while each part's book is still in memory.
+
+    Return the scored skips with their `evidence_id`, the other skips, and the bars by that id.
+    """
+    scored_parts, other_parts, bars = [], [], dict[str, bytes]()
+    for graded, book in parts:
+        is_scored = graded["status"] == "scored"
+        scored = graded[is_scored]
+        packed = _pack(book, scored)
+        bars |= dict(packed.values())
+        keys = {instrument_id: key for instrument_id, (key, _) in packed.items()}
+        scored["evidence_id"] = scored["instrument_id"].map(keys).astype("str")
+        scored_parts.append(scored)
+        other_parts.append(graded[~is_scored])
+    return pd.concat(scored_parts), pd.concat(other_parts), bars
+
+
+def _pack(book: PriceBook, scored: pd.DataFrame) -> dict[int, tuple[str, bytes]]:
     """For each instrument: an id, and its bars from two before each window to one after it."""
     edges = np.zeros(len(book.bars) + 2, dtype=np.int64)
     np.add.at(edges, np.maximum(scored["first_row"].to_numpy() - 2, 0), 1)

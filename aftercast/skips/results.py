@@ -25,23 +25,12 @@ from aftercast.windows.outcomes import CLASSES, STATUSES
 NOT_RUN = "it has not been scored yet: `aftercast run` does that"
 
 
-def as_counterfactuals(results: pd.DataFrame) -> pd.DataFrame:
-    """Records joined with their results, under the names of the `counterfactuals` table."""
+def renamed(results: pd.DataFrame) -> pd.DataFrame:
+    """Give records' fields the names that they have in `counterfactuals`, and add `skip_ref`."""
     day = pd.Series(as_days(results["date"]).astype(str), results.index, dtype="str")
     name = (day + " " + results["cluster_name"]).fillna(results["ticker"] + " " + day)
     rows = results.rename(columns={"date": "skip_date", "reason": "skip_reason"})
-    rows = COUNTERFACTUALS.conform(rows.assign(skip_ref="SkippedSetup " + name))
-    # Until a skip is due and its source has answered, nobody knows what the window holds.
-    undecided = rows["status"].isin(["open", "pending"])
-    return rows.assign(data_available=rows["data_available"].mask(undecided))
-
-
-def as_scored(final: pd.DataFrame) -> pd.DataFrame:
-    """Give the ledger's final results the fields that freshly scored ones have."""
-    doubt = final["price_doubt"]
-    return final.assign(
-        status="scored", data_available=True, price_doubtful=doubt.notna(), detail=doubt
-    )
+    return rows.assign(skip_ref="SkippedSetup " + name)
 
 
 def counterfactuals(
@@ -80,7 +69,7 @@ def counterfactuals(
         start_price=records["price_at_skip"].where(records["price_basis"] == "quoted"),
     )[~is_among(records["skip_id"], stored["skip_id"])]
 
-    rows = pd.concat([settled_rows, stored, as_counterfactuals(unseen)])
+    rows = pd.concat([settled_rows, stored, COUNTERFACTUALS.conform(renamed(unseen))])
     rows = _without_settled_doubts(rows, confirmed)
     if reason is not None:
         alike = [r for r in rows["skip_reason"].unique() if reason_key(r) == reason_key(reason)]

@@ -9,8 +9,9 @@ import sqlalchemy as sa
 
 from aftercast.engine.stages import Work
 from aftercast.home import Home
+from aftercast.market.calendars import as_days
 from aftercast.market.coverage import Need
-from aftercast.market.instruments import Directory
+from aftercast.market.instruments import Directory, describe
 from aftercast.skips.records import IS_FINAL, IS_LIVE, TOPIC
 from aftercast.store.frames import read_frame
 from aftercast.store.schema import Scope
@@ -21,7 +22,7 @@ from aftercast.store.tables.skips import (
     skips,
     unscored_skips,
 )
-from aftercast.windows.bars import LEAD
+from aftercast.windows.bars import LEAD, due_times
 from aftercast.windows.benchmark import benchmark_of
 
 Condition = sa.ColumnElement[bool]
@@ -74,6 +75,12 @@ def read_final(conn: sa.Connection, *conditions: Condition) -> pd.DataFrame:
 def read_confirmed(conn: sa.Connection) -> "pd.Series[str]":
     """Read the ids of the skips whose price the user has confirmed."""
     return read_frame(conn, sa.select(skip_confirmations.c.skip_id))["skip_id"]
+
+
+def with_due_at(conn: sa.Connection, records: pd.DataFrame) -> pd.DataFrame:
+    """Add `due_at`, the time from which each skip can be scored."""
+    ids, expiry = records["instrument_id"].to_numpy(), as_days(records["expiry"])
+    return records.assign(due_at=due_times(describe(conn), ids, expiry))
 
 
 def voided_rows(conn: sa.Connection, work: Work) -> list[Scope]:

@@ -1,0 +1,76 @@
+"""What a run of `counterfactuals` writes: its table's rows, and its results in the ledger."""
+
+from datetime import datetime
+from typing import Any, cast
+
+import pandas as pd
+import sqlalchemy as sa
+
+from aftercast.clock import naive
+from aftercast.home import Home
+from aftercast.skips.results import renamed
+from aftercast.skips.schemas import COUNTERFACTUALS
+from aftercast.store.frames import insert_frame, is_among
+from aftercast.store.ledger import batches
+from aftercast.store.tables.skips import skip_evidence, skip_results, unscored_skips
+
+
+def table_rows(
+    scored: pd.DataFrame, rest: pd.DataFrame, final: pd.DataFrame, filled: pd.DataFrame
+) -> pd.DataFrame:
+    """Build the rows of `counterfactuals`. A result in `filled` replaces its row in `final`."""
+    final = final[~is_among(final["skip_id"], filled["skip_id"])]
+    parts = [rest, scored, _as_scored(final), _as_scored(filled)]
+    return pd.concat(map(_as_rows, parts), ignore_index=True)
+
+
+def save_results(
+    conn: sa.Connection, home: Home, now: datetime, scored: pd.DataFrame, bars: dict[str, bytes]
+) -> None:
+    """Make the scored skips' results final, with the bars that they used."""
+    for ids in batches(list(bars)):
+        stored = sa.select(skip_evidence.c.evidence_id).where(skip_evidence.c.evidence_id.in_(ids))
+        kept = set(conn.scalars(stored))
+        if new := [{"evidence_id": key, "bars": bars[key]} for key in ids if key not in kept]:
+            conn.execute(skip_evidence.insert(), new)
+    limits = home.settings.skips.thresholds.model_dump_json()
+    results = scored.assign(thresholds=limits, scored_at=naive(now), price_doubt=scored["detail"])
+    insert_frame(conn, skip_results, results.astype({"window_days": int, "outcome_class": "str"}))
+    for ids in batches(scored["skip_id"].tolist()):
+        conn.execute(unscored_skips.delete().where(unscored_skips.c.skip_id.in_(ids)))
+
+
+def save_statuses(conn: sa.Connection, rest: pd.DataFrame) -> None:
+    changed = rest[rest["status"].astype("str") != rest["last_status"]]
+    for status, members in changed.groupby("status")["skip_id"]:
+        for ids in batches(members.tolist()):
+            these = unscored_skips.c.skip_id.in_(ids)
+            conn.execute(unscored_skips.update().where(these).values(status=status))
+
+
+def save_excess(conn: sa.Connection, filled: pd.DataFrame) -> None:
+    excess = filled[["id", "benchmark_start", "benchmark_end", "excess_move_pct"]]
+    if rows := excess.rename(columns={"id": "result"}).to_dict("records"):
+        this = skip_results.c.id == sa.bindparam("result")
+        conn.execute(skip_results.update().where(this), cast("list[dict[str, Any]]", rows))
+
+
+def _as_rows(results: pd.DataFrame) -> pd.DataFrame:
+    rows = renamed(results)[COUNTERFACTUALS.names]
+    # Until a skip is due and its source has answered, nobody knows what the window holds.
+    undecided = rows["status"].isin(["open", "pending"])
+    return rows.assign(
+        status=rows["status"].astype("str"),
+        outcome_class=rows["outcome_class"].astype("str"),
+        window_days=rows["window_days"].astype("Int64"),
+        data_available=rows["data_available"].astype("boolean").mask(undecided),
+        price_doubtful=rows["price_doubtful"].astype("boolean"),
+    )
+
+
+def _as_scored(final: pd.DataFrame) -> pd.DataFrame:
+    """Give the ledger's final results the fields that freshly scored ones have."""
+    doubt = final["price_doubt"]
+    return final.assign(
+        status="scored", data_available=True, price_doubtful=doubt.notna(), detail=doubt
+    )
