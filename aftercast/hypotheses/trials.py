@@ -171,21 +171,24 @@ def event_rows(trials: Sequence[Trial]) -> pd.DataFrame:
         return np.concatenate([getattr(trial.log, name) for trial in trials])
 
     checks, horizons = joined("check"), np.repeat([trial.log.horizon for trial in trials], sizes)
-    copied = ("trigger_move_pct", "entry_price", "exit_price", "outcome_move_pct", "independent")
     columns = {
         "hypothesis_id": np.repeat([trial.record.hypothesis_id for trial in trials], sizes),
         "phase": np.repeat([trial.phase for trial in trials], sizes),
         "triggered_at": times_of(checks),
-        "settles_at": times_of(checks + horizons),
+        **{name: joined(name) for name in ("trigger_move_pct", "entry_price", "exit_price")},
         "result": np.array(RESULTS)[joined("result")],
-        **{name: joined(name) for name in copied},
+        "outcome_move_pct": joined("outcome_move_pct"),
+        "settles_at": times_of(checks + horizons),
+        "independent": joined("independent"),
     }
-    return EVENTS.conform(pd.DataFrame(columns))
+    return pd.DataFrame(columns)
 
 
 def verdict_rows(
     trials: Sequence[Trial], now: datetime, settings: HypothesisSettings
 ) -> pd.DataFrame:
+    if not trials:
+        return VERDICTS.empty()
     rows = [
         {
             "hypothesis_id": trial.record.hypothesis_id,
@@ -196,4 +199,6 @@ def verdict_rows(
         }
         for trial in trials
     ]
-    return VERDICTS.conform(pd.DataFrame(rows))
+    # pandas cannot tell the type of a column with a None in it.
+    types = dict.fromkeys(("more_needed", "one_way", "one_way_confirmed"), "Int64")
+    return pd.DataFrame(rows).astype(types | {"checked_through": "datetime64[us]", "caveat": "str"})

@@ -32,15 +32,6 @@ from aftercast.store.tables.core import manifest
 # A replaced file outlives any query that may still be reading it.
 SWEEP_AFTER_SECONDS = 3600
 
-# Tables whose rows are still cast before they are validated.
-_LOOSE = {
-    "hypothesis_events",
-    "hypothesis_verdicts",
-    # skips
-    "due_skips",
-    "counterfactuals",
-}
-
 
 class SchemaViolation(AftercastError):
     """Rows that their table's schema refuses. Nothing was written."""
@@ -172,17 +163,17 @@ class Warehouse:
 
 
 def _validated(table: Table, rows: pd.DataFrame) -> pa.Table:
+    """Check the rows as a rule returned them, with no cast or reindex, and convert them."""
     if rows.empty:
         return table.arrow_schema().empty_table()
     from pandera.errors import SchemaError, SchemaErrors
 
     try:
-        typed = table.conform(rows) if table.name in _LOOSE else rows
-        table.pandera_schema().validate(typed, inplace=True)
+        table.pandera_schema().validate(rows, inplace=True)
     except (SchemaError, SchemaErrors, ValueError, TypeError) as error:
         cause = " ".join(str(error).split())[:300]
         raise SchemaViolation(f"Rows for {table.name} were refused: {cause}") from error
-    arrow = pa.Table.from_pandas(typed[table.names], preserve_index=False)
+    arrow = pa.Table.from_pandas(rows[table.names], preserve_index=False)
     return arrow.cast(table.arrow_schema())
 
 
