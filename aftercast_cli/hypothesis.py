@@ -20,7 +20,7 @@ from aftercast_cli.common import (
 from aftercast_cli.output import Format, emit, say, warn
 
 if TYPE_CHECKING:
-    from aftercast.hypotheses.grammar import Reading
+    from aftercast.hypotheses.grammar import ParsedSentence
 
 app = command_group("Test theories about coins: backtested at once, then checked every 6 hours.")
 
@@ -201,7 +201,7 @@ def _coins(written: list[str] | None) -> dict[str, str]:
     return {symbol.strip(): coin_id.strip().lower() for symbol, _, coin_id in pairs}
 
 
-def _flat(reading: "Reading") -> dict[str, Any]:
+def _flat(reading: "ParsedSentence") -> dict[str, Any]:
     theory = reading.theory
     moves = {"trigger": asdict(theory.trigger), "outcome": asdict(theory.outcome)}
     parts = {f"{role}_{name}": value for role in moves for name, value in moves[role].items()}

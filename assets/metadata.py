@@ -5,7 +5,7 @@ from typing import Any
 import dagster as dg
 import pandas as pd
 
-from aftercast.charts.render import as_markdown_image
+from aftercast.charts.templating import as_markdown_image
 from aftercast.engine.stages import Update
 from aftercast.home import Home
 from aftercast.store.schema import Table

@@ -18,7 +18,7 @@ from aftercast.market.book import PriceBook
 from aftercast.settings.report import ScorecardSettings
 from aftercast.skips.scorecard.gains import daily_gains
 from aftercast.skips.scorecard.schema import COSTING, TOO_EARLY, Grouping
-from aftercast.skips.scorecard.tally import Timeline, tally_history
+from aftercast.skips.scorecard.tally import LookDates, tally_history
 from aftercast.stats import percent_move, wilson_interval
 from benchmarks.placebo import SECTOR_SIZE, Returns, best_available
 
@@ -77,7 +77,7 @@ PLANTED = {
 
 def simulate(
     journal: Journal, returns: Returns, random: np.random.Generator
-) -> tuple[pd.DataFrame, DailyGains, Timeline]:
+) -> tuple[pd.DataFrame, DailyGains, LookDates]:
     """Keep a journal, and return its rows of `counterfactuals`, their gains and its Fridays."""
     length = np.timedelta64(round(365.25 * journal.years), "D")
     latest = int(np.searchsorted(returns.days, returns.days[-1] - length))
@@ -126,7 +126,7 @@ def simulate(
     return (
         results,
         gains,
-        Timeline(fridays, fridays.searchsorted(date), fridays.searchsorted(expiry)),
+        LookDates(fridays, fridays.searchsorted(date), fridays.searchsorted(expiry)),
     )
 
 

@@ -29,7 +29,7 @@ class Axis:
     ticks: Sequence[tuple[float, str]] = ()
 
     def percent(self, values: ArrayLike) -> Floats:
-        """How far along it each value is, from 0 to 100."""
+        """Return how far along the axis each value is, from 0 to 100."""
         along = (np.asarray(values, dtype=np.float64) - self.low) / (self.high - self.low)
         return np.asarray(np.round(100 * along.clip(0, 1), 1), dtype=np.float64)
 
@@ -39,7 +39,7 @@ def day_numbers(times: Any) -> Floats:
 
 
 def number_axis(values: ArrayLike, unit: str = "", signed: bool = False) -> Axis:
-    """Spans the values that are known, with a little room, and has a few round ticks."""
+    """Make an axis that spans the finite values, with a little room and a few round ticks."""
     known = np.asarray(values, dtype=np.float64)
     known = known[np.isfinite(known)]
     low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)

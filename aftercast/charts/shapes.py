@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from aftercast.arrays import Floats
+from aftercast.arrays import Floats, Ints
 from aftercast.charts.axes import Axis
 
 MOST_POINTS = 370
@@ -44,7 +43,7 @@ class Chart:
         return {layer.name: layer for layer in reversed(self.layers) if layer.name}
 
     def path(self, layer: Layer) -> str:
-        """The layer as SVG path data, in a box of 100 by 100."""
+        """Write the layer as SVG path data, in a box of 100 by 100."""
         shown = _thinned(len(layer.x))
         x, y = self.x.percent(layer.x[shown]), 100 - self.y.percent(layer.y[shown])
         known = np.flatnonzero(~np.isnan(y))
@@ -76,12 +75,12 @@ class Bars:
 
 
 def level(style: str, axis: Axis, y: float) -> Layer:
-    """A flat line across the whole of a time axis."""
+    """Make a flat line across the whole of a time axis."""
     return Layer(style, np.array([axis.low, axis.high]), np.array([y, y]))
 
 
-def _thinned(count: int) -> NDArray[np.int64]:
-    """Evenly spread rows, the first and the last among them."""
+def _thinned(count: int) -> Ints:
+    """Choose at most `MOST_POINTS` evenly spread rows, the first and the last among them."""
     return np.linspace(0, count - 1, min(count, MOST_POINTS)).round().astype(np.int64)
 
 

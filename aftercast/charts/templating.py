@@ -1,5 +1,6 @@
 """Filling in the templates. Everything is escaped, so users' text stays text."""
 
+import base64
 import re
 from functools import cache
 from pathlib import Path
@@ -8,10 +9,13 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
+from aftercast.charts.shapes import Chart
 from aftercast.wording import counted, shortened, signed, signed_pct
 
 # Messages set a command or a setting between backticks.
 _QUOTED = re.compile(r"`([^`]+)`")
+# XML refuses these, even escaped.
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # Enough for any sentence, and few enough that no record can make the page huge.
 LONGEST_TEXT = 400
 
@@ -20,8 +24,14 @@ def render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(values)
 
 
+def as_markdown_image(chart: Chart, alt: str) -> str:
+    """Draw a chart as an image inside Markdown, which is the form that Dagster's UI shows."""
+    svg = _CONTROL.sub(" ", render("picture.svg", chart=chart)).encode(errors="replace")
+    return f"![{alt}](data:image/svg+xml;base64,{base64.b64encode(svg).decode()})"
+
+
 def _own_words(text: str, longest: int = LONGEST_TEXT) -> Markup:
-    """What a user wrote, set apart so that its direction cannot turn its neighbours around."""
+    """Mark up a user's text, isolated so that right-to-left words reorder nothing around it."""
     # Browsers break no line at an underscore, so a reason like this_one would break mid-word.
     words = Markup("_<wbr>").join(shortened(text, longest).split("_"))
     return Markup("<bdi>{}</bdi>").format(words)

@@ -1,4 +1,4 @@
-"""Figures for every row of a scorecard at every look, without computing each look afresh."""
+"""Counts and averages of groups of decisions at each of many dates, computed in one pass."""
 
 from dataclasses import dataclass
 
@@ -55,7 +55,7 @@ class Looks:
         return medians
 
     def distinct(self, values: Ints) -> Ints:
-        """Count the different values."""
+        """Count the different values in each row at each look."""
         number, different = pd.factorize(values)
         pair, pairs = pd.factorize(self.row * len(different) + number)
         first = np.full(len(pairs), self.shape[0])

@@ -13,7 +13,7 @@ _RATES = Axis(0, 1, [(rate, f"{rate:.0%}") for rate in (0, 0.25, 0.5, 0.75, 1)])
 
 
 def running_hit_rate(events: pd.DataFrame, status: pd.DataFrame, title: str = "") -> Chart:
-    """For one hypothesis: its rows of `hypothesis_events` (at least one) and of its verdicts.
+    """Chart one hypothesis, from its rows of `hypothesis_events` (at least one) and its verdicts.
 
     Each phase is counted afresh, over the events that its verdict counts.
     """

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from aftercast.home import Home
-from aftercast.hypotheses.records import COINGECKO, Hypothesis, Series
+from aftercast.hypotheses.records import COINGECKO, CoinSeries, Hypothesis
 from aftercast.store.ledger import upsert
 from aftercast.store.tables.hypotheses import crypto_coverage
 
@@ -16,7 +16,7 @@ MARGIN = timedelta(hours=24)
 
 
 @dataclass(frozen=True)
-class Coverage:
+class CoinCoverage:
     first: datetime | None = None
     through: datetime | None = None
     cut_short: bool = False
@@ -24,7 +24,7 @@ class Coverage:
     problem: str | None = None
 
     def reaches_back_to(self, moment: datetime) -> bool:
-        """Whether the feed has said all that it can about prices from then on."""
+        """Tell whether the feed has given all the prices that it has from that moment on."""
         return self.first is not None and (self.cut_short or self.first <= moment)
 
 
@@ -35,9 +35,9 @@ class Demand:
     end: datetime
 
 
-def demands(records: Iterable[Hypothesis], now: datetime) -> dict[Series, Demand]:
-    """One span for each series, however many hypotheses share it."""
-    wanted: dict[Series, Demand] = {}
+def demands(records: Iterable[Hypothesis], now: datetime) -> dict[CoinSeries, Demand]:
+    """Return the span of prices wanted of each series, merged over the hypotheses that share it."""
+    wanted: dict[CoinSeries, Demand] = {}
     for record in records:
         for symbol in record.theory.symbols:
             start, end = record.prices_from(symbol) - MARGIN, record.prices_until(now) + MARGIN
@@ -47,19 +47,23 @@ def demands(records: Iterable[Hypothesis], now: datetime) -> dict[Series, Demand
     return wanted
 
 
-def coverage_of(record: Hypothesis, symbol: str, covered: Mapping[Series, Coverage]) -> Coverage:
-    """Until a symbol's coin is found, what went wrong is filed under the feed that was searched."""
+def coverage_of(
+    record: Hypothesis, symbol: str, covered: Mapping[CoinSeries, CoinCoverage]
+) -> CoinCoverage:
+    """Look up a symbol's coverage. Until its coin is found, that is filed under CoinGecko."""
     series = record.series(symbol)
     asked = series if symbol in record.sources else series._replace(source=COINGECKO)
-    return covered.get(asked, Coverage())
+    return covered.get(asked, CoinCoverage())
 
 
-def read_coverage(home: Home) -> dict[Series, Coverage]:
+def read_coverage(home: Home) -> dict[CoinSeries, CoinCoverage]:
     with home.ledger.read() as conn:
         rows = [dict(row) for row in conn.execute(crypto_coverage.select()).mappings()]
-    return {Series(row.pop("instrument_id"), row.pop("source")): Coverage(**row) for row in rows}
+    return {
+        CoinSeries(row.pop("instrument_id"), row.pop("source")): CoinCoverage(**row) for row in rows
+    }
 
 
-def write_coverage(conn: sa.Connection, covered: Mapping[Series, Coverage]) -> None:
+def write_coverage(conn: sa.Connection, covered: Mapping[CoinSeries, CoinCoverage]) -> None:
     for series, coverage in covered.items():
         upsert(conn, crypto_coverage, **series._asdict(), **vars(coverage))

@@ -28,7 +28,7 @@ Bar = dict[str, Any]
 
 
 def explain_event(home: Home, hypothesis_id: int, when: date | None = None) -> Explanation:
-    """The event triggered at a time, or on a UTC date; without either, the latest."""
+    """Explain the event triggered at a time or on a UTC date; without either, the latest."""
     record = get_hypothesis(home, hypothesis_id)
     event = _find(results.events(home, hypothesis_id), hypothesis_id, when)
     trigger, outcome = record.theory.trigger, record.theory.outcome

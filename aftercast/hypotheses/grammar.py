@@ -13,7 +13,7 @@ from functools import cache
 from lark import Lark, Token, Tree, UnexpectedToken
 
 from aftercast.errors import InputError
-from aftercast.hypotheses.refusals import VAGUE_SPAN, Unreadable, known_trouble, unexpected
+from aftercast.hypotheses.refusals import VAGUE_SPAN, Refusal, known_trouble, unexpected
 from aftercast.hypotheses.symbols import (
     CURRENCIES,
     ONLY_COINS,
@@ -65,7 +65,7 @@ _LONGEST_UNMARKED_SYMBOL = 5
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedSentence:
     """The exact text, what it was taken to mean, and anything the user should know about that."""
 
     text: str
@@ -78,8 +78,8 @@ def _parser() -> Lark:
     return Lark(_GRAMMAR, parser="lalr")
 
 
-def read_sentence(text: str, kind_of: Callable[[str], SymbolKind] = usual_kind) -> Reading:
-    """Read it, or raise `InputError`, pointing at the words, rather than guess or leave any out.
+def read_sentence(text: str, kind_of: Callable[[str], SymbolKind] = usual_kind) -> ParsedSentence:
+    """Parse a hypothesis, or raise `InputError` pointing at the words that cannot be read.
 
     `kind_of` says what a symbol is when it is not written as a pair.
     """
@@ -93,27 +93,27 @@ def read_sentence(text: str, kind_of: Callable[[str], SymbolKind] = usual_kind) 
         raise InputError(f"The hypothesis is empty. For example: {EXAMPLE}")
     try:
         return _read(text, words, kind_of)
-    except Unreadable as refusal:
+    except Refusal as refusal:
         # Rewording a sentence about a stock would be wasted, so that is said first.
         raise _stock_refusal(text, words, kind_of) or refusal from None
 
 
 def _stock_refusal(
     text: str, words: list[Word], kind_of: Callable[[str], SymbolKind]
-) -> Unreadable | None:
+) -> Refusal | None:
     if spelled := _STOCK_SPELLING.search(text):
-        return Unreadable(text, *spelled.span(), ONLY_COINS)
+        return Refusal(text, *spelled.span(), ONLY_COINS)
     for word in (word for word in words if word.kind == "COIN"):
         symbol = word.text.upper().removeprefix("$")
         # In small letters, "on" and "all" are words before they are tickers.
         is_ticker = _is_marked(word, text) or usual_kind(symbol) == "not a coin"
         if is_ticker and kind_of(symbol) == "not a coin":
-            return Unreadable(text, word.start, word.end, _not_a_coin(symbol, "not a coin"))
+            return Refusal(text, word.start, word.end, _not_a_coin(symbol, "not a coin"))
     return None
 
 
 def _is_marked(word: Word, sentence: str) -> bool:
-    """Say whether it is written as a symbol: in capitals, with a $, or as a pair."""
+    """Tell whether a word is written as a symbol: in capitals, with a $, or as a pair."""
     return (word.text.isupper() and not sentence.isupper()) or not word.text.isalnum()
 
 
@@ -133,7 +133,7 @@ def _not_a_coin(symbol: str, kind: SymbolKind) -> str:
     return f"{ONLY_COINS}. Only if you mean an unrelated coin of that name, write {pair}"
 
 
-def _read(text: str, words: list[Word], kind_of: Callable[[str], SymbolKind]) -> Reading:
+def _read(text: str, words: list[Word], kind_of: Callable[[str], SymbolKind]) -> ParsedSentence:
     form = _parse(text, words)
     trigger, outcome = (
         _Clause(text, tree, words, kind_of) for tree in form.children if isinstance(tree, Tree)
@@ -142,7 +142,7 @@ def _read(text: str, words: list[Word], kind_of: Callable[[str], SymbolKind]) ->
         trigger, outcome = outcome, trigger
     cause = trigger.as_trigger()
     theory = Theory(cause, outcome.as_outcome(cause.symbol), bool(outcome.find("ANY_POINT")))
-    return Reading(text, theory, tuple(dict.fromkeys(trigger.notes + outcome.notes)))
+    return ParsedSentence(text, theory, tuple(dict.fromkeys(trigger.notes + outcome.notes)))
 
 
 def _parse(text: str, words: list[Word]) -> Tree[Token]:
@@ -196,10 +196,10 @@ class _Clause:
         tokens = self.tree.scan_values(lambda value: isinstance(value, Token))
         return [self.all_words[int(token)] for token in tokens]
 
-    def _refuse(self, word: Word | None, cause: str) -> Unreadable:
-        """Point at one word, or at the whole clause."""
+    def _refuse(self, word: Word | None, cause: str) -> Refusal:
+        """Make a refusal that points at one word, or at the whole clause."""
         span = [word] if word else self._words()
-        return Unreadable(self.sentence, span[0].start, span[-1].end, cause)
+        return Refusal(self.sentence, span[0].start, span[-1].end, cause)
 
     def _move(self, symbol: str) -> Move:
         for kind, what in (("PERCENT", "size"), ("DURATION", "time span")):
@@ -288,12 +288,10 @@ def compose_sentence(
     horizon: str,
     any_point: bool,
 ) -> str:
-    """The sentence for a hypothesis given in parts, so that both ways in share every check."""
+    """Write a hypothesis given in parts as a sentence, so that it passes the same checks."""
     for coin in (trigger, outcome):
-        if [word.kind for word in split_words(f"{coin.strip().upper()} rises")] != [
-            "COIN",
-            "RISES",
-        ]:
+        words = split_words(f"{coin.strip().upper()} rises")
+        if [word.kind for word in words] != ["COIN", "RISES"]:
             raise InputError(f"{coin!r} is not a coin. Write its symbol, like ETH or ETH-USD.")
     for span in (lookback, horizon):
         if [word.kind for word in split_words(span)] != ["DURATION"]:

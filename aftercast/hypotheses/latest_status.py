@@ -1,4 +1,4 @@
-"""Where one phase of a hypothesis stands: its counts, its rates and its verdict."""
+"""The status of one phase of a hypothesis: its counts, its rates and its verdict."""
 
 import math
 from collections.abc import Sequence
@@ -7,25 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from aftercast.arrays import Floats
+from aftercast.hypotheses import verdict
 from aftercast.hypotheses.rules import Log
 from aftercast.hypotheses.tally import horizon_moves, tally
-from aftercast.hypotheses.verdict import (
-    INCONCLUSIVE,
-    PROMISING,
-    HitCount,
-    Sample,
-    e_value,
-    judge,
-    more_events_needed,
-    survivors,
-)
+from aftercast.hypotheses.verdict import INCONCLUSIVE, PROMISING, HitCount
 from aftercast.settings.hypotheses import HypothesisSettings
 from aftercast.stats import wilson_interval
 
 
 @dataclass(frozen=True)
-class Standing:
-    """Rates and moves are NaN while there is nothing to count. `schemas` describes each field."""
+class PhaseStatus:
+    """A phase's figures, as `schemas` describes them. Rates and moves are NaN without events."""
 
     confirmed: int = 0
     refuted: int = 0
@@ -50,19 +42,16 @@ class Standing:
     usual_median_move_pct: float = math.nan
 
 
-def standing_at(log: Log, as_of: int, settings: HypothesisSettings) -> Standing:
-    """Work out the standing at a check, from what was known by then."""
+def status_at(log: Log, as_of: int, settings: HypothesisSettings) -> PhaseStatus:
+    """Work out a phase's status at a check, from what was known by then."""
     counts = tally(log, np.array([as_of]))
-    hits, trials, base_rate = _only(counts.sample.outcome)
-    one_way = counts.sample.one_way and HitCount(*_only(counts.sample.one_way))
-    effect = counts.sample.design_effect
-    design_effect = None if effect is None else np.asarray(effect).item()
-    sample = Sample(HitCount(hits, trials, base_rate), one_way, design_effect)
-    verdict = str(judge(sample, settings))
+    sample, one_way = counts.sample, counts.sample.one_way
+    hits, trials, base_rate = _only(sample.outcome)
+    judged = verdict.judge(sample, settings).item()
     low, high = wilson_interval(hits, trials)
     in_favour, one_way_events, usual_share = _only(one_way) if one_way else (None, None, math.nan)
     (mean, median), (usual_mean, usual_median) = map(_mean_and_median, horizon_moves(log, as_of))
-    return Standing(
+    return PhaseStatus(
         confirmed=counts.confirmed.item(),
         refuted=counts.refuted.item(),
         pending=counts.pending.item(),
@@ -73,13 +62,15 @@ def standing_at(log: Log, as_of: int, settings: HypothesisSettings) -> Standing:
         hit_rate=hits / trials if trials else math.nan,
         hit_rate_low=float(low),
         hit_rate_high=float(high),
-        verdict=verdict,
-        more_needed=more_events_needed(sample, settings) if verdict == INCONCLUSIVE else None,
+        verdict=judged,
+        more_needed=verdict.more_events_needed(sample, settings)
+        if judged == INCONCLUSIVE
+        else None,
         one_way=one_way_events,
         one_way_confirmed=in_favour,
         one_way_base_rate=usual_share,
-        design_effect=design_effect or math.nan,
-        e_value=float(e_value(sample)),
+        design_effect=np.asarray(sample.design_effect, float).item(),
+        e_value=verdict.e_value(sample).item(),
         mean_move_pct=mean,
         median_move_pct=median,
         usual_mean_move_pct=usual_mean,
@@ -87,12 +78,12 @@ def standing_at(log: Log, as_of: int, settings: HypothesisSettings) -> Standing:
     )
 
 
-def survival(tried: Sequence[Standing], settings: HypothesisSettings) -> list[bool | None]:
-    """Say of each PROMISING standing whether it survives all those tried. None for the others."""
+def survival(tried: Sequence[PhaseStatus], settings: HypothesisSettings) -> list[bool | None]:
+    """Tell whether each PROMISING verdict survives allowing for all tried. Others get None."""
     evidence = [each.e_value if each.verdict == PROMISING else 0 for each in tried]
     return [
         bool(survives) if each.verdict == PROMISING else None
-        for each, survives in zip(tried, survivors(evidence, settings), strict=True)
+        for each, survives in zip(tried, verdict.survivors(evidence, settings), strict=True)
     ]
 
 

@@ -1,4 +1,4 @@
-"""What is said about hypotheses. It describes a record; it never advises."""
+"""The wording of messages about hypotheses. It describes a record; it never advises."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from aftercast.hypotheses.latest_status import Standing
+from aftercast.hypotheses.latest_status import PhaseStatus
 from aftercast.hypotheses.records import BACKTEST, LIVE
 from aftercast.hypotheses.theory import EXAMPLE, Move, format_hours
 from aftercast.hypotheses.verdict import (
@@ -37,79 +37,79 @@ def percent(rate: float) -> str:
     return "not known yet" if math.isnan(rate) else f"{rate:.0%}"
 
 
-def tally_text(standing: Standing) -> str:
-    return f"{standing.confirmed} of {standing.confirmed + standing.refuted}"
+def tally_text(status: PhaseStatus) -> str:
+    return f"{status.confirmed} of {status.confirmed + status.refuted}"
 
 
-def explain_verdict(standing: Standing, settings: HypothesisSettings) -> str:
-    """The verdict for someone who has never heard of a likelihood ratio."""
-    if not standing.independent:
+def explain_verdict(status: PhaseStatus, settings: HypothesisSettings) -> str:
+    """Explain the verdict to someone who has never heard of a likelihood ratio."""
+    if not status.independent:
         needed = settings.min_independent_events
         return f"No event has settled yet, and a verdict needs at least {needed}."
     record = (
-        f"It came true in {standing.independent_confirmed} of {standing.independent} independent "
-        f"events ({percent(standing.hit_rate)}, plausibly {percent(standing.hit_rate_low)} to "
-        f"{percent(standing.hit_rate_high)}), and happens {percent(standing.base_rate)} of the "
+        f"It came true in {status.independent_confirmed} of {status.independent} independent "
+        f"events ({percent(status.hit_rate)}, plausibly {percent(status.hit_rate_low)} to "
+        f"{percent(status.hit_rate_high)}), and happens {percent(status.base_rate)} of the "
         "time anyway."
     )
-    if standing.design_effect >= _NOTABLE_DESIGN_EFFECT:
-        weight = max(round(standing.independent / standing.design_effect), 1)
+    if status.design_effect >= _NOTABLE_DESIGN_EFFECT:
+        weight = max(round(status.independent / status.design_effect), 1)
         record += f" They came bunched in volatile spells, so they weigh as about {weight:,}."
-    if standing.verdict == PROMISING:
-        mirror = f" It also beats its mirror: {_mirror_text(standing)}." if standing.one_way else ""
+    if status.verdict == PROMISING:
+        mirror = f" It also beats its mirror: {_mirror_text(status)}." if status.one_way else ""
         odds = f"{settings.strong_evidence:g}"
         return f"{record}{mirror} Luck alone would look this good for at most 1 idea in {odds}."
-    if standing.verdict == REJECTED:
+    if status.verdict == REJECTED:
         return (
             f"{record} That is strong evidence that the trigger does not add even "
             f"{settings.worthwhile_edge_points:g} points to the chance."
         )
-    more = standing.more_needed or 1
+    more = status.more_needed or 1
     events = "event" if more == 1 else "events"
-    if standing.independent < settings.min_independent_events:
+    if status.independent < settings.min_independent_events:
         return f"{record} That is too few to judge: it needs at least {more} more {events}."
     amount = "thousands" if more > 1000 else f"roughly {more:,}"
     needs = f"at this rate it needs {amount} more {events}"
-    if standing.one_way is None:
+    if status.one_way is None:
         return f"{record} That neither shows an edge nor rules one out: {needs}."
-    outcome = HitCount(standing.independent_confirmed, standing.independent, standing.base_rate)
+    outcome = HitCount(status.independent_confirmed, status.independent, status.base_rate)
     if not beats_base_rate(Sample(outcome), settings):
         # A hit rate above the base rate can be heading for no verdict at all.
-        never = more >= MOST_EVENTS_NEEDED and _lean(standing) <= 0
-        outlook = f"{_mirror_text(standing)}, so {_NO_LEAN}" if never else needs
+        never = more >= MOST_EVENTS_NEEDED and _lean(status) <= 0
+        outlook = f"{_mirror_text(status)}, so {_NO_LEAN}" if never else needs
         return f"{record} That neither shows an edge nor rules one out: {outlook}."
     # A clear lean may yet prove to be a direction, so then it is not put down to wildness alone.
-    shows = "may show only" if _lean(standing) > settings.worthwhile_edge_points / 100 else "shows"
-    outlook = f"{needs} to show a direction" if _lean(standing) > 0 else _NO_LEAN
+    shows = "may show only" if _lean(status) > settings.worthwhile_edge_points / 100 else "shows"
+    outlook = f"{needs} to show a direction" if _lean(status) > 0 else _NO_LEAN
     return (
-        f"{record} That beats the base rate but not its mirror: {_mirror_text(standing)}. "
+        f"{record} That beats the base rate but not its mirror: {_mirror_text(status)}. "
         f"So it {shows} that bigger moves follow in both directions; {outlook}."
     )
 
 
-def _mirror_text(standing: Standing) -> str:
-    if not standing.one_way:
+def _mirror_text(status: PhaseStatus) -> str:
+    if not status.one_way:
         return "no event reached that size in one direction only"
-    share = (standing.one_way_confirmed or 0) / standing.one_way
+    share = (status.one_way_confirmed or 0) / status.one_way
     return (
         f"when that size was reached in one direction only, it was this one in "
-        f"{standing.one_way_confirmed} of {standing.one_way} events ({percent(share)}, against "
-        f"{percent(standing.one_way_base_rate)} usually)"
+        f"{status.one_way_confirmed} of {status.one_way} events ({percent(share)}, against "
+        f"{percent(status.one_way_base_rate)} usually)"
     )
 
 
-def _lean(standing: Standing) -> float:
+def _lean(status: PhaseStatus) -> float:
     """Return how far the share of one-way events in the outcome's favour is above the usual."""
-    if not standing.one_way:
+    if not status.one_way:
         return 0
-    return (standing.one_way_confirmed or 0) / standing.one_way - standing.one_way_base_rate
+    return (status.one_way_confirmed or 0) / status.one_way - status.one_way_base_rate
 
 
 def context_text(
-    standing: Standing, outcome: Move, survives: bool | None, tried: int
+    status: PhaseStatus, outcome: Move, survives: bool | None, tried: int
 ) -> str | None:
     """Give the moves after the trigger beside the usual ones, and the allowance for ideas tried."""
-    if math.isnan(standing.mean_move_pct):
+    if math.isnan(status.mean_move_pct):
         return None
     either_way = outcome.direction == "moves"
 
@@ -119,8 +119,8 @@ def context_text(
 
     text = (
         f"{outcome.symbol}'s move{' either way' * either_way} over {format_hours(outcome.hours)}: "
-        f"{figures(standing.mean_move_pct, standing.median_move_pct)} after the trigger; "
-        f"{figures(standing.usual_mean_move_pct, standing.usual_median_move_pct)} usually."
+        f"{figures(status.mean_move_pct, status.median_move_pct)} after the trigger; "
+        f"{figures(status.usual_mean_move_pct, status.usual_median_move_pct)} usually."
     )
     if survives is None or tried == 1:
         return text
@@ -143,7 +143,7 @@ def others_tried_text(others: int, voided: int = 0) -> str:
 
 
 def phase_lines(row: Mapping[Any, Any]) -> list[str]:
-    """One row of `results.status`, for people."""
+    """Write one row of `results.status` as lines of text."""
     if row["phase"] == BACKTEST:
         name = "Backtest (not evidence, since a theory is often born from its own past)"
     else:
@@ -161,7 +161,7 @@ def phase_lines(row: Mapping[Any, Any]) -> list[str]:
 
 
 def status_text(rows: Sequence[Mapping[Any, Any]], voided: int) -> str:
-    """The rows of `results.status` as plain text, live phases first."""
+    """Write the rows of `results.status` as plain text, live phases first."""
     lines = []
     for row in sorted(rows, key=lambda row: (row["hypothesis_id"], row["phase"] != LIVE)):
         if row["phase"] == LIVE:

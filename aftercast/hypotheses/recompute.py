@@ -26,7 +26,7 @@ _KNOWN_AT_TRIGGER = ["trigger_move_pct", "entry_price"]
 
 
 def recompute(home: Home) -> list[Difference]:
-    """Where records, prices or settings changed since a table's run, a difference is a revision."""
+    """Compare stored events and verdicts with fresh ones. After a change, that finds revisions."""
     differences: list[Difference] = []
     for stage in (EVENTS_STAGE, VERDICTS_STAGE):
         with _as_of_last_run(home, stage) as (then, outdated):
@@ -45,7 +45,7 @@ def recompute(home: Home) -> list[Difference]:
 
 
 def look_ahead(home: Home, most: int | None) -> list[Difference]:
-    """Events as they were when they triggered, and when they settled."""
+    """Check stored events against what was known when they triggered, and when they settled."""
     stored = home.warehouse.read(EVENTS)
     times = sorted({*stored["triggered_at"], *stored["settles_at"]})
     with _as_of_last_run(home, EVENTS_STAGE) as (then, _):
@@ -62,7 +62,7 @@ def look_ahead(home: Home, most: int | None) -> list[Difference]:
 
 @contextmanager
 def _as_of_last_run(home: Home, stage: Stage) -> Iterator[tuple[Home, bool]]:
-    """The home at that run's time, online or not as it was, and whether the run is outdated."""
+    """Yield the home as of a stage's last run, online or not, and whether that run is outdated."""
     done = take_snapshot(home, stage).progress
     for offline in (not home.offline, home.offline):
         with closing(replace(home, pinned=done.ran_at if done else None, offline=offline)) as then:
@@ -73,7 +73,7 @@ def _as_of_last_run(home: Home, stage: Stage) -> Iterator[tuple[Home, bool]]:
 
 
 def _judged(events: pd.DataFrame, by: str, trials: list[Trial]) -> pd.DataFrame:
-    """The events whose time `by` is one that their trial had prices for."""
+    """Select the events whose time in the column `by` their trial had prices for."""
     reached = {
         (trial.record.hypothesis_id, trial.phase): naive(trial.checked_through)
         for trial in trials

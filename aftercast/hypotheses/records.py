@@ -25,7 +25,7 @@ _FIRST_COIN = datetime(2009, 1, 3, tzinfo=UTC)
 _ROLES = ("trigger", "outcome")
 
 
-class Series(NamedTuple):
+class CoinSeries(NamedTuple):
     """One instrument's prices from one source."""
 
     instrument_id: int
@@ -58,12 +58,12 @@ class Hypothesis:
     def state(self) -> str:
         return "void" if self.voided else "archived" if self.archived_at else "testing"
 
-    def series(self, symbol: str) -> Series:
+    def series(self, symbol: str) -> CoinSeries:
         chosen = self.sources.get(symbol)
-        return Series(self.instruments[symbol], chosen.source if chosen else self.feed or FILE)
+        return CoinSeries(self.instruments[symbol], chosen.source if chosen else self.feed or FILE)
 
     def phase_span(self, phase: str) -> tuple[datetime, datetime | None]:
-        """Its check times run from the first up to, and without, the second."""
+        """Return when a phase's checks begin, and the time before which they end, if they do."""
         if phase == BACKTEST:
             return self.since, self.registered_at
         return self.registered_at, self.archived_at
@@ -74,13 +74,13 @@ class Hypothesis:
         return self.phase_span(phase)[0] - lookback
 
     def prices_until(self, now: datetime, phase: str = LIVE) -> datetime:
-        """Events that are pending when a phase ends still settle."""
+        """Return the time up to which a phase needs prices: its pending events still settle."""
         end = self.phase_span(phase)[1]
         return min(now, end + timedelta(hours=self.theory.outcome.hours)) if end else now
 
 
 def load_hypotheses(home: Home, *, include_void: bool = False) -> list[Hypothesis]:
-    """The hypotheses as they stood at the home's clock, oldest first."""
+    """Load the hypotheses as they stood at the home's clock, oldest first."""
     with home.ledger.read() as conn:
         found = _load(conn, home.now())
     return [record for record in found if include_void or not record.voided]
@@ -96,7 +96,7 @@ def get_hypothesis(home: Home, hypothesis_id: int) -> Hypothesis:
 
 
 def earliest_start(home: Home) -> datetime | None:
-    """Void ones count, since a stage must still run to remove their results."""
+    """Return the first backtest's start. Void ones count, as a run must remove their results."""
     query = sa.select(sa.func.min(hypotheses.c.since)).where(hypotheses.c.recorded_at <= home.now())
     with home.ledger.read() as conn:
         start: datetime | None = conn.scalar(query)
@@ -126,7 +126,7 @@ def register(
     feed: str | None = None,
     sources: Mapping[str, Choice] | None = None,
 ) -> tuple[int, bool]:
-    """The hypothesis's id, and whether it is new: the same request again changes nothing."""
+    """Save a hypothesis, and return its id and whether it is new. A repeat changes nothing."""
     stamps, sources = home.stamps(), sources or {}
     start = backtest_start(home, since, stamps["recorded_at"])
     with home.ledger.write() as conn:
@@ -158,7 +158,7 @@ def register(
 
 
 def record_source(home: Home, record: Hypothesis, symbol: str, choice: Choice) -> None:
-    """The first choice stands."""
+    """Save the source of a symbol's prices, unless one is saved already."""
     taken = hypothesis_sources.select().filter_by(hypothesis_id=record.hypothesis_id, symbol=symbol)
     with home.ledger.write() as conn:
         if conn.execute(taken).first() is None:
@@ -168,7 +168,7 @@ def record_source(home: Home, record: Hypothesis, symbol: str, choice: Choice) -
 def record_ending(
     home: Home, record: Hypothesis, kind: Literal["reset", "void"], why: str | None
 ) -> bool:
-    """False if it had already ended that way."""
+    """Archive or void a hypothesis. Return False if it had already ended that way."""
     key = {"hypothesis_id": record.hypothesis_id, "kind": kind}
     with home.ledger.write() as conn:
         if conn.execute(hypothesis_endings.select().filter_by(**key)).first():

@@ -39,7 +39,7 @@ _EXPECTED = {
 }
 
 
-class Unreadable(InputError):
+class Refusal(InputError):
     """A sentence that cannot be read, or could be read in two ways."""
 
     def __init__(self, sentence: str, start: int, end: int, cause: str) -> None:
@@ -55,26 +55,22 @@ class Unreadable(InputError):
 
 
 def known_trouble(word: Word) -> str | None:
-    """The cause, if this is a word that people often try and that cannot be tested."""
-    for pattern, cause in _KNOWN_TROUBLE.items():
-        if re.fullmatch(pattern, word.text.lower()):
-            return cause
-    return None
+    """Say why a word cannot be tested, if it is one that people often try."""
+    text = word.text.lower()
+    return next((why for form, why in _KNOWN_TROUBLE.items() if re.fullmatch(form, text)), None)
 
 
-def unexpected(
-    sentence: str, words: Sequence[Word], at: int, wanted: Collection[str]
-) -> Unreadable:
-    """The refusal for `words[at]`, where the grammar could only take the `wanted` kinds."""
+def unexpected(sentence: str, words: Sequence[Word], at: int, wanted: Collection[str]) -> Refusal:
+    """Make the refusal for `words[at]`, where the grammar could only take the `wanted` kinds."""
     if span := _calendar_span(words, at, wanted):
-        return Unreadable(sentence, span[0].start, span[-1].end, VAGUE_SPAN)
+        return Refusal(sentence, span[0].start, span[-1].end, VAGUE_SPAN)
     # A stray word passes for a coin, so the parser may stumble only on the word after it.
     if at and words[at - 1].kind == "COIN" and known_trouble(words[at - 1]):
         at -= 1
     if at == len(words):
         end = len(sentence.rstrip())
         missing = "its other half" if "COMMA" in wanted else _expected(wanted)
-        return Unreadable(sentence, end, end, f"the sentence stops before {missing}")
+        return Refusal(sentence, end, end, f"the sentence stops before {missing}")
     rest = words[at + 1 :] if words[at].kind == "COMMA" and "$END" in wanted else words[at:]
     first = last = (rest or words[at:])[0]
     # In "3 months" the trouble is the months.
@@ -84,11 +80,11 @@ def unexpected(
     if cause == _ONE_CONDITION:
         last = [first, *takewhile(lambda word: word.kind != "COMMA", rest[1:])][-1]
     cause = cause or f"expected {_expected(wanted)} here"
-    return Unreadable(sentence, first.start, last.end, cause)
+    return Refusal(sentence, first.start, last.end, cause)
 
 
 def _calendar_span(words: Sequence[Word], at: int, wanted: Collection[str]) -> Sequence[Word]:
-    """The words of "next week", "on the day" or "3% a day", if the parser stumbled on those."""
+    """Find the words of "next week", "on the day" or "3% a day", if the parser failed on those."""
     if set(wanted) == {"LATER"}:
         return words[at - 1 : at]
     if at and words[at - 1].text.lower() == "on":

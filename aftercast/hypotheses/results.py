@@ -1,6 +1,5 @@
 """Reading what the stages stored, joined with the records. Void hypotheses are left out."""
 
-from dataclasses import fields
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -10,14 +9,8 @@ from aftercast.clock import naive
 from aftercast.engine.progress import ran_after_now, take_snapshot
 from aftercast.errors import InputError
 from aftercast.home import Home
-from aftercast.hypotheses.latest_status import Standing, survival
-from aftercast.hypotheses.messages import (
-    NO_HYPOTHESES,
-    context_text,
-    explain_verdict,
-    status_text,
-    tally_text,
-)
+from aftercast.hypotheses import messages
+from aftercast.hypotheses.latest_status import PhaseStatus, survival
 from aftercast.hypotheses.records import LIVE, PHASES, Hypothesis, get_hypothesis, load_hypotheses
 from aftercast.hypotheses.schemas import EVENTS, STATUS, VERDICTS
 from aftercast.hypotheses.stages import VERDICTS_STAGE
@@ -25,11 +18,12 @@ from aftercast.hypotheses.trials import event_rows, run_trials, verdict_rows
 from aftercast.store.schema import Table
 
 _STALE_AFTER = timedelta(days=1)
-_NOT_RUN: dict[Any, Any] = {**vars(Standing()), "caveat": "`aftercast run` has not checked it yet."}
+_UNCOUNTED = vars(PhaseStatus())
+_NOT_RUN: dict[Any, Any] = {**_UNCOUNTED, "caveat": "`aftercast run` has not checked it yet."}
 
 
 def events(home: Home, hypothesis_id: int | None = None, phase: str | None = None) -> pd.DataFrame:
-    """The event log, oldest first within each hypothesis. Archived hypotheses keep theirs."""
+    """List the events, oldest first within each hypothesis. Archived hypotheses keep theirs."""
     records = _chosen(home, hypothesis_id)
     if ran_after_now(home, EVENTS.name):
         rows = event_rows(run_trials(home, records, home.now()))
@@ -41,7 +35,7 @@ def events(home: Home, hypothesis_id: int | None = None, phase: str | None = Non
 def status(
     home: Home, hypothesis_id: int | None = None, *, include_archived: bool = False
 ) -> pd.DataFrame:
-    """A row per phase of each hypothesis under test, or of the one named."""
+    """Return a row for each phase of each hypothesis under test, or of the one named."""
     records, tried = _chosen(home, hypothesis_id), load_hypotheses(home)
     if hypothesis_id is None and not include_archived:
         records = [record for record in records if record.state == "testing"]
@@ -51,27 +45,25 @@ def status(
     rows: list[dict[Any, Any]] = []
     for phase in PHASES:
         own = [by_phase.get((record.hypothesis_id, phase), _NOT_RUN) for record in tried]
-        found = [
-            Standing(**{field.name: row[field.name] for field in fields(Standing)}) for row in own
-        ]
-        for record, row, standing, survives in zip(
-            tried, own, found, survival(found, settings), strict=True
-        ):
+        found = [PhaseStatus(**{name: row[name] for name in _UNCOUNTED}) for row in own]
+        surviving = survival(found, settings)
+        for record, row, each, survives in zip(tried, own, found, surviving, strict=True):
             if record.hypothesis_id not in shown:
                 continue
+            context = messages.context_text(each, record.theory.outcome, survives, len(tried))
             about = {
                 "hypothesis_id": record.hypothesis_id,
                 "text": record.text,
                 "phase": phase,
-                "tally": tally_text(standing),
-                "explanation": explain_verdict(standing, settings),
+                "tally": messages.tally_text(each),
+                "explanation": messages.explain_verdict(each, settings),
                 "state": record.state,
                 "registered_at": naive(record.registered_at),
                 "replayed": record.replayed,
                 "evidence": phase == LIVE and not record.replayed,
                 "others_tried": len(tried) - 1,
                 "survives_others_tried": survives,
-                "context": context_text(standing, record.theory.outcome, survives, len(tried)),
+                "context": context,
             }
             if phase == LIVE and record.state == "testing" and pd.isna(row["caveat"]):
                 about["caveat"] = _staleness(row["checked_through"], home.now())
@@ -101,23 +93,25 @@ def judged_by_format_1(stored: pd.DataFrame) -> bool:
 def status_report(
     home: Home, hypothesis_id: int | None = None, *, include_archived: bool = False
 ) -> str:
-    """`status` as plain text, for a terminal or a chat."""
+    """Write `status` as plain text, for a terminal or a chat."""
     rows = status(home, hypothesis_id, include_archived=include_archived).to_dict("records")
     states = [record.state for record in load_hypotheses(home, include_void=True)]
     if rows:
-        return status_text(rows, states.count("void"))
+        return messages.status_text(rows, states.count("void"))
     if archived := states.count("archived"):
-        return f"{NO_HYPOTHESES}\n{archived} archived: `aftercast hypothesis status --all`."
-    return NO_HYPOTHESES
+        return (
+            f"{messages.NO_HYPOTHESES}\n{archived} archived: `aftercast hypothesis status --all`."
+        )
+    return messages.NO_HYPOTHESES
 
 
 def verdicts(home: Home) -> pd.DataFrame:
-    """The public table: `status`, archived hypotheses included."""
+    """Return the public table: `status`, archived hypotheses included."""
     return status(home, include_archived=True)
 
 
 def _staleness(checked_through: Any, now: datetime) -> str | None:
-    """A tally that no run has added to must not pass for one in which nothing happened."""
+    """Warn of a tally not checked for a day, which could pass for one in which nothing happened."""
     if pd.isna(checked_through) or naive(now) - checked_through <= _STALE_AFTER:
         return None
     return f"It has not been checked since {checked_through:%Y-%m-%d}: run `aftercast run`."

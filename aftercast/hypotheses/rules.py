@@ -15,7 +15,7 @@ PENDING, CONFIRMED, REFUTED, VOID = range(4)
 
 @dataclass(frozen=True)
 class Log:
-    """One phase of one hypothesis."""
+    """The events of one phase of one hypothesis, and the outcome at each of its checks."""
 
     theory: Theory
     start: int
@@ -40,7 +40,7 @@ class Log:
 
 
 def is_beyond(move: Move, moves_pct: Floats) -> Flags:
-    """False for a tie, and for an unknown move."""
+    """Tell which moves go beyond the threshold. A tie and an unknown move do not."""
     if move.direction == "moves":
         return np.abs(moves_pct) > move.threshold_pct
     if move.direction == "rises":
@@ -62,7 +62,7 @@ def spaced(flags: Flags, gap: int) -> Ints:
 def find_events(
     theory: Theory, trigger: Track, outcome: Track, start: int, stop: int, cooldown_hours: int = 24
 ) -> Log:
-    """The log of the phase whose check times are `start` to `stop - 1`.
+    """Find and settle the events of the phase whose check times are `start` to `stop - 1`.
 
     The phase bounds check times only: a lookback may begin before it and a horizon end after it.
     A move that spans a suspect step is unknown: it triggers nothing and settles nothing.

@@ -44,7 +44,7 @@ EVENTS = Table(
     grain="year",
 )
 
-_STANDING = (
+_STATUS_COLUMNS = (
     _count("confirmed", "Events after which the outcome held."),
     _count("refuted", "Events after which it did not."),
     _count("pending", "Events that are not settled yet."),
@@ -111,7 +111,7 @@ EVIDENCE_COLUMNS = (
 VERDICTS = Table(
     "hypothesis_verdicts",
     "Where each phase of each hypothesis stands.",
-    (_ID, _PHASE, *_STANDING, *EVIDENCE_COLUMNS),
+    (_ID, _PHASE, *_STATUS_COLUMNS, *EVIDENCE_COLUMNS),
     key=("hypothesis_id", "phase"),
 )
 
@@ -122,7 +122,7 @@ STATUS = Table(
         _ID,
         Column("text", "text", "The hypothesis, exactly as it was written."),
         _PHASE,
-        *_STANDING,
+        *_STATUS_COLUMNS,
         Column("tally", "text", 'Confirmed of all settled events, as "X of Y".'),
         Column("explanation", "text", "The verdict in plain words."),
         Column("state", "text", "`archived` after a reset.", choices=("testing", "archived")),

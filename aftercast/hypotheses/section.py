@@ -1,4 +1,4 @@
-"""Each hypothesis under test, with its running hit rate."""
+"""The report page's section on hypotheses: each one under test, with its running hit rate."""
 
 from dataclasses import dataclass
 from typing import Any

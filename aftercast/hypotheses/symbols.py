@@ -70,7 +70,7 @@ def mistaken_symbols(home: Home, record: Hypothesis) -> list[str]:
 
 
 def _is_stock(home: Home, symbol: str) -> bool:
-    """Say whether it is a famous one, or one that the home has records or prices of."""
+    """Tell whether a symbol is a well-known stock or the like, or one that the home has seen."""
     with home.ledger.read() as conn:
         return symbol in _NOT_COINS or lookup(conn, symbol) is not None
 

@@ -51,7 +51,7 @@ def format_hours(hours: int) -> str:
 
 
 def format_number(value: float) -> str:
-    """A threshold as people write it: no exponent, no trailing zeros."""
+    """Write a threshold as people do: no exponent, no trailing zeros."""
     return f"{value:.6f}".rstrip("0").rstrip(".")
 
 
@@ -68,14 +68,12 @@ def describe_outcome(theory: Theory) -> str:
     move = theory.outcome
     amount = f" more than {format_number(move.threshold_pct)}%" if move.threshold_pct else ""
     amount += " either way" if move.direction == "moves" else ""
-    span = format_hours(move.hours)
-    if theory.any_point:
-        return f"{move.symbol} {move.direction}{amount} at any point within the next {span}"
-    return f"{move.symbol} {move.direction}{amount} over the next {span}"
+    when = "at any point within" if theory.any_point else "over"
+    return f"{move.symbol} {move.direction}{amount} {when} the next {format_hours(move.hours)}"
 
 
 def describe(theory: Theory) -> list[str]:
-    """The reading that is said back to the user, a line for each part."""
+    """Say back to the user how the hypothesis was read, a line for each part."""
     counts = (
         "Any hourly price in that time can confirm it; it is settled at the end."
         if theory.any_point

@@ -8,14 +8,14 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from aftercast.arrays import Flags, Floats, Ints
+from aftercast.arrays import Days, Flags, Floats, Ints
 from aftercast.clock import naive
 from aftercast.hypotheses.theory import CHECK_HOURS
 
 HOUR = 3_600_000_000  # in microseconds, the unit of every stored time
 CHECK = CHECK_HOURS * HOUR
+SUSPECT_RATIO = 50
 
 
 def microseconds(moment: datetime) -> int:
@@ -34,7 +34,7 @@ def time_of(check: int) -> datetime:
     return datetime.fromtimestamp(int(check) * CHECK_HOURS * 3600, UTC)
 
 
-def times_of(checks: Ints) -> NDArray[np.datetime64]:
+def times_of(checks: Ints) -> Days:
     return (checks * CHECK).astype("datetime64[us]")
 
 
@@ -46,15 +46,9 @@ class Track:
     """
 
     def __init__(
-        self,
-        known_at: NDArray[np.datetime64],
-        price: Floats,
-        now: datetime,
-        *,
-        stale_hours: float = 2,
-        suspect_ratio: float = 50,
+        self, known_at: Days, price: Floats, now: datetime, *, stale_hours: float = 2
     ) -> None:
-        """`known_at` is in ascending order: a bar's close time, or a sample's own."""
+        """Take prices by ascending `known_at`: a bar's close time, or a sample's own."""
         stamps = known_at.astype("datetime64[us]", copy=False).view(np.int64)
         count = np.searchsorted(stamps, microseconds(now), side="right")
         self.known_at, self.price = stamps[:count], price[:count]
@@ -67,12 +61,12 @@ class Track:
         self._unbroken = len(self.price) > 0 and bool((np.diff(self.known_at) == HOUR).all())
         self._at_checks = self._after_checks(0, self.last + 1 - self.first)
         steps = self.price[1:] / self.price[:-1]
-        suspect = (steps >= suspect_ratio) | (steps <= 1 / suspect_ratio)
+        suspect = (steps >= SUSPECT_RATIO) | (steps <= 1 / SUSPECT_RATIO)
         #: When each step too large to be believed became known.
         self.suspect_steps: Ints = self.known_at[1:][suspect]
 
     def rows_at(self, times: Ints) -> Ints:
-        """The position of the price in force at each time, or -1 where there is none."""
+        """Find the position of the price in force at each time, or -1 where there is none."""
         if not len(self.price):
             return np.full(len(times), -1)
         rows = np.searchsorted(self.known_at, times, side="right") - 1
@@ -85,11 +79,11 @@ class Track:
         return np.where(rows >= 0, self.price[rows], np.nan)
 
     def at_checks(self, start: int, stop: int) -> Floats:
-        """Prices at checks `start` to `stop - 1`; NaN where missing or not yet judged."""
+        """Return the prices at checks `start` to `stop - 1`; NaN if missing or not yet judged."""
         return self._window(self._at_checks, start, stop)
 
     def extreme_after(self, start: int, stop: int, checks: int, *, highest: bool) -> Floats:
-        """For each check, the highest or lowest hourly price in the `checks` steps after it."""
+        """Return the highest or lowest hourly price in the `checks` steps after each check."""
         further = np.fmax if highest else np.fmin
         extremes, reach = self._window(self._step_extremes[highest], start, stop + checks), 1
         # Each pass joins two spans, which at most doubles their reach. They may overlap.
@@ -98,7 +92,7 @@ class Track:
         return extremes[: stop - start]
 
     def spans_suspect_step(self, start: int, stop: int, checks: int) -> Flags:
-        """For each check, whether a suspect step lies in the `checks` steps after it."""
+        """Tell which checks have a suspect step within the `checks` steps after them."""
         if not len(self.suspect_steps):
             return np.zeros(stop - start, dtype=bool)
         seen = np.searchsorted(self.suspect_steps, np.arange(start, stop + checks) * CHECK, "right")
@@ -106,7 +100,7 @@ class Track:
 
     @cached_property
     def _step_extremes(self) -> tuple[Floats, Floats]:
-        """The lowest and the highest of the six hourly prices after each check."""
+        """Return the lowest and the highest of the six hourly prices after each check."""
         steps = max(self.last - self.first, 0)
         hourly = np.array([self._after_checks(hour, steps) for hour in range(1, CHECK_HOURS + 1)])
         return np.fmin.reduce(hourly), np.fmax.reduce(hourly)

@@ -13,9 +13,9 @@ import pandas as pd
 
 from aftercast.clock import format_time, naive
 from aftercast.home import Home
-from aftercast.hypotheses.coverage import Coverage, coverage_of, demands, read_coverage
-from aftercast.hypotheses.latest_status import standing_at
-from aftercast.hypotheses.records import FILE, PHASES, Hypothesis, Series
+from aftercast.hypotheses.coverage import CoinCoverage, coverage_of, demands, read_coverage
+from aftercast.hypotheses.latest_status import status_at
+from aftercast.hypotheses.records import FILE, PHASES, CoinSeries, Hypothesis
 from aftercast.hypotheses.rules import RESULTS, Log, find_events
 from aftercast.hypotheses.schemas import EVENTS, VERDICTS
 from aftercast.hypotheses.symbols import mistaken_symbols
@@ -47,8 +47,10 @@ class Trial:
     caveat: str | None
 
 
-def load_tracks(home: Home, records: Sequence[Hypothesis], now: datetime) -> dict[Series, Track]:
-    """Each series that the records use, read once."""
+def load_tracks(
+    home: Home, records: Sequence[Hypothesis], now: datetime
+) -> dict[CoinSeries, Track]:
+    """Read each series that the records use, once."""
     wanted = demands(records, now)
     bars = home.warehouse.read(
         CRYPTO_BARS,
@@ -85,8 +87,8 @@ def _run_trial(
     home: Home,
     record: Hypothesis,
     phase: str,
-    tracks: Mapping[Series, Track],
-    covered: Mapping[Series, Coverage],
+    tracks: Mapping[CoinSeries, Track],
+    covered: Mapping[CoinSeries, CoinCoverage],
     now: datetime,
 ) -> Trial:
     begins, ends = record.phase_span(phase)
@@ -105,28 +107,21 @@ def _run_trial(
         if fetched and len(tracks[series].price):
             caveats += _gaps(record, phase, symbol, tracks[series], coverage, now)
         else:
-            absent.setdefault(_cure(series, coverage, fetched), []).append(symbol)
+            absent.setdefault(_remedy(series, coverage, fetched), []).append(symbol)
     caveats += [
-        f"No prices for {' and '.join(symbols)}. {cure}" for cure, symbols in absent.items()
+        f"No prices for {' and '.join(symbols)}. {remedy}" for remedy, symbols in absent.items()
     ]
-    trigger, outcome = (
-        tracks[record.series(move.symbol)]
-        for move in (record.theory.trigger, record.theory.outcome)
-    )
+    trigger = tracks[record.series(record.theory.trigger.symbol)]
+    outcome = tracks[record.series(record.theory.outcome.symbol)]
     stop = stop if judgeable else start
     cooldown = home.settings.hypotheses.cooldown_hours
     log = find_events(record.theory, trigger, outcome, start, stop, cooldown)
     last = min(stop - 1, trigger.last, outcome.last)
-    return Trial(
-        record,
-        phase,
-        log,
-        time_of(last) if last >= start else None,
-        " ".join(dict.fromkeys(caveats)) or None,
-    )
+    checked_through = time_of(last) if last >= start else None
+    return Trial(record, phase, log, checked_through, " ".join(dict.fromkeys(caveats)) or None)
 
 
-def _cure(series: Series, coverage: Coverage, fetched: bool) -> str:
+def _remedy(series: CoinSeries, coverage: CoinCoverage, fetched: bool) -> str:
     if coverage.problem:
         return coverage.problem
     if not fetched:
@@ -139,9 +134,9 @@ def _cure(series: Series, coverage: Coverage, fetched: bool) -> str:
 
 
 def _gaps(
-    record: Hypothesis, phase: str, symbol: str, track: Track, coverage: Coverage, now: datetime
+    record: Hypothesis, phase: str, symbol: str, track: Track, coverage: CoinCoverage, now: datetime
 ) -> Iterator[str]:
-    """What a series lacks within a phase, a sentence each."""
+    """Say what a series lacks within a phase, a sentence for each gap."""
     begins, until = record.prices_from(symbol, phase), record.prices_until(now, phase)
     start, end = check_at_or_after(begins), check_at_or_before(until)
     if time_of(track.first) > begins + _USUAL_LATE_START:
@@ -193,7 +188,7 @@ def verdict_rows(
         {
             "hypothesis_id": trial.record.hypothesis_id,
             "phase": trial.phase,
-            **vars(standing_at(trial.log, check_at_or_before(now), settings)),
+            **vars(status_at(trial.log, check_at_or_before(now), settings)),
             "checked_through": trial.checked_through and naive(trial.checked_through),
             "caveat": trial.caveat,
         }

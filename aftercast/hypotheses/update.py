@@ -4,19 +4,13 @@ Both replace their whole table, whichever partitions were asked for: one new pri
 old event and moves every base rate. The warehouse rewrites only the files that differ.
 """
 
-from zoneinfo import ZoneInfo
-
-import sqlalchemy as sa
-
 from aftercast.engine.stages import Update, Work
 from aftercast.home import Home
-from aftercast.hypotheses import weekly_report as sunday
 from aftercast.hypotheses.charts import running_hit_rate
 from aftercast.hypotheses.records import LIVE, load_hypotheses
-from aftercast.hypotheses.trials import Trial, event_rows, run_trials, verdict_rows
-from aftercast.store.outbox import Alert
+from aftercast.hypotheses.trials import event_rows, run_trials, verdict_rows
+from aftercast.hypotheses.weekly_report import next_report_time, weekly_reports
 from aftercast.store.schema import Scope
-from aftercast.store.tables.outbox import outbox
 from aftercast.wording import counted
 
 # Drawing is slow next to the arithmetic, and the report page has a chart for every hypothesis.
@@ -34,7 +28,6 @@ def update_verdicts(home: Home, work: Work) -> Update:
     rows = verdict_rows(trials, work.now, home.settings.hypotheses)
     pairs = zip(trials[::2], trials[1::2], strict=True)
     testing = [(backtest, live) for backtest, live in pairs if live.record.state == "testing"]
-    zone = home.settings.zone
     charts = {}
     for backtest, live in testing[-_CHARTS_IN_METADATA:]:
         number = live.record.hypothesis_id
@@ -46,27 +39,14 @@ def update_verdicts(home: Home, work: Work) -> Update:
     return Update(
         rows,
         [Scope()],
-        alerts=_reports(home, testing, trials[1::2], work, zone) if work.current else (),
+        alerts=weekly_reports(home, testing, trials[1::2], work.now) if work.current else (),
         summary=f"Checked {count}." if testing else None,
         warnings=[
             f"Hypothesis {live.record.hypothesis_id}: {live.caveat}"
             for _, live in testing
             if live.caveat
         ],
-        wake_at=sunday.next_report_time(work.now, zone) if testing else None,
+        wake_at=next_report_time(work.now, home.settings.zone) if testing else None,
         charts=charts,
         metadata={f"live {str(verdict).lower()}": int(n) for verdict, n in verdicts.items()},
     )
-
-
-def _reports(
-    home: Home, testing: list[tuple[Trial, Trial]], tried: list[Trial], work: Work, zone: ZoneInfo
-) -> list[Alert]:
-    with home.ledger.read() as conn:
-        raised = set(conn.scalars(sa.select(outbox.c.key).where(outbox.c.kind == sunday.KIND)))
-    settings = home.settings.hypotheses
-    return [
-        report
-        for backtest, live in testing
-        for report in sunday.weekly_reports(backtest, live, tried, raised, work.now, zone, settings)
-    ]

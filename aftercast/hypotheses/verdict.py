@@ -60,7 +60,7 @@ class Sample:
 
 
 def log_evidence_above(hits: ArrayLike, trials: ArrayLike, rate: ArrayLike) -> Floats:
-    """Log of the likelihood ratio for "the hit rate is above `rate`" against "it is `rate`".
+    """Return the log likelihood ratio for "the hit rate is above `rate`" against "it is `rate`".
 
     The alternative is mixed over a Beta prior centred on `rate`, cut to the side above it.
     """
@@ -114,7 +114,7 @@ def more_events_needed(sample: Sample, settings: HypothesisSettings) -> int:
     Before the minimum number of events the rates so far mean little, so this is what is missing
     to that minimum. The answer is at most 5,000, which also stands for "never at these rates".
     """
-    trials = int(np.asarray(sample.outcome.trials))
+    trials = int(np.asarray(sample.outcome.trials).item())
     if trials < settings.min_independent_events:
         return settings.min_independent_events - trials
     growth = 1 + _MORE_EVENTS / trials

@@ -1,24 +1,20 @@
 """The weekly report. Its key is the hypothesis and the Sunday, so no rerun can send it twice."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 import numpy as np
+import sqlalchemy as sa
 
-from aftercast.hypotheses.latest_status import Standing, standing_at, survival
-from aftercast.hypotheses.messages import (
-    REPLAYED,
-    context_text,
-    explain_verdict,
-    percent,
-    tally_text,
-)
+from aftercast.home import Home
+from aftercast.hypotheses import messages
+from aftercast.hypotheses.latest_status import status_at, survival
 from aftercast.hypotheses.rules import PENDING, RESULTS, VOID
 from aftercast.hypotheses.track import check_at_or_before, time_of
 from aftercast.hypotheses.trials import Trial
 from aftercast.hypotheses.verdict import PROMISING
-from aftercast.settings.hypotheses import HypothesisSettings
 from aftercast.store.outbox import Alert
+from aftercast.store.tables.outbox import outbox
 
 KIND = "hypothesis_report"
 
@@ -36,79 +32,61 @@ def next_report_time(now: datetime, zone: tzinfo) -> datetime:
     return _midnight(_sunday_after(now, zone), zone)
 
 
-def sundays(registered_at: datetime, now: datetime, zone: tzinfo) -> list[date]:
-    """The user's Sundays that have begun since the hypothesis was registered."""
-    first = _sunday_after(registered_at, zone)
-    weeks = (_sunday_after(now, zone) - first).days // 7
-    return [first + timedelta(weeks=week) for week in range(weeks)]
-
-
 def weekly_reports(
-    backtest: Trial,
-    live: Trial,
-    tried: Sequence[Trial],
-    raised: Collection[str],
-    now: datetime,
-    zone: tzinfo,
-    settings: HypothesisSettings,
+    home: Home, testing: Sequence[tuple[Trial, Trial]], tried: Sequence[Trial], now: datetime
 ) -> list[Alert]:
-    """A report for each Sunday whose key is not in `raised`.
+    """Write the reports still owed on each (backtest, live) pair, for Sundays since it began.
 
     The latest has today's figures. Older ones, missed during downtime, have their own Sunday's.
-    `tried` has the live phase of every hypothesis, this one and archived ones included.
+    `tried` has the live phase of every hypothesis, archived ones included.
     """
-    days = sundays(live.record.registered_at, now, zone)
-    keys = {day: f"{KIND}:{live.record.hypothesis_id}:{day}" for day in days}
-    owed = [day for day in days if keys[day] not in raised]
-    if not owed:
-        return []
-    times = [now if day == days[-1] else _midnight(day, zone) for day in owed]
-    history = standing_at(backtest.log, check_at_or_before(now), settings)
-    reports = []
-    for day, moment in zip(owed, times, strict=True):
-        standing = standing_at(live.log, check_at_or_before(moment), settings)
-        context = _context(live, standing, tried, moment, settings)
-        lines = [
-            *_summary(live, standing, day, moment, zone),
-            f"Base rate: {percent(standing.base_rate)}",
-            f"Backtest (not evidence): {_backtest_tally(backtest, history)}",
-            explain_verdict(standing, settings),
-            *([context] if context else []),
-            *_notes(live, day, moment, zone, latest=day == days[-1]),
-        ]
-        reports.append(Alert(keys[day], KIND, "\n".join(lines)))
+    with home.ledger.read() as conn:
+        raised = set(conn.scalars(sa.select(outbox.c.key).where(outbox.c.kind == KIND)))
+    zone, settings, reports = home.settings.zone, home.settings.hypotheses, []
+    for backtest, live in testing:
+        first = _sunday_after(live.record.registered_at, zone)
+        weeks = (_sunday_after(now, zone) - first).days // 7
+        days = [first + timedelta(weeks=week) for week in range(weeks)]
+        keys = {day: f"{KIND}:{live.record.hypothesis_id}:{day}" for day in days}
+        if not (owed := [day for day in days if keys[day] not in raised]):
+            continue
+        history = messages.tally_text(status_at(backtest.log, check_at_or_before(now), settings))
+        if backtest.caveat and not backtest.checked_through:
+            history = "no prices"
+        for day in owed:
+            moment = now if day == days[-1] else _midnight(day, zone)
+            lines = _lines(home, live, history, tried, day, moment)
+            lines += _notes(live, day, moment, zone, latest=day == days[-1])
+            reports.append(Alert(keys[day], KIND, "\n".join(lines)))
     return reports
 
 
-def _context(
-    live: Trial,
-    standing: Standing,
-    tried: Sequence[Trial],
-    moment: datetime,
-    settings: HypothesisSettings,
-) -> str | None:
+def _lines(
+    home: Home, live: Trial, backtest: str, tried: Sequence[Trial], day: date, moment: datetime
+) -> list[str]:
+    """Write a Sunday's report from what was known at `moment`."""
+    zone, settings, check = home.settings.zone, home.settings.hypotheses, check_at_or_before(moment)
+    status, survives = status_at(live.log, check, settings), None
     others = [t for t in tried if t is not live and t.record.registered_at <= moment]
-    survives = None
-    if standing.verdict == PROMISING:
-        rivals = [standing_at(other.log, check_at_or_before(moment), settings) for other in others]
-        survives = survival([standing, *rivals], settings)[0]
-    return context_text(standing, live.record.theory.outcome, survives, len(others) + 1)
-
-
-def _summary(
-    live: Trial, standing: Standing, day: date, moment: datetime, zone: tzinfo
-) -> Sequence[str]:
+    if status.verdict == PROMISING:
+        rivals = [status_at(other.log, check, settings) for other in others]
+        survives = survival([status, *rivals], settings)[0]
+    context = messages.context_text(status, live.record.theory.outcome, survives, len(others) + 1)
     registered = live.record.registered_at.astimezone(zone).date()
-    return (
+    return [
         f"🧪 Hypothesis Test — {day}",
         f"Theory: {live.record.text}",
         f"Status: TESTING (day {(day - registered).days + 1})",
-        f"✅ Confirmed: {standing.confirmed}",
-        f"❌ Refuted: {standing.refuted}",
-        f"📊 Hit rate: {tally_text(standing)}",
-        f"Last trigger: {_last_trigger(live, check_at_or_before(moment), zone)}",
-        f"Verdict: {standing.verdict}",
-    )
+        f"✅ Confirmed: {status.confirmed}",
+        f"❌ Refuted: {status.refuted}",
+        f"📊 Hit rate: {messages.tally_text(status)}",
+        f"Last trigger: {_last_trigger(live, check, zone)}",
+        f"Verdict: {status.verdict}",
+        f"Base rate: {messages.percent(status.base_rate)}",
+        f"Backtest (not evidence): {backtest}",
+        messages.explain_verdict(status, settings),
+        *([context] if context else []),
+    ]
 
 
 def _last_trigger(live: Trial, as_of: int, zone: tzinfo) -> str:
@@ -124,12 +102,6 @@ def _last_trigger(live: Trial, as_of: int, zone: tzinfo) -> str:
     return f"{day} — {theory.trigger.symbol} {log.trigger_move_pct[last]:+.1f}% → {outcome}"
 
 
-def _backtest_tally(backtest: Trial, standing: Standing) -> str:
-    if backtest.caveat and not backtest.checked_through:
-        return "no prices"
-    return tally_text(standing)
-
-
 def _notes(live: Trial, day: date, moment: datetime, zone: tzinfo, latest: bool) -> list[str]:
     # The caveat describes today's prices. An older Sunday needs it only if they do not reach it.
     reached = live.checked_through is not None and live.checked_through >= moment
@@ -137,5 +109,5 @@ def _notes(live: Trial, day: date, moment: datetime, zone: tzinfo, latest: bool)
     if (figures_from := moment.astimezone(zone).date()) != day:
         notes.append(f"Sent late, with the figures of {figures_from}.")
     if live.record.replayed:
-        notes.append(f"This test is {REPLAYED}.")
+        notes.append(f"This test is {messages.REPLAYED}.")
     return notes

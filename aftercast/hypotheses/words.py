@@ -84,7 +84,7 @@ _PHRASES = {
 
 
 def _alternatives(phrases: str) -> list[re.Pattern[str]]:
-    """One pattern per top-level alternative, so that the longest can win rather than the first."""
+    """Compile a pattern for each top-level alternative, so that the longest match can win."""
     parts, depth, start = [], 0, 0
     for position, character in enumerate(phrases + "|"):
         depth += (character == "(") - (character == ")")
@@ -103,7 +103,7 @@ _VERBS = ("RISES", "FALLS", "MOVES")
 
 
 def split_words(sentence: str) -> list[Word]:
-    """Every part of the sentence, in order. What is not in the vocabulary is `UNKNOWN`."""
+    """Split a sentence into words and phrases. What is not in the vocabulary is `UNKNOWN`."""
     text = sentence.translate(_ODD_SPACES).rstrip(", \t\r\n\"'”’")
     opening = _OPENING.match(text)
     position = opening.end() if opening else 0
@@ -161,7 +161,7 @@ def _number(text: str | None) -> Fraction:
 
 
 def percent_of(word: Word) -> tuple[str, Fraction]:
-    """The sign as written ("" if none) and the size of a `PERCENT`."""
+    """Return the sign as written ("" if none) and the size of a `PERCENT`."""
     fields = _fields(word)
     return (fields["sign"] or "").replace("−", "-"), _number(fields["number"])
 

@@ -8,7 +8,7 @@ from aftercast.plain import plain
 
 
 def explanation_text(explanation: Explanation, most_bars: int | None = None) -> str:
-    """With `most_bars`, the middle of a longer list of bars is left out, and that is said."""
+    """Write an explanation as text. Beyond `most_bars` bars, the middle ones are only counted."""
     width = max(map(len, explanation.record), default=0)
     sections = {
         "The record": [f"{k:<{width}}  {_cell(value)}" for k, value in explanation.record.items()],

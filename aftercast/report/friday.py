@@ -32,7 +32,7 @@ MOST_REASONS = 5
 
 
 def friday_digests(home: Home) -> list[Alert]:
-    """One for each week since the last digest in which a skip was made or came due.
+    """Write a digest for each week since the last one in which a skip was made or came due.
 
     A week knows only the skips entered by its end, so importing history brings no old digests.
     """

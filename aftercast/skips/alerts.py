@@ -1,4 +1,4 @@
-"""Which results raise an alert, and under which key."""
+"""The alerts, the digest and the warnings of a run that grades skips."""
 
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta

@@ -12,7 +12,7 @@ from aftercast.windows.outcomes import MISSED
 
 
 def price_path(result: Any, book: PriceBook) -> Chart:
-    """A final result's closes from the price at the skip on, all in the skip date's shares."""
+    """Chart a final result's closes from the price at the skip on, in the skip date's shares."""
     own = [result.instrument_id]
     first, last = book.last_row(own * 2, [result.date, result.expiry])
     # A stock that was listed after the skip has no bar up to it.

@@ -44,12 +44,12 @@ class SkipDraft:
 
 
 def reason_key(reason: str) -> str:
-    """Reasons that differ only in case, spaces and underscores are one reason."""
+    """Reduce a reason to a key that ignores case, spaces and underscores."""
     return re.sub(r"[\s_]+", "", reason).casefold()
 
 
 def checked(draft: SkipDraft, ticker: str, rules: SkipSettings, now: datetime) -> dict[str, Any]:
-    """The draft's own columns of the `skips` table, with defaults filled in."""
+    """Check a draft, and return its columns of the `skips` table with the defaults filled in."""
     day = _checked_date(draft.date, ticker, now)
     window = draft.invalidation_window_days
     if window is None:

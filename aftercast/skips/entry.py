@@ -8,7 +8,7 @@ from aftercast.skips.drafts import PriceBasis
 
 
 def price_fields(price: object, adjusted: bool = False) -> tuple[float | None, PriceBasis]:
-    """A draft's price and basis, from a number or the word `close`."""
+    """Read a draft's price and basis from a number or the word `close`."""
     if isinstance(price, str) and price.strip().lower() == "close":
         return None, "close"
     return read_number(price), "adjusted" if adjusted else "quoted"

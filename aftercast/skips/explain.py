@@ -21,7 +21,7 @@ _POINTS = {"end": "last close", "peak": "highest high", "trough": "lowest low"}
 
 
 def explain_skip(home: Home, skip_id: str) -> Explanation:
-    """A final result is explained from the bars that it kept; any other, from today's."""
+    """Explain a skip's result: a final one from the bars that it kept, any other from today's."""
     this = skips.c.skip_id == skip_id
     with home.ledger.read() as conn:
         record, final = read_live(conn, this), read_final(conn, this)
@@ -33,16 +33,16 @@ def explain_skip(home: Home, skip_id: str) -> Explanation:
     results, book = grade(home, record, home.now())
     limits = home.settings.skips.thresholds
     is_final = kept is not None and results["status"].iloc[0] != "open"
-    doubts = results["detail"].dropna().tolist()
+    warnings = results["detail"].dropna().tolist()
     if kept and is_final:
-        doubts = [] if confirmed else final["price_doubt"].dropna().tolist()
+        warnings = [] if confirmed else final["price_doubt"].dropna().tolist()
         results, book = kept[0].assign(status="scored"), kept[1]
         limits = Thresholds.model_validate_json(final["thresholds"].iloc[0])
     result: Any = next(results.itertuples())
     decision = _decision(result, limits)
     if result.status == "scored":
         decision += " It is final." if is_final else f" But {NOT_RUN}."
-        decision += "".join(f" But {doubt}." for doubt in doubts)
+        decision += "".join(f" But {warning}." for warning in warnings)
     return Explanation(
         title=f"Skip {skip_id}",
         record={k: v for k, v in list_skips(home, [skip_id])[0].items() if v is not None},
@@ -60,7 +60,7 @@ def _in_window(rows: pd.DataFrame, result: Any) -> pd.DataFrame:
 
 
 def _bars(book: PriceBook, result: Any) -> list[dict[str, Any]]:
-    """The window's bars as traded, each with what turns it into the skip date's shares."""
+    """List the window's bars as traded, each with its factor to the skip date's shares."""
     bars = _in_window(book.bars, result)
     shares = book.factor_at([result.instrument_id], [result.date])[0]
     shown = bars[["date", "high", "low", "close", "source"]].assign(date=bars["date"].dt.date)
@@ -69,7 +69,7 @@ def _bars(book: PriceBook, result: Any) -> list[dict[str, Any]]:
 
 
 def _adjustments(book: PriceBook, result: Any) -> list[str]:
-    """Those that a bar shown comes after: the book also knows of splits that are still to come."""
+    """Describe the splits and other adjustments in the window, up to its last bar."""
     events = _in_window(book.adjustments, result)[["date", "kind", "source", "ratio"]]
     events = events[events["date"] <= _in_window(book.bars, result)["date"].max()]
     return [

@@ -13,7 +13,7 @@ _BODIES = ("episodebody", "content")
 
 
 def unwrap_episodes(grid: Grid, matcher: Matcher) -> tuple[Grid, int]:
-    """The grid with each episode replaced by the skip inside, and how many held something else."""
+    """Replace each episode with the skip inside it, and count the episodes of other kinds."""
     names = names_in(grid.rows[0]) if grid.rows else []
     keys = [key(name) for name in names]
     tickers = matcher.match(names).get("ticker", [])
@@ -88,7 +88,7 @@ def _members(row: Sequence[object], listed: int, priced: list[int]) -> Iterator[
 
 
 def _nested(cell: object, field: str) -> object:
-    """A cell's value. In a spreadsheet, a list or a map is JSON text."""
+    """Return a cell's value, parsing a list or a map that a spreadsheet holds as JSON text."""
     value = tidy(cell)
     is_json = isinstance(value, str) and value.startswith(("[", "{"))
     return parse_json(str(value), field) if is_json else value

@@ -1,4 +1,4 @@
-"""A file of skips, read and added. What makes a skip valid is decided in `aftercast.skips`."""
+"""Importing a file of skips. What makes a skip valid is decided in `drafts`."""
 
 import math
 import re
@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from functools import lru_cache
-from typing import Any, get_args
+from typing import Any, cast, get_args
 from zoneinfo import ZoneInfo
 
 from aftercast.errors import InputError
@@ -93,23 +93,19 @@ def import_skips(
     dry_run: bool = False,
 ) -> SkipReport:
     """Add a file's good rows in one transaction. Raises `InputError` if it cannot be read."""
-    report = read_skips(source, options, price_basis, home.settings)
-    outcome = add_skips(home, report.drafts, report.origin, dry_run)
-    report.added, report.known = len(outcome.added), len(outcome.known)
-    report.import_id = outcome.import_id
-    refused = [Rejected(place, cause) for place, cause in outcome.rejected]
+    report = _read(source, options or ReadOptions(), price_basis, home.settings)
+    totals = add_skips(home, report.drafts, report.origin, dry_run)
+    report.added, report.known = len(totals.added), len(totals.known)
+    report.import_id = totals.import_id
+    refused = [Rejected(place, cause) for place, cause in totals.rejected]
     report.rejected = in_file_order(report.rejected + refused)
     return report
 
 
-def read_skips(
-    source: Source,
-    options: ReadOptions | None = None,
-    price_basis: PriceBasis = "quoted",
-    settings: Settings | None = None,
+def _read(
+    source: Source, options: ReadOptions, price_basis: PriceBasis, settings: Settings
 ) -> SkipReport:
-    """The file's drafts, with nothing added yet."""
-    options = options or ReadOptions()
+    """Read the file's rows into drafts, and add nothing yet."""
     # A price that will not be used must not reject its row.
     unused = Field(_PRICE.name, "raw", _PRICE.synonyms)
     fields = [unused if each is _PRICE and price_basis == "close" else each for each in FIELDS]
@@ -138,7 +134,7 @@ def read_skips(
 
 
 def _unused_columns(table: ParsedTable) -> list[str]:
-    """A window or side under an unknown name would otherwise give way to the default unnoticed."""
+    """Name the columns that are only kept, and point out any that may be a window or a side."""
     notes = [f"{first_few([quote(name) for name in table.extra], 8)} only kept"]
     for name, (stems, default) in _DEFAULTS.items():
         alike = [column for column in table.extra if re.search(stems, key(column))]
@@ -148,7 +144,7 @@ def _unused_columns(table: ParsedTable) -> list[str]:
     return notes
 
 
-def _draft(row: Row, basis: PriceBasis, is_listing: bool, settings: Settings | None) -> SkipDraft:
+def _draft(row: Row, basis: PriceBasis, is_listing: bool, settings: Settings) -> SkipDraft:
     values = row.values
     other = {_field_name(name): _plain(value) for name, value in row.extra.items()}
     if is_listing:
@@ -185,15 +181,13 @@ def _draft(row: Row, basis: PriceBasis, is_listing: bool, settings: Settings | N
 def _own_basis(written: str | None, for_the_file: PriceBasis) -> PriceBasis:
     if written is None or for_the_file == "close":
         return for_the_file
-    known: tuple[PriceBasis, ...] = get_args(PriceBasis)
-    for basis in known:
-        if written.lower() == basis:
-            return basis
+    if written.lower() in get_args(PriceBasis):
+        return cast("PriceBasis", written.lower())
     raise InputError(f"price_basis {quote(written)} is not quoted, adjusted or close")
 
 
-def _exchange_date(stamp: date, ticker: str, settings: Settings | None) -> date:
-    """The date as written, unless the stamp is an instant: then the exchange's date at it."""
+def _exchange_date(stamp: date, ticker: str, settings: Settings) -> date:
+    """Return the date as written or, for a time with a zone, the exchange's date at that time."""
     if not isinstance(stamp, datetime):
         return stamp
     if stamp.tzinfo is None or stamp.time() == time.min:
@@ -207,7 +201,7 @@ def _field_name(column: str) -> str:
 
 
 def _plain(value: Any) -> Any:
-    """One form for a value, whether a CSV file, a workbook or JSON held it."""
+    """Give a value the same form whether a CSV file, a workbook or JSON held it."""
     if isinstance(value, str):
         if value in ("TRUE", "true", "True", "FALSE", "false", "False"):
             return value.lower() == "true"

@@ -40,7 +40,7 @@ def keep_bars(
 
 
 def _pack(book: PriceBook, scored: pd.DataFrame) -> dict[int, tuple[str, bytes]]:
-    """For each instrument: an id, and its bars from two before each window to one after it."""
+    """Return each instrument's evidence id and bars, from two before each window to one after."""
     edges = np.zeros(len(book.bars) + 2, dtype=np.int64)
     np.add.at(edges, np.maximum(scored["first_row"].to_numpy() - 2, 0), 1)
     np.add.at(edges, scored["stop_row"].to_numpy() + 1, -1)
@@ -66,7 +66,7 @@ def _pack(book: PriceBook, scored: pd.DataFrame) -> dict[int, tuple[str, bytes]]
 
 
 def read_kept(conn: sa.Connection, final: pd.DataFrame) -> tuple[pd.DataFrame, PriceBook]:
-    """A book of the bars that these results kept, and the results with its instrument ids.
+    """Return the results, renumbered, and a book of the bars that they kept.
 
     Each piece of evidence is an instrument of its own there, as two may hold different revisions
     of one bar. No kept bar was suspect, or the result would not be final.

@@ -1,4 +1,4 @@
-"""What is said about skips. Every message describes; none advises."""
+"""The wording of messages about skips. Every message describes; none advises."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -83,7 +83,7 @@ def doubtful_skip(skip: Any) -> str:
 
 
 def unscored_line(unscored: pd.DataFrame) -> str:
-    """How many due skips could not be scored, and the commonest causes."""
+    """Say how many due skips could not be scored, and give the commonest causes."""
     tickers: dict[tuple[str, str], list[str]] = {}
     for status, cause, ticker in unscored[["status", "detail", "ticker"]].to_numpy().tolist():
         tickers.setdefault((status, cause), []).append(ticker)

@@ -5,7 +5,7 @@ from typing import Any
 
 
 def outcome_text(result: Mapping[str, Any]) -> str:
-    """`result` is a row of `counterfactuals` in plain values. The move is the stock's."""
+    """Say what became of a row of `counterfactuals`, in plain values. The move is the stock's."""
     if result["status"] == "open":
         return f"is open until {result['expiry']}"
     if result["end_move_pct"] is None:

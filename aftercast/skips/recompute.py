@@ -30,7 +30,7 @@ _NUMBERS = [
 
 
 def recompute(home: Home) -> list[Difference]:
-    """A final result must fit the bars that it kept. If today's differ, that is a revision."""
+    """Check final results against the bars that they kept, and against today's for revisions."""
     with home.ledger.read() as conn:
         final = read_final(conn).sort_values("instrument_id", ignore_index=True)
         stored = home.warehouse.read(COUNTERFACTUALS, conn=conn)
@@ -68,7 +68,7 @@ def _with_rescore(difference: Difference) -> Difference:
 def _score_alone(
     skips: pd.DataFrame, book: PriceBook, now: datetime, rules: SkipSettings
 ) -> pd.DataFrame:
-    """Scores each skip as an instrument of its own, which has no bar or split after its expiry."""
+    """Score each skip as an instrument of its own, which has no bar or split after its expiry."""
     skips, own = with_quoted_price(skips, book), np.arange(len(skips))
     ids = skips["instrument_id"].to_numpy()
     first = np.searchsorted(book.keys, sort_keys(ids, skips["date"] - LOOKBACK))

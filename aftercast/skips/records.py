@@ -40,7 +40,7 @@ IS_FINAL = ~sa.exists().where(skip_rescores.c.result_id == skip_results.c.id)
 
 
 @dataclass
-class Added:
+class AddedSkips:
     # The new records, as rows of the `skips` table.
     added: list[dict[str, Any]] = field(default_factory=list)
     # The ids of those that were there already, exactly so.
@@ -55,40 +55,40 @@ def skip_name(ticker: str, day: date, cluster_name: str | None) -> str:
 
 
 def add_skip(home: Home, draft: SkipDraft) -> tuple[dict[str, Any], bool]:
-    """The record, and whether it is new. Raises if it is refused."""
-    outcome = add_skips(home, [draft])
-    if outcome.rejected:
-        raise InputError(outcome.rejected[0][1])
-    skip_id = outcome.added[0]["skip_id"] if outcome.added else outcome.known[0]
-    return list_skips(home, [skip_id])[0], bool(outcome.added)
+    """Add a skip, and return its record and whether it is new. Raise `InputError` if refused."""
+    totals = add_skips(home, [draft])
+    if totals.rejected:
+        raise InputError(totals.rejected[0][1])
+    skip_id = totals.added[0]["skip_id"] if totals.added else totals.known[0]
+    return list_skips(home, [skip_id])[0], bool(totals.added)
 
 
 def add_skips(
     home: Home, drafts: Sequence[SkipDraft], origin: str | None = None, dry_run: bool = False
-) -> Added:
-    """Adds the good drafts in one transaction. With an `origin` they are one voidable import."""
-    outcome, records, now = Added(), [], home.now()
+) -> AddedSkips:
+    """Add the good drafts in one transaction. With an `origin` they are one voidable import."""
+    totals, records, now = AddedSkips(), [], home.now()
     spelled = cache(lambda ticker: unambiguous_symbol(home, ticker))
     for draft in drafts:
         try:
             record = checked(draft, spelled(draft.ticker), home.settings.skips, now)
             records.append((draft.place, record))
         except InputError as error:
-            outcome.rejected.append((draft.place, str(error)))
+            totals.rejected.append((draft.place, str(error)))
     if records:
         with home.ledger.write() as conn:
-            _sort_out(conn, records, outcome)
+            _classify(conn, records, totals)
             if dry_run:
                 conn.rollback()
-            elif outcome.added:
-                _insert(home, conn, outcome, origin)
-    return outcome
+            elif totals.added:
+                _insert(home, conn, totals, origin)
+    return totals
 
 
 def list_skips(
     home: Home, skip_ids: Sequence[str] | None = None, voided: bool = False
 ) -> list[dict[str, Any]]:
-    """The records with their own field names, oldest first."""
+    """List the skips, oldest first, with the user's own fields beside the usual ones."""
     query = sa.select(skips, skip_voids.c.recorded_at.label("voided_at")).outerjoin(skip_voids)
     if skip_ids is not None:
         query = query.where(skips.c.skip_id.in_(skip_ids))
@@ -101,12 +101,12 @@ def list_skips(
         record = {str(name): value for name, value in row.items() if name != "instrument_id"}
         other = json.loads(record.pop("other_fields") or "{}")
         record["name"] = skip_name(row["ticker"], row["date"], row["cluster_name"])
-        records.append(record | {_free_name(name, record): other[name] for name in other})
+        records.append(record | {f"own_{n}" if n in record else n: other[n] for n in other})
     return records
 
 
 def find_skip(home: Home, reference: str, day: date | None = None) -> str:
-    """The id of the live skip that an id, a name, a ticker and date, or a lone ticker names."""
+    """Find the id of the live skip that an id, a name, a ticker and date, or a ticker names."""
     if spelled := _NAME.fullmatch(reference.strip()):
         reference, day = spelled[1], parse_date(spelled[2])
     with home.ledger.read() as conn:
@@ -135,7 +135,7 @@ def skips_of_import(home: Home, import_id: int) -> list[str]:
 
 
 def void_skips(home: Home, skip_ids: Sequence[str], why: str | None = None) -> None:
-    """Takes skips out of every result. Their records stay, with the void beside them."""
+    """Take skips out of every result. Their records stay, with the void beside them."""
     stamps = home.stamps()
     with home.ledger.write() as conn:
         for batch in batches(skip_ids):
@@ -191,33 +191,33 @@ def first_expiry(home: Home) -> date | None:
     return first
 
 
-def _sort_out(
-    conn: sa.Connection, records: Sequence[tuple[str, dict[str, Any]]], outcome: Added
+def _classify(
+    conn: sa.Connection, records: Sequence[tuple[str, dict[str, Any]]], totals: AddedSkips
 ) -> None:
-    """Files each record as added, known or rejected. After a rename, both tickers are one."""
-    standing: dict[tuple[int, date], Mapping[Any, Any]] = {}
+    """File each record as added, known or rejected. A renamed stock's tickers count as one."""
+    existing: dict[tuple[int, date], Mapping[Any, Any]] = {}
     uses: Counter[tuple[str, date]] = Counter()
     for days in batches(sorted({record["date"] for _, record in records})):
         query = sa.select(skips, IS_LIVE.label("live")).where(skips.c.date.in_(days))
         for row in conn.execute(query).mappings():
             uses[row["ticker"], row["date"]] += 1
             if row["live"]:
-                standing[row["instrument_id"], row["date"]] = row
+                existing[row["instrument_id"], row["date"]] = row
     directory = Directory(conn)
     for place, record in records:
         ticker, day = record["ticker"], record["date"]
         instrument_id = directory.resolve(ticker, day)
-        first = standing.get((instrument_id, day))
+        first = existing.get((instrument_id, day))
         if first is None:
             again = f"-{uses[ticker, day] + 1}" if uses[ticker, day] else ""
             record |= {"skip_id": f"{ticker}-{day}{again}", "instrument_id": instrument_id}
-            standing[instrument_id, day] = record
-            outcome.added.append(record)
+            existing[instrument_id, day] = record
+            totals.added.append(record)
         elif differing := _differences(first, record):
             cause = f"{first['skip_id']} is already recorded, with another {differing}. "
-            outcome.rejected.append((place, cause + "The first stands: void it to replace it."))
+            totals.rejected.append((place, cause + "The first stands: void it to replace it."))
         else:
-            outcome.known.append(first["skip_id"])
+            totals.known.append(first["skip_id"])
 
 
 def _differences(first: Mapping[Any, Any], second: Mapping[str, Any]) -> str:
@@ -228,19 +228,15 @@ def _differences(first: Mapping[Any, Any], second: Mapping[str, Any]) -> str:
     return ", ".join(differing)
 
 
-def _insert(home: Home, conn: sa.Connection, outcome: Added, origin: str | None) -> None:
+def _insert(home: Home, conn: sa.Connection, totals: AddedSkips, origin: str | None) -> None:
     stamps = home.stamps()
     if origin is not None:
         new = skip_imports.insert().values(origin=origin, **stamps)
-        outcome.import_id = conn.execute(new.returning(skip_imports.c.import_id)).scalar_one()
-    shared = {"import_id": outcome.import_id, **stamps}
-    for batch in batches(outcome.added):
+        totals.import_id = conn.execute(new.returning(skip_imports.c.import_id)).scalar_one()
+    shared = {"import_id": totals.import_id, **stamps}
+    for batch in batches(totals.added):
         columns = {name: [record[name] for record in batch] for name in batch[0]}
         columns |= {name: [value] * len(batch) for name, value in shared.items()}
         insert_columns(conn, skips, columns)
         insert_columns(conn, unscored_skips, columns)
-    changes.note(conn, TOPIC, None, min(record["expiry"] for record in outcome.added))
-
-
-def _free_name(name: str, record: Mapping[str, Any]) -> str:
-    return f"own_{name}" if name in record else name
+    changes.note(conn, TOPIC, None, min(record["expiry"] for record in totals.added))

@@ -40,7 +40,7 @@ def counterfactuals(
     outcome_class: str | None = None,
     status: str | None = None,
 ) -> pd.DataFrame:
-    """Every live skip with its status as of now, oldest first. `since` is by the skip's date."""
+    """List every live skip with its status now, oldest first. `since` is by the skip's date."""
     for value, choices in ((outcome_class, CLASSES), (status, STATUSES)):
         if value is not None and value not in choices:
             raise UsageError(f"{value!r} is not one of {', '.join(choices)}.")
@@ -48,7 +48,7 @@ def counterfactuals(
         stored = home.warehouse.read(COUNTERFACTUALS, start=since, conn=conn)
         if since:
             stored = stored[stored["skip_date"] >= pd.Timestamp(since)]
-        settled, records = _settled(conn, stored, since, home.now())
+        settled, records = _split_off_final(conn, stored, since, home.now())
         unscored = read_unscored(conn)
         instruments, confirmed = describe(conn), read_confirmed(conn)
     settled_rows, stored = stored[settled], stored[~settled]
@@ -88,12 +88,12 @@ def _without_settled_doubts(rows: pd.DataFrame, confirmed: "pd.Series[str]") -> 
     return rows.assign(price_doubtful=doubtful & ~settled, detail=detail)
 
 
-def _settled(
+def _split_off_final(
     conn: sa.Connection, stored: pd.DataFrame, since: date | None, now: datetime
 ) -> tuple[Flags, pd.DataFrame]:
-    """Which stored rows stand without a look at their records, and every other live record.
+    """Flag the stored rows that are old, final results, and read every other live record.
 
-    Those are the old, final results: nearly all, so that the ledger is read only for the rest.
+    Nearly all rows are such results, so the ledger is read only for a few.
     """
     asked = skips.c.date >= since if since else sa.true()
     in_doubt = IS_UNSCORED | (skips.c.expiry >= now.date() - timedelta(days=1))

@@ -1,4 +1,4 @@
-"""The scorecard, and the biggest misses and dodges."""
+"""The report page's section on skips: the scorecard, and the biggest misses and dodges."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -28,7 +28,7 @@ BIGGEST = 4
 
 
 @dataclass(frozen=True)
-class Scorecard:
+class DrawnScorecard:
     by: str
     rows: list[Any]
     # The rows that are not drawn, added up.
@@ -101,13 +101,13 @@ def gather(home: Home) -> Content:
     return Content(values, notices)
 
 
-def _scorecard(card: pd.DataFrame, by: Grouping) -> Scorecard:
+def _scorecard(card: pd.DataFrame, by: Grouping) -> DrawnScorecard:
     shown, rest = card.iloc[:MOST_ROWS], card.iloc[MOST_ROWS:]
     # A row of a few skips has a huge interval, which would squash all the others.
     ends = shown[["excess_low_pct", "excess_high_pct"]].to_numpy().ravel()
     reach = max(3 * shown["mean_excess_pct"].abs().fillna(0).max(), 15)
     span = [0, *shown["mean_excess_pct"], *ends.clip(-reach, reach)]
-    return Scorecard(
+    return DrawnScorecard(
         by,
         list(shown.itertuples()),
         len(rest),
@@ -117,7 +117,7 @@ def _scorecard(card: pd.DataFrame, by: Grouping) -> Scorecard:
 
 
 def _examples(home: Home, skip_ids: list[str]) -> list[Example]:
-    """Drawn from the bars that the results kept, so that a path ends where its figure says."""
+    """Chart these results from the bars that they kept, so that each path ends at its figure."""
     if not skip_ids:
         return []
     with home.ledger.read() as conn:

@@ -1,4 +1,4 @@
-"""Reading from the ledger the skips and final results that a run is about."""
+"""Queries for skips and their final results, and for the prices that they need."""
 
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
@@ -51,7 +51,7 @@ def read_live(conn: sa.Connection, *conditions: Condition) -> pd.DataFrame:
 
 
 def read_expiries(conn: sa.Connection, work: Work) -> pd.DataFrame:
-    """When the run's skips expire: those of its partitions, and on a current run all unscored."""
+    """Read the expiries of the skips in the run's partitions, and on a current run all unscored."""
     query = sa.select(*skips.c["skip_id", "instrument_id", "ticker", "date", "expiry"])
     own = query.where(IS_LIVE, in_partitions(work))
     if work.everything or not work.current:
@@ -61,7 +61,7 @@ def read_expiries(conn: sa.Connection, work: Work) -> pd.DataFrame:
 
 
 def read_unscored(conn: sa.Connection, work: Work | None = None) -> pd.DataFrame:
-    """Skips without a final result, with their `last_status`: all of them on a current run."""
+    """Read the skips without a final result, with `last_status`. A backfill reads only its own."""
     query = sa.select(*_RECORD, unscored_skips.c.status.label("last_status"))
     query = query.join_from(unscored_skips, skips).order_by(unscored_skips.c.skip_id)
     return read_frame(conn, query if not work or work.current else query.where(in_partitions(work)))
@@ -84,7 +84,7 @@ def with_due_at(conn: sa.Connection, records: pd.DataFrame) -> pd.DataFrame:
 
 
 def voided_rows(conn: sa.Connection, work: Work) -> list[Scope]:
-    """Where stored rows of skips that have been voided may be."""
+    """Return the part of a table that may still hold rows of voided skips."""
     since = work.since(TOPIC)
     if since is None and work.current:
         return []
@@ -98,7 +98,7 @@ def voided_rows(conn: sa.Connection, work: Work) -> list[Scope]:
 
 
 def price_needs(home: Home, now: datetime) -> Sequence[Need]:
-    """Bars for the skips that are not final, and for benchmarks whose move is still wanted."""
+    """List the bars wanted for skips that are not final, and for benchmark moves still unknown."""
     span = (sa.func.min(skips.c.date), sa.func.max(skips.c.expiry))
     recently = now - KEEP_ASKING
     ask_again = sa.or_(

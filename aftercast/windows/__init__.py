@@ -1,1 +1,1 @@
-"""A move over a window of daily bars, against a benchmark. Skips and overrides share it."""
+"""A move over a window of daily bars, against a benchmark. Any grader may score one."""

@@ -1,4 +1,4 @@
-"""Finding each skip's bars in a price book, and telling whether they are all there."""
+"""Finding each window's bars in a price book, and telling whether they are all there."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -6,21 +6,18 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from aftercast.arrays import Days, Flags, Rows
+from aftercast.arrays import Days, Flags, Ints, Rows
 from aftercast.clock import naive
 from aftercast.market.book import PriceBook, sort_keys
 from aftercast.market.calendars import DEFAULT_CLOSE, counts_at, sessions_for
 from aftercast.market.instruments import Instrument
 from aftercast.market.markets import Market
 
-Ids = NDArray[np.int64]
-
 # So many missing in a row make a hole.
 HOLE_TRADING_DAYS = 5
 HOLE_DAYS_WITHOUT_CALENDAR = 10
-# Bars from longer before the skip say nothing about it, and need not be loaded.
+# Bars from longer before a decision say nothing about it, and need not be loaded.
 LOOKBACK = np.timedelta64(30, "D")
 # The price check wants a bar from the week up to the decision, so that week is fetched too.
 LEAD = timedelta(days=7)
@@ -29,9 +26,9 @@ ONE_DAY = np.timedelta64(1, "D")
 
 @dataclass(frozen=True)
 class Windows:
-    """Each skip's window is the book's rows `first` up to, but not including, `stop`."""
+    """Where windows lie in a book: each is the rows `first` up to, but not including, `stop`."""
 
-    ids: Ids
+    ids: Ints
     date: Days
     expiry: Days
     first: Rows
@@ -44,30 +41,30 @@ class Windows:
     def bar_count(self) -> Rows:
         return self.stop - self.first
 
-    def count_in(self, flags: Flags, skip_first: Flags | bool = False) -> Rows:
-        """How many of each window's bars are flagged."""
+    def count_in(self, flags: Flags, skip_first: bool = False) -> Rows:
+        """Count the flagged bars in each window."""
         flagged = np.flatnonzero(flags)
         first = np.minimum(self.first + skip_first, self.stop)
         return np.searchsorted(flagged, self.stop) - np.searchsorted(flagged, first)
 
 
-def find_windows(book: PriceBook, ids: Ids, date: Days, expiry: Days) -> Windows:
-    """Fastest when the skips are sorted by instrument and date, as the book is."""
+def find_windows(book: PriceBook, ids: Ints, date: Days, expiry: Days) -> Windows:
+    """Find each window's rows. It is fastest when they are sorted by instrument and date."""
     first = np.searchsorted(book.keys, sort_keys(ids, date), side="right")
     stop = np.searchsorted(book.keys, sort_keys(ids, expiry), side="right")
     bounds = np.searchsorted(book.ids, np.arange(ids.max(initial=0) + 2))
     return Windows(ids, date, expiry, first, stop, bounds[ids], bounds[ids + 1])
 
 
-def due_times(instruments: Mapping[int, Instrument], ids: Ids, expiry: Days) -> Days:
-    """22:00 UTC on the day of expiry, or when that day's bar counts if that is later."""
+def due_times(instruments: Mapping[int, Instrument], ids: Ints, expiry: Days) -> Days:
+    """Return the later of 22:00 UTC on each expiry and the time from which its bar counts."""
     times: Days = expiry.astype("datetime64[us]") + DEFAULT_CLOSE
     for market, rows in _by_market(instruments, ids):
         times[rows] = np.maximum(times[rows], counts_at(market, expiry[rows]))
     return times
 
 
-def is_due(instruments: Mapping[int, Instrument], ids: Ids, expiry: Days, now: datetime) -> Flags:
+def is_due(instruments: Mapping[int, Instrument], ids: Ints, expiry: Days, now: datetime) -> Flags:
     today = np.datetime64(now.date())
     due: Flags = expiry < today - ONE_DAY
     near = np.flatnonzero(~due & (expiry <= today))
@@ -76,7 +73,7 @@ def is_due(instruments: Mapping[int, Instrument], ids: Ids, expiry: Days, now: d
 
 
 def is_past_grace(expiry: Days, now: datetime, grace_days: int) -> Flags:
-    """Whether missing bars have been waited for long enough."""
+    """Tell which windows have waited long enough for their missing bars."""
     return expiry < np.datetime64(now.date()) - np.timedelta64(grace_days, "D")
 
 
@@ -97,7 +94,7 @@ class Gaps(NamedTuple):
         return self.expected >= limit
 
 
-def find_gaps(book: PriceBook, ids: Ids, after: Days, through: Days) -> Gaps:
+def find_gaps(book: PriceBook, ids: Ints, after: Days, through: Days) -> Gaps:
     """Count the trading days after each `after`, up to and including its `through`."""
     days = (through - after).astype(np.intp)
     known, has_calendar = np.ones(len(ids), dtype=bool), np.ones(len(ids), dtype=bool)
@@ -131,7 +128,7 @@ def is_close_of(book: PriceBook, rows: Rows, days: Days, later_bar: Flags) -> Fl
 
 
 def is_complete(book: PriceBook, windows: Windows, past_grace: Flags) -> Flags:
-    """Whether each window has its last trading day and no hole. So is one without a trading day.
+    """Tell which windows have their last trading day and no hole, or have no trading day at all.
 
     A later bar does for a missing last day once the grace is over, or if no calendar reaches it.
     """
@@ -150,7 +147,7 @@ def is_complete(book: PriceBook, windows: Windows, past_grace: Flags) -> Flags:
     return complete
 
 
-def _hole_between(book: PriceBook, ids: Ids, one: Days, next_: Days) -> Flags:
+def _hole_between(book: PriceBook, ids: Ints, one: Days, next_: Days) -> Flags:
     holes = np.zeros(len(ids), dtype=bool)
     # Compared as integers, which numpy does several times faster than dates.
     wide = np.flatnonzero(next_.view(np.int64) - one.view(np.int64) > HOLE_TRADING_DAYS)
@@ -158,7 +155,7 @@ def _hole_between(book: PriceBook, ids: Ids, one: Days, next_: Days) -> Flags:
     return holes
 
 
-def _by_market(instruments: Mapping[int, Instrument], ids: Ids) -> Iterator[tuple[Market, Rows]]:
+def _by_market(instruments: Mapping[int, Instrument], ids: Ints) -> Iterator[tuple[Market, Rows]]:
     members: dict[Market, list[int]] = {}
     for instrument_id in np.flatnonzero(np.bincount(ids)).tolist():
         members.setdefault(instruments[instrument_id].market, []).append(instrument_id)

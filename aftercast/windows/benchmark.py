@@ -1,17 +1,17 @@
-"""The two closes between which a benchmark's move is measured."""
+"""Choosing a benchmark, and finding the two closes between which its move is measured."""
 
 from datetime import datetime
 
 import numpy as np
 import pandas as pd
 
-from aftercast.arrays import Days, Flags, Rows
+from aftercast.arrays import Days, Flags, Ints, Rows
 from aftercast.market.book import PriceBook
 from aftercast.market.calendars import as_days
 from aftercast.market.markets import market_of
 from aftercast.market.symbols import normalise
 from aftercast.settings.model import Settings
-from aftercast.windows.bars import Ids, find_gaps, is_past_grace
+from aftercast.windows.bars import find_gaps, is_past_grace
 
 
 def benchmark_of(symbol: str, settings: Settings) -> str | None:
@@ -24,7 +24,7 @@ def benchmark_of(symbol: str, settings: Settings) -> str | None:
 def benchmark_closes(
     held: pd.DataFrame, book: PriceBook, now: datetime, grace_days: int
 ) -> pd.DataFrame:
-    """`start` and `end`: the last closes up to `date` and `expiry`, in the first one's shares.
+    """Find `start` and `end`: the last closes up to `date` and `expiry`, in the first's shares.
 
     `held` has the benchmark's `instrument_id`. A row is left out until both closes are known,
     and while a suspect step lies between them. Other bars between them need not be there.
@@ -48,8 +48,8 @@ def benchmark_closes(
     )
 
 
-def _is_last_close(book: PriceBook, ids: Ids, rows: Rows, day: Days, late: Flags) -> Flags:
-    """Whether no bar up to the day is still to come. As for a skip, a later bar can show that."""
+def _is_last_close(book: PriceBook, ids: Ints, rows: Rows, day: Days, late: Flags) -> Flags:
+    """Tell which rows are the last bar up to their day, with none still to come before it."""
     gaps = find_gaps(book, ids, book.day_of(rows), day)
     later_bar = np.append(book.ids, -1)[rows + 1] == ids
     passed_over = later_bar & (late | ~gaps.has_calendar) & ~gaps.is_hole

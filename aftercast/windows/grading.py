@@ -1,4 +1,4 @@
-"""Scoring recorded decisions against the stored prices, and saying why any could not be scored."""
+"""Scoring decisions' windows on the stored prices, and measuring them against a benchmark."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -31,13 +31,14 @@ def in_parts(decisions: pd.DataFrame) -> Iterator[pd.DataFrame]:
 
 
 def book_for(home: Home, decisions: pd.DataFrame, now: datetime) -> PriceBook:
+    """Load the bars that these decisions' windows need."""
     firsts = decisions.groupby("instrument_id")["date"].min() - LOOKBACK
     starts = dict(zip(firsts.index.tolist(), firsts.dt.date, strict=True))
     return load_book(home, starts, now, starts, keep_halts=True)
 
 
 def with_quoted_price(decisions: pd.DataFrame, book: PriceBook) -> pd.DataFrame:
-    """Adds `price`. One read off a restated chart is put back in the skip date's shares."""
+    """Add `price`. One read off a restated chart is put back in the decision date's shares."""
     ids = decisions["instrument_id"]
     then, when_read = (
         book.factor_at(ids, decisions[day], splits_only=True) for day in ("date", "recorded_at")
@@ -47,7 +48,7 @@ def with_quoted_price(decisions: pd.DataFrame, book: PriceBook) -> pd.DataFrame:
 
 
 def grade(home: Home, decisions: pd.DataFrame, now: datetime) -> tuple[pd.DataFrame, PriceBook]:
-    """The records with their results, `currency` and `detail`, and the book that was used."""
+    """Return the decisions with their results, `currency` and `detail`, and the book used."""
     book = book_for(home, decisions, now)
     decisions = with_quoted_price(decisions, book)
     results = score(decisions, book, now, home.settings.skips)
@@ -74,7 +75,7 @@ def is_held_back(graded: pd.DataFrame) -> "pd.Series[bool]":
 
 
 def with_excess(home: Home, scored: pd.DataFrame, now: datetime) -> pd.DataFrame:
-    """Adds the benchmark's two closes and the excess move, NaN until the benchmark has them."""
+    """Add the benchmark's two closes and the excess move, NaN until the benchmark has them."""
     with home.ledger.read() as conn:
         directory = Directory(conn)
     ids = {symbol: directory.lookup(symbol) for symbol in scored["benchmark"].dropna().unique()}
@@ -87,7 +88,7 @@ def with_excess(home: Home, scored: pd.DataFrame, now: datetime) -> pd.DataFrame
 
 
 def _outages(home: Home, unsettled: pd.DataFrame, now: datetime) -> "pd.Series[str]":
-    """Why no source has answered for these decisions' days, for those where none has."""
+    """Say why no source has answered for a window's days, for each window where none has."""
     if home.offline:
         return pd.Series(dtype="str")
     first, last = (unsettled["date"] - LEAD).dt.date, unsettled["expiry"].dt.date

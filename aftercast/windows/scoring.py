@@ -1,4 +1,4 @@
-"""What the stock did in each skip's window: the rule, over whole columns at once."""
+"""What the stock did in each decision's window: the rule, over whole columns at once."""
 
 from datetime import datetime
 
@@ -28,15 +28,15 @@ _OPEN, _PENDING, _MISMATCH, _SCORED, _NO_DATA, _INCOMPLETE = range(len(STATUSES)
 
 
 def score(skips: pd.DataFrame, book: PriceBook, now: datetime, rules: SkipSettings) -> pd.DataFrame:
-    """A result for each skip, with the same index.
+    """Score each decision's window, and return the results with the same index.
 
-    `skips` has `instrument_id`, `date`, `expiry`, `side` and `price`, as quoted that day; a NaN
+    A decision has `instrument_id`, `date`, `expiry`, `side` and `price`, as quoted that day; a NaN
     price stands for that day's close. Where an optional `unanswered` is true, no source has
-    answered for those days, so a missing bar leaves the skip pending. The book must reach
+    answered for those days, so a missing bar leaves it pending. The book must reach
     `LOOKBACK` before each date.
 
     The result has `status`, `data_available`, `window_days`, the prices and moves, and
-    `outcome_class`; moves are NaN unless the skip is scored or incomplete. For telling why, it
+    `outcome_class`; moves are NaN unless it is scored or incomplete. For telling why, it
     also has `complete`, `halted`, `suspect_row` (in the book, or -1), `rejected_day`,
     `price_ratio` (to the last close; NaN when unchecked), `price_fits`, `price_doubtful`, the
     `near_low` and `near_high` that the price was held to, and the window's `first_row` and
@@ -107,7 +107,7 @@ def score(skips: pd.DataFrame, book: PriceBook, now: datetime, rules: SkipSettin
 
 
 def trade_side(results: pd.DataFrame, column: str = "end_move_pct") -> "pd.Series[float]":
-    """A move as the trade would have had it: a short gains when the stock falls."""
+    """Return each move from the side of the trade: a short gains when the stock falls."""
     return results[column].mask(results["side"] == "short", -results[column])
 
 
@@ -127,7 +127,7 @@ def _classes(moves: list[Floats], short: Flags, limits: Thresholds) -> Rows:
 
 
 def _start_prices(book: PriceBook, windows: Windows, quoted: Floats, shares: Floats) -> Floats:
-    """The quoted price, else the close of the last trading day up to the skip. Never an older."""
+    """Return the quoted price, else the close of the last trading day up to the decision."""
     asked = np.flatnonzero(np.isnan(quoted) & (windows.first > windows.own_first))
     rows = windows.first[asked] - 1
     is_that_day = is_close_of(book, rows, windows.date[asked], rows + 1 < windows.own_stop[asked])
@@ -138,14 +138,14 @@ def _start_prices(book: PriceBook, windows: Windows, quoted: Floats, shares: Flo
 
 
 def _recent_bar(book: PriceBook, windows: Windows, back: int, within: np.timedelta64) -> Flags:
-    """Whether there is a bar `back` rows before the window, dated within so long of the skip."""
+    """Tell which windows have a bar `back` rows before them, dated `within` of their start."""
     rows = windows.first - back
     recent: Flags = (rows >= windows.own_first) & (book.day_of(rows) >= windows.date - within)
     return recent
 
 
 def _first_suspects(book: PriceBook, windows: Windows, starts_at_close: Flags) -> Rows:
-    """The first suspect row that each result would rest on, or -1."""
+    """Find the first suspect row that each result would rest on, or -1."""
     follows_bar = _recent_bar(book, windows, 1, LOOKBACK)
     firsts = {
         "suspect_step": np.minimum(windows.first + ~follows_bar, len(book.days)),
@@ -160,8 +160,9 @@ def _first_suspects(book: PriceBook, windows: Windows, starts_at_close: Flags) -
 
 
 def _nearby_prices(book: PriceBook, windows: Windows) -> tuple[Floats, Floats, Floats]:
-    """Give the low and high of the last two bars up to the skip date and the first one after it,
-    and between them the last close. All are NaN without a bar in the week up to the skip.
+    """Return the low, the last close and the high of the bars around each decision.
+
+    Those are the last two up to its date and the next. All are NaN without a bar in the last week.
     """
     checked = _recent_bar(book, windows, 1, np.timedelta64(LEAD.days, "D"))
     last = np.where(checked, windows.first - 1, -1)
@@ -176,7 +177,7 @@ def _nearby_prices(book: PriceBook, windows: Windows) -> tuple[Floats, Floats, F
 
 
 def _extremes(book: PriceBook, windows: Windows) -> tuple[Floats, Floats, Floats]:
-    """Each window's last close, highest high and lowest low, split-adjusted."""
+    """Return each window's last close, highest high and lowest low, split-adjusted."""
     if not len(windows.first):
         return np.empty(0), np.empty(0), np.empty(0)
     # reduceat folds between neighbouring bounds, so every second fold is a window.
@@ -187,7 +188,7 @@ def _extremes(book: PriceBook, windows: Windows) -> tuple[Floats, Floats, Floats
 
 
 def _tidied(prices: Floats) -> Floats:
-    """To 11 digits, so that a price does not depend on which earlier splits were multiplied in."""
+    """Round to 11 digits, so that a price does not depend on which earlier splits are known."""
     scale = 10.0 ** (10 - np.floor(np.log10(prices)))
     tidy: Floats = np.round(prices * scale) / scale
     return tidy

@@ -9,7 +9,7 @@ from typing import Any
 from aftercast.daemon import read_daemon
 from aftercast.errors import InputError
 from aftercast.home import Home
-from aftercast.hypotheses.grammar import Reading, read_sentence
+from aftercast.hypotheses.grammar import ParsedSentence, read_sentence
 from aftercast.hypotheses.records import (
     COINGECKO,
     FEEDS,
@@ -30,7 +30,7 @@ from aftercast.market.coins import COIN_ID, pair_of, split_pair
 class Proposal:
     """A hypothesis that has been read and checked, and not yet saved."""
 
-    reading: Reading
+    reading: ParsedSentence
     since: date | None
     feed: str | None
     sources: Mapping[str, Choice]

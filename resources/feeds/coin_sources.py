@@ -7,14 +7,14 @@ from functools import cache, partial
 
 from aftercast.clock import as_utc
 from aftercast.home import Home
-from aftercast.hypotheses.coverage import Coverage
+from aftercast.hypotheses.coverage import CoinCoverage
 from aftercast.hypotheses.records import (
     BINANCE,
     COINGECKO,
     FILE,
     Choice,
+    CoinSeries,
     Hypothesis,
-    Series,
     load_hypotheses,
     record_source,
 )
@@ -27,14 +27,14 @@ from resources.feeds.coingecko import CoinGeckoFeed
 _RIVALS_SHOWN = 5
 
 
-def choose_sources(home: Home, coingecko: CoinGeckoFeed) -> dict[Series, Coverage]:
+def choose_sources(home: Home, coingecko: CoinGeckoFeed) -> dict[CoinSeries, CoinCoverage]:
     """Record a source for every coin that lacks one, and return the problems of any left."""
     records = load_hypotheses(home)
-    problems: dict[Series, Coverage] = {}
+    problems: dict[CoinSeries, CoinCoverage] = {}
     search, last_import = cache(coingecko.coins_called), cache(partial(_last_import, home))
     for position, record in enumerate(records):
         for symbol in record.theory.symbols:
-            asked = Series(record.instruments[symbol], COINGECKO)
+            asked = CoinSeries(record.instruments[symbol], COINGECKO)
             if symbol in record.sources or asked in problems:
                 continue
             earlier = [other.sources[symbol] for other in records if symbol in other.sources]
@@ -42,7 +42,7 @@ def choose_sources(home: Home, coingecko: CoinGeckoFeed) -> dict[Series, Coverag
                 choice = _choose(home, record, symbol, earlier, search, last_import)
             except (NoSuchData, FeedDown) as problem:
                 state = "down" if isinstance(problem, FeedDown) else "unknown"
-                problems[asked] = Coverage(state=state, problem=str(problem))
+                problems[asked] = CoinCoverage(state=state, problem=str(problem))
                 continue
             if choice:
                 record_source(home, record, symbol, choice)

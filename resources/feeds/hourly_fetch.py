@@ -15,8 +15,14 @@ import sqlalchemy as sa
 from aftercast.clock import as_utc, real_now
 from aftercast.engine.stages import BEGINNING, Cadence, Update, Work
 from aftercast.home import Home
-from aftercast.hypotheses.coverage import Coverage, Demand, demands, read_coverage, write_coverage
-from aftercast.hypotheses.records import COINGECKO, Series, load_hypotheses
+from aftercast.hypotheses.coverage import (
+    CoinCoverage,
+    Demand,
+    demands,
+    read_coverage,
+    write_coverage,
+)
+from aftercast.hypotheses.records import COINGECKO, CoinSeries, load_hypotheses
 from aftercast.market.schemas import CRYPTO_BARS
 from aftercast.market.series import FeedDown, NoSuchData
 from aftercast.store.changes import EVERYTHING, Change
@@ -38,9 +44,9 @@ _FAILURES_IN_A_ROW = 2
 class _Download:
     """One series being extended."""
 
-    series: Series
+    series: CoinSeries
     demand: Demand
-    coverage: Coverage
+    coverage: CoinCoverage
     pages: list[pd.DataFrame] = field(default_factory=list)
     asked: bool = False
 
@@ -145,10 +151,10 @@ def update_crypto_bars(
 
 
 def _download_all(
-    feed: CryptoFeed, wanted: Mapping[Series, Demand], stored: Mapping[Series, Coverage]
+    feed: CryptoFeed, wanted: Mapping[CoinSeries, Demand], stored: Mapping[CoinSeries, CoinCoverage]
 ) -> list[_Download]:
     downloads = [
-        _Download(series, demand, stored.get(series, Coverage()))
+        _Download(series, demand, stored.get(series, CoinCoverage()))
         for series, demand in wanted.items()
         # A bare "coingecko" is a coin whose id is still to be found.
         if series.source.partition(":")[0] == feed.name and series.source != COINGECKO

@@ -5,7 +5,7 @@ import pytest
 
 from aftercast.errors import InputError
 from aftercast.hypotheses.grammar import compose_sentence, read_sentence
-from aftercast.hypotheses.refusals import Unreadable
+from aftercast.hypotheses.refusals import Refusal
 from aftercast.hypotheses.theory import EXAMPLE, Move, Theory, describe_outcome, describe_trigger
 
 ETH_THEN_NEAR = Theory(Move("ETH-USD", "rises", 3, 24), Move("NEAR-USD", "rises", 0, 48))
@@ -139,7 +139,7 @@ def test_other_theories(text, trigger, outcome, any_point):
     ],
 )  # fmt: skip
 def test_refusals_point_at_the_words_and_give_an_example(text, words, cause):
-    with pytest.raises(Unreadable) as refusal:
+    with pytest.raises(Refusal) as refusal:
         read_sentence(text)
     headline, shown, carets, example = str(refusal.value).splitlines()
     assert refusal.value.words == words
@@ -161,7 +161,7 @@ def test_empty_and_enormous_text_is_refused(text):
 
 
 def test_terminal_codes_are_not_echoed():
-    with pytest.raises(Unreadable) as refusal:
+    with pytest.raises(Refusal) as refusal:
         read_sentence("when \x1b[2JETH rises 3% in 24h, NEAR rises in 48h")
     assert "\x1b" not in str(refusal.value)
 
@@ -182,7 +182,7 @@ def test_no_word_is_ever_ignored():
     words = EXAMPLE.split()
     for stray in ("not", "barely", "BTC", "12h", "weekends", "🚀", "(maybe)", "falls"):
         for place in range(len(words) + 1):
-            with pytest.raises(Unreadable):
+            with pytest.raises(Refusal):
                 read_sentence(" ".join([*words[:place], stray, *words[place:]]))
 
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
-from aftercast.hypotheses.latest_status import standing_at
+from aftercast.hypotheses.latest_status import status_at
 from aftercast.hypotheses.rules import RESULTS, find_events
 from aftercast.hypotheses.theory import Move, Theory
 from aftercast.hypotheses.track import Track
@@ -102,8 +102,8 @@ def test_the_vectorised_rules_equal_a_plain_loop(seed):
     assert events_of(log) == events
     assert log.outcome_held[log.outcome_known].tolist() == known
     figures = plain_figures(theory, trigger, outcome, range(start * 6, stop * 6, 6))
-    standing = vars(standing_at(log, 1000, HypothesisSettings()))
-    assert {name: standing[name] for name in figures} == pytest.approx(figures, abs=1e-5)
+    status = vars(status_at(log, 1000, HypothesisSettings()))
+    assert {name: status[name] for name in figures} == pytest.approx(figures, abs=1e-5)
 
 
 @pytest.mark.parametrize(("shift", "stale_hours"), [(0, 2), (0.5, 2), (3, 2), (0.25, 0.5)])
@@ -131,12 +131,12 @@ def test_later_prices_change_nothing_that_was_settled(seed):
 
 
 @pytest.mark.parametrize("outcome", [("falls", 0), ("falls", 2), ("moves", 4)])
-def test_a_past_standing_is_what_a_run_then_gave(outcome):
+def test_a_past_status_is_what_a_run_then_gave(outcome):
     prices = 100 * np.exp(np.cumsum(np.random.default_rng(1).normal(0, 0.01, 2000)))
     theory = Theory(Move("A", "moves", 2, 12), Move("A", *outcome, 48))
     whole, settings = track(range(2000), prices), HypothesisSettings()
     final = find_events(theory, whole, whole, 10, 400)
     for check in range(5, 330, 17):
         cut = track(range(2000), prices, now=check * 6)
-        then = standing_at(find_events(theory, cut, cut, 10, check + 1), check, settings)
-        assert vars(standing_at(final, check, settings)) == pytest.approx(vars(then), nan_ok=True)
+        then = status_at(find_events(theory, cut, cut, 10, check + 1), check, settings)
+        assert vars(status_at(final, check, settings)) == pytest.approx(vars(then), nan_ok=True)

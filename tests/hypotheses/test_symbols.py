@@ -7,7 +7,7 @@ from aftercast.errors import InputError
 from aftercast.hypotheses import results
 from aftercast.hypotheses.grammar import read_sentence
 from aftercast.hypotheses.records import Choice, register
-from aftercast.hypotheses.refusals import Unreadable
+from aftercast.hypotheses.refusals import Refusal
 from aftercast.hypotheses.theory import Move, Theory, describe_outcome, describe_trigger
 from aftercast.market.instruments import resolve
 from pipelines.operations.hypotheses import propose_hypothesis, save_hypothesis
@@ -32,13 +32,13 @@ def know_stock(home, symbol):
 )  # fmt: skip
 def test_what_is_not_a_coin_is_refused_in_either_clause(written):
     for text in (about(written), f"when BTC falls 5% in a day, {written} falls within 24h"):
-        with pytest.raises(Unreadable, match="only coins can be tested") as refusal:
+        with pytest.raises(Refusal, match="only coins can be tested") as refusal:
             read_sentence(text)
         assert refusal.value.words == written
 
 
 def test_a_pair_is_a_coin_and_the_refusal_says_so():
-    with pytest.raises(Unreadable, match="write it as a pair: FOO-USD"):
+    with pytest.raises(Refusal, match="write it as a pair: FOO-USD"):
         read_sentence(about("FOO"))
     for written in ("FOO-USD", "foo/usd", "FOOUSDT"):
         assert read_sentence(about(written)).theory.symbols == ("FOO-USD",)
@@ -49,7 +49,7 @@ def test_a_pair_is_a_coin_and_the_refusal_says_so():
 def test_imported_prices_or_an_id_show_that_it_is_a_coin(open_home):
     home = open_home(NOW)
     for symbol in ("FOO", "BAR"):
-        with pytest.raises(Unreadable):
+        with pytest.raises(Refusal):
             propose_hypothesis(home, about(symbol))
     import_closes(home, FOO=closes(1, "2024-09-01", "2024-09-05"))
     save_hypothesis(home, propose_hypothesis(home, about("BAR"), coins={"bar": "bar-token"}))
@@ -64,7 +64,7 @@ def test_imported_prices_or_an_id_show_that_it_is_a_coin(open_home):
 def test_a_coin_that_the_home_also_knows_as_a_stock_is_refused_with_both_spellings(open_home):
     home = open_home(NOW)
     know_stock(home, "LTC")
-    with pytest.raises(Unreadable, match="the coin LTC-USD or the stock LTC"):
+    with pytest.raises(Refusal, match="the coin LTC-USD or the stock LTC"):
         propose_hypothesis(home, about("LTC"))
     for written in ("LTC-USD", "litecoin"):
         assert propose_hypothesis(home, about(written)).reading.theory.symbols == ("LTC-USD",)
@@ -80,7 +80,7 @@ def test_a_stock_stored_as_a_coin_keeps_its_reading_and_says_so(open_home, writt
     register(home, about(written), theory, sources={pair: Choice("coingecko:meme", "The largest.")})
     check(home)
     assert (f"was read as a coin, {pair}" in results.status_report(home)) == warned
-    with pytest.raises(Unreadable):
+    with pytest.raises(Refusal):
         propose_hypothesis(home, about(pair.removesuffix("-USD")))
 
 
@@ -89,7 +89,7 @@ def test_traders_hunches_are_read_rightly_or_refused(cases):
     for text in (cases / "faults" / "hunches.txt").read_text().splitlines():
         try:
             theory = read_sentence(text).theory
-        except Unreadable:
+        except Refusal:
             continue
         read.append(f"{describe_trigger(theory)}: {describe_outcome(theory)}")
     assert read == [

@@ -4,7 +4,7 @@ import pytest
 
 from aftercast.attribution.report.charts import path_chart
 from aftercast.attribution.results import segments
-from aftercast.charts.render import as_markdown_image
+from aftercast.charts.templating import as_markdown_image
 from tests.browser import chromium
 from tests.report.conftest import IMAGE, SCRIPT
 

@@ -14,8 +14,8 @@ from aftercast.breakers.evaluation.charts import metric_chart, status_chart
 from aftercast.breakers.evaluation.latest_status import breaker_statuses
 from aftercast.breakers.results import history
 from aftercast.charts.axes import Axis, day_numbers, number_axis, time_axis
-from aftercast.charts.render import as_markdown_image
 from aftercast.charts.shapes import MOST_POINTS, Chart, Layer
+from aftercast.charts.templating import as_markdown_image
 from aftercast.hypotheses import results
 from aftercast.hypotheses.charts import running_hit_rate
 from aftercast.skips import section as skips

@@ -44,7 +44,7 @@ def keep_gains(home: Home) -> None:
         with home.ledger.read() as conn:
             scored = query.where(skip_results.c.scored_at <= naive(home.now()))
             skip_ids = conn.scalars(scored).all()
-        for final in _worked_out(home, skip_ids):
+        for final in _compute_gains(home, skip_ids):
             columns = {"result_id": final["id"].tolist(), "gains": final["gains"].tolist()}
             with home.ledger.write() as conn:
                 insert_columns(conn, skip_gains, columns)
@@ -69,10 +69,10 @@ def read_gains(home: Home, results: pd.DataFrame) -> DailyGains:
         parts.append(values * sign[rows].repeat(days[rows]))
 
     if lacking.any():
-        take(*_kept(home, results["skip_id"]))
+        take(*_read_stored(home, results["skip_id"]))
     if lacking.any():
         skip_ids = pd.Index(results["skip_id"])
-        for final in _worked_out(home, skip_ids[lacking].tolist()):
+        for final in _compute_gains(home, skip_ids[lacking].tolist()):
             take(skip_ids.get_indexer(pd.Index(final["skip_id"])), final["gains"].tolist())
         # Any that are left were voided or reopened this very moment. Each counts as one step.
         rest = np.flatnonzero(lacking)
@@ -81,7 +81,7 @@ def read_gains(home: Home, results: pd.DataFrame) -> DailyGains:
     return DailyGains(as_days(results["skip_date"]), days, position, np.concatenate(parts))
 
 
-def _kept(home: Home, skip_ids: "pd.Series[str]") -> tuple[Rows, list[bytes]]:
+def _read_stored(home: Home, skip_ids: "pd.Series[str]") -> tuple[Rows, list[bytes]]:
     """Read every final result's gains, with its place among these skips, or -1."""
     query = sa.select(skip_results.c.skip_id, skip_gains.c.gains)
     query = query.join_from(skip_gains, skip_results).where(IS_FINAL)
@@ -95,7 +95,7 @@ def _kept(home: Home, skip_ids: "pd.Series[str]") -> tuple[Rows, list[bytes]]:
     return found.fill_null(-1).to_numpy(), packed
 
 
-def _worked_out(home: Home, skip_ids: Sequence[str]) -> Iterator[pd.DataFrame]:
+def _compute_gains(home: Home, skip_ids: Sequence[str]) -> Iterator[pd.DataFrame]:
     """Yield these skips' final results with their `gains`, a few instruments at a time."""
     for batch in batches(sorted(skip_ids)):
         with home.ledger.read() as conn:

@@ -76,7 +76,7 @@ def read_condition(text: str) -> FieldValue:
 
 
 def conditions_of(where: Mapping[str, object] | None) -> list[FieldValue]:
-    """Flatten a value, or a list of values, for each field."""
+    """Turn a mapping of fields to values, or to lists of values, into (field, value) pairs."""
     if where is not None and not isinstance(where, Mapping):
         raise UsageError(f"`where` maps fields to values, like {{'grade': 'A'}}, not {where!r}.")
     return [(str(field), text) for field, value in (where or {}).items() for text in _texts(value)]
@@ -94,16 +94,16 @@ def find_slice(home: Home, where: Sequence[FieldValue], since: date | None = Non
         wanted.setdefault(_field_named(field, own), []).append(value)
     chosen, cautions = pd.Series(True, records.index), [ANOTHER_CHANCE]
     for field, values in wanted.items():
-        held = _held(field, records, own)
-        fits = {value: _matching(home, field, value, held, records) for value in values}
+        texts = _values_of(field, records, own)
+        fits = {value: _matching(home, field, value, texts, records) for value in values}
         if absent := [value for value, rows in fits.items() if rows.empty]:
             if len(absent) == len(fits):
-                raise NoMatch(_none_has(field, absent, held, since))
-            cautions.append(_none_has(field, absent, held, since))
+                raise NoMatch(_none_has(field, absent, texts, since))
+            cautions.append(_none_has(field, absent, texts, since))
         chosen &= records.index.isin([row for rows in fits.values() for row in rows])
     if not chosen.any():
         raise NoMatch(f"No skip has those values of {' and '.join(wanted)} together.")
-    cautions += _hindsight([field for field in wanted if field in own], records[chosen])
+    cautions += _hindsight_warnings([field for field in wanted if field in own], records[chosen])
     return Slice(since, records.loc[chosen, "skip_id"], cautions)
 
 
@@ -139,7 +139,9 @@ def _field_named(text: str, own: Iterable[str]) -> str:
     raise UsageError(f"No skip has a field {shortened(text, 40)!r}. The fields are {fields}.")
 
 
-def _held(field: str, records: pd.DataFrame, own: Mapping[str, dict[int, Any]]) -> "pd.Series[str]":
+def _values_of(
+    field: str, records: pd.DataFrame, own: Mapping[str, dict[int, Any]]
+) -> "pd.Series[str]":
     """List the field's values as text, by record. A list gives a line for each of its items."""
     if field in own:
         values = pd.Series([own[field].get(row) for row in records.index], dtype=object)
@@ -149,7 +151,7 @@ def _held(field: str, records: pd.DataFrame, own: Mapping[str, dict[int, Any]]) 
 
 
 def _matching(
-    home: Home, field: str, value: str, held: "pd.Series[str]", records: pd.DataFrame
+    home: Home, field: str, value: str, texts: "pd.Series[str]", records: pd.DataFrame
 ) -> "pd.Index[int]":
     key = _value_key(value)
     if field == "ticker":
@@ -157,20 +159,20 @@ def _matching(
         with suppress(InputError):
             symbols.add(normalise(value, home.settings))
         latest = records["latest_ticker"]
-        named = latest[held.isin(symbols) | latest.isin(symbols)]
+        named = latest[texts.isin(symbols) | latest.isin(symbols)]
         return records.index[latest.isin(named.unique())]
-    if field == "currency" and (held == value.strip()).any():  # GBp is not GBP.
-        return held.index[held == value.strip()]
+    if field == "currency" and (texts == value.strip()).any():  # GBp is not GBP.
+        return texts.index[texts == value.strip()]
     if field in SKIPS.names and SKIPS.column(field).kind in ("date", "time"):
         day = re.sub(r"[/.]", "-", value.strip())
         day = re.sub(r"-(?=\d\b)", "-0", day)
-        return held.index[(held + "-").str.startswith(f"{day}-")]
+        return texts.index[(texts + "-").str.startswith(f"{day}-")]
     key = _SIDES.get(key, key) if field == "side" else key
-    return held.index[held.isin([text for text in held.unique() if _value_key(text) == key])]
+    return texts.index[texts.isin([text for text in texts.unique() if _value_key(text) == key])]
 
 
-def _none_has(field: str, values: list[str], held: "pd.Series[str]", since: date | None) -> str:
-    commonest = {_value_key(text): text for text in held.value_counts().index[::-1]}
+def _none_has(field: str, values: list[str], texts: "pd.Series[str]", since: date | None) -> str:
+    commonest = {_value_key(text): text for text in texts.value_counts().index[::-1]}
     there = [shortened(text, 40) or NOT_GIVEN for text in reversed(commonest.values())]
     asked = " or ".join(repr(shortened(value, 40)) for value in values)
     return (
@@ -179,7 +181,7 @@ def _none_has(field: str, values: list[str], held: "pd.Series[str]", since: date
     )
 
 
-def _hindsight(own_fields: list[str], chosen: pd.DataFrame) -> list[str]:
+def _hindsight_warnings(own_fields: list[str], chosen: pd.DataFrame) -> list[str]:
     """Warn where a field of the user's own may have been filled in with the outcome known."""
     harm = "the slice is chosen by its outcome, and its verdicts mean nothing."
     if telling := [name for name in own_fields if _SOUNDS_LIKE_OUTCOME.search(_name_key(name))]:
@@ -194,7 +196,7 @@ def _hindsight(own_fields: list[str], chosen: pd.DataFrame) -> list[str]:
 
 
 def _texts(value: object) -> list[str]:
-    """Write a value, or each item of a list, as text. Nothing is the empty text."""
+    """Write a value, or each item of a list, as text. A missing value is the empty text."""
     if isinstance(value, list | tuple | set):
         return [text for item in value for text in _texts(item)] or [""]
     shown = plain(value)
@@ -210,7 +212,7 @@ def _name_key(name: str) -> str:
 
 
 def _value_key(text: str) -> str:
-    """Make values equal that differ only as reasons may, or that are the same number."""
+    """Reduce a value to a key that ignores case, spaces, underscores and the form of a number."""
     with suppress(ValueError):
         if "_" not in text and math.isfinite(number := float(text)):
             return f"{number + 0.0:.15g}"

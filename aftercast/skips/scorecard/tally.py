@@ -1,4 +1,4 @@
-"""Which reasons for skipping cost money, and whether that is more than luck."""
+"""The scorecard: which reasons for skipping cost money, and whether that is more than luck."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -56,7 +56,7 @@ Figures = dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
-class Timeline:
+class LookDates:
     """The dates on which a scorecard is looked at, and the first look to see each skip."""
 
     as_of: Days
@@ -103,24 +103,24 @@ def tally(
 ) -> pd.DataFrame:
     """Sum up rows of `counterfactuals`: verdicts first, then the largest groups."""
     at_once = np.zeros(len(results), dtype=np.intp)
-    one_look = Timeline(np.zeros(1, dtype="datetime64[D]"), at_once, at_once)
+    one_look = LookDates(np.zeros(1, dtype="datetime64[D]"), at_once, at_once)
     return tally_history(results, gains, one_look, by, rules).drop(columns="as_of")
 
 
 def tally_history(
     results: pd.DataFrame,
     gains: DailyGains,
-    timeline: Timeline,
+    when: LookDates,
     by: Grouping,
     rules: ScorecardSettings,
 ) -> pd.DataFrame:
     """Return the scorecard at each look, oldest first. A skip is open until it has come due."""
     if by not in get_args(Grouping):
         raise UsageError(f"{by!r} is not one of {', '.join(get_args(Grouping))}.")
-    if results.empty or not len(timeline.as_of):
+    if results.empty or not len(when.as_of):
         return SCORECARD_HISTORY.empty()
-    made, names = _groups(results, by, timeline)
-    due = Looks(made.row, timeline.due, made.shape)
+    made, names = _groups(results, by, when)
+    due = Looks(made.row, when.due, made.shape)
     doubtful = is_doubtful(results)
     scored = due.only((results["status"] == "scored").to_numpy() & ~doubtful)
 
@@ -134,7 +134,7 @@ def tally_history(
     decided = [card["excess_low_pct"] > 0, card["excess_high_pct"] < 0]
     rank = np.select(decided, [0, 1], 2)
     card["verdict"] = np.array([COSTING, EARNING, TOO_EARLY])[rank]
-    card = card.assign(group=names[look, group], as_of=timeline.as_of[look], rank=rank)
+    card = card.assign(group=names[look, group], as_of=when.as_of[look], rank=rank)
     card["why"] = [why_text(row, rules) for row in card.itertuples()]
     if by != "month":
         keys = ["as_of", "rank", "scored", "skips", "group"]
@@ -142,8 +142,8 @@ def tally_history(
     return SCORECARD_HISTORY.conform(card)
 
 
-def _fridays(home: Home, results: pd.DataFrame) -> Timeline:
-    """Look at the end of each week, as the Friday digest does, from the first skip until now."""
+def _fridays(home: Home, results: pd.DataFrame) -> LookDates:
+    """Make a look at each week's end, as the Friday digest does, from the first skip until now."""
     through = Cadence.DAILY.last_done(home.now()).date()
     first = results["skip_date"].min().date() if len(results) else through
     weeks = list(weeks_between(first, through, home.settings.zone))
@@ -152,7 +152,7 @@ def _fridays(home: Home, results: pd.DataFrame) -> Timeline:
         instruments = describe(conn)
     ids = owners.set_index("skip_id")["instrument_id"][results["skip_id"]].to_numpy()
     ends = np.array([naive(week.ends_at) for week in weeks], dtype="datetime64[us]")
-    return Timeline(
+    return LookDates(
         as_days([week.friday for week in weeks]),
         _first_to_know(results, [week.ends_at for week in weeks]),
         np.searchsorted(ends, due_times(instruments, ids, as_days(results["expiry"]))),
@@ -170,7 +170,7 @@ def _first_to_know(results: pd.DataFrame, times: Sequence[datetime]) -> Rows:
     return first
 
 
-def _groups(results: pd.DataFrame, by: Grouping, timeline: Timeline) -> tuple[Looks, NDArray[Any]]:
+def _groups(results: pd.DataFrame, by: Grouping, when: LookDates) -> tuple[Looks, NDArray[Any]]:
     """Put the skips in groups, and name each group at each look by its commonest spelling."""
     if by == "month":
         in_months = results["skip_date"].to_numpy().astype("datetime64[M]")
@@ -180,12 +180,12 @@ def _groups(results: pd.DataFrame, by: Grouping, timeline: Timeline) -> tuple[Lo
         spelling, written = pd.factorize(results[GROUPED_BY[by]].fillna(NOT_GIVEN), sort=True)
         texts = written.to_numpy()
     group, keys = pd.factorize(pd.Index([reason_key(text) for text in texts]))
-    looks, count = len(timeline.as_of), len(texts)
+    looks, count = len(when.as_of), len(texts)
     # Of spellings that are used equally often, the first in the alphabet has the highest merit.
-    merit = Looks(spelling, timeline.made, (looks, count)).count() * count + np.arange(count)[::-1]
+    merit = Looks(spelling, when.made, (looks, count)).count() * count + np.arange(count)[::-1]
     best = np.zeros((len(keys), looks), dtype=np.int64)
     np.maximum.at(best, group, merit.T)
-    return Looks(group[spelling], timeline.made, best.T.shape), texts[::-1][best.T % count]
+    return Looks(group[spelling], when.made, best.T.shape), texts[::-1][best.T % count]
 
 
 def _counts(looks: Looks, values: "pd.Series[str]", names: Sequence[str]) -> Figures:
@@ -206,7 +206,7 @@ def _outcomes(results: pd.DataFrame, scored: Looks) -> Figures:
 def _against_benchmark(
     results: pd.DataFrame, gains: DailyGains, made: Looks, scored: Looks, rules: ScorecardSettings
 ) -> Figures:
-    """Give an interval only to rows that may have a verdict, so that the one shown decides."""
+    """Compute the mean excess move, and its interval for rows that may have a verdict."""
     excess = np.asarray(trade_side(results, "excess_move_pct"), np.float64)
     known = scored.only(~np.isnan(excess))
     count, mean = known.count(), known.mean(excess)

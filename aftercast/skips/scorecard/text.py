@@ -15,18 +15,13 @@ HOW_TO_READ = (
     "Moves are those of the trade you passed on, so a plus is a gain that you missed. "
     "This describes the past and proposes no trade."
 )
-CLASS_WORDS = dict(
-    zip(
-        CLASSES,
-        ("missed big", "missed", "neutral", "validated", "dodged", "dodged big"),
-        strict=True,
-    )
-)
+_WORDS = ("missed big", "missed", "neutral", "validated", "dodged", "dodged big")
+CLASS_WORDS = dict(zip(CLASSES, _WORDS, strict=True))
 COULD_BE_LUCK = "It could be luck"
 
 
 def rate_text(row: Any, name: str) -> str:
-    """Such as "25% (16–37)", for `missed_rate` or `dodged_rate`."""
+    """Write `missed_rate` or `dodged_rate` with its interval, such as "25% (16–37)"."""
     rate, low, high = (getattr(row, f"{name}{end}") for end in ("", "_low", "_high"))
     return UNKNOWN if math.isnan(rate) else f"{rate:.0%} ({low * 100:.0f}–{high * 100:.0f})"
 
@@ -41,7 +36,7 @@ def interval_text(row: Any) -> str:
 
 
 def unscored_text(row: Any) -> str:
-    """Such as "3 open, 1 no data"; empty when every skip is scored."""
+    """Count what is not scored, such as "3 open, 1 no data". It is empty if all is scored."""
     counts = {status.replace("_", " "): getattr(row, status) for status in LEFT_OUT}
     return ", ".join(f"{count:,} {status}" for status, count in counts.items() if count)
 
@@ -77,12 +72,12 @@ def why_text(row: Any, rules: ScorecardSettings) -> str:
 
 
 def lacks_something(row: Any) -> bool:
-    """Whether it has no verdict for want of skips or prices, which its figures do not show."""
+    """Tell whether a row has no verdict for want of skips or prices."""
     return row.verdict == TOO_EARLY and not row.why.startswith(COULD_BE_LUCK)
 
 
 def scorecard_text(card: pd.DataFrame, most_rows: int = 20) -> str:
-    """A paragraph for each row, short enough in the line for a phone."""
+    """Write a paragraph for each row, with lines short enough for a phone."""
     if card.empty:
         return NO_SKIPS
     paragraphs = [_paragraph(row) for row in card.head(most_rows).itertuples()]
