@@ -65,7 +65,8 @@ def test_a_doubtful_skip_is_counted_apart_and_is_no_miss(trader):
     trader("run", now="2024-01-11T23:00Z")
     home = trader.open("2024-01-11T23:00Z")
     rows = home.warehouse.read(COUNTERFACTUALS)
-    commit(home, COUNTERFACTUALS, Update(rows.assign(price_doubtful=True)))
+    rows.loc[:, "price_doubtful"] = True
+    commit(home, COUNTERFACTUALS, Update(rows))
     week = week_ending(date(2024, 1, 12), ZoneInfo("UTC"))
     due = counterfactuals(home).query("ticker == 'UP'")
     lines = list(_week_lines(week, 2, due))

@@ -178,8 +178,8 @@ def test_a_doubtful_skip_is_no_miss_on_the_page(own):
         missed = rows["outcome_class"].str.startswith("missed")
         marked = rows.index == rows["end_move_pct"].where(missed).idxmax()
         skip = rows[marked].iloc[0]
-        detail = rows["detail"].mask(marked, "the price is doubtful")
-        commit(home, COUNTERFACTUALS, Update(rows.assign(price_doubtful=marked, detail=detail)))
+        rows.loc[marked, ["price_doubtful", "detail"]] = True, "the price is doubtful"
+        commit(home, COUNTERFACTUALS, Update(rows))
     [row] = own.json(*where(f"skip id={skip.skip_id}"))
     assert (row["doubtful"], row["scored"], row["mean_move_pct"]) == (1, 0, None)
     assert "aftercast skip confirm ID" in own(*COMMAND).stdout
