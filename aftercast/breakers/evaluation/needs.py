@@ -1,14 +1,11 @@
-"""The prices that holdings call for. No pandas: the planner asks every minute."""
+"""The prices that holdings call for."""
 
-from datetime import date, datetime, timedelta
-
-import sqlalchemy as sa
+from datetime import datetime, timedelta
 
 from aftercast.breakers.records.holdings import read_holdings
 from aftercast.breakers.rules.lookback import history_start
 from aftercast.home import Home
 from aftercast.market.coverage import Need
-from aftercast.store.tables.breakers import thesis_facts
 
 
 def price_needs(home: Home, now: datetime) -> list[Need]:
@@ -23,10 +20,3 @@ def price_needs(home: Home, now: datetime) -> list[Need]:
         )
         for holding in read_holdings(home).values()
     ]
-
-
-def earliest(home: Home) -> date | None:
-    query = sa.select(sa.func.min(thesis_facts.c.since)).where(thesis_facts.c.field == "held")
-    with home.ledger.read() as conn:
-        first: date | None = conn.scalar(query)
-    return first

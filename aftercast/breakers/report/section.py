@@ -6,9 +6,9 @@ from typing import Any
 from aftercast.breakers import results
 from aftercast.breakers.evaluation.charts import metric_chart, overrides_chart
 from aftercast.breakers.evaluation.latest_status import BreakerStatus, breaker_statuses, closed_rows
-from aftercast.breakers.evaluation.needs import earliest
 from aftercast.breakers.rules.sentences import condition, value_text
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS
+from aftercast.breakers.stages import earliest
 from aftercast.charts.shapes import Bar, Chart
 from aftercast.home import Home
 from aftercast.section import MOST_LISTED, Content, Level, Notice, capped
