@@ -14,7 +14,7 @@ from resources.store import Store
 house_views = dg.AssetSpec(
     "house_views",
     description="House views, the portfolios recorded under them, and their holdings' classes.",
-    group_name="attribution",
+    group_name="records",
 )
 
 

@@ -12,7 +12,7 @@ from resources.store import Store
 theses = dg.AssetSpec(
     "theses",
     description="Holdings, why they are held, and their breakers.",
-    group_name="breakers",
+    group_name="records",
     metadata=of_table(THESES),
 )
 

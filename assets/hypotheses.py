@@ -8,7 +8,7 @@ from assets.stage import Results, materialize, schema_check, table_options
 from resources.store import Store
 
 hypotheses = dg.AssetSpec(
-    "hypotheses", description="Theories about coins, as they were written.", group_name="hypotheses"
+    "hypotheses", description="Theories about coins, as they were written.", group_name="records"
 )
 
 

@@ -12,7 +12,7 @@ from resources.store import Store
 skips = dg.AssetSpec(
     "skips",
     description="Setups that were considered and not traded.",
-    group_name="skips",
+    group_name="records",
     metadata=of_table(SKIPS),
 )
 

@@ -26,7 +26,7 @@ from resources.failures import read_failures
 from resources.feeds import tiingo
 from resources.feeds.binance import BinanceFeed
 from resources.feeds.coingecko import CoinGeckoFeed
-from resources.feeds.daily_feeds import daily_feeds
+from resources.feeds.daily_fetch import daily_feeds
 from resources.telegram import bot as telegram
 
 _ROOM_BYTES = 200 * 2**20

@@ -25,7 +25,6 @@ from aftercast.store.ledger import upsert
 from aftercast.store.tables.core import feed_health
 from aftercast.store.tables.market import coverage
 from aftercast.wording import first_few
-from resources.feeds.daily_feeds import daily_feeds
 
 MOST_NAMED = 8
 _MOST_DIGITS = 100
@@ -48,15 +47,28 @@ class FeedAnswer:
         return next(filter(None, self.feeds.values()), None) if self.state == "down" else None
 
 
+def daily_feeds(home: Home) -> list[DailyFeed]:
+    """Make the daily feeds: Yahoo, then Tiingo if a key is set. None at all when offline.
+
+    A feed remembers for a while that it is down, so ask for new ones on each run.
+    """
+    if home.offline:
+        return []
+    # yfinance is slow to import, and many runs have nothing to fetch.
+    from resources.feeds.tiingo import TiingoFeed
+    from resources.feeds.yahoo import YahooFeed
+
+    tiingo = TiingoFeed.of(home)
+    return [YahooFeed.of(home), *([tiingo] if tiingo else [])]
+
+
 def fetch_missing(home: Home, needs: Iterable[Need]) -> Update:
     """Fetch and store what the needs lack, outside a run. An outage is recorded, not raised."""
     with home.lock(PRICE_BARS.name):
         return commit(home, PRICE_BARS, fetch_update(home, needs, home.now()))
 
 
-def fetch_update(
-    home: Home, needs: Iterable[Need], now: datetime, feeds: Sequence[DailyFeed] | None = None
-) -> Update:
+def fetch_update(home: Home, needs: Iterable[Need], now: datetime) -> Update:
     """Build the update that brings `price_bars` up to the needs. Hold that table's lock."""
     needs = list(needs)
     with home.ledger.read() as conn:
@@ -67,7 +79,7 @@ def fetch_update(
     if not starts:
         return Update(PRICE_BARS.empty(), wake_at=wake_at)
 
-    feeds = feeds or daily_feeds(home)
+    feeds = daily_feeds(home)
     with ThreadPoolExecutor(home.settings.feeds.parallel_requests) as pool:
         answers = list(pool.map(lambda i: _ask(feeds, instruments[i], starts[i]), starts))
     batch = BarBatch(home, PRICE_BARS, list(starts), min(starts.values()) - OVERLAP)
