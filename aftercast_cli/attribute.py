@@ -1,7 +1,7 @@
 """`attribute`: what a house view's tilts earned."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -50,9 +50,16 @@ def attribute(
     if output is Format.JSON:
         emit_object(report.json)
     elif output is Format.CSV:
-        emit(_parts(report.json), output)
+        # The tilts and the residual add up to the active return.
+        bps = report.json["attribution_summary"]["selection_residual_bps"]
+        residual = {"group": "residual", "realized_contribution_bps": bps}
+        emit([*report.json["tilts"], residual], output)
     elif sys.stdout.isatty():
-        _render(report.markdown)
+        from rich.console import Console
+        from rich.markdown import Markdown
+
+        console = Console()
+        console.print(Markdown(report.markdown, hyperlinks=False), width=min(console.width, 110))
         # Outside the rendering, which would break a long address across lines.
         say(f"\n{report.bundle.as_uri()}")
     else:
@@ -67,17 +74,3 @@ def _explain(unused: "list[Unused]") -> None:
         warn(f"  {run_id}: {reason} ({detail.rstrip('.')})")
     if len(unused) > MOST_LISTED:
         warn(f"  and {len(unused) - MOST_LISTED} more")
-
-
-def _parts(report: dict[str, Any]) -> list[dict[str, Any]]:
-    """Make a row for each tilt and one for the residual, which add up to the active return."""
-    residual = report["attribution_summary"]["selection_residual_bps"]
-    return [*report["tilts"], {"group": "residual", "realized_contribution_bps": residual}]
-
-
-def _render(markdown: str) -> None:
-    from rich.console import Console
-    from rich.markdown import Markdown
-
-    console = Console()
-    console.print(Markdown(markdown, hyperlinks=False), width=min(console.width, 110))

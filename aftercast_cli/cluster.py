@@ -1,22 +1,15 @@
 """`cluster`: a home on more than one machine."""
 
 import shlex
-import sys
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from aftercast.errors import UsageError
-from aftercast_cli.common import (
-    FormatOption,
-    YesOption,
-    command_group,
-    confirm,
-    global_options,
-    open_home,
-)
+from aftercast_cli.common import FormatOption, YesOption, command_group, confirm, open_home
 from aftercast_cli.output import Format, emit, say, warn
 
 if TYPE_CHECKING:
@@ -59,7 +52,7 @@ def move(
 
     storage = _storage(postgres, redis)
     shared = shared_folder and home_path(shared_folder)
-    named = home_path(global_options(ctx).home)
+    named = home_path(ctx.obj.home)
     if moving.has_moved(home):
         files.tidy(named, home.path)
         say(f"This home is on {home.settings.storage.postgres} already. Nothing was copied.")
@@ -85,11 +78,7 @@ def worker(ctx: typer.Context) -> None:
     home = _open(ctx)
     from pipelines.cluster.worker import Worker
 
-    def tell(line: str) -> None:
-        say(line)
-        sys.stdout.flush()
-
-    Worker(home, tell).serve()
+    Worker(home, partial(say, flush=True)).serve()
     warn("Stopped.")
 
 

@@ -25,21 +25,18 @@ YesOption = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 
 @dataclass(frozen=True)
 class GlobalOptions:
+    """The options given before the command. Every command finds them in `ctx.obj`."""
+
     home: Path | None
     now: str | None
     offline: bool
     verbose: bool
 
 
-def global_options(ctx: typer.Context) -> GlobalOptions:
-    options: GlobalOptions = ctx.obj
-    return options
-
-
 def open_home(ctx: typer.Context) -> "Home":
     from aftercast.home import Home
 
-    options = global_options(ctx)
+    options: GlobalOptions = ctx.obj
     home = Home.open(options.home, options.now, options.offline or None)
     ctx.call_on_close(home.close)
     return home

@@ -13,7 +13,6 @@ from aftercast_cli.common import (
     command_group,
     confirm,
     date_option,
-    global_options,
     open_home,
     progress_bar,
 )
@@ -106,7 +105,7 @@ def add(
         if notice := slow_fetch_notice(home):
             warn(notice)
     with progress_bar() as listener:
-        registration = add_hypothesis(home, proposal, listener, global_options(ctx).verbose)
+        registration = add_hypothesis(home, proposal, listener, ctx.obj.verbose)
     tell(*registration.lines())
     if output is not Format.TABLE:
         status(ctx, registration.record.hypothesis_id, output=output)

@@ -31,9 +31,9 @@ class Format(StrEnum):
     CSV = "csv"
 
 
-def say(*lines: str) -> None:
+def say(*lines: str, flush: bool = False) -> None:
     for text in lines:
-        print(_CONTROL.sub("\N{REPLACEMENT CHARACTER}", text))
+        print(_CONTROL.sub("\N{REPLACEMENT CHARACTER}", text), flush=flush)
 
 
 def warn(*lines: str) -> None:

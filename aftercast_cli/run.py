@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from aftercast_cli.common import date_option, global_options, open_home, progress_bar
+from aftercast_cli.common import date_option, open_home, progress_bar
 from aftercast_cli.output import say, warn
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ def run(ctx: typer.Context) -> None:
     home = open_home(ctx)
     say(*import_inbox(home))
     with progress_bar() as listener:
-        report = run_outstanding(home, listener=listener, verbose=global_options(ctx).verbose)
+        report = run_outstanding(home, listener=listener, verbose=ctx.obj.verbose)
     _finish(home, report, idle="Nothing is outstanding.")
 
 
@@ -35,7 +35,7 @@ def backfill(
 
     home = open_home(ctx)
     with progress_bar() as listener:
-        report = run_backfill(home, first, last, listener, global_options(ctx).verbose)
+        report = run_backfill(home, first, last, listener, ctx.obj.verbose)
     _finish(home, report, idle="There are no records to grade in those days.")
 
 

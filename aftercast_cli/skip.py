@@ -1,11 +1,13 @@
 """`skip`: the records of setups that were passed on."""
 
 from datetime import date
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
 
 from aftercast.errors import InputError, UsageError
+from aftercast.intake.options import ReadOptions
 from aftercast.market.series import Basis
 from aftercast.wording import counted
 from aftercast_cli import skip_corrections
@@ -20,8 +22,8 @@ from aftercast_cli.common import (
     open_home,
 )
 from aftercast_cli.output import Format, emit, say
+from aftercast_cli.read_options import DryRunOption, show_counts, show_reading, with_read_options
 from aftercast_cli.scorecard import scorecard
-from aftercast_cli.skip_import import import_skips
 
 app = command_group("Log the setups you passed on.")
 
@@ -88,7 +90,52 @@ def add(
     say(logged_text(*add_skip(open_home(ctx), draft)))
 
 
-app.command("import")(import_skips)
+@app.command("import")
+@with_read_options
+def import_skips(
+    ctx: typer.Context,
+    file: Annotated[
+        Path, typer.Argument(help="CSV, xlsx, JSON or JSON Lines; - for standard input.")
+    ],
+    price: Annotated[
+        Literal["close"] | None,
+        typer.Option(help="Use each day's close, whatever prices the file has."),
+    ] = None,
+    basis: Annotated[
+        Basis,
+        typer.Option(help="`adjusted` if the prices are from today's split-adjusted chart."),
+    ] = "as-traded",
+    dry_run: DryRunOption = False,
+    output: FormatOption = Format.TABLE,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Add the skips in a file. Good rows are kept, and each bad one is named."""
+    from aftercast.skips import importing as skips
+    from aftercast.skips.drafts import PriceBasis
+
+    if price and basis == "adjusted":
+        raise UsageError("--price close uses no price from the file, so --basis does not apply.")
+    price_basis: PriceBasis = "adjusted" if basis == "adjusted" else "quoted"
+    report = skips.import_skips(
+        open_home(ctx), file, reading, "close" if price else price_basis, dry_run
+    )
+    show_reading(report.origin, report.notes, report.rejected)
+    rejected = len(report.rejected)
+    if output is Format.TABLE:
+        line = f"{report.added} added, {report.known} already known, {rejected} rejected"
+        if report.passed_over:
+            line += f", {report.passed_over} passed over as not skips"
+        show_counts("Skips", line, dry_run)
+        if report.import_id:
+            undo = f"aftercast skip void --import {report.import_id}"
+            say(f"`aftercast run` scores those that are due; `{undo}` takes them back.")
+    else:
+        counts = {"added": report.added, "known": report.known, "rejected": rejected}
+        rest = {"passed_over": report.passed_over, "import_id": report.import_id}
+        emit([{"file": report.origin, **counts, **rest}], output)
+    if rejected:
+        raise typer.Exit(1)
 
 
 @app.command("list")

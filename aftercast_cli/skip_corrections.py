@@ -1,6 +1,6 @@
 """`skip rescore`, `skip revisions` and `skip confirm`: settling results that are in doubt."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -66,7 +66,7 @@ def revisions(
     if rescore and len(revised):
         confirm(f"Replace {counted(len(revised), 'final result')}?", yes)
         reasons = dict(zip(revised["skip_id"], "revised: " + revised["detail"], strict=True))
-        _rescore(home, reasons, quiet=output is not Format.TABLE)
+        _rescore(home, reasons, say if output is Format.TABLE else warn)
     elif len(revised):
         warn("`aftercast skip revisions --rescore` replaces them, and keeps the old results.")
 
@@ -100,13 +100,12 @@ def warn_of_new_prices(home: "Home") -> None:
         warn(notice)
 
 
-def _rescore(home: "Home", reasons: dict[str, str], quiet: bool = False) -> None:
+def _rescore(home: "Home", reasons: dict[str, str], tell: Callable[..., None] = say) -> None:
     from pipelines.operations.skips import rescore_skips
 
     with progress_bar() as listener:
         sentences, report = rescore_skips(home, reasons, listener)
     warn(*report.warnings)
     rest = len(sentences) - MOST_SHOWN
-    for line in [*sentences[:MOST_SHOWN], *([f"And {rest:,} more."] if rest > 0 else [])]:
-        (warn if quiet else say)(line)
+    tell(*sentences[:MOST_SHOWN], *([f"And {rest:,} more."] if rest > 0 else []))
     report.raise_failures()

@@ -1,6 +1,7 @@
-"""`status`: what ran, and what waits."""
+"""`status` and `doctor`: what ran, what waits, and what is wrong with the set-up."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
 import typer
@@ -22,6 +23,25 @@ def status(ctx: typer.Context, output: FormatOption = Format.TABLE) -> None:
     else:
         for subject, state in _lines(found):
             say(f"{subject:<12} {state}")
+
+
+def doctor(ctx: typer.Context, output: FormatOption = Format.TABLE) -> None:
+    """Check the settings, the store, each feed and Telegram, and name the fix for each problem."""
+    from pipelines.operations.doctor import examine
+
+    checks = []
+    for check in examine(lambda: open_home(ctx)):
+        checks.append(check)
+        # Line by line, since a feed that is down takes a while to tell.
+        if output is Format.TABLE:
+            state = "PROBLEM" if check.state == "problem" else check.state
+            say(f"{state:<8} {check.check:<10} {check.detail}")
+            if check.fix:
+                say(f"{'':<19} {check.fix}")
+    if output is not Format.TABLE:
+        emit([asdict(check) for check in checks], output)
+    if any(check.state == "problem" for check in checks):
+        raise typer.Exit(1)
 
 
 def _lines(found: dict[str, Any]) -> Iterator[tuple[str, str]]:

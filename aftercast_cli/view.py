@@ -1,4 +1,4 @@
-"""`view`: house views, and the portfolios built under them."""
+"""`view` and `classify`: house views, their portfolios, and the classes that they tilt."""
 
 from datetime import date
 from pathlib import Path
@@ -9,7 +9,7 @@ import typer
 from aftercast.intake.options import ReadOptions
 from aftercast_cli.common import FormatOption, command_group, date_option, open_home
 from aftercast_cli.output import Format, emit, say, warn
-from aftercast_cli.read_options import DryRunOption, show_reading, with_read_options
+from aftercast_cli.read_options import DryRunOption, show_counts, show_reading, with_read_options
 
 app = command_group("House views, and the portfolios built under them.")
 
@@ -102,4 +102,30 @@ def list_(
     emit(rows, output, columns=FIELDS, empty=empty)
     warn(*problems)
     if problems:
+        raise typer.Exit(1)
+
+
+@with_read_options
+def classify(
+    ctx: typer.Context,
+    file: Annotated[
+        Path, typer.Argument(help="A table of symbol, sector, region and themes (separated by |).")
+    ],
+    since: Annotated[
+        date | None,
+        date_option("--since", help="Apply changes to portfolios from this day. Default: today."),
+    ] = None,
+    dry_run: DryRunOption = False,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Give holdings the sectors, regions and themes that a house view tilts."""
+    from aftercast.attribution.loading import classifying
+
+    done = classifying.classify(open_home(ctx), file, since, reading, dry_run)
+    show_reading(file.name, done.notes, done.rejected)
+    line = f"{done.new} added, {done.changed} changed, {done.unchanged} already known"
+    show_counts("Classes", f"{line}, {len(done.rejected)} rejected", dry_run)
+    warn(*done.warnings)
+    if done.rejected:
         raise typer.Exit(1)

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import dagster as dg
 
@@ -14,15 +14,13 @@ from pipelines.build import build_defs
 from pipelines.instance import explaining_history, open_instance
 from pipelines.jobs import JOB_NAMES
 from pipelines.partitions import range_tags
-
-if TYPE_CHECKING:
-    from pipelines.run_report import Listener, RunReport
+from pipelines.run_report import Listener, RunReport
 
 
 class _StepWatcher(logging.Handler):
     """Stands in for Dagster's console log, and passes on only that a step has begun."""
 
-    def __init__(self, listener: "Listener | None", total: int) -> None:
+    def __init__(self, listener: Listener | None, total: int) -> None:
         super().__init__()
         self._listener, self._total, self._finished = listener, total, count()
 
@@ -36,7 +34,7 @@ def _is_handed_over(event: dg.DagsterEvent) -> bool:
     return bool(event.step_key and event.is_engine_event and event.engine_event_data.marker_start)
 
 
-def execute(home: Home, report: "RunReport", listener: "Listener | None", verbose: bool) -> None:
+def execute(home: Home, report: RunReport, listener: Listener | None, verbose: bool) -> None:
     """Run the report's plans, and add to it what they said."""
     logger = logging.Logger("aftercast.steps")
     logger.addHandler(_StepWatcher(listener, sum(len(plan.assets) for plan in report.plans)))
@@ -61,7 +59,7 @@ def execute(home: Home, report: "RunReport", listener: "Listener | None", verbos
             _read_events(result.run_id, result.all_events, report)
 
 
-def _read_events(run_id: str, events: Sequence[dg.DagsterEvent], report: "RunReport") -> None:
+def _read_events(run_id: str, events: Sequence[dg.DagsterEvent], report: RunReport) -> None:
     for event in events:
         if event.is_step_materialization:
             metadata = event.step_materialization_data.materialization.metadata

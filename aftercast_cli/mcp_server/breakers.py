@@ -1,7 +1,6 @@
 """Tools for thesis breakers."""
 
 import datetime as dt
-from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Annotated, Literal
 
@@ -47,9 +46,6 @@ class BreakerFields(BaseModel):
     note: str | None = None
     type: Literal["auto", "manual"] | None = None
     review_cadence_days: int | None = Field(None, description="Manual breakers only.")
-
-    def checked(self, home: Home, existing: Mapping[str, Breaker]) -> Breaker:
-        return draft_breaker(home, existing, **self.model_dump())
 
 
 class Proposed(BaseModel):
@@ -125,7 +121,7 @@ def replay_breaker(
     """How often an automatic breaker would have fired on past prices, and what followed."""
     from pipelines.operations import breakers
 
-    checked = breaker.checked(home, {})
+    checked = draft_breaker(home, {}, **breaker.model_dump())
     replay = breakers.replay_breaker(home, ticker, checked)
     figures = {name: value for name, value in asdict(replay).items() if name != "breaker"}
     firings = figures.pop("firings")
@@ -155,7 +151,8 @@ def prepare_breakers(
     existing = existing_breakers(home, symbol)
     save: list[Breaker] = []
     for fields in breakers:
-        save.append(fields.checked(home, existing | {other.id: other for other in save}))
+        others = existing | {other.id: other for other in save}
+        save.append(draft_breaker(home, others, **fields.model_dump()))
     approval_id, summary = approvals.prepare(home, Changeset(symbol, save, remove, since=since))
     return PreparedBreakers(
         summary=summary,

@@ -55,14 +55,8 @@ def cut(**lists: Sequence[Any]) -> dict[str, Any]:
 
 
 def explained(explanation: Explanation, offset: int, limit: int) -> Explained:
-    return Explained(
-        title=explanation.title,
-        decision=explanation.decision,
-        steps=list(explanation.steps),
-        adjustments=list(explanation.adjustments),
-        record=plain(explanation.record),
-        bars=page(explanation.bars, offset, limit),
-    )
+    shown = {"record": plain(explanation.record), "bars": page(explanation.bars, offset, limit)}
+    return Explained.model_validate(vars(explanation) | shown)
 
 
 def _page(rows: list[Row], offset: int, total: int) -> Page:
