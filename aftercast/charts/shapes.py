@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aftercast.arrays import Floats, Ints
+from aftercast.arrays import Floats
 from aftercast.charts.axes import Axis
 
 MOST_POINTS = 370
@@ -44,7 +44,8 @@ class Chart:
 
     def path(self, layer: Layer) -> str:
         """Write the layer as SVG path data, in a box of 100 by 100."""
-        shown = _thinned(len(layer.x))
+        # At most `MOST_POINTS` evenly spread rows, the first and the last among them.
+        shown = np.linspace(0, len(layer.x) - 1, min(len(layer.x), MOST_POINTS)).round().astype(int)
         x, y = self.x.percent(layer.x[shown]), 100 - self.y.percent(layer.y[shown])
         known = np.flatnonzero(~np.isnan(y))
         parts = []
@@ -77,11 +78,6 @@ class Bars:
 def level(style: str, axis: Axis, y: float) -> Layer:
     """Make a flat line across the whole of a time axis."""
     return Layer(style, np.array([axis.low, axis.high]), np.array([y, y]))
-
-
-def _thinned(count: int) -> Ints:
-    """Choose at most `MOST_POINTS` evenly spread rows, the first and the last among them."""
-    return np.linspace(0, count - 1, min(count, MOST_POINTS)).round().astype(np.int64)
 
 
 def _points(x: Floats, y: Floats) -> str:

@@ -11,7 +11,7 @@ from aftercast.errors import InputError
 from aftercast.explanation import Explanation
 from aftercast.home import Home
 from aftercast.hypotheses import results
-from aftercast.hypotheses.records import Hypothesis, get_hypothesis
+from aftercast.hypotheses.records import get_hypothesis
 from aftercast.hypotheses.rules import is_beyond
 from aftercast.hypotheses.theory import (
     Move,
@@ -66,7 +66,15 @@ def explain_event(home: Home, hypothesis_id: int, when: date | None = None) -> E
     steps += _phase_steps(home, hypothesis_id, event["phase"])
     return Explanation(
         title=f"Hypothesis {hypothesis_id}, triggered at {format_time(at)}",
-        record=_record(record, event["phase"]),
+        record={
+            "hypothesis_id": record.hypothesis_id,
+            "text": record.text,
+            "trigger": describe_trigger(record.theory),
+            "outcome": describe_outcome(record.theory),
+            "phase": event["phase"],
+            "registered_at": record.registered_at,
+            "replayed": record.replayed,
+        },
         bars=bars,
         adjustments=(),
         steps=steps,
@@ -85,18 +93,6 @@ def _find(events: pd.DataFrame, hypothesis_id: int, when: date | None) -> dict[A
             f"`aftercast hypothesis events {hypothesis_id}` lists its events."
         )
     return events.to_dict("records")[-1]
-
-
-def _record(record: Hypothesis, phase: str) -> dict[str, Any]:
-    return {
-        "hypothesis_id": record.hypothesis_id,
-        "text": record.text,
-        "trigger": describe_trigger(record.theory),
-        "outcome": describe_outcome(record.theory),
-        "phase": phase,
-        "registered_at": record.registered_at,
-        "replayed": record.replayed,
-    }
 
 
 def _price_at(track: Track, moment: datetime) -> Bar:

@@ -92,10 +92,18 @@ def read_sentence(text: str, kind_of: Callable[[str], SymbolKind] = usual_kind) 
     if not words:
         raise InputError(f"The hypothesis is empty. For example: {EXAMPLE}")
     try:
-        return _read(text, words, kind_of)
+        form = _parse(text, words)
+        trigger, outcome = (
+            _Clause(text, tree, words, kind_of) for tree in form.children if isinstance(tree, Tree)
+        )
+        if form.data == "backward":
+            trigger, outcome = outcome, trigger
+        cause = trigger.as_trigger()
+        theory = Theory(cause, outcome.as_outcome(cause.symbol), bool(outcome.find("ANY_POINT")))
     except Refusal as refusal:
         # Rewording a sentence about a stock would be wasted, so that is said first.
         raise _stock_refusal(text, words, kind_of) or refusal from None
+    return ParsedSentence(text, theory, tuple(dict.fromkeys(trigger.notes + outcome.notes)))
 
 
 def _stock_refusal(
@@ -131,18 +139,6 @@ def _not_a_coin(symbol: str, kind: SymbolKind) -> str:
     if kind == "unknown":
         return f"it is not a known coin; {ONLY_COINS}. If it is a coin, write it as a pair: {pair}"
     return f"{ONLY_COINS}. Only if you mean an unrelated coin of that name, write {pair}"
-
-
-def _read(text: str, words: list[Word], kind_of: Callable[[str], SymbolKind]) -> ParsedSentence:
-    form = _parse(text, words)
-    trigger, outcome = (
-        _Clause(text, tree, words, kind_of) for tree in form.children if isinstance(tree, Tree)
-    )
-    if form.data == "backward":
-        trigger, outcome = outcome, trigger
-    cause = trigger.as_trigger()
-    theory = Theory(cause, outcome.as_outcome(cause.symbol), bool(outcome.find("ANY_POINT")))
-    return ParsedSentence(text, theory, tuple(dict.fromkeys(trigger.notes + outcome.notes)))
 
 
 def _parse(text: str, words: list[Word]) -> Tree[Token]:

@@ -48,6 +48,7 @@ def status_at(log: Log, as_of: int, settings: HypothesisSettings) -> PhaseStatus
     sample, one_way = counts.sample, counts.sample.one_way
     hits, trials, base_rate = _only(sample.outcome)
     judged = verdict.judge(sample, settings).item()
+    needed = verdict.more_events_needed(sample, settings) if judged == INCONCLUSIVE else None
     low, high = wilson_interval(hits, trials)
     in_favour, one_way_events, usual_share = _only(one_way) if one_way else (None, None, math.nan)
     (mean, median), (usual_mean, usual_median) = map(_mean_and_median, horizon_moves(log, as_of))
@@ -63,9 +64,7 @@ def status_at(log: Log, as_of: int, settings: HypothesisSettings) -> PhaseStatus
         hit_rate_low=float(low),
         hit_rate_high=float(high),
         verdict=judged,
-        more_needed=verdict.more_events_needed(sample, settings)
-        if judged == INCONCLUSIVE
-        else None,
+        more_needed=needed,
         one_way=one_way_events,
         one_way_confirmed=in_favour,
         one_way_base_rate=usual_share,

@@ -98,11 +98,9 @@ def status_report(
     states = [record.state for record in load_hypotheses(home, include_void=True)]
     if rows:
         return messages.status_text(rows, states.count("void"))
-    if archived := states.count("archived"):
-        return (
-            f"{messages.NO_HYPOTHESES}\n{archived} archived: `aftercast hypothesis status --all`."
-        )
-    return messages.NO_HYPOTHESES
+    archived = states.count("archived")
+    hint = f"\n{archived} archived: `aftercast hypothesis status --all`." if archived else ""
+    return messages.NO_HYPOTHESES + hint
 
 
 def verdicts(home: Home) -> pd.DataFrame:

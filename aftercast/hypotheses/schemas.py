@@ -7,6 +7,10 @@ def _count(name: str, description: str) -> Column:
     return Column(name, "integer", description, minimum=0)
 
 
+def _figure(name: str, description: str, minimum: float | None = None) -> Column:
+    return Column(name, "number", description, nullable=True, minimum=minimum)
+
+
 def _rate(name: str, description: str) -> Column:
     return Column(name, "number", f"{description} From 0 to 1.", True, minimum=0, maximum=1)
 
@@ -30,11 +34,9 @@ EVENTS = Table(
             "`void` if there is no price at the horizon, although there are later ones.",
             choices=("pending", "confirmed", "refuted", "void"),
         ),
-        Column(
+        _figure(
             "outcome_move_pct",
-            "number",
             'The move tested: to the horizon, or for "at any point" the furthest on the way.',
-            nullable=True,
         ),
         Column("settles_at", "time", "The horizon."),
         Column("independent", "flag", "Whether the verdict counts it."),
@@ -83,29 +85,23 @@ EVIDENCE_COLUMNS = (
     ),
     Column("one_way_confirmed", "integer", "Those at which it was the outcome.", True, minimum=0),
     _rate("one_way_base_rate", "That share at all check times, trigger or not."),
-    Column(
+    _figure(
         "design_effect",
-        "number",
         "For the outcome `moves`: how many events weigh as one, since they come in spells.",
-        nullable=True,
         minimum=1,
     ),
-    Column(
+    _figure(
         "e_value",
-        "number",
         "The likelihood ratio for an edge. With a mirror, the smaller of the two.",
-        nullable=True,
         minimum=0,
     ),
-    Column(
+    _figure(
         "mean_move_pct",
-        "number",
         "The mean move to the horizon after independent events. For `moves`, its size either way.",
-        nullable=True,
     ),
-    Column("median_move_pct", "number", "Their median.", nullable=True),
-    Column("usual_mean_move_pct", "number", "The same mean after all check times.", nullable=True),
-    Column("usual_median_move_pct", "number", "Their median.", nullable=True),
+    _figure("median_move_pct", "Their median."),
+    _figure("usual_mean_move_pct", "The same mean after all check times."),
+    _figure("usual_median_move_pct", "Their median."),
 )
 
 VERDICTS = Table(

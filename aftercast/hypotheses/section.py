@@ -1,9 +1,7 @@
 """The report page's section on hypotheses: each one under test, with its running hit rate."""
 
-from dataclasses import dataclass
 from typing import Any
 
-from aftercast.charts.shapes import Chart
 from aftercast.home import Home
 from aftercast.hypotheses import results
 from aftercast.hypotheses.charts import CHARTED_COLUMNS, running_hit_rate
@@ -11,13 +9,6 @@ from aftercast.hypotheses.messages import REPLAYED, others_tried_text
 from aftercast.hypotheses.records import BACKTEST, LIVE, earliest_start
 from aftercast.hypotheses.verdict import INCONCLUSIVE
 from aftercast.section import MOST_LISTED, Content, Level, Notice, capped
-
-
-@dataclass(frozen=True)
-class Tested:
-    live: Any
-    backtest: Any
-    chart: Chart | None = None
 
 
 def gather(home: Home) -> Content:
@@ -33,12 +24,12 @@ def gather(home: Home) -> Content:
     events = results.events(home)[["hypothesis_id", *CHARTED_COLUMNS]]
     logs = events.groupby("hypothesis_id").indices
 
-    def tested(live: Any) -> Tested:
-        number, backtest = live.hypothesis_id, rows[live.hypothesis_id, BACKTEST]
-        if not live.independent + backtest.independent or number not in logs:
-            return Tested(live, backtest)
-        own = status.loc[status["hypothesis_id"] == number, ["phase", "base_rate"]]
-        return Tested(live, backtest, running_hit_rate(events.iloc[logs[number]], own))
+    def tested(live: Any) -> dict[str, Any]:
+        number, backtest, chart = live.hypothesis_id, rows[live.hypothesis_id, BACKTEST], None
+        if live.independent + backtest.independent and number in logs:
+            own = status.loc[status["hypothesis_id"] == number, ["phase", "base_rate"]]
+            chart = running_hit_rate(events.iloc[logs[number]], own)
+        return {"live": live, "backtest": backtest, "chart": chart}
 
     values = {
         "drawn": [tested(live) for live in lives[:most]],

@@ -88,11 +88,7 @@ def _non_data_kind(row: list[object], names: list[str], first: bool, last: bool)
         key(name) for name in names if name
     ]:
         return "a repeated header"
-    if (
-        first
-        and (len(texts) > 1 or not texts[0].isalpha())
-        and all(_UNIT.fullmatch(text) for text in texts)
-    ):
+    if first and (len(texts) > 1 or not texts[0].isalpha()) and all(map(_UNIT.fullmatch, texts)):
         return "units"
     is_comment = texts[0].startswith("# ")
     if is_comment or (last and len(names) > 1 and _PROSE.match(texts[0])):

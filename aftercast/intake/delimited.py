@@ -78,8 +78,7 @@ def _split(lines: list[str], separator: str, grid: Grid) -> None:
 
 
 def _salvage(line: str, number: int, separator: str, grid: Grid) -> None:
-    place = f"{grid.origin}, line {number},"
-    limits.check_field(place, len(line))
+    limits.check_field(f"{grid.origin}, line {number},", len(line))
     if line.count('"') % 2:
         grid.broken[number] = "a quote is opened and not closed"
     else:

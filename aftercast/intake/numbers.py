@@ -143,7 +143,8 @@ class NumberColumn:
         if len(self.proofs) == 2:
             (mark, most), (_, fewest) = self.proofs.most_common()
             if self.ambiguous or most == fewest:
-                point, comma = (self._example(each) for each in ".,")
+                first = {read.proves: text for text, read in reversed(self.texts.items())}
+                point, comma = first["."], first[","]
                 raise Undecided(
                     comma, f"has a decimal comma, but {quote(point)} has a point. {_FLAGS}"
                 )
@@ -162,9 +163,6 @@ class NumberColumn:
             f"could be {read.point:.10g} or {read.comma:.10g}, and nothing in the file says "
             f"which. {_FLAGS}",
         )
-
-    def _example(self, mark: str) -> str:
-        return next(text for text, read in self.texts.items() if read.proves == mark)
 
     def values(self, mark: DecimalMark) -> list[object]:
         known = {text: self._from_text(text, mark) for text in self.texts}

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
@@ -66,8 +67,6 @@ def _header(names: list[str]) -> list[list[str]]:
 
 def _levels(name: str) -> list[str]:
     if name.startswith("('") and len(name) < 200:
-        try:
+        with suppress(ValueError, SyntaxError, TypeError):
             return [str(level) for level in ast.literal_eval(name)]
-        except (ValueError, SyntaxError, TypeError):
-            pass
     return [name]

@@ -190,9 +190,8 @@ def _convert(
                 table.columns[name] = column.values(mark)
                 table.currencies[name] = column.currencies
                 doubtful = continental or any("," in text for text in column.ambiguous)
-                notes += (
-                    [MARK_NAMES[mark]] if mark == "," or (doubtful and column.ambiguous) else []
-                )
+                if mark == "," or (doubtful and column.ambiguous):
+                    notes.append(MARK_NAMES[mark])
             elif field.kind == "text":
                 table.columns[name] = [as_text(cell) for cell in cells[name]]
         except Undecided as doubt:

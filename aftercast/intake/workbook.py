@@ -28,18 +28,16 @@ def read_workbook(content: InputFile, score: Scorer, sheet: str | None) -> Grid:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
-        _measure(content)
-        from_1904 = _counts_from_1904(content)
+        with zipfile.ZipFile(io.BytesIO(content.data)) as archive:
+            _measure(content.name, archive)
+            # The reader applies the workbook's date system only to cells shown as dates.
+            books = [name for name in archive.namelist() if name.lower().endswith("workbook.xml")]
+            from_1904 = any(_FROM_1904.search(archive.read(name)) for name in books)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content.data))
-        names = [
-            each.name
-            for each in book.sheets_metadata
-            if (
-                each.name.casefold() == sheet.casefold()
-                if sheet
-                else each.visible == SheetVisibleEnum.Visible
-            )
-        ]
+        if sheet:
+            names = [name for name in book.sheet_names if name.casefold() == sheet.casefold()]
+        else:
+            names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         sheets = {
             name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names
         }
@@ -63,24 +61,15 @@ def read_workbook(content: InputFile, score: Scorer, sheet: str | None) -> Grid:
     return Grid(content.name, list(sheets[best]), numbers, "row", notes, from_1904=from_1904)
 
 
-def _counts_from_1904(content: InputFile) -> bool:
-    """Read the workbook's date system, which the reader applies only to cells shown as dates."""
-    with zipfile.ZipFile(io.BytesIO(content.data)) as archive:
-        books = [name for name in archive.namelist() if name.lower().endswith("workbook.xml")]
-        return any(_FROM_1904.search(archive.read(name)) for name in books)
-
-
-def _measure(content: InputFile) -> None:
-    name = content.name
-    with zipfile.ZipFile(io.BytesIO(content.data)) as archive:
-        parts = archive.infolist()
-        limits.check_bytes(name, sum(part.file_size for part in parts), when="once unpacked")
-        if not any(part.filename.lower().endswith("workbook.xml") for part in parts):
-            raise InputError(
-                f"{name} is an archive, not an xlsx workbook. Unpack it, or save it as xlsx or CSV."
-            )
-        # Read with a size, so that a part which understates its own fails its checksum there.
-        xml = {part.filename: archive.open(part).read(part.file_size + 1) for part in parts}
+def _measure(name: str, archive: zipfile.ZipFile) -> None:
+    parts = archive.infolist()
+    limits.check_bytes(name, sum(part.file_size for part in parts), when="once unpacked")
+    if not any(part.filename.lower().endswith("workbook.xml") for part in parts):
+        raise InputError(
+            f"{name} is an archive, not an xlsx workbook. Unpack it, or save it as xlsx or CSV."
+        )
+    # Read with a size, so that a part which understates its own fails its checksum there.
+    xml = {part.filename: archive.open(part).read(part.file_size + 1) for part in parts}
     shared = b"".join(data for path, data in xml.items() if "sharedstrings" in path.lower())
     for claimed in _CLAIMED_STRINGS.findall(shared[:2000]):
         limits.check(name, int(claimed[:18]), limits.CELLS, "cells")

@@ -112,8 +112,11 @@ def _check_values(document: object, origin: str) -> None:
         below: list[object] = []
         for value in level:
             if isinstance(value, str):
-                if len(value) > limits.FIELD_CHARACTERS or not value.isascii():
-                    _check_text(value, origin)
+                if len(value) > limits.FIELD_CHARACTERS:
+                    limits.check_field(origin, len(value))
+                if not value.isascii() and _SURROGATE.search(value):
+                    shown = quote(value)
+                    raise InputError(f"{origin} holds half of an escaped character in {shown}.")
             elif isinstance(value, dict):
                 below += value
                 below += value.values()
@@ -123,9 +126,3 @@ def _check_values(document: object, origin: str) -> None:
             return
         level = below
     raise limits.too_deep(origin)
-
-
-def _check_text(text: str, origin: str) -> None:
-    limits.check_field(origin, len(text))
-    if _SURROGATE.search(text):
-        raise InputError(f"{origin} holds half of an escaped character in {quote(text)}.")

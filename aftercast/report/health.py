@@ -1,7 +1,7 @@
 """Whether the figures are up to date, and what their sources last said."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 from itertools import pairwise
 
 import sqlalchemy as sa
@@ -41,7 +41,7 @@ class AssetHealth:
 def gather(home: Home) -> Content:
     with home.ledger.read() as conn:
         failed = {row.asset: row.cause for row in conn.execute(failures.select())}
-        feeds = conn.execute(feed_health.select().order_by(feed_health.c.feed)).all()
+        feeds = [] if home.offline else conn.execute(feed_health.select().order_by("feed")).all()
         priced = conn.scalar(sa.select(sa.func.count(coverage.c.first))) or 0
         unpriced = _unpriced(conn)
         alerts, undelivered = dispatch.count_by_state(conn), dispatch.latest_problem(conn)
@@ -60,11 +60,11 @@ def gather(home: Home) -> Content:
         if asset.state == "failed"
     ]
     notices = capped(notices, "more assets failed")
-    notices += [
-        Notice(Level.FAULT, f"The feed {feed.feed} is down", _outage(feed.down_since, feed.problem))
-        for feed in feeds
-        if feed.down_since and not home.offline
-    ]
+    for feed in feeds:
+        if feed.down_since:
+            since = readable_time(feed.down_since)
+            detail = f"Since {since}. Results that need it are waiting. {feed.problem}"
+            notices.append(Notice(Level.FAULT, f"The feed {feed.feed} is down", detail))
     if any(asset.state == BEHIND for asset in assets):
         detail = "There are days, records or prices that no run has seen. Run `aftercast run`."
         notices.append(Notice(Level.FAULT, f"Some results are {BEHIND}", detail))
@@ -75,7 +75,7 @@ def gather(home: Home) -> Content:
         notices.append(Notice(Level.CHECK, headline, undelivered))
     values = {
         "assets": assets,
-        "feeds": [] if home.offline else feeds,
+        "feeds": feeds,
         "offline": home.offline,
         "priced": priced,
         "unpriced": unpriced[:MOST_LISTED],
@@ -115,7 +115,3 @@ def _unpriced(conn: sa.Connection) -> list[str]:
     )
     query = query.where(coverage.c.state.in_(["unknown", "down"])).order_by(symbols.c.symbol)
     return list(conn.scalars(query))
-
-
-def _outage(since: datetime, problem: str) -> str:
-    return f"Since {readable_time(since)}. Results that need it are waiting. {problem}"

@@ -50,10 +50,6 @@ class AddedSkips:
     import_id: int | None = None
 
 
-def skip_name(ticker: str, day: date, cluster_name: str | None) -> str:
-    return f"SkippedSetup {day} {cluster_name}" if cluster_name else f"SkippedSetup {ticker} {day}"
-
-
 def add_skip(home: Home, draft: SkipDraft) -> tuple[dict[str, Any], bool]:
     """Add a skip, and return its record and whether it is new. Raise `InputError` if refused."""
     totals = add_skips(home, [draft])
@@ -100,7 +96,9 @@ def list_skips(
     for row in rows:
         record = {str(name): value for name, value in row.items() if name != "instrument_id"}
         other = json.loads(record.pop("other_fields") or "{}")
-        record["name"] = skip_name(row["ticker"], row["date"], row["cluster_name"])
+        day, cluster = row["date"], row["cluster_name"]
+        label = f"{day} {cluster}" if cluster else f"{row['ticker']} {day}"
+        record["name"] = f"SkippedSetup {label}"
         records.append(record | {f"own_{n}" if n in record else n: other[n] for n in other})
     return records
 

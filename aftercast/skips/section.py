@@ -1,15 +1,16 @@
 """The report page's section on skips: the scorecard, and the biggest misses and dodges."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from aftercast.charts.axes import Axis, number_axis
-from aftercast.charts.shapes import Chart
+from aftercast.charts.axes import Axis, day_numbers, number_axis
+from aftercast.charts.shapes import Chart, Layer, level
 from aftercast.home import Home
+from aftercast.market.book import PriceBook
 from aftercast.section import Content, Level, Notice, capped
-from aftercast.skips.charts import price_path
 from aftercast.skips.kept_bars import read_kept
 from aftercast.skips.results import NOT_RUN, counterfactuals
 from aftercast.skips.revisions import read_known
@@ -25,23 +26,6 @@ from aftercast.wording import counted, shortened
 
 MOST_ROWS = 30
 BIGGEST = 4
-
-
-@dataclass(frozen=True)
-class DrawnScorecard:
-    by: str
-    rows: list[Any]
-    # The rows that are not drawn, added up.
-    rest_count: int
-    rest: Any
-    axis: Axis
-
-
-@dataclass(frozen=True)
-class Example:
-    result: Any
-    trade_move_pct: float
-    chart: Chart
 
 
 def gather(home: Home) -> Content:
@@ -75,8 +59,8 @@ def gather(home: Home) -> Content:
         "unscored": {n: count for n in UNSCORED if (count := (unscored["status"] == n).sum())},
         "doubtful": len(unconfirmed),
         "cards": cards,
-        "misses": [example for example in examples if example.trade_move_pct > 0],
-        "dodges": [example for example in examples if example.trade_move_pct < 0],
+        "misses": [example for example in examples if example["trade_move_pct"] > 0],
+        "dodges": [example for example in examples if example["trade_move_pct"] < 0],
         "problems": list(problems.head(MOST_ROWS).itertuples()),
         "problem_count": len(problems),
         "words": words,
@@ -84,7 +68,7 @@ def gather(home: Home) -> Content:
     }
     costly = [
         Notice(Level.ALARM, f"Skipping for “{shortened(row.group)}” is {COSTING}", row.why)
-        for row in cards[0].rows
+        for row in cards[0]["rows"]
         if row.verdict == COSTING
     ]
     notices = capped(costly, "more reasons are costing you")
@@ -101,22 +85,23 @@ def gather(home: Home) -> Content:
     return Content(values, notices)
 
 
-def _scorecard(card: pd.DataFrame, by: Grouping) -> DrawnScorecard:
+def _scorecard(card: pd.DataFrame, by: Grouping) -> dict[str, Any]:
     shown, rest = card.iloc[:MOST_ROWS], card.iloc[MOST_ROWS:]
     # A row of a few skips has a huge interval, which would squash all the others.
     ends = shown[["excess_low_pct", "excess_high_pct"]].to_numpy().ravel()
     reach = max(3 * shown["mean_excess_pct"].abs().fillna(0).max(), 15)
     span = [0, *shown["mean_excess_pct"], *ends.clip(-reach, reach)]
-    return DrawnScorecard(
-        by,
-        list(shown.itertuples()),
-        len(rest),
-        rest[["scored", *LEFT_OUT]].sum(),
-        number_axis(span, "%", signed=True),
-    )
+    return {
+        "by": by,
+        "rows": list(shown.itertuples()),
+        # The rows that are not drawn, added up.
+        "rest": rest[["scored", *LEFT_OUT]].sum(),
+        "rest_count": len(rest),
+        "axis": number_axis(span, "%", signed=True),
+    }
 
 
-def _examples(home: Home, skip_ids: list[str]) -> list[Example]:
+def _examples(home: Home, skip_ids: list[str]) -> list[dict[str, Any]]:
     """Chart these results from the bars that they kept, so that each path ends at its figure."""
     if not skip_ids:
         return []
@@ -126,7 +111,30 @@ def _examples(home: Home, skip_ids: list[str]) -> list[Example]:
             return []
         kept, book = read_kept(conn, final)
     examples = [
-        Example(result, move, price_path(result, book))
+        {"result": result, "trade_move_pct": move, "chart": _price_path(result, book)}
         for result, move in zip(kept.itertuples(), trade_side(kept), strict=True)
     ]
-    return sorted(examples, key=lambda example: -abs(example.trade_move_pct))
+    return sorted(examples, key=lambda example: -abs(example["trade_move_pct"]))
+
+
+def _price_path(result: Any, book: PriceBook) -> Chart:
+    """Chart a final result's closes from the price at the skip on, in the skip date's shares."""
+    own = [result.instrument_id]
+    first, last = book.last_row(own * 2, [result.date, result.expiry])
+    # A stock that was listed after the skip has no bar up to it.
+    rows = np.arange(first + 1 if first >= 0 else np.searchsorted(book.ids, own)[0], last + 1)
+    closes = book.adjusted("close", rows) / book.factor_at(own, [result.date])
+    prices = np.append(result.start_price, closes)
+    days = np.append(day_numbers([result.date]), day_numbers(book.days[rows]))
+    x = Axis(days[0], days[-1])
+    style = "orange" if result.outcome_class in MISSED else "blue"
+    return Chart(
+        f"From {prices[0]:.6g} to {prices[-1]:.6g}.",
+        x,
+        replace(number_axis(prices), ticks=()),
+        [
+            Layer(style, days, prices, floor=np.full(len(days), prices[0])),
+            level("baseline", x, prices[0]),
+            Layer(style, days, prices, dot=True),
+        ],
+    )

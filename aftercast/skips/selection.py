@@ -7,14 +7,17 @@ from typing import Any
 import pandas as pd
 import sqlalchemy as sa
 
+from aftercast.clock import naive
 from aftercast.engine.stages import Work
 from aftercast.home import Home
 from aftercast.market.calendars import as_days
 from aftercast.market.coverage import Need
 from aftercast.market.instruments import Directory, describe
-from aftercast.skips.records import IS_FINAL, IS_LIVE, TOPIC
-from aftercast.store.frames import read_frame
+from aftercast.skips.records import IS_CONFIRMED, IS_FINAL, IS_LIVE, TOPIC
+from aftercast.skips.schemas import DUE_SKIPS
+from aftercast.store.frames import is_among, read_frame
 from aftercast.store.schema import Scope
+from aftercast.store.tables.market import coverage, symbols
 from aftercast.store.tables.skips import (
     skip_confirmations,
     skip_results,
@@ -81,6 +84,32 @@ def with_due_at(conn: sa.Connection, records: pd.DataFrame) -> pd.DataFrame:
     """Add `due_at`, the time from which each skip can be scored."""
     ids, expiry = records["instrument_id"].to_numpy(), as_days(records["expiry"])
     return records.assign(due_at=due_times(describe(conn), ids, expiry))
+
+
+def read_to_grade(home: Home, conn: sa.Connection, work: Work) -> pd.DataFrame:
+    """Read the unscored skips that `due_skips` lists, and the open ones, to check their prices."""
+    unscored = with_due_at(conn, read_unscored(conn, work))
+    is_open = unscored["due_at"] > naive(work.now)
+    due = unscored[~is_open]
+    if due.empty:
+        return unscored
+    first, last = due["expiry"].min().date(), due["expiry"].max().date()
+    listed = home.warehouse.read(DUE_SKIPS, first, last, columns=["skip_id"], conn=conn)
+    return unscored[is_open | is_among(unscored["skip_id"], listed["skip_id"])]
+
+
+def may_get_excess(work: Work) -> list[Condition]:
+    priced = sa.select(symbols.c.symbol).join_from(
+        symbols, coverage, symbols.c.instrument_id == coverage.c.instrument_id
+    )
+    priced = priced.where(coverage.c.first.is_not(None), coverage.c.state != "unknown")
+    conditions = [LACKS_EXCESS, skip_results.c.benchmark.in_(priced)]
+    return conditions if work.current else [*conditions, in_partitions(work)]
+
+
+def newly_confirmed(work: Work) -> list[Condition]:
+    since = work.since(TOPIC)
+    return [IS_CONFIRMED, skips.c.expiry >= since] if since else [sa.false()]
 
 
 def voided_rows(conn: sa.Connection, work: Work) -> list[Scope]:

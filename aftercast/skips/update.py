@@ -1,5 +1,6 @@
 """The stages `due_skips` and `counterfactuals`."""
 
+import pandas as pd
 import sqlalchemy as sa
 
 from aftercast.clock import as_utc, naive
@@ -8,8 +9,7 @@ from aftercast.home import Home
 from aftercast.skips import alerts, messages, selection, writing
 from aftercast.skips.grading import grade_in_parts
 from aftercast.skips.kept_bars import keep_bars
-from aftercast.skips.revisions import check_revisions
-from aftercast.skips.worklist import select_work
+from aftercast.skips.revisions import check_revisions, read_affected
 from aftercast.windows.grading import with_excess
 from aftercast.wording import counted
 
@@ -27,7 +27,15 @@ def update_due_skips(home: Home, work: Work) -> Update:
 
 def update_counterfactuals(home: Home, work: Work) -> Update:
     """Select skips, grade them, keep the bars that they used, raise alerts, and write it all."""
-    unscored, recheck, final, lacking, confirmed, voided = select_work(home, work)
+    with home.ledger.read() as conn:  # One snapshot for all that the run works on.
+        unscored = selection.read_to_grade(home, conn, work)
+        recheck = final = selection.read_final(conn, selection.in_partitions(work))
+        lacking = selection.read_final(conn, *selection.may_get_excess(work))
+        confirmed = selection.read_final(conn, *selection.newly_confirmed(work))
+        if not work.everything:
+            recheck = pd.concat([read_affected(conn, work.changes), confirmed])
+            recheck = recheck.drop_duplicates("id", ignore_index=True)
+        voided = selection.voided_rows(conn, work)
 
     revised = check_revisions(home, recheck, work.now)
     filled = with_excess(home, lacking, work.now).dropna(subset="excess_move_pct")

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 from aftercast.evidence.looks import Looks
-from aftercast.evidence.mixture import mixture_bound
-from aftercast.evidence.portfolio import DailyGains, sum_of_squares, tuning
+from aftercast.evidence.portfolio import DailyGains, mixture_bound, sum_of_squares, tuning
 
 
 @pytest.mark.parametrize(("squares", "rho", "alpha"), [(0, 4, 0.05), (30, 10, 0.0125)])

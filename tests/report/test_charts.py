@@ -49,7 +49,7 @@ def test_a_long_line_is_thinned_but_keeps_its_ends():
 
 
 def test_a_price_path_is_in_the_skip_dates_shares(journal):
-    split = skips.gather(journal.open()).values["misses"][0].chart.layers[-1]
+    split = skips.gather(journal.open()).values["misses"][0]["chart"].layers[-1]
     assert sorted(set(split.y)) == [100, 110, 130]
     assert split.x[-1] - split.x[0] == 30
 
