@@ -23,10 +23,12 @@ from aftercast_cli import (
     explain,
     hypothesis,
     integrity,
+    mcp,
     prices,
     report,
     run,
     skip,
+    sql,
     status,
     thesis,
     up,
@@ -109,11 +111,11 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     view.classify,
     attribute.attribute,
     report.report,
-    report.sql,
+    sql.sql,
     integrity.verify,
     integrity.backup,
     integrity.restore,
-    up.mcp,
+    mcp.mcp,
 )
 for command in _COMMANDS:
     app.command()(command)

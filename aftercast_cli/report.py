@@ -1,13 +1,13 @@
-"""`report` and `sql`: every grader's results, as one page or by a read-only query."""
+"""`report`: the results as one page."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from aftercast.errors import AftercastError, InputError
-from aftercast_cli.common import FormatOption, open_home
-from aftercast_cli.output import Format, emit, say
+from aftercast.errors import AftercastError
+from aftercast_cli.common import open_home
+from aftercast_cli.output import say
 
 
 def report(
@@ -24,19 +24,3 @@ def report(
     say(str(page.path))
     if page.problems:
         raise AftercastError("\n".join(page.problems))
-
-
-def sql(
-    ctx: typer.Context,
-    query: Annotated[str, typer.Argument(help="One SELECT. SHOW TABLES lists what there is.")],
-    output: FormatOption = Format.TABLE,
-) -> None:
-    """Query the records and results, in DuckDB's SQL. Nothing can be changed."""
-    from aftercast.query import run_query
-
-    rows = run_query(open_home(ctx), query)
-    try:
-        records = rows.to_pylist()
-    except (OverflowError, ValueError):
-        raise InputError("A date or time in the result is out of range. Cast it to text.") from None
-    emit(records, output, columns=rows.column_names, empty="No rows.")

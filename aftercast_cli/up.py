@@ -1,12 +1,12 @@
-"""`up` and `mcp`: serving a home until stopped, unattended or to an AI agent."""
+"""`up`: running unattended."""
 
 import signal
+import sys
 import threading
 from typing import Annotated
 
 import typer
 
-from aftercast.extras import require_extra
 from aftercast_cli.common import open_home
 from aftercast_cli.output import say, warn
 
@@ -25,21 +25,14 @@ def up(
     home = open_home(ctx)
 
     def announce(url: str) -> None:
-        say(f"Aftercast is up at {url}", flush=True)
+        say(f"Aftercast is up at {url}")
+        sys.stdout.flush()
         warn(f"Files of skips dropped in {inbox_folder(home)} are imported. Ctrl-C stops it.")
         if not is_set_up(home):
             warn(f"{NOT_SET_UP} Until then, read alerts with `aftercast alerts`.")
 
     warn("Starting Dagster…")
     Server(home, port, _set_by_signals(), ctx.obj.verbose).serve(announce, warn)
-
-
-def mcp(ctx: typer.Context) -> None:
-    """Serve this home to an MCP client, over stdin and stdout. Needs the `mcp` extra."""
-    require_extra("mcp", "`aftercast mcp`", "mcp")
-    from aftercast_cli.mcp_server.server import AftercastServer
-
-    AftercastServer(open_home(ctx)).run("stdio")
 
 
 def _set_by_signals() -> threading.Event:

@@ -5,18 +5,19 @@ import os
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import astuple
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import dagster as dg
 
 from aftercast import daemon
 from aftercast.engine.stages import Cadence
 from aftercast.home import Home
-from aftercast.settings.schedule import ScheduleSettings
 from assets.stage import cause_of
 from pipelines import planner
 from pipelines.activity import is_running, write_off_dead_runs
+from pipelines.backoff import Tries, next_try
 from pipelines.jobs import run_request
 from pipelines.operations.delivery import deliver_on_tick
 from pipelines.operations.inbox import import_inbox
@@ -27,14 +28,6 @@ from resources.telegram.resource import TelegramResource
 
 # Failures and dead feeds are looked for this many times less often than new work.
 _SELDOM = 6
-
-
-class Tries(NamedTuple):
-    """How often the same thing has been owed in a row, and when last, in real seconds."""
-
-    owed: str
-    times: int
-    last_at: float
 
 
 def build_sensors(home: Home, jobs: Mapping[Cadence, Any]) -> list[dg.SensorDefinition]:
@@ -76,9 +69,9 @@ def catch_up(context: dg.SensorEvaluationContext, store: Store) -> dg.SensorResu
             name, due = plan.cadence.name, False
             tried = Tries(*earlier[name]) if name in earlier else None
             if plan.cadence not in busy:
-                due, tried = _next_try(plan, tried, time.time(), home.settings.schedule)
+                due, tried = next_try(plan, tried, time.time(), home.settings.schedule)
             if tried:
-                tries[name] = tried
+                tries[name] = astuple(tried)
             if due:
                 requests.append(run_request(plan, context.repository_def))
             else:
@@ -89,21 +82,6 @@ def catch_up(context: dg.SensorEvaluationContext, store: Store) -> dg.SensorResu
         skip_reason=None if requests else idle,
         cursor=json.dumps({"start": start, "tries": tries}),
     )
-
-
-def _next_try(
-    plan: planner.Plan, before: Tries | None, now: float, settings: ScheduleSettings
-) -> tuple[bool, Tries]:
-    """Decide whether to run the plan now, and what to remember. Anything new is run at once."""
-    only_waiting = plan.reasons == (planner.WAITING,)
-    # A retry changes inputs by itself, whenever it fetches part of what it lacked.
-    owed = f"{plan.end} {plan.reasons} {'' if only_waiting else plan.inputs}"
-    if before is None or before.owed != owed:
-        # What is merely waiting has just been tried, by the run that left it so.
-        return not only_waiting, Tries(owed, 1, now)
-    if 0 <= now - before.last_at < settings.retry_after(before.times).total_seconds():
-        return False, before
-    return True, Tries(owed, before.times + 1, now)
 
 
 def inbox(store: Store) -> dg.SkipReason:
