@@ -30,8 +30,6 @@ def recompute(home: Home) -> list[Difference]:
         return []
     subjects, _ = every_subject(home, done.ran_at, stored["date"].max().date())
     odd = _mismatches(home, stored, subjects, done.ran_at)
-    # The series stops at an outage and a backfill leaves days out, so those are not compared.
-    odd = odd[odd["what"] != MISSING]
     repriced = min((change.since for change in snapshot.unseen), default=date.max)
     revised = (odd["inputs_hash"] != odd["inputs_hash_fresh"]) | (odd["date"].dt.date >= repriced)
     return list(daily_differences(ATTRIBUTION_SEGMENTS, odd, odd["view_id"], revised))
@@ -47,8 +45,7 @@ def look_ahead(home: Home, most: int | None) -> list[Difference]:
     for day in spread(sorted(set(stored["date"].dt.date))[:-1], most):
         shortened = [_ending(subject, day) for subject in subjects]
         rows = stored[stored["date"] == pd.Timestamp(day)]
-        odd = _mismatches(home, rows, shortened, as_utc(day + DAY), wait=True)
-        if len(odd := odd[odd["what"] != MISSING]):
+        if len(odd := _mismatches(home, rows, shortened, as_utc(day + DAY), wait=True)):
             revised = pd.Series(False, odd.index)
             return list(daily_differences(ATTRIBUTION_SEGMENTS, odd, odd["view_id"], revised))
     return []
@@ -66,7 +63,9 @@ def _mismatches(
     with closing(replace(home, offline=True)) as offline:
         series = [_once_settled(offline, subject, now, wait) for subject in subjects]
     fresh = pd.concat([ATTRIBUTION_SEGMENTS.empty(), *series], ignore_index=True)
-    return mismatches(ATTRIBUTION_SEGMENTS, stored, fresh, _FIGURES, TOLERANCE_BPS)
+    odd = mismatches(ATTRIBUTION_SEGMENTS, stored, fresh, _FIGURES, TOLERANCE_BPS)
+    # The series stops at an outage and a backfill leaves days out, so those are not compared.
+    return odd[odd["what"] != MISSING]
 
 
 def _once_settled(home: Home, subject: Subject, now: datetime, wait: bool) -> pd.DataFrame:

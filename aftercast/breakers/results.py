@@ -95,14 +95,7 @@ def reviews(
     for holding in sorted(read_holdings(home, ticker).values(), key=lambda holding: holding.ticker):
         names = {version.version_id: version.breaker_id for version in holding.versions}
         rows += [
-            {
-                "date": review.date,
-                "ticker": holding.ticker,
-                "breaker_id": names[review.version_id],
-                "status": review.status,
-                "set_by": review.set_by,
-                "note": review.note,
-            }
+            vars(review) | {"ticker": holding.ticker, "breaker_id": names[review.version_id]}
             for review in holding.reviews
         ]
     return _narrowed(schemas.REVIEWS, rows, breaker_id, since)

@@ -116,18 +116,15 @@ def _result_findings(home: Home, grader: Grader, most: int | None) -> list[Findi
     try:
         if differences := grader.recompute(home):
             return [_as_finding(difference) for difference in differences]
-        return [_as_look_ahead(difference) for difference in grader.look_ahead(home, most)]
+        peeks = grader.look_ahead(home, most)
     except DamageError as error:
         return [Finding("damage", "ledger", grader.name, _cause(error), RESTORE)]
+    cause = "it rests on later prices: without them"
+    fix = "this is a fault in Aftercast; upgrade, or report it"
+    return [Finding("damage", d.table, d.subject, f"{cause}, {d.detail}", fix) for d in peeks]
 
 
 def _as_finding(difference: Difference) -> Finding:
     kind: Literal["damage", "revision"] = "revision" if difference.revision else "damage"
     fix = difference.fix or ("aftercast run" if difference.revision else REPAIR)
     return Finding(kind, difference.table, difference.subject, difference.detail, fix)
-
-
-def _as_look_ahead(difference: Difference) -> Finding:
-    detail = f"it rests on later prices: without them, {difference.detail}"
-    fix = "this is a fault in Aftercast; upgrade, or report it"
-    return Finding("damage", difference.table, difference.subject, detail, fix)

@@ -10,9 +10,7 @@ from aftercast.engine.stages import Update, Work
 from aftercast.errors import AftercastError
 from aftercast.home import Home
 from aftercast.mirror import shapes
-from aftercast.mirror.episodes import hand_over, unsent
 from aftercast.mirror.marks import Marks
-from aftercast.mirror.nodes import mirror_nodes, note_changes
 from aftercast.mirror.ports import Graphiti
 from aftercast.mirror.schemas import (
     FAILED,
@@ -22,6 +20,7 @@ from aftercast.mirror.schemas import (
     VERIFIED,
     WAITING,
 )
+from aftercast.mirror.sending import hand_over, mirror_nodes, note_changes, unsent
 from aftercast.mirror.shapes import Row
 from aftercast.plain import plain, plain_rows
 from aftercast.skips.records import list_skips
@@ -44,22 +43,17 @@ def update_mirror(home: Home, work: Work, graphiti: Graphiti) -> Update:
         # An episode cannot be corrected, so only final results go.
         results = [row for row in results if row["status"] == "scored"]
     try:
-        (_as_episodes if by_episode else _as_nodes)(home, graphiti, results, marks)
+        if not by_episode:
+            _as_nodes(home, graphiti, results, marks)
+        elif owed := unsent(results, marks):
+            with graphiti.memory() as server:
+                hand_over(server, owed, home.settings.graphiti.group_id, marks)
     except AftercastError as error:
         outage = str(error)
-    return _report(results, marks, outage, work, _known_doubts(home))
-
-
-def _known_doubts(home: Home) -> set[str]:
-    """Read the unconfirmed skips that an earlier run has already warned of."""
+    # An earlier run has already warned of the skips that it stored as unconfirmed.
     stored = home.warehouse.read(GRAPHITI_MIRROR)
-    return set(stored.loc[stored["state"] == UNCONFIRMED, "skip_id"])
-
-
-def _as_episodes(home: Home, graphiti: Graphiti, results: Sequence[Row], marks: Marks) -> None:
-    if owed := unsent(results, marks):
-        with graphiti.memory() as server:
-            hand_over(server, owed, home.settings.graphiti.group_id, marks)
+    warned = set(stored.loc[stored["state"] == UNCONFIRMED, "skip_id"])
+    return _report(results, marks, outage, work, warned)
 
 
 def _as_nodes(home: Home, graphiti: Graphiti, results: Sequence[Row], marks: Marks) -> None:
@@ -102,7 +96,7 @@ def _report(
     ]
     done = [text.format(counted(new[state], "skip")) for state, text in _DONE.items() if new[state]]
     return Update(
-        _frame(rows),
+        GRAPHITI_MIRROR.conform(pd.DataFrame(rows)),
         [Scope()],
         summary=" ".join(done) or None,
         warnings=[*problems, *doubts],
@@ -111,13 +105,6 @@ def _report(
         wake_at=work.now if states[WAITING] and not outage else None,
         metadata=dict(states),
     )
-
-
-def _frame(rows: Sequence[Row]) -> pd.DataFrame:
-    if not rows:
-        return GRAPHITI_MIRROR.empty()
-    times = dict.fromkeys(("expiry", "marked_at"), "datetime64[us]")
-    return pd.DataFrame(rows).astype({**times, "detail": "str"})
 
 
 def _row(result: Row, marks: Marks) -> Row:

@@ -7,7 +7,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -114,13 +114,10 @@ def _checked_rows(path: Path, content: bytes) -> list[Row]:
 
 
 def _parsed(line: bytes) -> Row:
-    try:
-        row = json.loads(line)
-    except ValueError:
-        row = None
-    if not isinstance(row, dict):
-        raise ValueError("it is not a JSON row")
-    return row
+    with suppress(ValueError):
+        if isinstance(row := json.loads(line), dict):
+            return row
+    raise ValueError("it is not a JSON row")
 
 
 def _check_link(row: Row, expected: str | None) -> None:

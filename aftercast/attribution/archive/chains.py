@@ -134,7 +134,6 @@ def _holdings(
         symbol, weight = spell(str(name)), as_number(stated)
         if weight is None:
             raise ValueError(f"the weight of {shown(name)} is {shown(stated)}, not a number")
-        holdings.append(
-            Position(symbol, weight, as_number(scores.get(name, respelled.get(symbol))))
-        )
+        score = as_number(scores.get(name, respelled.get(symbol)))
+        holdings.append(Position(symbol, weight, score))
     return tuple(sorted(holdings, key=lambda held: (held.symbol, held.weight, held.score or 0)))

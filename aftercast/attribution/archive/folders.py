@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,13 +49,11 @@ class Folders:
 
     def chain_files(self) -> list[Stamp]:
         return _stamps(
-            [
-                Path(file.path)
-                for month in _entries(self.chains)
-                for file in _entries(Path(month.path))
-                if file.name.endswith((".yaml", ".yml"))
-                and not file.name.startswith((".", OWN_CHAIN_PREFIX))
-            ]
+            Path(file.path)
+            for month in _entries(self.chains)
+            for file in _entries(Path(month.path))
+            if file.name.endswith((".yaml", ".yml"))
+            and not file.name.startswith((".", OWN_CHAIN_PREFIX))
         )
 
 
@@ -100,7 +98,7 @@ def _entries(folder: Path) -> list[os.DirEntry[str]]:
         raise InputError(f"{folder} cannot be read: {error.strerror}.") from None
 
 
-def _stamps(paths: list[Path]) -> list[Stamp]:
+def _stamps(paths: Iterable[Path]) -> list[Stamp]:
     stamps = []
     for path in paths:
         try:

@@ -9,7 +9,7 @@ from aftercast.attribution.archive.chains import ChainFile, chains_of, remembere
 from aftercast.attribution.archive.folders import Folders, find_folders
 from aftercast.attribution.archive.views import ViewFolder, read_view_folder
 from aftercast.attribution.rules.records import Chain, HouseView, Unused, Window
-from aftercast.attribution.rules.selection import Selection, clipped, select_chains, view_window
+from aftercast.attribution.rules.selection import Selection, select_chains, view_window
 from aftercast.errors import AftercastError, InputError
 from aftercast.home import Home
 
@@ -44,13 +44,15 @@ def subject_of(
             )
         view = by_id[version_id]
     whole = view_window(versions, today or now.date())
+    wanted = wanted or whole
+    window = Window(max(whole.start, wanted.start), min(whole.end, wanted.end))
     found, unreadable = chains_of(files, view.view_id)
     return Subject(
         folders=view_folder.folders,
         view=view,
         view_file=next(each.path for each in view_folder.versions if each.view is view),
         only_version=version_id is not None,
-        selection=select_chains(found, whole, clipped(whole, wanted)),
+        selection=select_chains(found, whole, window),
         found=found,
         unreadable=unreadable,
     )

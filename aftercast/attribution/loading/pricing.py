@@ -61,10 +61,11 @@ def price_chains(
     rates = set(instruments.rates.values())
     book = load_book(home, held | rates, now, origin)
     bars, unsettled_from = book.bars.assign(opening_rate=False), date.max
-    for pair in _pairs(home, rates, now, origin - EVIDENCE):
+    evidence = load_book(home, rates, now, origin - EVIDENCE).bars if rates else bars.iloc[:0]
+    for rate, pair in evidence.groupby("instrument_id"):
         closes = closing_rates(pair)[pair["date"] >= pd.Timestamp(origin)]
         for name in ("close", "opening_rate"):
-            bars.loc[book.ids == pair["instrument_id"].iloc[0], name] = closes[name].to_numpy()
+            bars.loc[book.ids == rate, name] = closes[name].to_numpy()
         last = pair["date"].iloc[-1].date()
         # A file that stops will never bring that bar.
         if closes["awaits_next"].any() and (now.date() - last).days <= rules.max_gap_days:
@@ -86,20 +87,19 @@ def price_chains(
     return Priced(prices, *plan_periods(chains, window, prices, rules), book, unsettled_from)
 
 
-def _pairs(home: Home, rates: Collection[int], now: datetime, start: date) -> list[pd.DataFrame]:
-    """Load each currency pair's bars."""
-    if not rates:
-        return []
-    return [bars for _, bars in load_book(home, rates, now, start).bars.groupby("instrument_id")]
-
-
 def find_unanswered(
     home: Home, instruments: ChainInstruments, now: datetime, bought: Collection[str] | None = None
 ) -> Unanswered | None:
     """Find the earliest prices or classes that a source has yet to answer for. Offline, none."""
     if home.offline:
         return None
-    outages = [_price_outage(home, instruments, now, bought), _class_outage(instruments)]
+    outages = [_price_outage(home, instruments, now, bought)]
+    if unasked := instruments.unasked():
+        reason = (
+            f"the sector and country of {_named(instruments, unasked)}: Yahoo has not answered "
+            "(`aftercast classify FILE` can give them instead)"
+        )
+        outages.append(Unanswered(reason, min(unasked.values())))
     return min(filter(None, outages), key=lambda outage: outage.sure_through, default=None)
 
 
@@ -125,17 +125,6 @@ def _price_outage(
     first = min(reasons, key=sure_through)
     names = _named(instruments, {need.instrument_id for need in reasons})
     return Unanswered(f"prices of {names}: {reasons[first]}", sure_through(first))
-
-
-def _class_outage(instruments: ChainInstruments) -> Unanswered | None:
-    unasked = instruments.unasked()
-    if not unasked:
-        return None
-    return Unanswered(
-        f"the sector and country of {_named(instruments, unasked)}: Yahoo has not answered "
-        "(`aftercast classify FILE` can give them instead)",
-        min(unasked.values()),
-    )
 
 
 def _named(instruments: ChainInstruments, ids: Collection[int]) -> str:

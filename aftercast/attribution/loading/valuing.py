@@ -11,7 +11,6 @@ from aftercast.attribution.loading.inputs import Subject
 from aftercast.attribution.loading.instruments import ChainInstruments
 from aftercast.attribution.loading.pricing import Priced, find_unanswered
 from aftercast.attribution.rules.attribution import Attribution, ChainCoverage
-from aftercast.attribution.rules.periods import Period
 from aftercast.attribution.rules.records import InsufficientProvenance, Unused, Waiting
 from aftercast.attribution.rules.returns import holding_returns
 from aftercast.attribution.rules.selection import LEFT_OUT
@@ -36,8 +35,15 @@ def compute_attribution(
             f"Attribution is waiting for {outage.reason}.\n"
             "Nothing was written. Try again later, or pass --offline to use only what is stored."
         )
-    periods, left_out = _asked_for(subject, priced.periods)
-    unused += [*priced.unused, *left_out]
+    unused += priced.unused
+    # Other versions' periods are set aside after planning, so that segments add up to the whole.
+    periods = []
+    for period in priced.periods:
+        version = period.chain.view.version_id
+        if subject.only_version and version != subject.view.version_id:
+            unused.append(Unused(period.chain.run_id, LEFT_OUT, f"built under {version}"))
+        else:
+            periods.append(period)
     if not periods:
         raise InsufficientProvenance(unused)
 
@@ -65,18 +71,6 @@ def compute_attribution(
         coverage=_coverage(subject, audit),
         base_currency=rules.base_currency,
     )
-
-
-def _asked_for(subject: Subject, periods: Sequence[Period]) -> tuple[list[Period], list[Unused]]:
-    """Set aside other versions' periods, after planning so that segments add up to the whole."""
-    kept, left_out = [], []
-    for period in periods:
-        version = period.chain.view.version_id
-        if subject.only_version and version != subject.view.version_id:
-            left_out.append(Unused(period.chain.run_id, LEFT_OUT, f"built under {version}"))
-        else:
-            kept.append(period)
-    return kept, left_out
 
 
 def _coverage(subject: Subject, audit: Sequence[Mapping[str, Any]]) -> ChainCoverage:

@@ -5,7 +5,7 @@ from typing import Any
 
 from aftercast.attribution.rules.attribution import Attribution
 from aftercast.attribution.rules.effects import BPS
-from aftercast.attribution.rules.records import Tilt, Window
+from aftercast.attribution.rules.records import Window
 from aftercast.attribution.rules.taxonomy import GROUPS
 from aftercast.attribution.rules.totals import Line, Totals
 
@@ -51,7 +51,14 @@ def report_json(attribution: Attribution, bundle: str) -> dict[str, Any]:
         "base_currency": attribution.base_currency,
         "attribution_summary": summary_json(totals),
         "tilts": [
-            _tilt_json(tilt, bps, totals)
+            {
+                "group": group,
+                "key": tilt.key,
+                "tilt": tilt.size,
+                "realized_contribution_bps": bps,
+                "direction": direction(bps),
+                "method": "sampled" if group in totals.sampled else "exact",
+            }
             for group in GROUPS
             for tilt, bps in totals.by_tilt.items()
             if tilt.group == group
@@ -88,17 +95,6 @@ def _figures(totals: Totals) -> dict[str, Any]:
             for group, bps in totals.by_group.items()
         ],
         "counterfactual_quality": totals.quality,
-    }
-
-
-def _tilt_json(tilt: Tilt, bps: float, totals: Totals) -> dict[str, Any]:
-    return {
-        "group": tilt.group,
-        "key": tilt.key,
-        "tilt": tilt.size,
-        "realized_contribution_bps": bps,
-        "direction": direction(bps),
-        "method": "sampled" if tilt.group in totals.sampled else "exact",
     }
 
 

@@ -57,7 +57,16 @@ def file_report(home: Home, subject: Subject, attribution: Attribution) -> Repor
         "run_id": run_id,
     }
     chain_path = subject.folders.chains / f"{now:%Y-%m}" / f"{run_id}.yaml"
-    chain, content = _own_chain(subject, row), _json(fields)
+    document: dict[str, Any] = {
+        "run_id": run_id,
+        "skill": SKILL,
+        "emitted_at": row["ts"],
+        "view": dict(load(subject.view_file)),
+        "base_scores": {"response_inline": {}},
+        "final_portfolio": {"weights": {}},
+        "report_hash": row["report_hash"],
+    }
+    chain, content = as_yaml(document), _json(fields)
 
     with appending(subject.folders.audit_log) as log, writing("the report"):
         make_private_folder(bundle.parent)
@@ -93,20 +102,6 @@ def _row(home: Home, subject: Subject, summary: dict[str, Any]) -> dict[str, Any
         "attribution_window": window_json(subject.selection.window),
         "attribution_summary": summary,
     }
-
-
-def _own_chain(subject: Subject, row: dict[str, Any]) -> bytes:
-    return as_yaml(
-        {
-            "run_id": row["run_id"],
-            "skill": SKILL,
-            "emitted_at": row["ts"],
-            "view": dict(load(subject.view_file)),
-            "base_scores": {"response_inline": {}},
-            "final_portfolio": {"weights": {}},
-            "report_hash": row["report_hash"],
-        }
-    )
 
 
 def _json(content: dict[str, Any]) -> bytes:

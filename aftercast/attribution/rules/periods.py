@@ -7,7 +7,6 @@ is what keeps a chain from being credited with a move that its authors had alrea
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 
 import numpy as np
 
@@ -96,9 +95,8 @@ def _purchase(
 
     currencies = np.array([prices.currencies.get(each or 0, "") for each in ids])
     wanted_on = np.where(has_price, entry, eve)
-    conversions = _conversions(currencies, wanted_on, prices, rules)
-    has_rate = _any_of(conversions, len(ids))
-    rate_on_eve = _any_of(_conversions(currencies, np.full(len(ids), eve), prices, rules), len(ids))
+    conversions, has_rate = _conversions(currencies, wanted_on, prices, rules)
+    _, rate_on_eve = _conversions(currencies, np.full(len(ids), eve), prices, rules)
 
     reopens = np.minimum(np.minimum(panel.session_after[eve, columns], entry), eve + gap)
     return Period(
@@ -113,21 +111,16 @@ def _purchase(
 
 def _conversions(
     currencies: np.ndarray, days: Ints, prices: ChainPrices, rules: AttributionSettings
-) -> list[tuple[Route, Flags]]:
-    """Give each holding the first route to the base currency that has fresh rates on its day."""
-    found = []
+) -> tuple[list[tuple[Route, Flags]], Flags]:
+    """Give each holding the first route with fresh rates on its day, and mark those given one."""
+    found, has_rate = [], np.zeros(len(currencies), bool)
     for currency in sorted(set(currencies.tolist()) - {""}):
-        left = currencies == currency
         for route in routes(currency, rules.base_currency):
-            users = left.copy()
+            users = (currencies == currency) & ~has_rate
             for symbol, _ in route:
                 column = prices.panel.column(prices.rates.get(symbol))
                 users &= days - prices.panel.last_bar[days, column] <= rules.max_gap_days
             if users.any():
                 found.append((route, users))
-                left &= ~users
-    return found
-
-
-def _any_of(conversions: list[tuple[Route, Flags]], holdings: int) -> Flags:
-    return reduce(np.logical_or, (users for _, users in conversions), np.zeros(holdings, bool))
+                has_rate |= users
+    return found, has_rate

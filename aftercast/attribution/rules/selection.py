@@ -30,12 +30,6 @@ def view_window(versions: Sequence[HouseView], today: date) -> Window:
     return Window(min(starts), min(versions[-1].expiry or today, today))
 
 
-def clipped(whole: Window, wanted: Window | None) -> Window:
-    if wanted is None:
-        return whole
-    return Window(max(whole.start, wanted.start), min(whole.end, wanted.end))
-
-
 def select_chains(chains: Sequence[Chain], whole: Window, window: Window) -> Selection:
     """Select each day's last chain in the window, and the one in force as it opens."""
     unused = []

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from aftercast.arrays import Flags, Floats, Ints
+from aftercast.arrays import Flags, Floats
 from aftercast.attribution.rules.effects import BPS, period_effects, recorded_weights
 from aftercast.attribution.rules.periods import ChainPrices, Period
 from aftercast.attribution.rules.records import ClassesByChain
@@ -66,11 +66,36 @@ def daily_rows(
     panel = prices.panel
     first = periods[0].bought if stored is None else panel.row(stored["date"].max().date())
     days = np.arange(first, len(panel.close))
+
+    def add_period(segment: _Segment, period: Period) -> None:
+        chain, known = period.chain, classes[period.chain.run_id]
+        held = days >= period.bought
+        # Once every holding is sold the figures stand still, so later days need no valuing.
+        valued, which = np.unique(
+            np.minimum(days[held], period.next_decided + rules.max_gap_days), return_inverse=True
+        )
+        returns = holding_returns(period, valued, prices, rules.max_gap_days)
+        effects = period_effects(chain, known, returns.total, returns.covered, rules)
+        active = effects.recorded - effects.neutral
+        figures = np.round(BPS * np.column_stack([active, effects.by_group]), DECIMALS)
+        for suspect in sorted(returns.suspects, key=lambda suspect: -suspect.row):
+            figures[suspect.days] = np.nan
+            first_to_wait = suspect.days[which] & ~np.isnan(segment.figures[held, 0])
+            segment.waiting[np.flatnonzero(held)[first_to_wait]] = explain(suspect)
+        segment.figures[held] += figures[which]
+        segment.run_id[held] = chain.run_id
+        segment.dropped[held] = 100 * effects.dropped_weight[which]
+        lacking = [is_unclassified(each, chain.view) for each in known]
+        segment.unclassified[held] = (
+            100 * ((returns.covered & lacking) @ recorded_weights(chain))[which]
+        )
+        segment.approximate[held] |= not has_scores(chain.holdings)
+
     segments: dict[str, _Segment] = defaultdict(lambda: _Segment.empty(len(days)))
     running = np.full(len(days), None)
     for period in periods:
         version = period.chain.view.version_id
-        _add_period(segments[version], period, days, classes, prices, rules, explain)
+        add_period(segments[version], period)
         running[days >= period.bought] = version
     if stored is not None:
         for row in stored.drop_duplicates("version_id", keep="last").to_dict("records"):
@@ -79,39 +104,6 @@ def daily_rows(
     dates = np.datetime64(panel.origin) + days
     rows = _frame(segments, running, dates.astype("datetime64[us]"))
     return rows if stored is None else rows[rows["date"] > dates[0]]
-
-
-def _add_period(
-    segment: _Segment,
-    period: Period,
-    days: Ints,
-    classes: ClassesByChain,
-    prices: ChainPrices,
-    rules: AttributionSettings,
-    explain: Callable[[SuspectPrice], str],
-) -> None:
-    chain = period.chain
-    held = days >= period.bought
-    # Once every holding is sold the figures stand still, so later days need no valuing.
-    valued, which = np.unique(
-        np.minimum(days[held], period.next_decided + rules.max_gap_days), return_inverse=True
-    )
-    returns = holding_returns(period, valued, prices, rules.max_gap_days)
-    effects = period_effects(chain, classes[chain.run_id], returns.total, returns.covered, rules)
-    active = effects.recorded - effects.neutral
-    figures = np.round(BPS * np.column_stack([active, effects.by_group]), DECIMALS)
-    for suspect in sorted(returns.suspects, key=lambda suspect: -suspect.row):
-        figures[suspect.days] = np.nan
-        first_to_wait = suspect.days[which] & ~np.isnan(segment.figures[held, 0])
-        segment.waiting[np.flatnonzero(held)[first_to_wait]] = explain(suspect)
-    segment.figures[held] += figures[which]
-    segment.run_id[held] = chain.run_id
-    segment.dropped[held] = 100 * effects.dropped_weight[which]
-    lacking = [is_unclassified(known, chain.view) for known in classes[chain.run_id]]
-    segment.unclassified[held] = (
-        100 * ((returns.covered & lacking) @ recorded_weights(chain))[which]
-    )
-    segment.approximate[held] |= not has_scores(chain.holdings)
 
 
 def _add_earlier_periods(segment: _Segment, row: dict[Any, Any]) -> None:

@@ -1,6 +1,6 @@
 """The rows of `breaker_evaluations`, and their alerts, from the rows of `holding_metrics`."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -42,13 +42,12 @@ def metric_values(metrics: pd.DataFrame, metric: Metric) -> Floats:
 
 
 def evaluate(
-    watches: Iterable[Watch],
+    watches: Sequence[Watch],
     metrics: pd.DataFrame,
     settings: BreakerSettings,
     carried: Carried | None = None,
 ) -> Evaluations:
     """Compute each watch's daily status and alerts. Sort `metrics` by instrument and date."""
-    watches = list(watches)
     if not watches or metrics.empty:
         return Evaluations(BREAKER_EVALUATIONS.empty(), [])
     keys, days = sort_keys(metrics["instrument_id"], metrics["date"]), as_days(metrics["date"])

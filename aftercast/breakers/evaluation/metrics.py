@@ -74,7 +74,7 @@ class _Part:
     positions: NDArray[np.intp]  # of its rows among the calendar days
     columns: dict[str, NDArray[Any]]
     member: Member
-    waits_from: date | None
+    waiting: tuple[date, str] | None
 
 
 def compute_metrics(home: Home, holdings: Iterable[Holding], since: date, now: datetime) -> Metrics:
@@ -95,12 +95,8 @@ def compute_metrics(home: Home, holdings: Iterable[Holding], since: date, now: d
         _part(h, prices[h.instrument_id], calendars[h.market], since, settings, reasons)
         for h in held
     ]
-    metrics = Metrics(_frame(parts, reasons), wake_at=_next_close(held, calendars))
-    for holding, part in zip(held, parts, strict=True):
-        own = prices[holding.instrument_id]
-        if part.waits_from and (problem := own.outage or own.history_outage):
-            metrics.waiting[holding.instrument_id] = (part.waits_from, problem)
-    return metrics
+    waiting = {h.instrument_id: p.waiting for h, p in zip(held, parts, strict=True) if p.waiting}
+    return Metrics(_frame(parts, reasons), waiting, _next_close(held, calendars))
 
 
 def _part(
@@ -166,11 +162,12 @@ def _part(
         columns[metric.column] = spread(reading.values)
         columns[why_column(metric)] = spread(reading.why, absent)
     affected = days[unanswered & held]
+    waits_from = since if prices.history_outage else affected[0].item() if len(affected) else None
     return _Part(
         rows,
         {name: values[rows] for name, values in columns.items()},
         Member(pillars, score, awaited),
-        since if prices.history_outage else affected[0].item() if len(affected) else None,
+        (waits_from, problem) if waits_from and problem else None,
     )
 
 

@@ -1,7 +1,7 @@
 """Loading as much of each holding's history as its metrics depend on, and little more."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
 import numpy as np
@@ -65,9 +65,7 @@ def load_prices(
     for id, (series, fair) in loaded.items():
         if missing := problems.get(heads[id]):
             reason = reasons.code(f"earlier prices are missing: {missing}")
-            series = HoldingBars(
-                series.days, series.close, series.factor, {**series.suspect_steps, 0: reason}
-            )
+            series = replace(series, suspect_steps={**series.suspect_steps, 0: reason})
         prices[id] = HoldingPrices(series, fair, problems.get(tails[id]), missing)
     return prices
 

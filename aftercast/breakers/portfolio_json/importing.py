@@ -58,7 +58,7 @@ def import_theses(
     dry_run: bool = False,
 ) -> Imported:
     """Import all that can be read, in one transaction. Changes date from `since`, or today."""
-    checked_date(home, since)
+    day = checked_date(home, since)
     document = read_document(path)
     entries = holdings_of(document, str(path))
     files = _projection_files(home, projections) if projections else {}
@@ -82,8 +82,7 @@ def import_theses(
             )
             result.rejected += [f"{place} ({ticker}): {problem}" for problem in new.problems]
             holding = holdings.get(id) or Holding(id, ticker, market_of(ticker).currency)
-            merge = _Merge(Editor(home, conn, holding), new, old, since, result)
-            merge.take(files.get(ticker))
+            _Merge(Editor(home, conn, holding), new, old, day, result).take(files.get(ticker))
         missing = (holdings[id] for id in (earlier.keys() & holdings.keys()) - seen)
         result.gone = sorted(holding.ticker for holding in missing if holding.is_open)
         if document != next(imported_documents(conn), None):
@@ -128,12 +127,8 @@ class _Merge:
     editor: Editor
     new: FileHolding
     old: FileHolding
-    since: date | None
+    day: date
     result: Imported
-
-    @property
-    def day(self) -> date:
-        return self.since or self.editor.home.today()
 
     def take(self, projection: Path | None) -> None:
         editor, result, holding = self.editor, self.result, self.editor.holding

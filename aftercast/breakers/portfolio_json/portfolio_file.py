@@ -142,14 +142,10 @@ def _read_breaker(
     automatic = keyword(raw.get("metric")) in METRICS
     if not automatic and raw.get("operator") is None and raw.get("threshold") is None:
         raw = raw | _as_event(raw)
-    breaker = make_breaker(
-        settings,
-        **{key: raw.get(key) for key in ("id", "type", "metric", "operator", "threshold")},
-        horizon=raw.get("horizon"),
-        note=raw.get("note"),
-        review_cadence_days=None if automatic else raw.get("reviewCadenceDays"),
-        taken=taken,
-    )
+    names = ("id", "type", "metric", "operator", "threshold", "horizon", "note")
+    fields = {name: raw.get(name) for name in names}
+    cadence = None if automatic else raw.get("reviewCadenceDays")
+    breaker = make_breaker(settings, **fields, review_cadence_days=cadence, taken=taken)
     if automatic or not states_a_status(raw.get("status")):
         return FileBreaker(breaker, position)
     set_at = _moment(raw, "statusSetAt")
@@ -174,14 +170,10 @@ def _moment(part: Mapping[str, Any], key: str) -> datetime | None:
     try:
         moment = datetime.fromisoformat(str(part[key]).strip().upper())
     except ValueError:
-        moment = _spelled_otherwise(key, part[key])
+        try:
+            moment = as_utc(read_date(part[key], keep_time=True) or date.min)
+        except InputError as error:
+            raise InputError(f"{key}: {error}") from None
     if EARLIEST.year < moment.year < 2200:
         return moment
     raise InputError(f"{key} is {part[key]!r:.40}. Write it like 2024-10-01T12:00:00Z.")
-
-
-def _spelled_otherwise(key: str, value: object) -> datetime:
-    try:
-        return as_utc(read_date(value, keep_time=True) or date.min)
-    except InputError as error:
-        raise InputError(f"{key}: {error}") from None

@@ -51,10 +51,11 @@ def propose(dossier: Dossier, settings: BreakerSettings) -> Proposals:
         *_read("the projection's rationale", thesis.get("rationale")),
     ]
     derived = [
-        *_fair_value(dossier),
         *_scenarios(_part(dossier.projection, "scenarios")),
         *_analytics(_part(dossier.projection, "analyticsLog")),
     ]
+    if dossier.fair_value:
+        derived.insert(0, ("your fair value", Claim(GAP.name, "<", -15, dossier.fair_value)))
     found = _candidates([*stated, *derived, *_current(dossier)], dossier.breakers, settings)
     automatic = [candidate for candidate in found if candidate.breaker.automatic]
     watched = any(breaker.automatic for breaker in dossier.breakers)
@@ -119,11 +120,6 @@ def _part(document: Mapping[str, Any], key: str) -> Mapping[str, Any]:
 
 def _read(source: str, text: object) -> list[Sourced]:
     return [(source, claim) for claim in find_claims(text)] if isinstance(text, str) else []
-
-
-def _fair_value(dossier: Dossier) -> Iterator[Sourced]:
-    if dossier.fair_value:
-        yield "your fair value", Claim(GAP.name, "<", -15, dossier.fair_value)
 
 
 def _scenarios(scenarios: Mapping[str, Any]) -> Iterator[Sourced]:

@@ -1,11 +1,15 @@
-"""Mirroring into a graph database. Writing twice is harmless, so whatever is in doubt is redone."""
+"""Sending what is owed to Graphiti.
+
+In a graph database, writing twice is harmless, so whatever is in doubt is redone. The MCP server
+can neither overwrite an episode nor take one back, so none is sent twice.
+"""
 
 from collections.abc import Collection, Iterable, Sequence
 
 from aftercast.mirror.marks import Marks
-from aftercast.mirror.ports import Database, RecordRefused, Stored
-from aftercast.mirror.schemas import FAILED, VERIFIED, WAITING
-from aftercast.mirror.shapes import Setup, digest
+from aftercast.mirror.ports import Database, GraphDown, Memory, NoAnswer, RecordRefused, Stored
+from aftercast.mirror.schemas import FAILED, HANDED_OVER, UNCONFIRMED, VERIFIED, WAITING
+from aftercast.mirror.shapes import Row, Setup, digest, episode
 
 
 def mirror_nodes(
@@ -70,3 +74,30 @@ def _write(graph: Database, setup: Setup, anchor: Stored) -> None:
     for result in setup.results:
         graph.write(result)
         graph.link(result, anchor)
+
+
+def unsent(results: Sequence[Row], marks: Marks) -> list[Row]:
+    """List those that certainly have not arrived, with the ones refused before at the end."""
+    owed = [row for row in results if marks.state(row["skip_id"]) in (None, WAITING, FAILED)]
+    return sorted(owed, key=lambda row: marks.state(row["skip_id"]) == FAILED)
+
+
+def hand_over(server: Memory, results: Sequence[Row], group_id: str, marks: Marks) -> None:
+    for result in results:
+        if not marks.has_time():
+            return
+        ids, arguments = [result["skip_id"]], episode(result, group_id)
+        content = digest(arguments)
+        # Marked before it leaves: after a crash in between, it must not be sent again.
+        marks.put(ids, UNCONFIRMED, content, "It was sent and no answer came.")
+        try:
+            server.add(arguments)
+        except NoAnswer:
+            raise
+        except GraphDown:
+            marks.put(ids, WAITING, content)
+            raise
+        except RecordRefused as error:
+            marks.put(ids, FAILED, content, str(error))
+        else:
+            marks.put(ids, HANDED_OVER, content)
