@@ -1,14 +1,14 @@
 """Fetching through the real Yahoo client, against a stand-in."""
 
 from datetime import date
-from functools import partial
 
 import pytest
 
 from aftercast.attribution.results import segments, view_statuses
-from aftercast.engine.commit import run_stage
+from aftercast.engine.progress import read_progress
 from aftercast.engine.stages import Cadence
-from assets import attribution, market
+from pipelines.planner import Plan
+from pipelines.runner import run_plans
 from tests.attribution.conftest import AFTER_EXPIRY, Archive, simple_world
 from tests.attribution.world import chain_of, flat_then, write_chain
 
@@ -43,11 +43,13 @@ def holdings(report, period=0):
 
 
 def evening_run(cli, now):
+    """Run the two assets through Dagster, and return attribution's progress."""
     home = cli.open(now)
     today = Cadence.DAILY.partition_of(home.now())
-    for asset in (*market.ASSETS, attribution.ASSETS[-1]):
-        update = run_stage(home, asset.stage, today, today, partial(asset.compute, home))
-    return update
+    assets = ("price_bars", "attribution_segments")
+    run_plans(home, [Plan(Cadence.DAILY, assets, today, today)]).raise_failures()
+    with home.ledger.read() as conn:
+        return read_progress(conn)["attribution_segments"]
 
 
 def test_prices_rates_and_classes_are_fetched_once(online, yahoo):

@@ -57,6 +57,8 @@ def test_wrong_results_with_good_checksums_are_found_and_rebuilt(lived, sound):
     for name, (column, value) in WRONG.items():
         row = home.warehouse.read(TABLES[name]).head(1)
         commit(home, TABLES[name], Update(row.assign(**{column: value})))
+        # Damage leaves no note of itself, as a commit does.
+        execute(lived, f"DELETE FROM changes WHERE topic = '{name}'")
     execute(lived, "DELETE FROM unscored_skips WHERE skip_id = 'SIMUP-2025-03-03'")
     found = {each["part"]: each for each in findings(lived, code=1)}
     assert found.keys() == {*WRONG, "ledger"}
