@@ -89,9 +89,7 @@ class PriceBook:
         return self.days.take(rows, mode="clip")
 
     def adjusted(self, price: str, rows: Rows | None = None) -> Floats:
-        """Give split-adjusted highs, lows or closes, with one NaN after the last: row -1 is
-        unknown.
-        """
+        """Give split-adjusted highs, lows or closes. A NaN follows the last, for row -1."""
         return self._adjusted[price] if rows is None else self._adjusted[price][rows]
 
     @cached_property

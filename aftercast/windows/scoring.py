@@ -1,6 +1,8 @@
 """What the stock did in each decision's window: the rule, over whole columns at once."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -43,10 +45,16 @@ def score(skips: pd.DataFrame, book: PriceBook, now: datetime, rules: SkipSettin
     `stop_row`.
     """
     ids, date = skips["instrument_id"].to_numpy(np.int64), as_days(skips["date"])
+    # numpy lets go of the interpreter, so prices are worked on beside the dates.
+    beside = ThreadPoolExecutor(1)
+    beside.submit(book.adjusted, "close")
     order = np.argsort(sort_keys(ids, date))
     ids, date, expiry = ids[order], date[order], as_days(skips["expiry"])[order]
     windows = find_windows(book, ids, date, expiry)
     shares = book.factor_at(ids, date)
+    nearby = beside.submit(_nearby_prices, book, windows)
+    extremes = beside.submit(lambda: [_tidied(p / shares) for p in _extremes(book, windows)])
+    beside.shutdown(wait=False)
     quoted = skips["price"].to_numpy(np.float64)[order]
     start, at_close = _start_prices(book, windows, quoted, shares), np.isnan(quoted)
     stale_start = starts_in_a_halt(book, windows, at_close)
@@ -58,7 +66,7 @@ def score(skips: pd.DataFrame, book: PriceBook, now: datetime, rules: SkipSettin
     suspect_row = _first_suspects(book, windows, at_close)
     rejected_day = book.rejected_close(ids, expiry)
     rejected_day[rejected_day <= date] = np.datetime64("NaT")
-    low, close, high = (price / shares for price in _nearby_prices(book, windows))
+    low, close, high = (price / shares for price in nearby.result())
     price_ratio, above, below = start / close, start / high, start / low
     price_fits = ~(np.round(np.maximum(above, 1 / below), 8) > rules.mismatch_ratio)
     far_off = np.round(np.maximum(above - 1, 1 - below), 8) > rules.doubtful_pct / 100
@@ -78,9 +86,7 @@ def score(skips: pd.DataFrame, book: PriceBook, now: datetime, rules: SkipSettin
     )
 
     graded = (status == _SCORED) | (status == _INCOMPLETE)
-    end, peak, trough = (
-        _tidied(np.where(graded, price / shares, np.nan)) for price in _extremes(book, windows)
-    )
+    end, peak, trough = (np.where(graded, price, np.nan) for price in extremes.result())
     moves = [percent_move(start, price) for price in (end, peak, trough)]
     short = (skips["side"] == "short").to_numpy()[order]
     columns = {
@@ -199,9 +205,7 @@ def _as_frame(
 ) -> pd.DataFrame:
     back = np.empty_like(order)
     back[order] = np.arange(len(order))
-    data: dict[str, object] = {name: values[back] for name, values in columns.items()}
+    data: dict[str, Any] = {name: values.take(back) for name, values in columns.items()}
     for name, labels in (("status", STATUSES), ("outcome_class", CLASSES)):
-        data[name] = pd.Categorical.from_codes(
-            columns[name][back].astype(np.int8), pd.Index(labels)
-        )
+        data[name] = pd.Categorical.from_codes(data[name].astype(np.int8), pd.Index(labels))
     return pd.DataFrame(data, index=index, copy=False)
