@@ -82,11 +82,10 @@ def untraded_days(bars: pd.DataFrame) -> NDArray[np.int32]:
     instruments with some on an earlier row have any.
     """
     ids, volume = bars["instrument_id"].to_numpy(), bars["volume"].to_numpy()
-    close = bars["close"].to_numpy()
-    repeats = ~(volume > 0) & (np.diff(ids, prepend=-1) == 0)
-    repeats &= np.abs(np.diff(close, prepend=np.nan)) <= _SAME_CLOSE * close
-    days = np.zeros(len(bars), dtype=np.int32)
+    repeats, days = ~(volume > 0), np.zeros(len(bars), dtype=np.int32)
     if repeats.any():
+        close = bars["close"].to_numpy()
+        repeats &= np.abs(np.diff(close, prepend=np.nan)) <= _SAME_CLOSE * close
         rows = np.arange(len(bars))
         last_trade = np.maximum.accumulate(np.where(volume > 0, rows, -1))
         repeats &= (last_trade >= 0) & (ids[last_trade] == ids)
@@ -144,8 +143,10 @@ def _suspect_steps(
     split: Floats,
 ) -> NDArray[np.int8]:
     """Give each bar's `Suspect` by the size of its step. The steps are net of distributions."""
-    largest = np.maximum(suspects.either_way(overnight), suspects.either_way(daily))
-    at = np.flatnonzero((largest > _SMALLEST_STEP) | ((split != 1) & ~np.isnan(largest)))
+    large = (split != 1) & ~np.isnan(daily)
+    for step in (overnight, daily):
+        large |= (step > _SMALLEST_STEP) | (step < 1 / _SMALLEST_STEP)
+    at = np.flatnonzero(large)
     steps = bars.iloc[at].assign(overnight=overnight[at] * split[at], daily=daily[at] * split[at])
     # Bars from format 1 do not say what their source listed.
     listing = splits.loc[splits["source"] != USER, "instrument_id"]
