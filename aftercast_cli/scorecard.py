@@ -113,13 +113,13 @@ def _show(card: "pd.DataFrame", heading: str) -> None:
 
 def _show_history(history: "pd.DataFrame", heading: str) -> None:
     """Show each row on the Fridays when its verdict changed, at quarters' ends, and on the last."""
-    from aftercast.skips.drafts import reason_key
+    from aftercast.labels import label_key
 
     first, last = history["as_of"].min(), history["as_of"].max()
-    groups = history.groupby(history["group"].map(reason_key))
+    groups = history.groupby(history["group"].map(label_key))
     lines, notes = [], []
     for name in history.loc[history["as_of"] == last, "group"]:
-        own = groups.get_group(reason_key(name))
+        own = groups.get_group(label_key(name))
         changed = own["verdict"] != own["verdict"].shift(fill_value=TOO_EARLY)
         quarter_ends = own[~own["as_of"].dt.to_period("Q").duplicated(keep="last")]
         grew = quarter_ends.index[quarter_ends["scored"].diff().fillna(quarter_ends["scored"]) > 0]

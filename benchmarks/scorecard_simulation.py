@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 
 from aftercast.arrays import Floats, Rows
+from aftercast.evidence.gains import daily_gains
 from aftercast.evidence.portfolio import DailyGains
 from aftercast.market.book import PriceBook
 from aftercast.settings.report import ScorecardSettings
-from aftercast.skips.scorecard.gains import daily_gains
 from aftercast.skips.scorecard.schema import COSTING, TOO_EARLY, Grouping
 from aftercast.skips.scorecard.tally import LookDates, tally_history
 from aftercast.stats import percent_move, wilson_interval

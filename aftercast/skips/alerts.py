@@ -9,8 +9,8 @@ import pandas as pd
 import sqlalchemy as sa
 
 from aftercast.home import Home
+from aftercast.labels import label_key
 from aftercast.skips import messages
-from aftercast.skips.drafts import reason_key
 from aftercast.skips.records import IS_CONFIRMED
 from aftercast.skips.selection import read_final
 from aftercast.store.frames import is_among
@@ -84,7 +84,7 @@ def _weekly_patterns(new: pd.DataFrame, earlier: pd.DataFrame, enough: int) -> I
     scored = pd.concat([new.assign(new=True), earlier.assign(new=False)], ignore_index=True)
     week = scored["expiry"].dt.isocalendar()
     scored["week"] = week["year"].astype("str") + "-W" + week["week"].astype("str").str.zfill(2)
-    scored["key"] = scored["reason"].map({r: reason_key(r) for r in scored["reason"].unique()})
+    scored["key"] = scored["reason"].map({r: label_key(r) for r in scored["reason"].unique()})
     scored["trade_move"] = trade_side(scored)
     scored["out_of"] = scored.groupby(["week", "key"])["new"].transform("size")
     for what, classes in _PATTERNS.items():

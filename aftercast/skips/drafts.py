@@ -2,13 +2,13 @@
 
 import json
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Any, Literal
 
 from aftercast.errors import InputError
+from aftercast.labels import label_key
 from aftercast.market.markets import market_of
 from aftercast.settings.skips import LONGEST_WINDOW_DAYS, SkipSettings
 from aftercast.wording import storable
@@ -43,25 +43,20 @@ class SkipDraft:
     place: str = ""
 
 
-def reason_key(reason: str) -> str:
-    """Reduce a reason to a key that ignores case, spaces and underscores."""
-    return re.sub(r"[\s_]+", "", reason).casefold()
-
-
 def checked(draft: SkipDraft, ticker: str, rules: SkipSettings, now: datetime) -> dict[str, Any]:
     """Check a draft, and return its columns of the `skips` table with the defaults filled in."""
     day = _checked_date(draft.date, ticker, now)
     window = draft.invalidation_window_days
     if window is None:
-        by_setup = {reason_key(name): days for name, days in rules.window_days_by_setup.items()}
-        window = by_setup.get(reason_key(draft.setup_type or ""), rules.window_days)
+        by_setup = {label_key(name): days for name, days in rules.window_days_by_setup.items()}
+        window = by_setup.get(label_key(draft.setup_type or ""), rules.window_days)
     if not 1 <= window <= LONGEST_WINDOW_DAYS or window != int(window):
         raise InputError(f"The window must be 1 to {LONGEST_WINDOW_DAYS} whole days, not {window}.")
     side = _SIDES.get((draft.side or "long").strip().lower())
     if side is None:
         raise InputError(f"The side must be long or short, not {draft.side!r}.")
     reason = _text(draft.reason) or ""
-    if not reason_key(reason) or len(reason) > LONGEST_REASON:
+    if not label_key(reason) or len(reason) > LONGEST_REASON:
         raise InputError(f"A skip needs a reason, of at most {LONGEST_REASON} characters.")
     other = {name: value for name, value in draft.other_fields.items() if value not in (None, "")}
     return {

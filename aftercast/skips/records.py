@@ -14,10 +14,11 @@ import sqlalchemy as sa
 from aftercast.clock import parse_date
 from aftercast.errors import InputError
 from aftercast.home import Home
+from aftercast.labels import label_key
 from aftercast.market.ambiguity import unambiguous_symbol
 from aftercast.market.instruments import Directory, lookup
 from aftercast.market.symbols import normalise
-from aftercast.skips.drafts import SkipDraft, checked, reason_key
+from aftercast.skips.drafts import SkipDraft, checked
 from aftercast.store import changes
 from aftercast.store.bulk import insert_columns
 from aftercast.store.ledger import batches
@@ -221,7 +222,7 @@ def _classify(
 def _differences(first: Mapping[Any, Any], second: Mapping[str, Any]) -> str:
     names = [name for name in second if name not in ("ticker", "expiry", "reason")]
     differing = [name for name in names if first[name] != second[name]]
-    if reason_key(first["reason"]) != reason_key(second["reason"]):
+    if label_key(first["reason"]) != label_key(second["reason"]):
         differing.append("reason")
     return ", ".join(differing)
 

@@ -11,9 +11,9 @@ from aftercast.clock import naive
 from aftercast.engine.progress import ran_after_now
 from aftercast.errors import UsageError
 from aftercast.home import Home
+from aftercast.labels import label_key
 from aftercast.market.calendars import as_days
 from aftercast.market.instruments import describe
-from aftercast.skips.drafts import reason_key
 from aftercast.skips.records import IS_LIVE
 from aftercast.skips.schemas import COUNTERFACTUALS, DUE_SKIPS, SKIPS
 from aftercast.skips.selection import IS_UNSCORED, read_confirmed, read_live, read_unscored
@@ -72,7 +72,7 @@ def counterfactuals(
     rows = pd.concat([settled_rows, stored, COUNTERFACTUALS.conform(renamed(unseen))])
     rows = _without_settled_doubts(rows, confirmed)
     if reason is not None:
-        alike = [r for r in rows["skip_reason"].unique() if reason_key(r) == reason_key(reason)]
+        alike = [r for r in rows["skip_reason"].unique() if label_key(r) == label_key(reason)]
         rows = rows[rows["skip_reason"].isin(alike)]
     for column, wanted in (("outcome_class", outcome_class), ("status", status)):
         if wanted is not None:

@@ -15,6 +15,7 @@ import sqlalchemy as sa
 
 from aftercast.arrays import Rows
 from aftercast.clock import naive
+from aftercast.evidence.gains import daily_gains, window_lengths
 from aftercast.evidence.portfolio import DailyGains
 from aftercast.home import Home
 from aftercast.market.book import load_book
@@ -22,7 +23,6 @@ from aftercast.market.calendars import as_days
 from aftercast.market.instruments import Directory
 from aftercast.skips.kept_bars import read_kept
 from aftercast.skips.records import IS_FINAL, IS_LIVE
-from aftercast.skips.scorecard.gains import daily_gains, window_lengths
 from aftercast.skips.selection import read_final
 from aftercast.store.bulk import insert_columns
 from aftercast.store.frames import ROWS_AT_ONCE

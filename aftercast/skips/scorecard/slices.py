@@ -14,10 +14,10 @@ import sqlalchemy as sa
 
 from aftercast.errors import InputError, UsageError
 from aftercast.home import Home
+from aftercast.labels import label_key
 from aftercast.market.instruments import describe
 from aftercast.market.symbols import normalise
 from aftercast.plain import plain
-from aftercast.skips.drafts import reason_key
 from aftercast.skips.records import IS_LIVE
 from aftercast.skips.schemas import COUNTERFACTUALS, SKIPS
 from aftercast.skips.scorecard.schema import NOT_GIVEN
@@ -44,7 +44,7 @@ _ALSO_CALLED = {
 }
 _OUTCOMES = [*(name for name in COUNTERFACTUALS.names if name != "skip_ref"), "class", "outcome"]
 _SOUNDS_LIKE_OUTCOME = re.compile(r"outcome|result|pnl|p&l|profit|return|regret|hindsight|winner")
-_SAME = {"yes": "true", "no": "false", reason_key(NOT_GIVEN): ""}
+_SAME = {"yes": "true", "no": "false", label_key(NOT_GIVEN): ""}
 _SIDES = {"buy": "long", "sell": "short"}
 
 # A field and a value that it must have, both as the user wrote them.
@@ -208,7 +208,7 @@ def _texts(value: object) -> list[str]:
 
 
 def _name_key(name: str) -> str:
-    return reason_key(name).replace("-", "")
+    return label_key(name).replace("-", "")
 
 
 def _value_key(text: str) -> str:
@@ -216,4 +216,4 @@ def _value_key(text: str) -> str:
     with suppress(ValueError):
         if "_" not in text and math.isfinite(number := float(text)):
             return f"{number + 0.0:.15g}"
-    return _SAME.get(reason_key(text), reason_key(text))
+    return _SAME.get(label_key(text), label_key(text))

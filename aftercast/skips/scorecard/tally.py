@@ -15,13 +15,14 @@ from aftercast.clock import naive
 from aftercast.engine.stages import Cadence
 from aftercast.errors import UsageError
 from aftercast.evidence.looks import Looks
-from aftercast.evidence.portfolio import DailyGains, margins, tuning
+from aftercast.evidence.portfolio import DailyGains
+from aftercast.evidence.rows import Figures, against_benchmark
 from aftercast.home import Home
+from aftercast.labels import label_key
 from aftercast.market.calendars import as_days
 from aftercast.market.instruments import describe
 from aftercast.market.markets import market_of
 from aftercast.settings.report import ScorecardSettings
-from aftercast.skips.drafts import reason_key
 from aftercast.skips.results import counterfactuals
 from aftercast.skips.scorecard.kept_gains import read_gains
 from aftercast.skips.scorecard.schema import (
@@ -48,11 +49,6 @@ GROUPED_BY: dict[Grouping, str] = {
     "setup-type": "setup_type",
     "grade": "setup_grade",
 }
-# Day 0 of numpy's dates is a Thursday.
-_TO_MONDAY = 3
-
-# For each field of the scorecard, a line for each look and a column for each group.
-Figures = dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
@@ -127,7 +123,8 @@ def tally_history(
     figures = {"skips": made.count(), "doubtful": due.only(doubtful).count()}
     figures |= _counts(due, results["status"], UNSCORED)
     figures["open"] += figures["skips"] - due.count()
-    figures |= _outcomes(results, scored) | _against_benchmark(results, gains, made, scored, rules)
+    excess = np.asarray(trade_side(results, "excess_move_pct"), np.float64)
+    figures |= _outcomes(results, scored) | against_benchmark(excess, gains, made, scored, rules)
 
     look, group = np.nonzero(figures["skips"])
     card = pd.DataFrame({name: values[look, group] for name, values in figures.items()}).round(6)
@@ -179,7 +176,7 @@ def _groups(results: pd.DataFrame, by: Grouping, when: LookDates) -> tuple[Looks
     else:
         spelling, written = pd.factorize(results[GROUPED_BY[by]].fillna(NOT_GIVEN), sort=True)
         texts = written.to_numpy()
-    group, keys = pd.factorize(pd.Index([reason_key(text) for text in texts]))
+    group, keys = pd.factorize(pd.Index([label_key(text) for text in texts]))
     looks, count = len(when.as_of), len(texts)
     # Of spellings that are used equally often, the first in the alphabet has the highest merit.
     merit = Looks(spelling, when.made, (looks, count)).count() * count + np.arange(count)[::-1]
@@ -201,23 +198,3 @@ def _outcomes(results: pd.DataFrame, scored: Looks) -> Figures:
         figures[f"{name}_low"], figures[f"{name}_high"] = wilson_interval(hits, count)
     moves = np.asarray(trade_side(results), np.float64)
     return figures | {"mean_move_pct": scored.mean(moves), "median_move_pct": scored.median(moves)}
-
-
-def _against_benchmark(
-    results: pd.DataFrame, gains: DailyGains, made: Looks, scored: Looks, rules: ScorecardSettings
-) -> Figures:
-    """Compute the mean excess move, and its interval for rows that may have a verdict."""
-    excess = np.asarray(trade_side(results, "excess_move_pct"), np.float64)
-    known = scored.only(~np.isnan(excess))
-    count, mean = known.count(), known.mean(excess)
-    weeks = known.distinct((gains.date.astype(np.int64) + _TO_MONDAY) // 7)
-    tested = (count >= rules.min_skips) & (weeks >= rules.min_weeks)
-    rho = tuning(gains, made, rules.min_skips)
-    margin = margins(gains, known, tested, rho, rules.false_alarm_rate)
-    return {
-        "benchmarked": count,
-        "weeks": weeks,
-        "mean_excess_pct": mean,
-        "excess_low_pct": mean - margin,
-        "excess_high_pct": mean + margin,
-    }

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from aftercast.evidence.rows import range_text
 from aftercast.settings.report import ScorecardSettings
 from aftercast.skips.scorecard.schema import COSTING, LEFT_OUT, TOO_EARLY
 from aftercast.windows.outcomes import CLASSES
@@ -27,12 +28,7 @@ def rate_text(row: Any, name: str) -> str:
 
 
 def interval_text(row: Any) -> str:
-    if math.isnan(row.excess_low_pct):
-        return ""
-    # Which side of zero an end is on decides the verdict, so rounding must not hide it.
-    ends = (row.excess_low_pct, row.excess_high_pct)
-    texts = (f"{end:+.2f}%" if 0 < abs(end) < 0.05 else signed_pct(end) for end in ends)
-    return " to ".join(texts).replace("-", "−")
+    return range_text(row.excess_low_pct, row.excess_high_pct)
 
 
 def unscored_text(row: Any) -> str:

@@ -1,0 +1,50 @@
+"""A scorecard row's mean against the benchmark, and the interval that decides its verdict."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aftercast.arrays import Floats
+from aftercast.evidence.looks import Looks
+from aftercast.evidence.portfolio import DailyGains, margins, tuning
+from aftercast.settings.report import ScorecardSettings
+from aftercast.wording import signed_pct
+
+# Day 0 of numpy's dates is a Thursday.
+_TO_MONDAY = 3
+
+# For each field of a scorecard, a line for each look and a column for each row.
+Figures = dict[str, NDArray[Any]]
+
+
+def against_benchmark(
+    excess: Floats, gains: DailyGains, made: Looks, scored: Looks, rules: ScorecardSettings
+) -> Figures:
+    """Compute the mean excess move, and its interval for rows that may have a verdict.
+
+    `excess` and `gains` are both from the side of the decision.
+    """
+    known = scored.only(~np.isnan(excess))
+    count, mean = known.count(), known.mean(excess)
+    weeks = known.distinct((gains.date.astype(np.int64) + _TO_MONDAY) // 7)
+    tested = (count >= rules.min_skips) & (weeks >= rules.min_weeks)
+    rho = tuning(gains, made, rules.min_skips)
+    margin = margins(gains, known, tested, rho, rules.false_alarm_rate)
+    return {
+        "benchmarked": count,
+        "weeks": weeks,
+        "mean_excess_pct": mean,
+        "excess_low_pct": mean - margin,
+        "excess_high_pct": mean + margin,
+    }
+
+
+def range_text(low: float, high: float) -> str:
+    """Write an interval, such as "−1.2% to +3.4%". It is empty for a row that has none."""
+    if math.isnan(low):
+        return ""
+    # Which side of zero an end is on decides the verdict, so rounding must not hide it.
+    texts = (f"{end:+.2f}%" if 0 < abs(end) < 0.05 else signed_pct(end) for end in (low, high))
+    return " to ".join(texts).replace("-", "−")
