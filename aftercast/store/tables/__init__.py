@@ -10,6 +10,7 @@ from aftercast.store.tables import (
     mirror,
     outbox,
     skips,
+    trades,
 )
 from aftercast.store.tables.base import metadata
 
@@ -24,4 +25,5 @@ __all__ = [
     "mirror",
     "outbox",
     "skips",
+    "trades",
 ]

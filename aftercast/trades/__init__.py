@@ -1,0 +1,1 @@
+"""Grading the trades that were taken."""
