@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from aftercast.clock import parse_date
 from aftercast.errors import InputError, UsageError
 from aftercast.home import Home
-from aftercast.intake.values import read_number
 from aftercast.plain import plain
-from aftercast.skips.drafts import SkipDraft
-from aftercast.skips.entry import price_fields
+from aftercast.skips import reasons as skip_reasons
+from aftercast.skips.drafts import SkipDraft, read_window
+from aftercast.skips.editing import SkipEdit, edit_skip
+from aftercast.skips.entry import own_only, price_fields, typed_fields
 from aftercast.skips.records import add_skip, find_skip, void_skips
-from aftercast.skips.scorecard.schema import Grouping
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,6 +40,8 @@ class ImportedSkips:
     rejected: tuple[str, ...]
     # What `aftercast skip void --import` takes. None if nothing was added.
     import_id: int | None
+    # Skips that were edited, with `update`.
+    updated: int = 0
 
 
 class Aftercast:
@@ -75,46 +77,111 @@ class Aftercast:
         reason: str,
         *,
         date: Day | None = None,
-        window: int | None = None,
+        window: int | str | None = None,
         side: Literal["long", "short"] = "long",
         setup_type: str | None = None,
         setup_grade: str | None = None,
         extra: Mapping[str, Any] | None = None,
+        stop: float | None = None,
+        target: float | None = None,
+        entry: float | None = None,
+        size: float | None = None,
+        tags: Sequence[str] = (),
     ) -> str:
         """Logs a skip and returns its id. The same skip again changes nothing.
 
         `price` is as quoted on `date`, which defaults to the exchange's today. `window` is in
-        calendar days. `extra` holds any other fields, such as `score`.
+        calendar days, or like "2w". `extra` holds any other fields, such as `score`. A `stop` or
+        a `target` makes a plan, whose `size` is in shares.
         """
         quoted, basis = price_fields(plain(price))
+        plan = {"stop": stop, "target": target, "entry": entry, "size": size, "tags": tags or None}
         draft = SkipDraft(
             _text(ticker, "ticker"),
             _text(reason, "reason"),
             quoted,
-            _day(date),
-            _whole_days(window),
+            _skip_day(date),
+            read_window(plain(window)),
             _text(side, "side"),
             basis,
             setup_type=_optional_text(setup_type),
             setup_grade=_optional_text(setup_grade),
-            other_fields=plain(extra or {}),
+            other_fields=plain(extra or {}) | typed_fields(plain(plan)),
         )
-        return str(add_skip(self._home, draft)[0]["skip_id"])
+        with _refusing_input():
+            return str(add_skip(self._home, draft)[0]["skip_id"])
+
+    def edit_skip(
+        self,
+        skip_id: str,
+        *,
+        reason: str | None = None,
+        price: float | Literal["close"] | None = None,
+        date: Day | None = None,
+        window: int | str | None = None,
+        side: Literal["long", "short"] | None = None,
+        setup_type: str | None = None,
+        setup_grade: str | None = None,
+        stop: float | Literal[""] | None = None,
+        target: float | Literal[""] | None = None,
+        entry: float | Literal[""] | None = None,
+        size: float | Literal[""] | None = None,
+        tags: Sequence[str] | None = None,
+        extra: Mapping[str, Any] | None = None,
+        why: str | None = None,
+    ) -> None:
+        """Changes what is given, and records it in the table `skip_edits`. `""` clears a field.
+
+        A new label changes no grade. A new price, date, window or side is graded by the next run.
+        """
+        plan = {"stop": stop, "target": target, "entry": entry, "size": size, "tags": tags}
+        edit = SkipEdit(
+            reason=_optional_text(reason),
+            price=plain(price),
+            date=_skip_day(date),
+            window=plain(window),
+            side=_optional_text(side),
+            setup_type=_optional_text(setup_type),
+            setup_grade=_optional_text(setup_grade),
+            fields={**own_only(plain(extra or {})), **typed_fields(plain(plan))},
+        )
+        with _refusing_input():
+            edit_skip(self._home, find_skip(self._home, _text(skip_id, "skip id")), edit, why)
+
+    def reasons(self) -> "pd.DataFrame":
+        """Return what `aftercast skip reasons` lists."""
+        import pandas as pd
+
+        return pd.DataFrame(skip_reasons.list_reasons(self._home), columns=skip_reasons.FIELDS)
+
+    def merge_reasons(self, reasons: str | Sequence[str], into: str) -> None:
+        """Counts these reasons as `into`, which may be a new name. No record changes."""
+        names = [_text(r, "reason") for r in ([reasons] if isinstance(reasons, str) else reasons)]
+        skip_reasons.merge_reasons(self._home, names, _text(into, "reason"))
+
+    def split_reason(self, reason: str) -> None:
+        """Takes a reason out of its merge or, given a merge's name, undoes all of it."""
+        skip_reasons.split_reason(self._home, _text(reason, "reason"))
 
     def import_skips(
-        self, source: "str | PathLike[str] | pd.DataFrame | Sequence[Mapping[str, Any]]"
+        self,
+        source: "str | PathLike[str] | pd.DataFrame | Sequence[Mapping[str, Any]]",
+        *,
+        update: bool = False,
     ) -> ImportedSkips:
         """Logs many skips in one transaction, from a file, a DataFrame or a list of dicts.
 
-        Columns are read as `aftercast skip import` reads them.
+        Columns are read as `aftercast skip import` reads them. `update` is its `--update`.
         """
         from aftercast.skips.importing import import_skips
 
         if not isinstance(source, str | PathLike) and len(source) == 0:
             return ImportedSkips(0, 0, (), None)
-        report = import_skips(self._home, _as_source(source))
+        report = import_skips(self._home, _as_source(source), update=update)
         rejected = tuple(map(str, report.rejected))
-        return ImportedSkips(report.added, report.known, rejected, report.import_id)
+        return ImportedSkips(
+            report.added, report.known, rejected, report.import_id, len(report.edited)
+        )
 
     def void_skip(self, skip_id: str, reason: str | None = None) -> None:
         """Takes a mistaken skip out of every result. It can then be entered again."""
@@ -198,7 +265,7 @@ class Aftercast:
 
     def scorecard(
         self,
-        by: Grouping = "reason",
+        by: str = "reason",
         *,
         since: Day | None = None,
         where: Mapping[str, object] | None = None,
@@ -206,16 +273,18 @@ class Aftercast:
     ) -> "pd.DataFrame":
         """Return what `aftercast skip scorecard` shows, with every field.
 
+        `by` is any field, "tag", one tag, "month", or "all" for the total.
         `where` keeps the skips with these values, such as `{"grade": ["A", "B"], "side": "long"}`.
         Each further slice gives luck another chance. `history` gives the rows for each Friday,
         with `as_of`.
         """
+        from aftercast.skips.scorecard.cards import read_scorecard
         from aftercast.skips.scorecard.slices import conditions_of, find_slice
-        from aftercast.skips.scorecard.tally import scorecard
 
         with _refusing_input():
             chosen = find_slice(self._home, conditions_of(where), _day(since))
-            return scorecard(self._home, by, chosen, history)
+            summed = read_scorecard(self._home, _text(by, "grouping"), chosen)
+            return summed.history() if history else summed.rows
 
     def sql(self, query: str) -> "pd.DataFrame":
         """The result of one read-only SELECT over the tables, in DuckDB's dialect."""
@@ -245,12 +314,9 @@ def _optional_text(value: object) -> str | None:
     return None if plain(value) is None else str(value)
 
 
-def _whole_days(window: object) -> int | None:
-    if (days := read_number(plain(window))) is None:
-        return None
-    if days != int(days):
-        raise InputError(f"The window must be whole days, not {days}.")
-    return int(days)
+def _skip_day(value: Day | None) -> Day | None:
+    """Text is left for the skip to read, since "yesterday" depends on where its ticker trades."""
+    return value if isinstance(value, str) else _day(value)
 
 
 def _day(value: Day | None) -> date | None:

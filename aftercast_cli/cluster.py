@@ -103,6 +103,7 @@ def _open(ctx: typer.Context) -> "Home":
 def _storage(postgres: str, redis: str | None) -> "StorageSettings":
     from pydantic import ValidationError
 
+    from aftercast.parsing.problems import plain_problem
     from aftercast.settings.storage import StorageSettings
 
     try:
@@ -110,5 +111,5 @@ def _storage(postgres: str, redis: str | None) -> "StorageSettings":
         return StorageSettings(postgres=postgres or "?", redis=redis)
     except ValidationError as error:
         problem = error.errors()[0]
-        cause = problem["msg"].removeprefix("Value error, ")
+        cause = plain_problem(problem["msg"])
         raise UsageError(f"--{problem['loc'][0]}: {cause}.") from None

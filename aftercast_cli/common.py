@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from aftercast.clock import parse_date
+from aftercast.clock import parse_date, parse_day
 from aftercast.errors import AftercastError, UsageError
 from aftercast_cli.output import Format
 
@@ -48,7 +48,17 @@ def command_group(help_text: str) -> typer.Typer:
 
 def date_option(*flags: str, help: str) -> Any:
     """Declare an option that takes a date: `Annotated[date | None, date_option(help=...)]`."""
-    return typer.Option(*flags, parser=as_date, metavar="DATE", help=help)
+    return typer.Option(*flags, parser=str, callback=as_day, metavar="DATE", help=help)
+
+
+def as_day(ctx: typer.Context, text: str | None) -> date | None:
+    """Read a date, or a word like `yesterday` by the home's clock and time zone."""
+    if text is None or text.strip()[:4].isdigit():
+        return as_date(text) if text else None
+    try:
+        return parse_day(text, open_home(ctx).today())
+    except UsageError as error:
+        raise typer.BadParameter(str(error)) from None
 
 
 def as_date(text: str) -> date:
@@ -89,5 +99,7 @@ def progress_bar() -> Iterator["Listener | None"]:
 SkipArgument = typer.Argument(metavar="SKIP", help="A skip's id, name or ticker.")
 SkipDate = Annotated[
     date | None,
-    typer.Argument(parser=as_date, metavar="[DATE]", help="With a ticker: the skip's date."),
+    typer.Argument(
+        parser=str, callback=as_day, metavar="[DATE]", help="With a ticker: the skip's date."
+    ),
 ]

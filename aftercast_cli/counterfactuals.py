@@ -2,12 +2,12 @@
 
 import json
 from datetime import date
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from aftercast.errors import UsageError
-from aftercast.wording import first_few
+from aftercast.wording import counted, first_few
 from aftercast_cli.common import FormatOption, date_option, open_home
 from aftercast_cli.output import Format, emit, warn
 from aftercast_cli.skip_corrections import warn_of_revisions
@@ -23,6 +23,7 @@ _COLUMNS = {
     "end_move_pct": "move",
     "excess_move_pct": "excess",
     "result": "result",
+    "plan": "plan",
     "skip_reason": "reason",
 }
 MOST_DETAILS = 10
@@ -30,8 +31,12 @@ MOST_DETAILS = 10
 
 def counterfactuals(
     ctx: typer.Context,
+    ticker: Annotated[str | None, typer.Argument(help="Only this ticker's skips.")] = None,
     since: Annotated[date | None, date_option(help="Only skips from this date on.")] = None,
-    reason: Annotated[str | None, typer.Option(help="Only this reason.")] = None,
+    due_since: Annotated[
+        date | None, date_option(help="Only skips whose window has ended, from this date on.")
+    ] = None,
+    reason: Annotated[str | None, typer.Option(help="Only this reason, or part of one.")] = None,
     outcome_class: Annotated[
         str | None, typer.Option("--class", help="Only this class, such as missed_winner.")
     ] = None,
@@ -49,7 +54,7 @@ def counterfactuals(
     if episodes and output is Format.CSV:
         raise UsageError("--episodes prints JSON Lines, so it cannot go with --format csv.")
     home = open_home(ctx)
-    rows = results.counterfactuals(home, since, reason, outcome_class, status)
+    rows = results.counterfactuals(home, since, reason, outcome_class, status, ticker, due_since)
     if episodes:
         _print_episodes(rows, status or "scored", home.settings.graphiti.group_id)
         return
@@ -68,18 +73,24 @@ def counterfactuals(
 
 def _show(rows: "pd.DataFrame") -> None:
     """Print each skip with its class if final and else its status, then why any is not scored."""
+    from aftercast.skips.plans.text import plan_text
     from aftercast.skips.schemas import COUNTERFACTUALS
 
     result = rows["outcome_class"].where(rows["status"] == "scored", rows["status"])
     result = result.mask(rows["price_doubtful"], result + " (doubtful price)")
-    all_long = (rows["side"] == "long").all()
-    columns = {name: word for name, word in _COLUMNS.items() if name != "side" or not all_long}
-    emit(rows.assign(result=result), Format.TABLE, COUNTERFACTUALS, columns)
-    causes = rows.groupby("detail", sort=False)["skip_id"].agg(list)
+    planned: Any = rows[rows["plan_result"].notna()].to_dict("index")
+    plans = rows.index.map({row: plan_text(plan, brief=True) for row, plan in planned.items()})
+    idle = {"side": (rows["side"] == "long").all(), "plan": not planned}
+    columns = {name: word for name, word in _COLUMNS.items() if not idle.get(name)}
+    emit(rows.assign(result=result, plan=plans), Format.TABLE, COUNTERFACTUALS, columns)
+    details = rows["detail"].fillna("in its plan, " + rows["plan_detail"])
+    causes = rows.groupby(details, sort=False)["skip_id"].agg(list)
     for detail, skip_ids in causes.tail(MOST_DETAILS).items():
         warn(f"{first_few(skip_ids, 3)}: {detail}.")
     if len(causes) > MOST_DETAILS:
-        warn(f"{len(causes) - MOST_DETAILS} earlier causes are in `detail`, with --format csv.")
+        warn(
+            f"--format csv has {counted(len(causes) - MOST_DETAILS, 'earlier cause')}, in `detail`."
+        )
 
 
 def _print_episodes(rows: "pd.DataFrame", status: str, group_id: str) -> None:

@@ -13,6 +13,7 @@ import typer
 from typer.core import TyperGroup
 
 from aftercast.errors import AftercastError, UsageError
+from aftercast.parsing.problems import plain_problem
 from aftercast_cli import (
     alerts,
     attribute,
@@ -54,6 +55,8 @@ class _Commands(TyperGroup):
             raise typer.Exit(2 if isinstance(error, UsageError) else 1) from None
         except typer.TyperException as error:
             self._refuse_if_global(error)
+            if isinstance(error, typer.BadParameter):
+                error.message = plain_problem(error.message)
             raise
 
     def _refuse_if_global(self, error: Any) -> None:

@@ -1,7 +1,7 @@
 """`skip scorecard`: which reasons for skipping cost money."""
 
 from datetime import date
-from typing import TYPE_CHECKING, Annotated, Any, cast, get_args
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,9 +10,8 @@ from aftercast.skips.scorecard.schema import (
     SCORECARD,
     SCORECARD_HISTORY,
     TOO_EARLY,
-    Grouping,
 )
-from aftercast.wording import shortened, signed_pct
+from aftercast.wording import counted, shortened, signed_pct
 from aftercast_cli.common import FormatOption, date_option, open_home
 from aftercast_cli.output import Format, emit, say, text_table, warn
 from aftercast_cli.skip_corrections import warn_of_revisions
@@ -21,22 +20,16 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MOST_NOTES = 12
-_ALSO_CALLED = {"setup": "setup-type", "setup-grade": "grade"}
-
-
-def _grouping(text: str) -> str:
-    name = text.strip().lower().replace("_", "-").replace(" ", "-")
-    name = _ALSO_CALLED.get(name, name)
-    if name not in get_args(Grouping):
-        raise typer.BadParameter(f"{text!r} is not one of {', '.join(get_args(Grouping))}.")
-    return name
 
 
 def scorecard(
     ctx: typer.Context,
     by: Annotated[
         str,
-        typer.Option(parser=_grouping, metavar="WHAT", help="reason, setup-type, grade or month."),
+        typer.Option(
+            metavar="WHAT",
+            help="reason, setup-type, grade, month, tag, any other field, one tag's name, or all.",
+        ),
     ] = "reason",
     since: Annotated[date | None, date_option(help="Only skips from this date on.")] = None,
     output: FormatOption = Format.TABLE,
@@ -53,8 +46,10 @@ def scorecard(
     ] = False,
 ) -> None:
     """Show which reasons for skipping cost you, and whether that is more than luck."""
-    from aftercast.skips.scorecard import tally as cards
+    import pandas as pd
+
     from aftercast.skips.scorecard import text as words
+    from aftercast.skips.scorecard.cards import read_scorecard
     from aftercast.skips.scorecard.slices import NoMatch, find_slice, read_condition
 
     home, table = open_home(ctx), SCORECARD_HISTORY if history else SCORECARD
@@ -65,31 +60,36 @@ def scorecard(
         if output is not Format.TABLE:
             warn(str(nothing))
         return
-    card = cards.scorecard(home, cast("Grouping", by), chosen, history)
+    summed = read_scorecard(home, by, chosen)
+    card, heading = summed.history() if history else summed.rows, by.replace("-", " ")
+    notes = [*([] if history else summed.notes()), *summed.groups.cautions, *chosen.cautions]
     if output is not Format.TABLE:
         emit(card, output, table)
-    elif card.empty and history and len(cards.scorecard(home, chosen=chosen)):
+    elif card.empty and len(summed.results):
         warn("No Friday has ended since the first of these skips. Leave out --history.")
     elif card.empty:
         warn(f"There are no skips from {since} on." if since else words.NO_SKIPS)
     else:
-        (_show_history if history else _show)(card, by.replace("-", " "))
-        latest = card[card["as_of"] == card["as_of"].max()] if history else card
-        if doubtful := latest["doubtful"].sum():
+        if history:
+            _show_history(card, heading)
+        else:
+            _show(pd.concat([card, summed.total]) if len(card) > 1 else card, heading)
+        if doubtful := summed.total["doubtful"].sum():
             say(words.doubtful_text(doubtful))
         say(words.HOW_TO_READ)
     warn_of_revisions(home, chosen.skip_ids)
-    (say if output is Format.TABLE else warn)(*chosen.cautions)
+    (say if output is Format.TABLE else warn)(*dict.fromkeys(notes))
 
 
 def _show(card: "pd.DataFrame", heading: str) -> None:
-    """Print the counts and then the figures as two tables, since one would not fit a terminal."""
+    """Print the counts, the figures and the plans apart, as one table would not fit a terminal."""
     from aftercast.skips.scorecard import text as words
 
     rows: list[Any] = list(card.itertuples())
     counts = ["scored", *(status for status in LEFT_OUT if card[status].any())]
     headings = {"group": heading} | {name: name for name in counts} | words.CLASS_WORDS
     say(text_table([row._asdict() for row in rows], headings))
+    undecided = (card["verdict"] == TOO_EARLY).any()
     figures = [
         {
             heading: row.group,
@@ -99,16 +99,23 @@ def _show(card: "pd.DataFrame", heading: str) -> None:
             "median": signed_pct(row.median_move_pct).rjust(6),
             "vs benchmark": _against_benchmark(row),
             "verdict": row.verdict,
+            **(
+                {"needs": words.needs_text(row).removesuffix(" skips").removesuffix(" skip")}
+                if undecided
+                else {}
+            ),
         }
         for row in rows
     ]
     say(f"\n{text_table(figures, {name: name for name in figures[0]})}\n")
+    if plans := [{heading: r.group, "plans": words.plans_text(r)} for r in rows if r.plans]:
+        say(f"{text_table(plans, {name: name for name in plans[0]})}\n{words.ABOUT_PLANS}\n")
     # The table already says enough about a row that has its interval and no verdict.
-    noted = [r for r in rows if r.verdict != TOO_EARLY or words.lacks_something(r)]
+    noted = [r for r in rows if r.verdict != TOO_EARLY or words.lacks_something(r) or r.relabelled]
     for row in noted[:MOST_NOTES]:
         say(f"{shortened(row.group, 40)}: {row.why}")
     if len(noted) > MOST_NOTES:
-        say(f"{len(noted) - MOST_NOTES:,} more notes are in `why`, with --format csv.")
+        say(f"--format csv has {counted(len(noted) - MOST_NOTES, 'more note')}, in `why`.")
 
 
 def _show_history(history: "pd.DataFrame", heading: str) -> None:

@@ -1,8 +1,7 @@
 """`skip`: the records of setups that were passed on."""
 
-from datetime import date
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -10,7 +9,7 @@ from aftercast.errors import InputError, UsageError
 from aftercast.intake.options import ReadOptions
 from aftercast.market.series import Basis
 from aftercast.wording import counted
-from aftercast_cli import skip_corrections
+from aftercast_cli import skip_corrections, skip_edits
 from aftercast_cli.common import (
     FormatOption,
     SkipArgument,
@@ -18,41 +17,44 @@ from aftercast_cli.common import (
     YesOption,
     command_group,
     confirm,
-    date_option,
     open_home,
 )
 from aftercast_cli.output import Format, emit, say
 from aftercast_cli.read_options import DryRunOption, show_counts, show_reading, with_read_options
 from aftercast_cli.scorecard import scorecard
+from aftercast_cli.skip_edits import DateText, Entry, Fields, Size, Stop, Tags, Target, Window
+
+if TYPE_CHECKING:
+    from aftercast.skips.editing import Edited
 
 app = command_group("Log the setups you passed on.")
 
+MOST_EDITS = 10
 _HEADINGS = {
     "skip_id": "skip",
     "price_at_skip": "price",
     "price_basis": "basis",
     "side": "side",
+    "setup_type": "setup",
+    "stop": "stop",
+    "target": "target",
     "expiry": "expiry",
     "import_id": "import",
     "voided_at": "voided",
     "reason": "reason",
 }
 _USUAL = {"price_basis": "quoted", "side": "long", "import_id": None, "voided_at": None}
+_USUAL |= dict.fromkeys(("setup_type", "stop", "target"))
 
 
 @app.command()
 def add(
     ctx: typer.Context,
-    ticker: Annotated[str, typer.Argument(help="Such as NVDA, BRK.B or REL.L.")],
+    ticker: Annotated[str, typer.Argument(help="Such as NVDA, BRK.B, REL.L or ETH.")],
     price: Annotated[str, typer.Option(help="As quoted that day, or `close` for its close.")],
     reason: Annotated[str, typer.Option(help="Why you passed. Reuse a few reasons.")],
-    day: Annotated[
-        date | None, date_option("--date", help="Default: today, where it trades.")
-    ] = None,
-    window: Annotated[
-        int | None,
-        typer.Option(help="Calendar days until it is scored. Default: 30, or by setup type."),
-    ] = None,
+    day: DateText = None,
+    window: Window = None,
     side: Annotated[str, typer.Option(help="long or short.")] = "long",
     basis: Annotated[
         Basis,
@@ -62,10 +64,17 @@ def add(
     setup_grade: Annotated[str | None, typer.Option(help="Your grade of the setup.")] = None,
     reason_detail: Annotated[str | None, typer.Option(help="More on the reason.")] = None,
     thesis: Annotated[str | None, typer.Option(help="Your thesis at the time.")] = None,
+    stop: Stop = None,
+    target: Target = None,
+    entry: Entry = None,
+    size: Size = None,
+    tags: Tags = None,
+    fields: Fields = None,
 ) -> None:
-    """Log one skip."""
-    from aftercast.skips.drafts import SkipDraft
-    from aftercast.skips.entry import logged_text, price_fields
+    """Log one skip. By default it is today's, and its window is 30 days or its setup type's."""
+    from aftercast.skips.drafts import SkipDraft, read_window
+    from aftercast.skips.entry import logged_text, own_only, price_fields, typed_fields
+    from aftercast.skips.own_fields import read_field
     from aftercast.skips.records import add_skip
 
     try:
@@ -75,17 +84,20 @@ def add(
         raise InputError(f"--price {cause}. For that day's close, write `close`.") from None
     if price_basis == "close" and basis == "adjusted":
         raise UsageError("--price close is as traded, so --basis does not apply.")
+    plan = {"stop": stop, "target": target, "entry": entry, "size": size}
+    notes = {"reason_detail": reason_detail, "thesis_at_skip": thesis, "tags": tags}
+    own = typed_fields(own_only(dict(map(read_field, fields or ()))))
     draft = SkipDraft(
         ticker,
         reason,
         amount,
         day,
-        window,
+        read_window(window),
         side,
         price_basis,
         setup_type=setup_type,
         setup_grade=setup_grade,
-        other_fields={"reason_detail": reason_detail, "thesis_at_skip": thesis},
+        other_fields=own | typed_fields(plan | notes),
     )
     say(logged_text(*add_skip(open_home(ctx), draft)))
 
@@ -105,6 +117,10 @@ def import_skips(
         Basis,
         typer.Option(help="`adjusted` if the prices are from today's split-adjusted chart."),
     ] = "as-traded",
+    update: Annotated[
+        bool,
+        typer.Option("--update", help="Edit the skips whose rows differ. They keep their ids."),
+    ] = False,
     dry_run: DryRunOption = False,
     output: FormatOption = Format.TABLE,
     *,
@@ -118,12 +134,14 @@ def import_skips(
         raise UsageError("--price close uses no price from the file, so --basis does not apply.")
     price_basis: PriceBasis = "adjusted" if basis == "adjusted" else "quoted"
     report = skips.import_skips(
-        open_home(ctx), file, reading, "close" if price else price_basis, dry_run
+        open_home(ctx), file, reading, "close" if price else price_basis, dry_run, update
     )
     show_reading(report.origin, report.notes, report.rejected)
     rejected = len(report.rejected)
     if output is Format.TABLE:
-        line = f"{report.added} added, {report.known} already known, {rejected} rejected"
+        _show_edits(report.edited)
+        edited = f"{len(report.edited)} updated, " * update
+        line = f"{report.added} added, {edited}{report.known} already known, {rejected} rejected"
         if report.passed_over:
             line += f", {report.passed_over} passed over as not skips"
         show_counts("Skips", line, dry_run)
@@ -133,9 +151,20 @@ def import_skips(
     else:
         counts = {"added": report.added, "known": report.known, "rejected": rejected}
         rest = {"passed_over": report.passed_over, "import_id": report.import_id}
+        rest["updated"] = len(report.edited)
         emit([{"file": report.origin, **counts, **rest}], output)
     if rejected:
         raise typer.Exit(1)
+
+
+def _show_edits(edited: "list[Edited]") -> None:
+    """Print the first few edits, starting with those that are graded again."""
+    for edit in sorted(edited, key=lambda edit: not edit.regraded)[:MOST_EDITS]:
+        say(f"{edit.skip_id}: {edit.changes_text()}")
+    if len(edited) > MOST_EDITS:
+        say(f"…and {len(edited) - MOST_EDITS:,} more. `aftercast skip history` lists all edits.")
+    if corrected := sum(edit.regraded for edit in edited):
+        say(f"The next run grades {counted(corrected, 'corrected skip')} again.")
 
 
 @app.command("list")
@@ -144,7 +173,7 @@ def list_(
     voided: Annotated[bool, typer.Option("--all", help="Include voided skips.")] = False,
     output: FormatOption = Format.TABLE,
 ) -> None:
-    """Show the skips as they were entered."""
+    """Show the skips as they stand."""
     from aftercast.skips.records import list_skips
 
     skips = list_skips(open_home(ctx), voided=voided)
@@ -152,7 +181,7 @@ def list_(
     columns = {
         name: heading
         for name, heading in _HEADINGS.items()
-        if name not in _USUAL or not skips or any(skip[name] != _USUAL[name] for skip in skips)
+        if name not in _USUAL or not skips or any(skip.get(name) != _USUAL[name] for skip in skips)
     }
     emit(skips, output, columns=columns, empty="No skips yet. Log one with `aftercast skip add`.")
 
@@ -179,6 +208,9 @@ def void(
     say(f"Voided {named}.")
 
 
+app.command()(skip_edits.edit)
+app.command()(skip_edits.history)
+app.command()(skip_edits.reasons)
 app.command("confirm")(skip_corrections.confirm_price)
 app.command()(skip_corrections.rescore)
 app.command()(skip_corrections.revisions)

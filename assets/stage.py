@@ -30,7 +30,7 @@ warnings.filterwarnings("ignore", "Parameter `backfill_policy`", dg.BetaWarning)
 
 
 class StageOptions(TypedDict):
-    deps: Sequence[str]
+    deps: Sequence[str | dg.AssetDep]
     freshness_policy: dg.FreshnessPolicy
 
 
@@ -53,8 +53,12 @@ def stage_options(stage: Stage) -> StageOptions:
 
 def table_options(stage: Stage) -> TableOptions:
     """Give the options of an asset that is a table. `build_defs` adds the home's partitions."""
+    # A table that it only samples is of the other cadence, whose partitions may start later.
+    loosely = dg.TimeWindowPartitionMapping(allow_nonexistent_upstream_partitions=True)
+    samples = [dg.AssetDep(name, partition_mapping=loosely) for name in stage.samples]
     return {
         **stage_options(stage),
+        "deps": [*stage.reads, *samples],
         "kinds": {"parquet"},
         "metadata": metadata.of_table(stage.table),
         "backfill_policy": dg.BackfillPolicy.single_run(),

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import end_to_end, in_memory, workload
+from benchmarks import end_to_end, in_memory, plans, workload
 from benchmarks.end_to_end import Desk
 from benchmarks.meter import Meter
 from benchmarks.table import HEADING, Row, machine
@@ -15,6 +15,7 @@ ROWS: dict[str, Callable[[Desk], Row]] = {
     "indicators": lambda desk: in_memory.indicators(desk.size, desk.meter),
     "backtests": lambda desk: in_memory.backtests(desk.size, desk.meter),
     "backfill": end_to_end.backfill,
+    "plans": plans.plans,
     "evening": end_to_end.evening,
     "backdated": end_to_end.backdated,
     "idle": end_to_end.idle,

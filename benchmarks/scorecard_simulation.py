@@ -17,7 +17,7 @@ from aftercast.evidence.gains import daily_gains
 from aftercast.evidence.portfolio import DailyGains
 from aftercast.market.book import PriceBook
 from aftercast.settings.report import ScorecardSettings
-from aftercast.skips.scorecard.schema import COSTING, TOO_EARLY, Grouping
+from aftercast.skips.scorecard.schema import COSTING, TOO_EARLY
 from aftercast.skips.scorecard.tally import LookDates, tally_history
 from aftercast.stats import percent_move, wilson_interval
 from benchmarks.placebo import SECTOR_SIZE, Returns, best_available
@@ -46,7 +46,7 @@ class Journal:
     in_turn: bool = False
     # How far the quoted price is from the day's close, as a standard deviation.
     quote_noise: float = 0.0
-    by: Grouping = "reason"
+    by: str = "reason"
     # Added to the move of each skip of the first reason, evenly over its window's trading days.
     planted_pct: float = 0.0
 
@@ -164,7 +164,10 @@ def journals_with_verdict(journal: Journal, returns: Returns, count: int, seed: 
     """Count those that ever find the planted effect or, if there is none, ever show any verdict."""
     random, rules, hits = np.random.default_rng(seed), ScorecardSettings(), 0
     for _ in range(count):
-        history = tally_history(*simulate(journal, returns, random), journal.by, rules)
+        simulated = simulate(journal, returns, random)
+        history = tally_history(*simulated, journal.by, rules)
+        if not journal.planted_pct:  # The total is shown beside the rows, so its verdict counts.
+            history = pd.concat([history, tally_history(*simulated, "all", rules)])
         found = (history["verdict"] == COSTING) & (history["group"] == "0")
         hits += bool((found if journal.planted_pct else history["verdict"] != TOO_EARLY).any())
     return hits

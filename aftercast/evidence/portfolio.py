@@ -60,15 +60,40 @@ def mixture_bound(squares: Floats, rho: Floats, alpha: Floats) -> Floats:
 
 
 def margins(
-    gains: DailyGains, scored: Looks, tested: Flags, rho: Floats, false_alarm_rate: float
+    gains: DailyGains,
+    scored: Looks,
+    tested: Flags,
+    rho: Floats,
+    false_alarm_rate: float,
+    squares: Floats | None = None,
 ) -> Floats:
     """Return half the width of each tested row's interval at each look, and NaN for the others.
 
-    The false-alarm rate is divided among the rows tested at that look.
+    Pass the tested rows' `sum_of_squares` if it is at hand.
     """
-    alpha = false_alarm_rate / np.maximum(tested.sum(axis=1, keepdims=True), FEWEST_SHARES)
-    squares = sum_of_squares(gains, scored.only(tested[-1][scored.row]))
-    return mixture_bound(squares, rho, alpha) / np.where(tested, scored.count(), np.nan)
+    if squares is None:
+        squares = sum_of_squares(gains, scored.only(tested[-1][scored.row]))
+    bound = mixture_bound(squares, rho, alpha_of(tested, false_alarm_rate))
+    return bound / np.where(tested, scored.count(), np.nan)
+
+
+def alpha_of(tested: Flags, false_alarm_rate: float) -> Floats:
+    """Divide the false-alarm rate among the rows tested at each look."""
+    alpha: Floats = false_alarm_rate / np.maximum(tested.sum(axis=1, keepdims=True), FEWEST_SHARES)
+    return alpha
+
+
+def decisions_needed(mean: Floats, variance: Floats, rho: Floats, alpha: Floats) -> Floats:
+    """Return the n at which a row's interval would clear zero, if it went on as it has.
+
+    That solves n · |mean| = bound(n · variance), where `variance` is V for each decision so far.
+    Iterating converges, since the bound grows more slowly than n. A mean of zero gives NaN.
+    """
+    size = np.where(mean == 0, np.nan, np.abs(mean))
+    count = np.ones_like(size)
+    for _ in range(40):
+        count = mixture_bound(count * variance, rho, alpha) / size
+    return count
 
 
 def tuning(gains: DailyGains, made: Looks, earliest: int) -> Floats:

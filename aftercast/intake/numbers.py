@@ -177,7 +177,9 @@ class NumberColumn:
             return text.lower()
         if read.proves:
             return Unreadable(f"{quote(text)} does not fit the column's {MARK_NAMES[mark]}")
-        return None if means_nothing(text) else Unreadable(f"{quote(text)} is not a number")
+        if means_nothing(text):
+            return None
+        return text if self.field.keeps_text else Unreadable(f"{quote(text)} is not a number")
 
     def _from_value(self, cell: object) -> object:
         if cell is None:

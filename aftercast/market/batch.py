@@ -20,7 +20,7 @@ from aftercast.market.markets import can_split, currency_code, market_of
 from aftercast.market.merging import Merge, Policy, merge_bars
 from aftercast.market.payouts import DISTRIBUTION_SHARE, MISDATED_BARS
 from aftercast.market.rejected import NOT_ABOVE_ZERO, insert_rejected, read_rejected
-from aftercast.market.schemas import CRYPTO_BARS
+from aftercast.market.schemas import CRYPTO_BARS, PRICE_BARS
 from aftercast.market.series import PriceSeries
 from aftercast.store import changes
 from aftercast.store.schema import Scope, Table
@@ -123,6 +123,9 @@ class BarBatch:
             outdated += (as_days(rows["date"])[large] - 2 * MISDATED_BARS).tolist()
         if outdated:
             self._changes.append(changes.Change(self.table.name, instrument_id, min(outdated)))
+        if outdated and series.hourly:
+            # They stand in for the daily bars that a coin lacks.
+            self._changes.append(changes.Change(PRICE_BARS.name, instrument_id, min(outdated)))
         return int(gone.sum())
 
     def drop_misdated(self, instrument_id: int, series: PriceSeries) -> int:

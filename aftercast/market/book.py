@@ -14,8 +14,9 @@ from aftercast.arrays import Days, Floats, Rows
 from aftercast.home import Home
 from aftercast.market.calendars import as_days, closed_by
 from aftercast.market.events import Event, in_force, read_events
+from aftercast.market.hourly_days import with_hourly_days
 from aftercast.market.instruments import Instrument, describe
-from aftercast.market.markets import can_split
+from aftercast.market.markets import EVERY_DAY, can_split
 from aftercast.market.rejected import read_rejected
 from aftercast.market.schemas import PRICE_BARS
 from aftercast.market.screening import screen, untraded_days
@@ -147,10 +148,12 @@ def load_book(
     now: datetime,
     start: date | Mapping[int, date] | None = None,
     keep_halts: bool = False,
+    hourly: bool = False,
 ) -> PriceBook:
     """Load the instruments' bars that count by `now`, from `start`, which may differ by instrument.
 
     The rows with which a vendor fills a halt are left out from its fifth day, unless `keep_halts`.
+    With `hourly`, a coin's day that has no daily bar is made of its hourly prices.
     """
     ids = sorted({int(instrument_id) for instrument_id in instrument_ids})
     groups: dict[date | None, list[int]] = {}
@@ -171,6 +174,9 @@ def load_book(
         bars = bars.sort_values("instrument_id", kind="stable")
     if start is not None:
         bars = _with_last_trades(home, bars)
+    if hourly:
+        coins = [one.id for one in instruments.values() if one.market.calendar == EVERY_DAY]
+        bars = with_hourly_days(home, bars, coins, min(filter(None, groups), default=None), now)
     book = replace(build_book(bars, events, instruments, now), rejected=rejected)
     halted = book.bars["untraded"] >= HALT_DAYS
     if keep_halts or not halted.any():

@@ -56,6 +56,9 @@ _ALSO_KNOWN = """1INCH BONK CRV DAI DYDX EGLD ENA FDUSD FLOKI GALA INJ JUP KAS L
 PAXG PENDLE PENGU PEPE PYTH PYUSD RENDER RNDR RUNE STETH SUSHI TAO THETA TIA TON WBTC WETH WIF WLD
 XAUT XTZ"""
 
+# Known coins whose symbol is also a US company's ticker.
+SHARED_WITH_A_STOCK = ("APT", "ATOM", "BCH", "LINK", "LTC", "SUI", "TRX")
+
 SYMBOL_BY_NAME = {coin.name.lower(): coin.symbol for coin in WELL_KNOWN.values()} | {
     "ether": "ETH",
     "xbt": "BTC",

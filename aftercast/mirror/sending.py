@@ -13,9 +13,16 @@ from aftercast.mirror.shapes import Row, Setup, digest, episode
 
 
 def mirror_nodes(
-    graph: Database, setups: Sequence[Setup], retracted: Collection[str], marks: Marks
+    graph: Database,
+    setups: Sequence[Setup],
+    retracted: Collection[str],
+    marks: Marks,
+    moved: Collection[str] = (),
 ) -> None:
-    """Write what is new, changed or lost, and remove the nodes with the `retracted` ids."""
+    """Write what is new, changed or lost, and remove the nodes with the `retracted` ids.
+
+    The results in `moved` may be linked to the node of a former name, so they are written afresh.
+    """
     stored = graph.stored()
     present = {node.uuid for node in stored}
     for uuid in sorted(present.intersection(retracted)):
@@ -37,6 +44,9 @@ def mirror_nodes(
     for setup, anchor in owed:
         if not marks.has_time():
             return
+        for result in setup.results:
+            if result.uuid in moved and result.uuid in present:
+                graph.remove(result.uuid)
         try:
             _write(graph, setup, anchor)
         except RecordRefused as error:

@@ -93,12 +93,15 @@ def episode(result: Row, group_id: str) -> dict[str, str]:
 def _skip_node(members: Sequence[Row], group_id: str) -> Node:
     """Build a skip's node. Where a cluster's members differ, a field becomes a map by ticker."""
     first, tickers = members[0], [member["ticker"] for member in members]
+    # Two setups in one ticker on one day share a name too.
+    owners = tickers if len(set(tickers)) == len(tickers) else [m["skip_id"] for m in members]
+    tickers = list(dict.fromkeys(tickers))
     fields: dict[str, Any] = {}
     for name in dict.fromkeys(name for member in members for name in member):
         values = [member.get(name) for member in members]
         if name not in _NOT_MIRRORED:
             alike = all(value == values[0] for value in values)
-            fields[name] = values[0] if alike else dict(zip(tickers, values, strict=True))
+            fields[name] = values[0] if alike else dict(zip(owners, values, strict=True))
     if first["cluster_name"]:
         del fields["ticker"]
         fields["tickers"] = tickers

@@ -23,6 +23,7 @@ from aftercast.mirror.schemas import (
 from aftercast.mirror.sending import hand_over, mirror_nodes, note_changes, unsent
 from aftercast.mirror.shapes import Row
 from aftercast.plain import plain, plain_rows
+from aftercast.skips.history import former_names
 from aftercast.skips.records import list_skips
 from aftercast.skips.results import counterfactuals
 from aftercast.skips.schemas import COUNTERFACTUALS
@@ -62,13 +63,16 @@ def _as_nodes(home: Home, graphiti: Graphiti, results: Sequence[Row], marks: Mar
     voided = [record for record in records if record["voided_at"]]
     setups = shapes.setups([r for r in records if not r["voided_at"]], results, group_id)
     # Only ids derived from this home's own records are ever removed.
-    reopened = [row for row in results if row["status"] == "pending"]
+    reopened = [row for row in results if row["status"] in shapes.UNDECIDED]
     retracted = {shapes.result_uuid(group_id, row["skip_id"]) for row in (*voided, *reopened)}
     retracted |= {shapes.skip_uuid(group_id, record["name"]) for record in voided}
+    renamed = former_names(home)
+    retracted |= {shapes.skip_uuid(group_id, name) for names in renamed.values() for name in names}
     retracted -= {setup.node.uuid for setup in setups}
     note_changes(setups, marks)
     with graphiti.database() as graph:
-        mirror_nodes(graph, setups, retracted, marks)
+        moved = {shapes.result_uuid(group_id, skip_id) for skip_id in renamed}
+        mirror_nodes(graph, setups, retracted, marks, moved)
 
 
 def _report(

@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from aftercast.errors import InputError
+from aftercast.parsing.problems import plain_problem
 from aftercast.settings.base import Section
 from aftercast.settings.model import Settings
 
@@ -29,7 +30,7 @@ def read_settings(path: Path) -> Settings:
         problems = [
             _unknown_key(problem["loc"])
             if problem["type"] == "extra_forbidden"
-            else f"{_dotted(problem['loc'])}: {problem['msg'].removeprefix('Value error, ')}."
+            else f"{_dotted(problem['loc'])}: {plain_problem(problem['msg'])}."
             for problem in error.errors()
         ]
         raise InputError(f"{path}: {' '.join(problems[:5])}") from None

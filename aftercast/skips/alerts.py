@@ -1,5 +1,6 @@
 """The alerts, the digest and the warnings of a run that grades skips."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from itertools import groupby
@@ -9,8 +10,9 @@ import pandas as pd
 import sqlalchemy as sa
 
 from aftercast.home import Home
-from aftercast.labels import label_key
 from aftercast.skips import messages
+from aftercast.skips.history import before_hindsight, former_values
+from aftercast.skips.reasons import read_merges
 from aftercast.skips.records import IS_CONFIRMED
 from aftercast.skips.selection import read_final
 from aftercast.store.frames import is_among
@@ -34,7 +36,7 @@ def new_alerts(
     """Return the alerts that were not raised before, and the run's digest if one is owed."""
     with home.ledger.read() as conn:
         results = unraised(conn, _about_results(home, conn, scored, confirmed))
-        checks = unraised(conn, list(_about_open_skips(rest)))
+        checks = unraised(conn, list(_about_open_skips(conn, rest)))
         day = now.astimezone(home.settings.zone).date()
         return [*results, *checks], _digest(conn, day, scored, _stuck(rest), results)
 
@@ -70,7 +72,7 @@ def _about_results(
     earlier = read_final(conn, skips.c.expiry.in_(days), undoubted)
     earlier = earlier[~is_among(earlier["skip_id"], confirmed["skip_id"])]
     enough = home.settings.skips.weekly_alert_count
-    return [*_extreme_winners(new), *_weekly_patterns(new, earlier, enough)]
+    return [*_extreme_winners(new), *_weekly_patterns(conn, new, earlier, enough)]
 
 
 def _extreme_winners(scored: pd.DataFrame) -> Iterator[Alert]:
@@ -79,12 +81,21 @@ def _extreme_winners(scored: pd.DataFrame) -> Iterator[Alert]:
         yield Alert(f"{KIND}:extreme:{skip.skip_id}", KIND, messages.extreme_winner(skip), muted)
 
 
-def _weekly_patterns(new: pd.DataFrame, earlier: pd.DataFrame, enough: int) -> Iterator[Alert]:
-    """Find the reasons with `enough` misses or dodges in one week, of which at least one is new."""
+def _weekly_patterns(
+    conn: sa.Connection, new: pd.DataFrame, earlier: pd.DataFrame, enough: int
+) -> Iterator[Alert]:
+    """Find the reasons with `enough` misses or dodges in one week, of which at least one is new.
+
+    A skip counts under the reason that it had when its result became known, so that relabelling
+    neither makes a pattern nor tells of one twice.
+    """
     scored = pd.concat([new.assign(new=True), earlier.assign(new=False)], ignore_index=True)
     week = scored["expiry"].dt.isocalendar()
     scored["week"] = week["year"].astype("str") + "-W" + week["week"].astype("str").str.zfill(2)
-    scored["key"] = scored["reason"].map({r: label_key(r) for r in scored["reason"].unique()})
+    if former := before_hindsight(conn, "reason"):
+        scored["reason"] = scored["skip_id"].map(former).fillna(scored["reason"])
+    merges = read_merges(conn)
+    scored["key"] = scored["reason"].map({r: merges.key(r) for r in scored["reason"].unique()})
     scored["trade_move"] = trade_side(scored)
     scored["out_of"] = scored.groupby(["week", "key"])["new"].transform("size")
     for what, classes in _PATTERNS.items():
@@ -92,19 +103,38 @@ def _weekly_patterns(new: pd.DataFrame, earlier: pd.DataFrame, enough: int) -> I
         groups = alike.groupby(["week", "key"])["new"]
         alike = alike[(groups.transform("size") >= enough) & groups.transform("any")]
         rows = _rows(alike.sort_values(["week", "key", "expiry", "skip_id"]))
+        prefix = f"{KIND}:{what.split()[0]}"
+        told = _told(conn, prefix, scored["week"].min())
         for (name, reason), members in groupby(rows, lambda skip: (skip.week, skip.key)):
             found = list(members)
+            # Before a merge, the alert had another key.
+            if any(merges.key(key) == reason for key in told.get(name, ())):
+                continue
             # The pattern arose with its first few skips, however many a backfill sees at once.
             entered = max(skip.recorded_at for skip in found[:enough])
             muted = is_history(found[enough - 1].expiry.date(), entered)
             text = messages.weekly_pattern(what, name, found, found[0].out_of)
-            yield Alert(f"{KIND}:{what.split()[0]}:{name}:{reason}", KIND, text, muted)
+            yield Alert(f"{prefix}:{name}:{reason}", KIND, text, muted)
 
 
-def _about_open_skips(rest: pd.DataFrame) -> Iterator[Alert]:
+def _told(conn: sa.Connection, prefix: str, first_week: str) -> dict[str, list[str]]:
+    """Read the reasons that have had this kind of weekly alert, by week."""
+    query = sa.select(outbox.c.key).where(
+        outbox.c.key.between(f"{prefix}:{first_week}", f"{prefix}z")
+    )
+    told: dict[str, list[str]] = {}
+    for key in conn.scalars(query):
+        week, reason = key.removeprefix(f"{prefix}:").split(":", 1)
+        told.setdefault(week, []).append(reason)
+    return told
+
+
+def _about_open_skips(conn: sa.Connection, rest: pd.DataFrame) -> Iterator[Alert]:
     """Point out an unknown symbol or a price that does not fit, while the user still remembers."""
+    corrections = Counter(change[0] for change in former_values(conn, ("price_at_skip", "date")))
     for skip in _rows(rest[(rest["status"] == "open") & rest["detail"].notna()]):
-        yield Alert(f"{CHECK_KIND}:{skip.skip_id}", CHECK_KIND, messages.doubtful_skip(skip))
+        again = f":{corrections[skip.skip_id]}" if skip.skip_id in corrections else ""
+        yield Alert(f"{CHECK_KIND}:{skip.skip_id}{again}", CHECK_KIND, messages.doubtful_skip(skip))
 
 
 def _digest(

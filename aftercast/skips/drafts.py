@@ -1,17 +1,21 @@
 """A skip as someone writes it, and the checks that make it a record."""
 
-import json
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Any, Literal
 
+from aftercast.clock import parse_day, parse_span
 from aftercast.errors import InputError
+from aftercast.intake.values import read_number
 from aftercast.labels import label_key
 from aftercast.market.markets import market_of
 from aftercast.settings.skips import LONGEST_WINDOW_DAYS, SkipSettings
-from aftercast.wording import storable
+from aftercast.skips.own_fields import read_own, standard, write_own
+from aftercast.skips.plans.levels import has_plan, misplaced
+from aftercast.wording import shortened, storable
 
 # "quoted": as it was quoted that day. "adjusted": read off a split-adjusted chart when the skip
 # was entered. "close": no price was given, and that day's close stands for it.
@@ -29,18 +33,20 @@ class SkipDraft:
     ticker: str
     reason: str
     price_at_skip: float | None = None
-    # The exchange's own date; by default its today.
-    date: _Day | None = None
+    # The exchange's own date, or a word like "yesterday"; by default its today.
+    date: _Day | str | None = None
     invalidation_window_days: int | None = None
     side: str | None = None
     price_basis: PriceBasis = "quoted"
     cluster_name: str | None = None
     setup_type: str | None = None
     setup_grade: str | None = None
-    # Score, reason_detail, thesis_at_skip and anything else: kept as they are.
+    # The plan, the tags, and whatever else is only kept.
     other_fields: Mapping[str, Any] = field(default_factory=dict)
     # Where it was written, for messages: "skips.csv, line 7".
     place: str = ""
+    # The stored skip that a row of a file says it is.
+    skip_id: str | None = None
 
 
 def checked(draft: SkipDraft, ticker: str, rules: SkipSettings, now: datetime) -> dict[str, Any]:
@@ -55,10 +61,7 @@ def checked(draft: SkipDraft, ticker: str, rules: SkipSettings, now: datetime) -
     side = _SIDES.get((draft.side or "long").strip().lower())
     if side is None:
         raise InputError(f"The side must be long or short, not {draft.side!r}.")
-    reason = _text(draft.reason) or ""
-    if not label_key(reason) or len(reason) > LONGEST_REASON:
-        raise InputError(f"A skip needs a reason, of at most {LONGEST_REASON} characters.")
-    other = {name: value for name, value in draft.other_fields.items() if value not in (None, "")}
+    reason = checked_reason(draft.reason)
     return {
         "ticker": ticker,
         "date": day,
@@ -71,14 +74,46 @@ def checked(draft: SkipDraft, ticker: str, rules: SkipSettings, now: datetime) -
         "cluster_name": _text(draft.cluster_name),
         "setup_type": _text(draft.setup_type),
         "setup_grade": _text(draft.setup_grade),
-        "other_fields": json.dumps(other, sort_keys=True, default=str) if other else None,
+        "other_fields": write_own(standard(draft.other_fields)) if draft.other_fields else None,
     }
 
 
-def _checked_date(day: date | None, ticker: str, now: datetime) -> date:
+def checked_reason(written: str) -> str:
+    reason = _text(written) or ""
+    if not label_key(reason) or len(reason) > LONGEST_REASON:
+        raise InputError(f"A skip needs a reason, of at most {LONGEST_REASON} characters.")
+    return reason
+
+
+def check_plan(record: Mapping[str, Any]) -> None:
+    """Refuse a record whose stop or target is on the wrong side."""
+    own = read_own(record["other_fields"])
+    if has_plan(own) and (problem := misplaced(own, record["price_at_skip"], record["side"])):
+        raise InputError(f"{problem[0].upper()}{problem[1:]}. Check the plan and the side.")
+
+
+def read_window(written: object) -> int | None:
+    """Read a window in days from a number, or from a span like 2w."""
+    if written is None or type(written) is int:
+        return written
+    if isinstance(written, str) and (span := parse_span(written)) is not None:
+        return span
+    with suppress(InputError):
+        days = read_number(written)
+        if days is None or days.is_integer():
+            return None if days is None else int(days)
+    raise InputError(
+        f"The window must be whole days, like 14, or a span like 2w or 3m, "
+        f"not {shortened(str(written), 40)!r}."
+    )
+
+
+def _checked_date(day: date | str | None, ticker: str, now: datetime) -> date:
     today = market_of(ticker).today(now)
     if day is None:
         return today
+    if isinstance(day, str):
+        day = parse_day(day, today)
     if day > today:
         raise InputError(f"{day} is in the future: it is {today} where {ticker} trades.")
     if day < EARLIEST_DATE:

@@ -11,7 +11,10 @@ from aftercast.home import Home
 from aftercast.market.book import PriceBook
 from aftercast.settings.skips import Thresholds
 from aftercast.skips.grading import grade
-from aftercast.skips.kept_bars import read_kept
+from aftercast.skips.history import edit_text, list_edits
+from aftercast.skips.plans.explain import plan_steps
+from aftercast.skips.plans.grading import kept_with_opens, with_plans
+from aftercast.skips.plans.text import plan_text
 from aftercast.skips.records import list_skips
 from aftercast.skips.results import NOT_RUN
 from aftercast.skips.selection import read_confirmed, read_final, read_live
@@ -25,11 +28,11 @@ def explain_skip(home: Home, skip_id: str) -> Explanation:
     this = skips.c.skip_id == skip_id
     with home.ledger.read() as conn:
         record, final = read_live(conn, this), read_final(conn, this)
-        kept = read_kept(conn, final) if len(final) else None
         replaced = _replaced_results(conn, skip_id)
         confirmed = skip_id in read_confirmed(conn).tolist()
     if record.empty:
         raise InputError(f"There is no skip {skip_id}. `aftercast skip list` shows their ids.")
+    kept = kept_with_opens(home, final, home.now()) if len(final) else None
     results, book = grade(home, record, home.now())
     limits = home.settings.skips.thresholds
     is_final = kept is not None and results["status"].iloc[0] != "open"
@@ -38,17 +41,22 @@ def explain_skip(home: Home, skip_id: str) -> Explanation:
         warnings = [] if confirmed else final["price_doubt"].dropna().tolist()
         results, book = kept[0].assign(status="scored"), kept[1]
         limits = Thresholds.model_validate_json(final["thresholds"].iloc[0])
+    if not is_final or final[["plan_result", "plan_detail"]].isna().to_numpy().all():
+        results = with_plans(results, book)
     result: Any = next(results.itertuples())
     decision = _decision(result, limits)
     if result.status == "scored":
         decision += " It is final." if is_final else f" But {NOT_RUN}."
         decision += "".join(f" But {warning}." for warning in warnings)
+    if plan := plan_text(result._asdict()):
+        decision += f" Its plan: {plan}."
+    edits = [edit_text(edit) for edit in list_edits(home, skip_id) if edit["field"] != "expiry"]
     return Explanation(
         title=f"Skip {skip_id}",
         record={k: v for k, v in list_skips(home, [skip_id])[0].items() if v is not None},
         bars=_bars(book, result),
         adjustments=_adjustments(book, result),
-        steps=[*_steps(result), *replaced],
+        steps=[*_steps(result), *plan_steps(results), *edits, *replaced],
         decision=decision,
     )
 
@@ -65,6 +73,8 @@ def _bars(book: PriceBook, result: Any) -> list[dict[str, Any]]:
     shares = book.factor_at([result.instrument_id], [result.date])[0]
     shown = bars[["date", "high", "low", "close", "source"]].assign(date=bars["date"].dt.date)
     shown.insert(4, "times", (bars["factor"] / shares).round(9))
+    if pd.notna(result.plan_result):
+        shown.insert(1, "open", bars["open"].astype(object).where(bars["open"].notna(), None))
     return [{str(name): row[name] for name in row} for row in shown.to_dict("records")]
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from aftercast.grader import Difference, Grader, View
 from aftercast.home import Home
 from aftercast.market.coverage import Need
-from aftercast.market.schemas import PRICE_BARS
+from aftercast.market.schemas import CRYPTO_BARS, PRICE_BARS
 from aftercast.section import Content, Hint
 from aftercast.skips import schemas
 from aftercast.skips.records import TOPIC
@@ -18,7 +18,7 @@ class SkipsGrader(Grader):
     title = "Skips"
     records = TOPIC
     stages = (DUE_STAGE, COUNTERFACTUAL_STAGE)
-    section_reads = (COUNTERFACTUAL_STAGE.name, PRICE_BARS.name)
+    section_reads = (COUNTERFACTUAL_STAGE.name, PRICE_BARS.name, CRYPTO_BARS.name)
     alert_kinds = ("counterfactual", "digest", "skip_check")
     hint = Hint(
         "No skips yet. Log a setup that you passed on, and it is graded when its window ends.",
@@ -30,6 +30,7 @@ class SkipsGrader(Grader):
 
         return [
             View(schemas.SKIPS, results.skip_records),
+            View(schemas.SKIP_EDITS, results.skip_edits),
             View(schemas.DUE_SKIPS, results.due_skips),
             View(schemas.COUNTERFACTUALS, results.counterfactuals),
         ]

@@ -8,6 +8,7 @@ import pandas as pd
 from aftercast.home import Home
 from aftercast.market.book import PriceBook
 from aftercast.skips.messages import price_doubt
+from aftercast.skips.plans.grading import with_plans
 from aftercast.skips.selection import read_confirmed
 from aftercast.store.frames import is_among
 from aftercast.windows import grading
@@ -16,7 +17,7 @@ from aftercast.windows.benchmark import benchmark_of
 
 def grade(home: Home, skips: pd.DataFrame, now: datetime) -> tuple[pd.DataFrame, PriceBook]:
     """Grade the skips' windows. A doubtful price that is not confirmed gets a `detail`."""
-    graded, book = grading.grade(home, skips, now)
+    graded, book = grading.grade(home, skips, now, hourly=True)
     if graded["price_doubtful"].any():
         with home.ledger.read() as conn:
             graded["price_doubtful"] &= ~is_among(graded["skip_id"], read_confirmed(conn))
@@ -28,10 +29,10 @@ def grade(home: Home, skips: pd.DataFrame, now: datetime) -> tuple[pd.DataFrame,
 def grade_in_parts(
     home: Home, skips: pd.DataFrame, now: datetime
 ) -> Iterator[tuple[pd.DataFrame, PriceBook]]:
-    """Grade the skips a few instruments at a time, and give the scored ones their excess move."""
+    """Grade the skips a few instruments at a time. Scored ones get their excess move and plan."""
     for part in grading.in_parts(skips):
         graded, book = grade(home, part, now)
         of = {one.id: benchmark_of(one.symbol, home.settings) for one in book.instruments.values()}
         benchmark = graded["instrument_id"].map(of).astype("str")
         graded["benchmark"] = benchmark.where(graded["status"] == "scored")
-        yield grading.with_excess(home, graded, now), book
+        yield with_plans(grading.with_excess(home, graded, now, hourly=True), book), book

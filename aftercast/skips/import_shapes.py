@@ -8,6 +8,7 @@ from aftercast.intake.cells import as_text, tidy
 from aftercast.intake.grid import Grid, from_records
 from aftercast.intake.header import Matcher, key, names_in
 from aftercast.parsing.documents import parse_json
+from aftercast.skips.own_fields import LEVELS
 
 _BODIES = ("episodebody", "content")
 
@@ -42,20 +43,26 @@ def unwrap_episodes(grid: Grid, matcher: Matcher) -> tuple[Grid, int]:
     return unwrapped, others
 
 
+def header_row(grid: Grid, matcher: Matcher) -> int:
+    return 0 if grid.keyed else matcher.find(grid.rows)[0]
+
+
 def split_clusters(grid: Grid, matcher: Matcher) -> None:
-    """Give each ticker of a cluster a row of its own, in place, with its own price."""
+    """Give each ticker of a cluster a row of its own, in place, with its own price and levels."""
     if not grid.rows:
         return
-    header = 0 if grid.keyed else matcher.find(grid.rows)[0]
+    header = header_row(grid, matcher)
     names = names_in(grid.rows[header])
     keys = [key(name) for name in names]
     if "tickers" not in keys:
         return
-    listed, priced = keys.index("tickers"), matcher.match(names).get("price_at_skip", [])
+    found = matcher.match(names)
+    listed, priced = keys.index("tickers"), found.get("price_at_skip", [])
+    levels = [at for name in LEVELS for at in found.get(name, [])]
     rows, numbers = grid.rows[: header + 1], grid.numbers[: header + 1]
     for number, row in zip(grid.numbers[header + 1 :], grid.rows[header + 1 :], strict=True):
         try:
-            members = list(_members(row, listed, priced))
+            members = list(_members(row, listed, priced, levels))
         except InputError as error:
             grid.broken[number] = str(error).rstrip(".")
             continue
@@ -64,7 +71,9 @@ def split_clusters(grid: Grid, matcher: Matcher) -> None:
     grid.rows, grid.numbers, grid.all_text = rows, numbers, False
 
 
-def _members(row: Sequence[object], listed: int, priced: list[int]) -> Iterator[Sequence[object]]:
+def _members(
+    row: Sequence[object], listed: int, priced: list[int], levels: list[int]
+) -> Iterator[Sequence[object]]:
     tickers = _nested(row[listed], "tickers") if listed < len(row) else None
     if isinstance(tickers, str):
         tickers = [ticker for ticker in re.split("[,;|]", tickers) if ticker.strip()]
@@ -79,6 +88,9 @@ def _members(row: Sequence[object], listed: int, priced: list[int]) -> Iterator[
     }
     if len(tickers) > 1 and not by_ticker and any(each is not None for each in prices.values()):
         raise InputError('a cluster needs a price for each ticker, like {"AMD": 150, "MU": 90}')
+    for at in (at for at in levels if at < len(row)):
+        if isinstance(each := _nested(row[at], "a plan's level"), Mapping):
+            by_ticker[at] = {_spelling(ticker): level for ticker, level in each.items()}
     for ticker in tickers:
         member = list(row)
         member[listed] = ticker

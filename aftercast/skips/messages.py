@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from aftercast.skips.plans.text import plan_text, r_text
 from aftercast.windows.outcomes import DODGED, MISSED
 from aftercast.windows.scoring import trade_side
 from aftercast.wording import counted, first_few
@@ -21,20 +22,21 @@ HOW_TO_RESCORE = (
     "or `aftercast skip revisions --rescore` for all that `aftercast skip revisions` lists."
 )
 MOST_CAUSES = 4
+_ONE = {"missed winners": "missed winner", "dodged losses": "dodged loss"}
 
 
 def price_doubt(skip: Any) -> str:
     return (
         f"the price {skip.start_price:.6g} is doubtful, as the bars around that day range from "
         f"{skip.near_low:.6g} to {skip.near_high:.6g}: it raises no alert and counts in no average "
-        f"until you `aftercast skip confirm {skip.skip_id}`, or void it and enter it again"
+        f"until you `aftercast skip confirm {skip.skip_id}`, or correct it with `skip edit`"
     )
 
 
 def doubtful_line(doubtful: pd.DataFrame) -> str:
     return (
         f"Doubtful price, left out of the averages: {first_few(doubtful['skip_id'].tolist(), 3)} "
-        "(`aftercast skip confirm ID`, or void it and enter it again)"
+        "(`aftercast skip confirm ID`, or `skip edit ID --price P`)"
     )
 
 
@@ -58,24 +60,41 @@ def revised(revisions: pd.DataFrame) -> str:
 
 def extreme_winner(skip: Any) -> str:
     trade = " short" if skip.side == "short" else ""
+    plan = plan_text(skip._asdict())
     return (
         f"{ALERT}\nMissed extreme winner: {skip.ticker}{trade}, skipped {skip.date:%Y-%m-%d} at "
         f"{skip.start_price:.6g} {skip.currency}.\nIt closed at {skip.end_price:.6g} "
-        f"({skip.end_move_pct:+.1f}%) by {skip.expiry:%Y-%m-%d}.\nReason: {skip.reason}"
+        f"({skip.end_move_pct:+.1f}%) by {skip.expiry:%Y-%m-%d}.\n"
+        + (f"Your plan: {plan}.\n" if plan else "")
+        + f"Reason: {skip.reason}"
     )
 
 
 def weekly_pattern(what: str, week: str, skips: Sequence[Any], out_of: int) -> str:
-    moves = ", ".join(f"{skip.ticker} {skip.trade_move:+.1f}%" for skip in skips[:8])
+    moves = ", ".join(map(_move_and_plan, skips[:8]))
+    count = counted(len(skips), _ONE[what], what)
     clusters = {(skip.cluster_name, skip.date) for skip in skips}
     if len(clusters) == 1 and isinstance(skips[0].cluster_name, str):
         independence = f"They were one cluster ({skips[0].cluster_name}), so one decision."
     else:
         independence = "They were not one cluster."
     return (
-        f'{ALERT}\n{len(skips)} {what} out of {out_of} skips for "{skips[0].reason}" that '
+        f'{ALERT}\n{count} out of {counted(out_of, "skip")} for "{skips[0].reason}" that '
         f"expired in {week}: {moves}{', …' if len(skips) > 8 else ''}.\n{independence}"
     )
+
+
+def _move_and_plan(skip: Any) -> str:
+    plan = plan_text(skip._asdict(), brief=True)
+    return f"{skip.ticker} {skip.trade_move:+.1f}%" + (f" (plan: {plan})" if plan else "")
+
+
+def plans_line(planned: pd.DataFrame) -> str:
+    """Count how these plans ended, with their mean in R."""
+    counts = planned["plan_result"].replace("both", "stopped").value_counts()
+    ends = ", ".join(f"{count} {str(name).replace('_', ' ')}" for name, count in counts.items())
+    mean = r_text(planned["plan_r"].mean())
+    return f"Plans: {ends}" + (f" (avg {mean})" if mean else "")
 
 
 def doubtful_skip(skip: Any) -> str:
@@ -106,12 +125,14 @@ def digest(day: date, scored: pd.DataFrame, unscored: pd.DataFrame, fired: int, 
 
     lines = [
         f"🪞 COUNTERFACTUALS — {day}",
-        f"Scored: {len(scored)} skipped setups (window elapsed)",
+        f"Scored: {counted(len(scored), 'skipped setup')} (window elapsed)",
         f"Validated skips: {(sound['outcome_class'] == 'validated_skip').sum()}",
         f"Missed winners: {tally(MISSED)}",
         f"Dodged losses: {tally(DODGED)}",
         f"Alerts fired: {fired}",
     ]
+    if len(planned := sound[sound["plan_result"].notna()]):
+        lines.append(plans_line(planned))
     if muted:
         lines.append(f"Muted as history: {muted}")
     if len(doubtful):

@@ -13,6 +13,7 @@ from aftercast.home import Home
 from aftercast.market.book import PriceBook, sort_keys
 from aftercast.settings.skips import SkipSettings, Thresholds
 from aftercast.skips.kept_bars import read_kept
+from aftercast.skips.plans.grading import NO_OPEN, with_plans
 from aftercast.skips.revisions import find_revisions
 from aftercast.skips.schemas import COUNTERFACTUALS
 from aftercast.skips.selection import read_final
@@ -27,6 +28,8 @@ _NUMBERS = [
     *(f"{point}_price" for point in ("start", "end", "peak", "trough")),
     *(f"{point}_move_pct" for point in ("end", "peak", "trough")),
 ]
+_PLAN = ["plan_exit_price", "plan_r", "plan_pnl"]
+_KEPT = "the bars that it kept give"
 
 
 def recompute(home: Home) -> list[Difference]:
@@ -36,6 +39,8 @@ def recompute(home: Home) -> list[Difference]:
         stored = home.warehouse.read(COUNTERFACTUALS, conn=conn)
     shown = stored.set_index("skip_id").reindex(final["skip_id"]).reset_index()
     found = [*_differences(shown, final, "the ledger has", [*_NUMBERS, "excess_move_pct"])]
+    planned = final["plan_result"].notna()
+    found += _differences(shown[planned], final[planned], "the ledger has", _PLAN, "plan_result")
     benchmark_move = percent_move(*final[["benchmark_start", "benchmark_end"]].to_numpy().T)
     excess = final.assign(excess_move_pct=final["end_move_pct"] - benchmark_move)
     off = _differences(final, excess, "its benchmark's closes give", ["excess_move_pct"])
@@ -52,8 +57,12 @@ def recompute(home: Home) -> list[Difference]:
 def _scored_again(home: Home, final: pd.DataFrame, rules: SkipSettings) -> Iterator[Difference]:
     now = as_utc(final["expiry"].max() + pd.Timedelta(days=2))
     with home.ledger.read() as conn:
-        from_kept = _score_alone(*read_kept(conn, final), now, rules)
-    faults = list(_differences(final, from_kept, "the bars that it kept give", _NUMBERS))
+        kept, book = read_kept(conn, final)
+    faults = list(_differences(final, _score_alone(kept, book, now, rules), _KEPT, _NUMBERS))
+    plans = with_plans(kept[kept["plan_result"].notna()], book)
+    # Where the kept bars lack an open, the plan may rest on one from the prices of its day.
+    plans = plans[plans["plan_detail"] != NO_OPEN]
+    faults += _differences(final.loc[plans.index], plans, _KEPT, _PLAN, "plan_result")
     yield from map(_with_rescore, faults)
     sound = final[~final["skip_id"].isin([fault.subject for fault in faults])]
     revised = find_revisions(home, sound, home.now())
@@ -86,17 +95,21 @@ def _score_alone(
 
 
 def _differences(
-    stored: pd.DataFrame, fresh: pd.DataFrame, source: str, numbers: list[str]
+    stored: pd.DataFrame,
+    fresh: pd.DataFrame,
+    source: str,
+    numbers: list[str],
+    label: str = "outcome_class",
 ) -> Iterator[Difference]:
     old, new = (frame[numbers].astype("float64").to_numpy() for frame in (stored, fresh))
     same = np.column_stack(
         [
             np.isclose(old, new, rtol=1e-6, atol=1e-5, equal_nan=True),
-            stored["outcome_class"].astype("str") == fresh["outcome_class"].astype("str"),
+            stored[label].astype("str") == fresh[label].astype("str"),
         ]
     )
     for row in np.flatnonzero(~same.all(axis=1)):
-        field = [*numbers, "outcome_class"][same[row].argmin()]
+        field = [*numbers, label][same[row].argmin()]
         was, is_now = (
             frame[field].astype(object).fillna("none").iloc[row] for frame in (stored, fresh)
         )

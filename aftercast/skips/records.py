@@ -2,9 +2,7 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
 from typing import Any
@@ -14,10 +12,10 @@ import sqlalchemy as sa
 from aftercast.clock import parse_date
 from aftercast.errors import InputError
 from aftercast.home import Home
-from aftercast.labels import label_key
-from aftercast.market.ambiguity import unambiguous_symbol
-from aftercast.market.instruments import Directory, lookup
+from aftercast.market.ambiguity import coin_named, unambiguous_symbol
+from aftercast.market.instruments import lookup
 from aftercast.market.symbols import normalise
+from aftercast.skips.arrivals import AddedSkips, Entry, classify
 from aftercast.skips.drafts import SkipDraft, checked
 from aftercast.store import changes
 from aftercast.store.bulk import insert_columns
@@ -40,17 +38,6 @@ IS_CONFIRMED = skips.c.skip_id.in_(sa.select(skip_confirmations.c.skip_id))
 IS_FINAL = ~sa.exists().where(skip_rescores.c.result_id == skip_results.c.id)
 
 
-@dataclass
-class AddedSkips:
-    # The new records, as rows of the `skips` table.
-    added: list[dict[str, Any]] = field(default_factory=list)
-    # The ids of those that were there already, exactly so.
-    known: list[str] = field(default_factory=list)
-    # (place, cause) of each draft that is malformed, or differs from a skip with its identity.
-    rejected: list[tuple[str, str]] = field(default_factory=list)
-    import_id: int | None = None
-
-
 def add_skip(home: Home, draft: SkipDraft) -> tuple[dict[str, Any], bool]:
     """Add a skip, and return its record and whether it is new. Raise `InputError` if refused."""
     totals = add_skips(home, [draft])
@@ -64,22 +51,45 @@ def add_skips(
     home: Home, drafts: Sequence[SkipDraft], origin: str | None = None, dry_run: bool = False
 ) -> AddedSkips:
     """Add the good drafts in one transaction. With an `origin` they are one voidable import."""
-    totals, records, now = AddedSkips(), [], home.now()
+    totals = AddedSkips()
+    if entries := checked_entries(home, drafts, totals):
+        with home.ledger.write() as conn:
+            save_entries(home, conn, entries, totals, origin, dry_run)
+    return totals
+
+
+def checked_entries(home: Home, drafts: Sequence[SkipDraft], totals: AddedSkips) -> list[Entry]:
+    """Check the drafts, and file the malformed ones as rejected."""
+    entries, now = [], home.now()
     spelled = cache(lambda ticker: unambiguous_symbol(home, ticker))
     for draft in drafts:
         try:
             record = checked(draft, spelled(draft.ticker), home.settings.skips, now)
-            records.append((draft.place, record))
+            entries.append(Entry(draft, record))
         except InputError as error:
             totals.rejected.append((draft.place, str(error)))
-    if records:
-        with home.ledger.write() as conn:
-            _classify(conn, records, totals)
-            if dry_run:
-                conn.rollback()
-            elif totals.added:
-                _insert(home, conn, totals, origin)
-    return totals
+    return entries
+
+
+def save_entries(
+    home: Home,
+    conn: sa.Connection,
+    entries: Sequence[Entry],
+    totals: AddedSkips,
+    origin: str | None,
+    dry_run: bool,
+) -> None:
+    """Insert the entries that are new. A dry run rolls the whole transaction back."""
+    classify(conn, entries, totals)
+    if dry_run:
+        conn.rollback()
+    elif totals.added:
+        _insert(home, conn, totals, origin)
+
+
+def skip_name(record: Mapping[Any, Any]) -> str:
+    day, cluster = record["date"], record["cluster_name"]
+    return f"SkippedSetup {day} {cluster}" if cluster else f"SkippedSetup {record['ticker']} {day}"
 
 
 def list_skips(
@@ -97,9 +107,7 @@ def list_skips(
     for row in rows:
         record = {str(name): value for name, value in row.items() if name != "instrument_id"}
         other = json.loads(record.pop("other_fields") or "{}")
-        day, cluster = row["date"], row["cluster_name"]
-        label = f"{day} {cluster}" if cluster else f"{row['ticker']} {day}"
-        record["name"] = f"SkippedSetup {label}"
+        record["name"] = skip_name(row)
         records.append(record | {f"own_{n}" if n in record else n: other[n] for n in other})
     return records
 
@@ -112,9 +120,7 @@ def find_skip(home: Home, reference: str, day: date | None = None) -> str:
         live = sa.select(skips.c.skip_id).where(IS_LIVE).order_by(skips.c.date.desc())
         found = conn.scalars(live.where(skips.c.skip_id == reference.strip().upper())).all()
         if not found and len(reference) <= 24:
-            ticker = normalise(reference, home.settings)
-            renamed = skips.c.instrument_id == lookup(conn, ticker, day)
-            live = live.where((skips.c.ticker == ticker) | renamed)
+            live = live.where(is_of_ticker(home, conn, reference, day))
             found = conn.scalars(live.where(skips.c.date == day) if day else live).all()
     if not found:
         named = f"{reference} on {day}" if day else reference
@@ -122,6 +128,15 @@ def find_skip(home: Home, reference: str, day: date | None = None) -> str:
     if len(found) > 1:
         raise InputError(f"{reference} has {len(found)} skips. Name one, such as {found[0]}.")
     return str(found[0])
+
+
+def is_of_ticker(
+    home: Home, conn: sa.Connection, written: str, day: date | None = None
+) -> sa.ColumnElement[bool]:
+    """Select the skips of a ticker in any spelling, under either name after a rename."""
+    symbols = {normalise(written, home.settings), *filter(None, [coin_named(written)])}
+    ids = [known for symbol in symbols if (known := lookup(conn, symbol, day))]
+    return skips.c.ticker.in_(symbols) | skips.c.instrument_id.in_(ids)
 
 
 def skips_of_import(home: Home, import_id: int) -> list[str]:
@@ -173,7 +188,7 @@ def confirm_price(home: Home, skip_id: str) -> float:
         if status == "price_mismatch":
             raise InputError(
                 f"The price of {skip_id} is too far from that day's bars to be confirmed. Correct "
-                "the prices, or void the skip and enter it again."
+                f"the prices, or the skip: `aftercast skip edit {skip_id} --price P`."
             )
         if not confirmed:
             conn.execute(skip_confirmations.insert().values(skip_id=skip_id, **home.stamps()))
@@ -188,43 +203,6 @@ def first_expiry(home: Home) -> date | None:
     with home.ledger.read() as conn:
         first: date | None = conn.scalar(sa.select(sa.func.min(skips.c.expiry)))
     return first
-
-
-def _classify(
-    conn: sa.Connection, records: Sequence[tuple[str, dict[str, Any]]], totals: AddedSkips
-) -> None:
-    """File each record as added, known or rejected. A renamed stock's tickers count as one."""
-    existing: dict[tuple[int, date], Mapping[Any, Any]] = {}
-    uses: Counter[tuple[str, date]] = Counter()
-    for days in batches(sorted({record["date"] for _, record in records})):
-        query = sa.select(skips, IS_LIVE.label("live")).where(skips.c.date.in_(days))
-        for row in conn.execute(query).mappings():
-            uses[row["ticker"], row["date"]] += 1
-            if row["live"]:
-                existing[row["instrument_id"], row["date"]] = row
-    directory = Directory(conn)
-    for place, record in records:
-        ticker, day = record["ticker"], record["date"]
-        instrument_id = directory.resolve(ticker, day)
-        first = existing.get((instrument_id, day))
-        if first is None:
-            again = f"-{uses[ticker, day] + 1}" if uses[ticker, day] else ""
-            record |= {"skip_id": f"{ticker}-{day}{again}", "instrument_id": instrument_id}
-            existing[instrument_id, day] = record
-            totals.added.append(record)
-        elif differing := _differences(first, record):
-            cause = f"{first['skip_id']} is already recorded, with another {differing}. "
-            totals.rejected.append((place, cause + "The first stands: void it to replace it."))
-        else:
-            totals.known.append(first["skip_id"])
-
-
-def _differences(first: Mapping[Any, Any], second: Mapping[str, Any]) -> str:
-    names = [name for name in second if name not in ("ticker", "expiry", "reason")]
-    differing = [name for name in names if first[name] != second[name]]
-    if label_key(first["reason"]) != label_key(second["reason"]):
-        differing.append("reason")
-    return ", ".join(differing)
 
 
 def _insert(home: Home, conn: sa.Connection, totals: AddedSkips, origin: str | None) -> None:

@@ -11,12 +11,19 @@ from aftercast.clock import naive
 from aftercast.engine.progress import ran_after_now
 from aftercast.errors import UsageError
 from aftercast.home import Home
-from aftercast.labels import label_key
 from aftercast.market.calendars import as_days
 from aftercast.market.instruments import describe
-from aftercast.skips.records import IS_LIVE
-from aftercast.skips.schemas import COUNTERFACTUALS, DUE_SKIPS, SKIPS
-from aftercast.skips.selection import IS_UNSCORED, read_confirmed, read_live, read_unscored
+from aftercast.skips.history import IS_EDITED, list_edits
+from aftercast.skips.reasons import matching, read_merges
+from aftercast.skips.records import IS_LIVE, is_of_ticker
+from aftercast.skips.schemas import COUNTERFACTUALS, DUE_SKIPS, PLAN, SKIP_EDITS, SKIPS
+from aftercast.skips.selection import (
+    IS_UNSCORED,
+    read_confirmed,
+    read_final,
+    read_live,
+    read_unscored,
+)
 from aftercast.store.frames import is_among, read_frame
 from aftercast.store.tables.skips import skip_voids, skips
 from aftercast.windows.bars import is_due
@@ -39,18 +46,26 @@ def counterfactuals(
     reason: str | None = None,
     outcome_class: str | None = None,
     status: str | None = None,
+    ticker: str | None = None,
+    due_since: date | None = None,
 ) -> pd.DataFrame:
-    """List every live skip with its status now, oldest first. `since` is by the skip's date."""
+    """List every live skip with its status now, oldest first.
+
+    `since` is by the skip's date. `due_since` keeps those whose window has ended, from that day on.
+    """
     for value, choices in ((outcome_class, CLASSES), (status, STATUSES)):
         if value is not None and value not in choices:
             raise UsageError(f"{value!r} is not one of {', '.join(choices)}.")
     with home.ledger.read() as conn:
         stored = home.warehouse.read(COUNTERFACTUALS, start=since, conn=conn)
+        stored = _with_edits(conn, stored)
         if since:
             stored = stored[stored["skip_date"] >= pd.Timestamp(since)]
         settled, records = _split_off_final(conn, stored, since, home.now())
         unscored = read_unscored(conn)
         instruments, confirmed = describe(conn), read_confirmed(conn)
+        merges = read_merges(conn)
+        named = read_live(conn, is_of_ticker(home, conn, ticker)) if ticker else None
     settled_rows, stored = stored[settled], stored[~settled]
 
     ids = records["instrument_id"]
@@ -72,12 +87,32 @@ def counterfactuals(
     rows = pd.concat([settled_rows, stored, COUNTERFACTUALS.conform(renamed(unseen))])
     rows = _without_settled_doubts(rows, confirmed)
     if reason is not None:
-        alike = [r for r in rows["skip_reason"].unique() if label_key(r) == label_key(reason)]
-        rows = rows[rows["skip_reason"].isin(alike)]
+        rows = rows[
+            rows["skip_reason"].isin(matching(rows["skip_reason"].unique(), reason, merges))
+        ]
+    if named is not None:
+        rows = rows[is_among(rows["skip_id"], named["skip_id"])]
+    if due_since:
+        rows = rows[(rows["expiry"] >= pd.Timestamp(due_since)) & (rows["status"] != "open")]
     for column, wanted in (("outcome_class", outcome_class), ("status", status)):
         if wanted is not None:
             rows = rows[rows[column] == wanted]
     return rows.sort_values(["skip_date", "skip_id"], ignore_index=True)
+
+
+def _with_edits(conn: sa.Connection, stored: pd.DataFrame) -> pd.DataFrame:
+    """Give stored rows the labels and plans that their skips have now, before any run."""
+    edited = read_live(conn, IS_EDITED)
+    if edited.empty:
+        return stored
+    plan = [column.name for column in PLAN]
+    final = read_final(conn, IS_EDITED)[["skip_id", *plan]]
+    fresh = renamed(edited).merge(final, "left", "skip_id").set_index("skip_id")
+    rows = stored.index[is_among(stored["skip_id"], edited["skip_id"])]
+    fresh = fresh.loc[stored["skip_id"][rows]].set_index(rows)
+    for name in ("skip_ref", "skip_reason", "setup_type", "setup_grade", "cluster_name", *plan):
+        stored.loc[rows, name] = fresh[name]
+    return stored
 
 
 def _without_settled_doubts(rows: pd.DataFrame, confirmed: "pd.Series[str]") -> pd.DataFrame:
@@ -119,3 +154,9 @@ def skip_records(home: Home) -> pd.DataFrame:
     query = skips.select().where(IS_LIVE).order_by(skips.c.date, skips.c.skip_id)
     with home.ledger.read() as conn:
         return SKIPS.conform(read_frame(conn, query))
+
+
+def skip_edits(home: Home) -> pd.DataFrame:
+    edits = pd.DataFrame(list_edits(home), columns=SKIP_EDITS.names)
+    times = {name: edits[name].map(naive) for name in ("recorded_at", "entered_at")}
+    return SKIP_EDITS.conform(edits.assign(**times))

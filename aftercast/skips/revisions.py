@@ -110,7 +110,7 @@ def read_known(home: Home) -> pd.DataFrame:
 
 def _differences(home: Home, final: pd.DataFrame, now: datetime) -> "pd.Series[str]":
     fresh, _ = grade(home, final[RECORD_FIELDS], now)
-    fresh = with_excess(home, fresh.assign(benchmark=final["benchmark"]), now)
+    fresh = with_excess(home, fresh.assign(benchmark=final["benchmark"]), now, hourly=True)
     scored = fresh["status"] == "scored"
     off = (fresh[_MOVES] - final[_MOVES]).abs().round(6) >= SMALLEST_CHANGE
     # Under other thresholds a class may differ although no price does.

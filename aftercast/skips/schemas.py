@@ -2,10 +2,13 @@
 
 from dataclasses import replace
 
+from aftercast.skips.plans.levels import RESULTS
 from aftercast.store.schema import Column, Table
 from aftercast.windows.outcomes import CLASSES, STATUSES
 
-_SKIP_ID = Column("skip_id", "text", "Ticker and date, numbered if entered again after a void.")
+_SKIP_ID = Column(
+    "skip_id", "text", "Ticker and date as first entered, numbered if that id was taken."
+)
 _TICKER = Column("ticker", "text", "In Yahoo's spelling, as it was when the skip was entered.")
 _SKIP_DATE = Column("skip_date", "date", "The exchange's own date.")
 _EXPIRY = Column("expiry", "date", "The window's last day.")
@@ -42,6 +45,15 @@ DUE_SKIPS = Table(
     period_column="expiry",
 )
 
+PLAN = (
+    Column("plan_result", "text", "How its plan ended.", nullable=True, choices=RESULTS),
+    _price("plan_exit_price", "Where the plan would have got out."),
+    Column("plan_exit_date", "date", "And when.", nullable=True),
+    _move("plan_r", "The plan's gain over its planned risk. It needs a stop."),
+    _move("plan_pnl", "The plan's gain in `currency`, before costs. It needs a size."),
+    Column("plan_detail", "text", "Why it has no result, or what that lacks.", nullable=True),
+)
+
 _RECORD = (
     _SKIP_ID,
     Column("skip_ref", "text", "The skip's name. Those of a cluster share one."),
@@ -71,6 +83,7 @@ COUNTERFACTUALS = Table(
             "Whether the price awaits confirmation. Such a skip is in no average.",
             nullable=True,
         ),
+        *PLAN,
     ),
     key=("skip_id",),
     period_column="expiry",
@@ -78,7 +91,7 @@ COUNTERFACTUALS = Table(
 
 SKIPS = Table(
     "skips",
-    "The skips as they were entered, without the voided ones.",
+    "The skips as they stand, without the voided ones.",
     (
         _SKIP_ID,
         _TICKER,
@@ -98,4 +111,27 @@ SKIPS = Table(
         Column("entered_at", "time", "When it was entered, by the real clock."),
     ),
     key=("skip_id",),
+)
+
+SKIP_EDITS = Table(
+    "skip_edits",
+    "Every change to a skip, a field to a row.",
+    (
+        Column("edit_id", "integer", "Rises with time."),
+        _SKIP_ID,
+        Column("field", "text", "The field that was changed."),
+        Column("old_value", "text", "What it was.", nullable=True),
+        Column("new_value", "text", "What it became.", nullable=True),
+        Column(
+            "kind",
+            "text",
+            "Only a correction is graded again.",
+            choices=("label", "plan", "correction"),
+        ),
+        Column("after_result", "flag", "Whether the skip's result was known by then."),
+        Column("why", "text", "As given, or the file that it came from.", nullable=True),
+        Column("recorded_at", "time", "When it was made, by Aftercast's clock."),
+        Column("entered_at", "time", "When it was made, by the real clock."),
+    ),
+    key=("edit_id",),
 )

@@ -6,18 +6,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from aftercast.arrays import Floats
 from aftercast.charts.axes import Axis, day_numbers, number_axis
 from aftercast.charts.shapes import Chart, Layer, level
 from aftercast.home import Home
 from aftercast.market.book import PriceBook
 from aftercast.section import Content, Level, Notice, capped
 from aftercast.skips.kept_bars import read_kept
+from aftercast.skips.plans.grading import read_levels
+from aftercast.skips.plans.text import plan_text
 from aftercast.skips.results import NOT_RUN, counterfactuals
 from aftercast.skips.revisions import read_known
 from aftercast.skips.scorecard import text as words
-from aftercast.skips.scorecard.kept_gains import read_gains
-from aftercast.skips.scorecard.schema import COSTING, LEFT_OUT, UNSCORED, Grouping
-from aftercast.skips.scorecard.tally import GROUPED_BY, is_doubtful, made_by, tally
+from aftercast.skips.scorecard.cards import scorecard_of
+from aftercast.skips.scorecard.schema import COSTING, LEFT_OUT, UNSCORED
+from aftercast.skips.scorecard.tally import is_doubtful
 from aftercast.skips.selection import read_final
 from aftercast.store.tables.skips import skips
 from aftercast.windows.outcomes import DODGED, MISSED
@@ -26,17 +29,18 @@ from aftercast.wording import counted, shortened
 
 MOST_ROWS = 30
 BIGGEST = 4
+_ALSO_BY = {"setup-type": "setup_type", "grade": "setup_grade"}
 
 
 def gather(home: Home) -> Content:
-    results = made_by(counterfactuals(home), home.now())
+    by_reason = scorecard_of(home, counterfactuals(home))
+    results, notes = by_reason.results, by_reason.notes()
     if results.empty:
         return Content()
-    gains = read_gains(home, results)
+    groupings = [by for by, column in _ALSO_BY.items() if results[column].notna().any()]
     cards = [
-        _scorecard(tally(results, gains, by, home.settings.report.scorecard), by)
-        for by, column in GROUPED_BY.items()
-        if results[column].notna().any()
+        _scorecard(by_reason.rows, "reason", by_reason.total),
+        *(_scorecard(replace(by_reason, by=by).rows, by, by_reason.total[:0]) for by in groupings),
     ]
     in_doubt = is_doubtful(results)
     counts = (results["status"] == "scored") & ~in_doubt
@@ -59,6 +63,7 @@ def gather(home: Home) -> Content:
         "unscored": {n: count for n in UNSCORED if (count := (unscored["status"] == n).sum())},
         "doubtful": len(unconfirmed),
         "cards": cards,
+        "notes": [*notes, *([words.ABOUT_PLANS] if by_reason.total["plans"].any() else [])],
         "misses": [example for example in examples if example["trade_move_pct"] > 0],
         "dodges": [example for example in examples if example["trade_move_pct"] < 0],
         "problems": list(problems.head(MOST_ROWS).itertuples()),
@@ -85,15 +90,18 @@ def gather(home: Home) -> Content:
     return Content(values, notices)
 
 
-def _scorecard(card: pd.DataFrame, by: Grouping) -> dict[str, Any]:
+def _scorecard(card: pd.DataFrame, by: str, total: pd.DataFrame) -> dict[str, Any]:
     shown, rest = card.iloc[:MOST_ROWS], card.iloc[MOST_ROWS:]
+    rows = list(shown.itertuples())
+    shown = pd.concat([shown, total])
     # A row of a few skips has a huge interval, which would squash all the others.
     ends = shown[["excess_low_pct", "excess_high_pct"]].to_numpy().ravel()
     reach = max(3 * shown["mean_excess_pct"].abs().fillna(0).max(), 15)
     span = [0, *shown["mean_excess_pct"], *ends.clip(-reach, reach)]
     return {
         "by": by,
-        "rows": list(shown.itertuples()),
+        "rows": rows,
+        "total": list(total.itertuples()) if len(card) > 1 else [],
         # The rows that are not drawn, added up.
         "rest": rest[["scored", *LEFT_OUT]].sum(),
         "rest_count": len(rest),
@@ -110,15 +118,25 @@ def _examples(home: Home, skip_ids: list[str]) -> list[dict[str, Any]]:
         if final.empty:  # Voided this very moment.
             return []
         kept, book = read_kept(conn, final)
+    levels = read_levels(kept).reindex(kept.index)[["stop", "target"]].to_numpy()
+    results: list[Any] = list(kept.itertuples())
     examples = [
-        {"result": result, "trade_move_pct": move, "chart": _price_path(result, book)}
-        for result, move in zip(kept.itertuples(), trade_side(kept), strict=True)
+        {
+            "result": result,
+            "trade_move_pct": move,
+            "plan": plan_text(result._asdict()),
+            "chart": _price_path(result, book, own),
+        }
+        for result, move, own in zip(results, trade_side(kept), levels, strict=True)
     ]
     return sorted(examples, key=lambda example: -abs(example["trade_move_pct"]))
 
 
-def _price_path(result: Any, book: PriceBook) -> Chart:
-    """Chart a final result's closes from the price at the skip on, in the skip date's shares."""
+def _price_path(result: Any, book: PriceBook, levels: Floats) -> Chart:
+    """Chart a final result's closes from the price at the skip on, in the skip date's shares.
+
+    A plan's stop and target are dashed lines, and its exit is a dot.
+    """
     own = [result.instrument_id]
     first, last = book.last_row(own * 2, [result.date, result.expiry])
     # A stock that was listed after the skip has no bar up to it.
@@ -128,13 +146,19 @@ def _price_path(result: Any, book: PriceBook) -> Chart:
     days = np.append(day_numbers([result.date]), day_numbers(book.days[rows]))
     x = Axis(days[0], days[-1])
     style = "orange" if result.outcome_class in MISSED else "blue"
+    plan = []
+    if pd.notna(result.plan_exit_price):
+        plan = [level("grey dashed", x, price) for price in levels[~np.isnan(levels)]]
+        exit_at = day_numbers([result.plan_exit_date]), np.array([result.plan_exit_price])
+        plan.append(Layer("ink", *exit_at, dot=True))
     return Chart(
         f"From {prices[0]:.6g} to {prices[-1]:.6g}.",
         x,
-        replace(number_axis(prices), ticks=()),
+        replace(number_axis([*prices, *(layer.y[0] for layer in plan)]), ticks=()),
         [
             Layer(style, days, prices, floor=np.full(len(days), prices[0])),
             level("baseline", x, prices[0]),
             Layer(style, days, prices, dot=True),
+            *plan,
         ],
     )

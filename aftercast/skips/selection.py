@@ -13,6 +13,7 @@ from aftercast.home import Home
 from aftercast.market.calendars import as_days
 from aftercast.market.coverage import Need
 from aftercast.market.instruments import Directory, describe
+from aftercast.skips.history import IS_EDITED, former_values
 from aftercast.skips.records import IS_CONFIRMED, IS_FINAL, IS_LIVE, TOPIC
 from aftercast.skips.schemas import DUE_SKIPS
 from aftercast.store.frames import is_among, read_frame
@@ -36,7 +37,7 @@ KEEP_ASKING = timedelta(days=90)
 IS_VOID = skips.c.skip_id.in_(sa.select(skip_voids.c.skip_id))
 IS_UNSCORED = skips.c.skip_id.in_(sa.select(unscored_skips.c.skip_id))
 LACKS_EXCESS = sa.and_(skip_results.c.excess_move_pct.is_(None), skip_results.c.benchmark != "")
-_UNUSED = ("other_fields", "import_id", "entered_at", "invalidation_window_days")
+_UNUSED = ("import_id", "entered_at", "invalidation_window_days")
 _RECORD = [column for column in skips.c if column.name not in _UNUSED]
 RECORD_FIELDS = [column.name for column in _RECORD]
 _RESULT = [column for column in skip_results.c if column.name != "skip_id"]
@@ -112,11 +113,34 @@ def newly_confirmed(work: Work) -> list[Condition]:
     return [IS_CONFIRMED, skips.c.expiry >= since] if since else [sa.false()]
 
 
-def voided_rows(conn: sa.Connection, work: Work) -> list[Scope]:
-    """Return the part of a table that may still hold rows of voided skips."""
+def newly_edited(work: Work) -> list[Condition]:
     since = work.since(TOPIC)
-    if since is None and work.current:
+    return [IS_EDITED, skips.c.expiry >= since] if since else [sa.false()]
+
+
+def may_get_plan(work: Work) -> list[Condition]:
+    """Select the final results whose skip may have a plan that no run has followed."""
+    since = work.since(TOPIC)
+    unfollowed = skip_results.c.plan_result.is_(None) & skip_results.c.plan_detail.is_(None)
+    recent = skips.c.expiry >= since if since else in_partitions(work)
+    return [skips.c.other_fields.is_not(None), unfollowed, recent]
+
+
+def stale_rows(conn: sa.Connection, work: Work) -> list[Scope]:
+    """Return the parts of a table that may hold voided skips, or skips under a former expiry."""
+    if work.since(TOPIC) is None and work.current:
         return []
+    query = sa.select(skips.c.skip_id, skips.c.expiry).where(IS_EDITED)
+    expiries = {row.skip_id: row.expiry for row in conn.execute(query)}
+    moved: dict[date, list[str]] = {}
+    for skip_id, _, former in former_values(conn, ["expiry"]):
+        if (day := date.fromisoformat(former)) != expiries[skip_id]:
+            moved.setdefault(day, []).append(skip_id)
+    return [*_voided_rows(conn, work), *(Scope(d, d, {"skip_id": i}) for d, i in moved.items())]
+
+
+def _voided_rows(conn: sa.Connection, work: Work) -> list[Scope]:
+    since = work.since(TOPIC)
     query = sa.select(skips.c.skip_id, skips.c.expiry).where(IS_VOID)
     # Sifted here: given the condition, SQLite walks every skip since then to find a few voids.
     voids = [void for void in conn.execute(query) if void.expiry >= (since or work.start.date())]

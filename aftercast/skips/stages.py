@@ -1,7 +1,7 @@
 """The stages of skips, and what each reads."""
 
 from aftercast.engine.stages import Cadence, Stage
-from aftercast.market.schemas import PRICE_BARS
+from aftercast.market.schemas import CRYPTO_BARS, PRICE_BARS
 from aftercast.skips import schemas
 from aftercast.skips.records import TOPIC, first_expiry
 
@@ -13,4 +13,5 @@ COUNTERFACTUAL_STAGE = Stage(
     (TOPIC, DUE_STAGE.name, PRICE_BARS.name),
     first_expiry,
     fingerprint=lambda home: home.settings.skips,
+    samples=(CRYPTO_BARS.name,),
 )

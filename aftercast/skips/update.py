@@ -9,6 +9,7 @@ from aftercast.home import Home
 from aftercast.skips import alerts, messages, selection, writing
 from aftercast.skips.grading import grade_in_parts
 from aftercast.skips.kept_bars import keep_bars
+from aftercast.skips.plans.grading import late_plans
 from aftercast.skips.revisions import check_revisions, read_affected
 from aftercast.windows.grading import with_excess
 from aftercast.wording import counted
@@ -18,11 +19,11 @@ def update_due_skips(home: Home, work: Work) -> Update:
     """List the skips whose window has ended, and ask for a run when the next one's does."""
     with home.ledger.read() as conn:
         records = selection.with_due_at(conn, selection.read_expiries(conn, work))
-        voided = selection.voided_rows(conn, work)
+        stale = selection.stale_rows(conn, work)
     due = records["due_at"] <= naive(work.now)
     wake_at = None if due.all() else as_utc(records.loc[~due, "due_at"].min().to_pydatetime())
     rows = records[due].drop(columns="instrument_id").rename(columns={"date": "skip_date"})
-    return Update(rows, voided, wake_at=wake_at)
+    return Update(rows, stale, wake_at=wake_at)
 
 
 def update_counterfactuals(home: Home, work: Work) -> Update:
@@ -35,14 +36,17 @@ def update_counterfactuals(home: Home, work: Work) -> Update:
         if not work.everything:
             recheck = pd.concat([read_affected(conn, work.changes), confirmed])
             recheck = recheck.drop_duplicates("id", ignore_index=True)
-        voided = selection.voided_rows(conn, work)
+        edited = selection.read_final(conn, *selection.newly_edited(work))
+        unplanned = selection.read_final(conn, *selection.may_get_plan(work))
+        stale = selection.stale_rows(conn, work)
 
     revised = check_revisions(home, recheck, work.now)
-    filled = with_excess(home, lacking, work.now).dropna(subset="excess_move_pct")
+    filled = with_excess(home, lacking, work.now, hourly=True).dropna(subset="excess_move_pct")
+    planned = late_plans(home, unplanned, work.now)
     parts = grade_in_parts(home, unscored, work.now)
 
     scored, rest, bars = keep_bars(parts)
-    del unscored, recheck  # In a backfill they are the whole history.
+    del unscored, recheck, unplanned  # In a backfill they are the whole history.
 
     raised, digest = alerts.new_alerts(home, work.now, scored, rest, confirmed)
     raised += revised.alerts
@@ -50,13 +54,14 @@ def update_counterfactuals(home: Home, work: Work) -> Update:
     def write(conn: sa.Connection) -> None:
         writing.save_results(conn, home, work.now, scored, bars)
         writing.save_statuses(conn, rest)
-        writing.save_excess(conn, filled)
+        writing.save_additions(conn, filled, writing.EXCESS)
+        writing.save_additions(conn, planned, writing.PLAN)
         revised.store(conn)
 
     pending = rest[rest["status"] == "pending"]
     return Update(
-        writing.table_rows(scored, rest, final, filled),
-        voided,
+        writing.table_rows(scored, rest, [final, edited], filled, planned),
+        stale,
         alerts=[*raised, *digest],
         ledger=write,
         summary=f"Scored {counted(len(scored), 'skip')}." if len(scored) else None,

@@ -8,20 +8,30 @@ import sqlalchemy as sa
 
 from aftercast.clock import naive
 from aftercast.home import Home
+from aftercast.skips.plans.grading import FIELDS
 from aftercast.skips.results import renamed
 from aftercast.skips.schemas import COUNTERFACTUALS
-from aftercast.store.frames import insert_frame, is_among
+from aftercast.store.frames import insert_frame
 from aftercast.store.ledger import batches
 from aftercast.store.tables.skips import skip_evidence, skip_results, unscored_skips
 
+# What a final result may get later.
+EXCESS = ["benchmark_start", "benchmark_end", "excess_move_pct"]
+PLAN = list(FIELDS)
+
 
 def table_rows(
-    scored: pd.DataFrame, rest: pd.DataFrame, final: pd.DataFrame, filled: pd.DataFrame
+    scored: pd.DataFrame,
+    rest: pd.DataFrame,
+    finals: list[pd.DataFrame],
+    filled: pd.DataFrame,
+    planned: pd.DataFrame,
 ) -> pd.DataFrame:
-    """Build the rows of `counterfactuals`. A result in `filled` replaces its row in `final`."""
-    final = final[~is_among(final["skip_id"], filled["skip_id"])]
-    parts = [rest, scored, _as_scored(final), _as_scored(filled)]
-    return pd.concat(map(_as_rows, parts), ignore_index=True)
+    """Build the rows of `counterfactuals`, with what final results have just been given."""
+    final = pd.concat([*finals, filled, planned]).drop_duplicates("id").set_index("id")
+    final.update(filled.set_index("id")[EXCESS])
+    final.update(planned.set_index("id")[PLAN])
+    return pd.concat(map(_as_rows, [rest, scored, _as_scored(final)]), ignore_index=True)
 
 
 def save_results(
@@ -35,6 +45,7 @@ def save_results(
             conn.execute(skip_evidence.insert(), new)
     limits = home.settings.skips.thresholds.model_dump_json()
     results = scored.assign(thresholds=limits, scored_at=naive(now), price_doubt=scored["detail"])
+    results = results.drop(columns=[name for name in PLAN if results[name].isna().all()])
     insert_frame(conn, skip_results, results.astype({"window_days": int, "outcome_class": "str"}))
     for ids in batches(scored["skip_id"].tolist()):
         conn.execute(unscored_skips.delete().where(unscored_skips.c.skip_id.in_(ids)))
@@ -48,9 +59,9 @@ def save_statuses(conn: sa.Connection, rest: pd.DataFrame) -> None:
             conn.execute(unscored_skips.update().where(these).values(status=status))
 
 
-def save_excess(conn: sa.Connection, filled: pd.DataFrame) -> None:
-    excess = filled[["id", "benchmark_start", "benchmark_end", "excess_move_pct"]]
-    if rows := excess.rename(columns={"id": "result"}).to_dict("records"):
+def save_additions(conn: sa.Connection, final: pd.DataFrame, names: list[str]) -> None:
+    added = final[["id", *names]].rename(columns={"id": "result"})
+    if rows := added.astype(object).where(added.notna(), None).to_dict("records"):
         this = skip_results.c.id == sa.bindparam("result")
         conn.execute(skip_results.update().where(this), cast("list[dict[str, Any]]", rows))
 

@@ -30,11 +30,11 @@ def in_parts(decisions: pd.DataFrame) -> Iterator[pd.DataFrame]:
         yield decisions[ids.isin(members)]
 
 
-def book_for(home: Home, decisions: pd.DataFrame, now: datetime) -> PriceBook:
-    """Load the bars that these decisions' windows need."""
+def book_for(home: Home, decisions: pd.DataFrame, now: datetime, hourly: bool = False) -> PriceBook:
+    """Load the bars that these decisions' windows need. `hourly` is as for `load_book`."""
     firsts = decisions.groupby("instrument_id")["date"].min() - LOOKBACK
     starts = dict(zip(firsts.index.tolist(), firsts.dt.date, strict=True))
-    return load_book(home, starts, now, starts, keep_halts=True)
+    return load_book(home, starts, now, starts, keep_halts=True, hourly=hourly)
 
 
 def with_quoted_price(decisions: pd.DataFrame, book: PriceBook) -> pd.DataFrame:
@@ -47,9 +47,11 @@ def with_quoted_price(decisions: pd.DataFrame, book: PriceBook) -> pd.DataFrame:
     return decisions.assign(price=decisions["price_at_skip"] * restated)
 
 
-def grade(home: Home, decisions: pd.DataFrame, now: datetime) -> tuple[pd.DataFrame, PriceBook]:
+def grade(
+    home: Home, decisions: pd.DataFrame, now: datetime, hourly: bool = False
+) -> tuple[pd.DataFrame, PriceBook]:
     """Return the decisions with their results, `currency` and `detail`, and the book used."""
-    book = book_for(home, decisions, now)
+    book = book_for(home, decisions, now, hourly)
     decisions = with_quoted_price(decisions, book)
     results = score(decisions, book, now, home.settings.skips)
     outages = _outages(home, decisions[~results["complete"] | results["price_ratio"].isna()], now)
@@ -74,14 +76,17 @@ def is_held_back(graded: pd.DataFrame) -> "pd.Series[bool]":
     return (faulty & ~status.isin(["scored", "open"])) | (status == "price_mismatch")
 
 
-def with_excess(home: Home, scored: pd.DataFrame, now: datetime) -> pd.DataFrame:
+def with_excess(
+    home: Home, scored: pd.DataFrame, now: datetime, hourly: bool = False
+) -> pd.DataFrame:
     """Add the benchmark's two closes and the excess move, NaN until the benchmark has them."""
     with home.ledger.read() as conn:
         directory = Directory(conn)
     ids = {symbol: directory.lookup(symbol) for symbol in scored["benchmark"].dropna().unique()}
     held = scored[["date", "expiry"]].assign(instrument_id=scored["benchmark"].map(ids))
     held = held.dropna(subset="instrument_id").astype({"instrument_id": "int64"})
-    closes = benchmark_closes(held, book_for(home, held, now), now, home.settings.skips.grace_days)
+    book = book_for(home, held, now, hourly)
+    closes = benchmark_closes(held, book, now, home.settings.skips.grace_days)
     start, end = closes.reindex(scored.index).to_numpy(np.float64).T
     excess = (scored["end_move_pct"] - percent_move(start, end)).round(6)
     return scored.assign(benchmark_start=start, benchmark_end=end, excess_move_pct=excess)

@@ -1,12 +1,14 @@
 """The shapes of replies. Whatever can be long is a page, which says how much it leaves out."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
 from aftercast.explanation import Explanation
+from aftercast.parsing.problems import plain_problem
 from aftercast.plain import plain, plain_rows
 from aftercast.store.schema import Table
 
@@ -17,6 +19,7 @@ PAGE_ROWS = 25
 PAGE_CHARACTERS = 30_000
 # For replies to calls that do something, which cannot be repeated for a next page.
 MOST_ROWS = 50
+_TYPE_NAME = re.compile(r"str|int|float|bool|constrained-\w+|[\w-]+\[.*\]")
 
 Row = dict[str, Any]
 Offset = Annotated[int, Field(ge=0, description="Rows to pass over: the last `next_offset`.")]
@@ -57,6 +60,18 @@ def cut(**lists: Sequence[Any]) -> dict[str, Any]:
 def explained(explanation: Explanation, offset: int, limit: int) -> Explained:
     shown = {"record": plain(explanation.record), "bars": page(explanation.bars, offset, limit)}
     return Explained.model_validate(vars(explanation) | shown)
+
+
+def argument_problems(error: ValidationError) -> str:
+    """Say what is wrong with a call's arguments. One that may be of two types has two problems."""
+    problems: dict[str, list[str]] = {}
+    for problem in error.errors():
+        # The rest of a place is names of fields, list positions, and names of a union's types.
+        named = (part for part in problem["loc"] if not _TYPE_NAME.fullmatch(str(part)))
+        problems.setdefault(".".join(map(str, named)), []).append(plain_problem(problem["msg"]))
+    return " ".join(
+        f"{place}: {', or '.join(dict.fromkeys(causes))}." for place, causes in problems.items()
+    )
 
 
 def _page(rows: list[Row], offset: int, total: int) -> Page:

@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from aftercast.home import Home
-from aftercast.plain import plain
+from aftercast.plain import plain, plain_rows
 from aftercast.skips import records
-from aftercast.skips.drafts import SkipDraft
-from aftercast.skips.entry import logged_text, price_fields
+from aftercast.skips.drafts import SkipDraft, read_window
+from aftercast.skips.entry import logged_text, own_only, price_fields, typed_fields
 from aftercast.skips.schemas import COUNTERFACTUALS
-from aftercast.skips.scorecard.schema import SCORECARD, SCORECARD_HISTORY, Grouping
+from aftercast.skips.scorecard.schema import SCORECARD, SCORECARD_HISTORY
 from aftercast.windows.outcomes import CLASSES, STATUSES
 from aftercast_cli.mcp_server.replies import (
     PAGE_ROWS,
@@ -27,6 +27,15 @@ from aftercast_cli.mcp_server.replies import (
 
 Since = Annotated[dt.date | None, Field(description="Only skips from this date on.")]
 FieldValue = str | bool | int | float | None
+Day = Annotated[
+    str | None,
+    Field(description='Like 2024-10-01, or "yesterday". Default: today, where it trades.'),
+]
+Window = Annotated[
+    int | str | None, Field(description='Calendar days until scoring, or like "2w".')
+]
+Level = Annotated[float | None, Field(strict=True, description="A price of the user's plan.")]
+Size = Annotated[float | None, Field(strict=True, description="The plan's number of shares.")]
 
 
 class Logged(BaseModel):
@@ -38,6 +47,7 @@ class Logged(BaseModel):
 class ScorecardPage(BaseModel):
     how_to_read: str
     groups: Page = Field(description="Those with a verdict first. Pass on each one's `why`.")
+    total: Row | None = Field(description="All these skips as one row.")
 
 
 def log_skip(
@@ -50,8 +60,8 @@ def log_skip(
     reason: Annotated[
         str, Field(description="A few words, reused across skips: they are grouped.")
     ],
-    date: Annotated[dt.date | None, Field(description="Default: today, where it trades.")] = None,
-    window_days: Annotated[int | None, Field(description="Calendar days until scoring.")] = None,
+    date: Day = None,
+    window_days: Window = None,
     side: Literal["long", "short"] = "long",
     split_adjusted: Annotated[
         bool, Field(description="The price was read off today's split-adjusted chart.")
@@ -60,24 +70,34 @@ def log_skip(
     setup_grade: str | None = None,
     reason_detail: str | None = None,
     thesis_at_skip: str | None = None,
+    stop: Level = None,
+    target: Level = None,
+    entry: Level = None,
+    size: Size = None,
+    tags: list[str] | None = None,
+    fields: Annotated[
+        dict[str, FieldValue] | None, Field(description="Any fields of the user's own.")
+    ] = None,
 ) -> Logged:
     """Log a setup that the user considered and did not trade. It is scored when its window ends.
 
-    A skip is never edited. The same one again changes nothing, and a different one for the same
-    ticker and date is refused.
+    The same one again changes nothing. A different one with the same ticker, date, side and setup
+    type is refused: edit_skip changes a skip.
     """
     amount, basis = price_fields(price, split_adjusted)
+    plan = {"stop": stop, "target": target, "entry": entry, "size": size}
+    notes = {"reason_detail": reason_detail, "thesis_at_skip": thesis_at_skip, "tags": tags}
     draft = SkipDraft(
         ticker,
         reason,
         amount,
         date,
-        window_days,
+        read_window(window_days),
         side,
         basis,
         setup_type=setup_type,
         setup_grade=setup_grade,
-        other_fields={"reason_detail": reason_detail, "thesis_at_skip": thesis_at_skip},
+        other_fields=typed_fields(own_only(fields or {})) | typed_fields(plan | notes),
     )
     skip, new = records.add_skip(home, draft)
     return Logged(new=new, summary=logged_text(skip, new), skip=plain(skip))
@@ -86,11 +106,15 @@ def log_skip(
 def list_counterfactuals(
     home: Home,
     since: Since = None,
-    reason: str | None = None,
+    reason: Annotated[str | None, Field(description="A reason, or part of one.")] = None,
     outcome_class: Annotated[str | None, Field(description=", ".join(CLASSES))] = None,
     status: Annotated[str | None, Field(description=", ".join(STATUSES))] = None,
     offset: Offset = 0,
     limit: Limit = PAGE_ROWS,
+    ticker: str | None = None,
+    due_since: Annotated[
+        dt.date | None, Field(description="Only skips whose window has ended, from this date on.")
+    ] = None,
 ) -> Page:
     """Skips, newest first, with what each stock did. Only the status `scored` is final.
 
@@ -99,13 +123,15 @@ def list_counterfactuals(
     """
     from aftercast.skips.results import counterfactuals
 
-    rows = counterfactuals(home, since, reason, outcome_class, status)
+    rows = counterfactuals(home, since, reason, outcome_class, status, ticker, due_since)
     return frame_page(rows.iloc[::-1], COUNTERFACTUALS, offset, limit)
 
 
 def skip_scorecard(
     home: Home,
-    by: Grouping = "reason",
+    by: Annotated[
+        str, Field(description="reason, setup-type, grade, month, tag, any field, one tag, or all.")
+    ] = "reason",
     since: Since = None,
     offset: Offset = 0,
     limit: Limit = PAGE_ROWS,
@@ -121,16 +147,23 @@ def skip_scorecard(
 
     Rates run from 0 to 1, and moves are in percent. Only `verdict` says what a mean amounts to.
     """
+    from aftercast.skips.scorecard.cards import read_scorecard
     from aftercast.skips.scorecard.slices import conditions_of, find_slice
-    from aftercast.skips.scorecard.tally import scorecard
     from aftercast.skips.scorecard.text import HOW_TO_READ, doubtful_text
 
     chosen = find_slice(home, conditions_of(where), since)
-    card, notes = scorecard(home, by, chosen, history), [HOW_TO_READ, *chosen.cautions]
-    if not history and (doubtful := card["doubtful"].sum()):
-        notes.append(doubtful_text(doubtful))
-    groups = frame_page(card, SCORECARD_HISTORY if history else SCORECARD, offset, limit)
-    return ScorecardPage(how_to_read=" ".join(notes), groups=groups)
+    summed = read_scorecard(home, by, chosen)
+    notes = [HOW_TO_READ, *chosen.cautions, *summed.groups.cautions]
+    if not history:
+        notes += summed.notes()
+        if doubtful := summed.total["doubtful"].sum():
+            notes.append(doubtful_text(doubtful))
+    card, table = (summed.history(), SCORECARD_HISTORY) if history else (summed.rows, SCORECARD)
+    return ScorecardPage(
+        how_to_read=" ".join(dict.fromkeys(notes)),
+        groups=frame_page(card, table, offset, limit),
+        total=next(iter(plain_rows(summed.total, SCORECARD)), None),
+    )
 
 
 def explain_skip(

@@ -5,19 +5,14 @@ already there: a skip is dated by its message, and a reset names its hypothesis 
 """
 
 from aftercast.engine.progress import take_snapshot
-from aftercast.errors import InputError
 from aftercast.home import Home
 from aftercast.hypotheses import results
 from aftercast.hypotheses.records import TOPIC, load_hypotheses
 from aftercast.hypotheses.stages import VERDICTS_STAGE
 from aftercast.hypotheses.theory import EXAMPLE
-from aftercast.market.markets import market_of
-from aftercast.market.symbols import normalise
-from aftercast.skips.drafts import SkipDraft
-from aftercast.skips.entry import logged_text, price_fields
-from aftercast.skips.records import add_skip
-from pipelines.chat import summaries
-from pipelines.chat.commands import HELP, SKIP_EXAMPLE, Command, read_command, read_skip
+from aftercast.skips.reasons import split_reason
+from pipelines.chat import journal, summaries
+from pipelines.chat.commands import HELP, Command, read_command
 from pipelines.chat.queue import ChatMessage, ChatReply, Question
 from pipelines.operations.hypotheses import (
     propose_hypothesis,
@@ -29,7 +24,6 @@ from pipelines.operations.hypotheses import (
 NOT_A_COMMAND = "I don't know that command, so nothing was changed. Send help for the list."
 NOTHING_ASKED = "No question of mine is open, so nothing was changed."
 NO_HYPOTHESES = f"No hypothesis is being tested. To start one, send\ntest hypothesis: {EXAMPLE}"
-HOW_TO_SKIP = f"A skip needs a ticker, a price and a reason, like\n{SKIP_EXAMPLE}"
 
 
 def answer(home: Home, message: ChatMessage, question: Question | None) -> ChatReply:
@@ -43,14 +37,19 @@ def answer(home: Home, message: ChatMessage, question: Question | None) -> ChatR
             return _test(home, command.rest)
         case "reset":
             return _ask_to_reset(home, int(command.rest) if command.rest else None)
-        case "skip":
-            return ChatReply(_skip(home, command.rest, message))
+        case (
+            "skip"
+            | "edit"
+            | "merge"
+            | "split"
+            | "reasons"
+            | "scorecard"
+            | "missed"
+            | "counterfactuals"
+        ):
+            return ChatReply(_about_skips(home, command, message))
         case "status":
             return ChatReply(_status(home, int(command.rest) if command.rest else None))
-        case "missed":
-            return ChatReply(summaries.missed(home))
-        case "counterfactuals":
-            return ChatReply(summaries.latest_counterfactuals(home))
         case "breakers":
             return ChatReply(summaries.breakers(home, command.rest or None))
         case "help":
@@ -121,17 +120,24 @@ def _reply_to(
     return ChatReply(reset_hypothesis(home, question.hypothesis_id, "Asked for in Telegram."))
 
 
-def _skip(home: Home, text: str, message: ChatMessage) -> str:
-    words = read_skip(text)
-    if words is None:
-        raise InputError(HOW_TO_SKIP)
-    ticker, (price, basis) = normalise(words.ticker, home.settings), price_fields(words.price)
-    day = market_of(ticker).today(min(message.sent_at, home.now()))
-    draft = SkipDraft(ticker, words.reason, price, day, side=words.side, price_basis=basis)
-    skip, new = add_skip(home, draft)
-    # A sentence can be misread where flags cannot, so the reading is said back.
-    at = "that day's close" if price is None else f"{price:.10g}"
-    return f"{logged_text(skip, new)}\nRead as: {skip['side']}, at {at}, for: {skip['reason']}"
+def _about_skips(home: Home, command: Command, message: ChatMessage) -> str:
+    match command.name:
+        case "skip":
+            return journal.log_skip(home, command.rest, message)
+        case "edit":
+            return journal.edit(home, command.rest, message)
+        case "merge":
+            return journal.merge(home, command.rest)
+        case "split":
+            return split_reason(home, command.rest)
+        case "reasons":
+            return summaries.reasons(home)
+        case "scorecard":
+            return summaries.scorecard(home, command.rest or "reason")
+        case "missed":
+            return summaries.missed(home)
+        case _:
+            return summaries.latest_counterfactuals(home, command.rest or None)
 
 
 def _testing(home: Home) -> dict[int, str]:

@@ -12,6 +12,11 @@ Name = Literal[
     "missed",
     "counterfactuals",
     "skip",
+    "edit",
+    "reasons",
+    "merge",
+    "split",
+    "scorecard",
     "breakers",
     "help",
     "yes",
@@ -20,13 +25,21 @@ Name = Literal[
 ]
 
 SKIP_EXAMPLE = "skip NVDA 120.50 chased price"
+EDIT_EXAMPLE = "edit skip NVDA reason too extended"
+MERGE_EXAMPLE = "merge reason too extendd into too extended"
 HELP = f"""\
 I grade decisions after the fact. I never trade or advise.
 
 {SKIP_EXAMPLE} (/skip)
   Logs a setup you passed on today. `skip short NVDA …` for a short; `close` for today's close.
+  After the price you can add: yesterday, 2w, stop 115, target 135, entry 122, size 100, #tag.
+{EDIT_EXAMPLE} (/edit)
 what did we miss? (/missed)
-show counterfactuals (/counterfactuals)
+show counterfactuals, or counterfactuals NVDA (/counterfactuals)
+scorecard, or scorecard by tag (/scorecard)
+reasons (/reasons)
+{MERGE_EXAMPLE} (/merge)
+split reason too extendd (/split)
 test hypothesis: {EXAMPLE} (/test)
 hypothesis status (/status)
 reset hypothesis (/reset)
@@ -36,6 +49,7 @@ help (/help)"""
 _ANYTHING = r"(?:[\s:]+(?P<rest>.*))?"
 _NUMBER = r"(?: #?(?P<rest>[0-9]{1,9}))?[.?!]*"
 _NOTHING = r"[.?!]*"
+_TICKER = r"(?: (?P<rest>[^\s?!]{1,24}?))?[.?!]*"
 
 # For each command: how it is said, its short slash forms, and what may follow.
 _FORMS: dict[Name, tuple[str, str, str]] = {
@@ -43,8 +57,13 @@ _FORMS: dict[Name, tuple[str, str, str]] = {
     "status": ("hypothes[ie]s status", "status|hypotheses", _NUMBER),
     "reset": ("reset hypothesis", "reset", _NUMBER),
     "missed": ("what did (?:we|i) miss", "missed", _NOTHING),
-    "counterfactuals": ("(?:show )?counterfactuals", "counterfactuals", _NOTHING),
+    "counterfactuals": ("(?:show )?counterfactuals", "counterfactuals", _TICKER),
+    "scorecard": ("(?:show |skip )?scorecard", "scorecard", r"(?: by (?P<rest>[^?!]+))?[.?!]*"),
+    "reasons": ("(?:show |skip )?reasons", "reasons", _NOTHING),
     "skip": ("skip", "skip", _ANYTHING),
+    "edit": ("edit skip", "edit", _ANYTHING),
+    "merge": ("merge reasons?", "merge", _ANYTHING),
+    "split": ("split reason", "split", _ANYTHING),
     "breakers": ("(?:show )?breakers", "breakers", r"(?: (?P<rest>[^\s?!]{1,24}))?[?!]*"),
     "help": ("help", "start", _NOTHING),
     "yes": ("yes|y|confirm", "yes", _NOTHING),
@@ -52,23 +71,11 @@ _FORMS: dict[Name, tuple[str, str, str]] = {
     "number": ("#?(?P<rest>[0-9]{1,9})", "(?!)", _NOTHING),
 }
 _SLASH = re.compile(r"/(?P<word>\w+)(?:@(?P<bot>\w+))?(?P<rest>.*)", re.DOTALL)
-_SKIP = re.compile(
-    r"(?:(?P<side>long|short)\s+)?(?P<ticker>\S+)\s+(?:at\s+|@\s*)?"
-    r"(?P<price>close|[$€£]?[0-9.][0-9.,']*?)[,:;]?\s+(?:[-–—]\s+)?(?P<reason>.+)",
-    re.IGNORECASE | re.DOTALL,
-)
 
 
 class Command(NamedTuple):
     name: Name
     rest: str = ""
-
-
-class SkipWords(NamedTuple):
-    side: str | None
-    ticker: str
-    price: str
-    reason: str
 
 
 def read_command(text: str) -> Command | None:
@@ -87,8 +94,3 @@ def addressee(text: str) -> str | None:
     """Return the bot's name in a command like `/help@some_bot`."""
     slash = _SLASH.fullmatch(text.strip())
     return slash["bot"] if slash else None
-
-
-def read_skip(words: str) -> SkipWords | None:
-    found = _SKIP.fullmatch(words)
-    return SkipWords(*found.group(*SkipWords._fields)) if found else None

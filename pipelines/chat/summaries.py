@@ -10,12 +10,14 @@ from aftercast.breakers.rules.sentences import condition, value_text
 from aftercast.home import Home
 from aftercast.plain import plain_rows
 from aftercast.skips.outcome_text import outcome_text
+from aftercast.skips.reasons import list_reasons
 from aftercast.skips.results import counterfactuals
 from aftercast.skips.schemas import COUNTERFACTUALS
-from aftercast.skips.scorecard.tally import is_doubtful, tally_of
-from aftercast.skips.scorecard.text import scorecard_text
+from aftercast.skips.scorecard.cards import scorecard_of
+from aftercast.skips.scorecard.tally import is_doubtful
+from aftercast.skips.scorecard.text import paragraph, scorecard_text
 from aftercast.windows.outcomes import DODGED, MISSED
-from aftercast.wording import shortened
+from aftercast.wording import counted, shortened
 from pipelines.chat.commands import SKIP_EXAMPLE
 
 MOST_LINES = 10
@@ -37,14 +39,34 @@ def missed(home: Home) -> str:
         blocks[0] += f"\nMissed winners: {len(winners):,}\nDodged losses: {dodged:,}"
     if len(winners):
         blocks.append(f"The latest misses:\n{_skip_lines(winners)}")
-    card = tally_of(home, rows)
-    return "\n\n".join([*blocks, f"By reason:\n{scorecard_text(card, MOST_REASONS)}"])
+    card = scorecard_of(home, rows)
+    by_reason = scorecard_text(card.rows, MOST_REASONS, card.notes())
+    return "\n\n".join([*blocks, f"By reason:\n{by_reason}"])
 
 
-def latest_counterfactuals(home: Home) -> str:
-    rows = counterfactuals(home)
-    if rows.empty:
+def scorecard(home: Home, by: str) -> str:
+    card = scorecard_of(home, counterfactuals(home), by)
+    if card.results.empty:
         return NO_SKIPS
+    total = list(map(paragraph, card.total.itertuples())) if len(card.rows) > 1 else []
+    return scorecard_text(card.rows, MOST_REASONS, [*total, *card.notes(), *card.groups.cautions])
+
+
+def reasons(home: Home) -> str:
+    rows = list_reasons(home)
+    lines = [
+        f"• {shortened(row['reason'], LONGEST_REASON)}: {counted(row['skips'], 'skip')}"
+        + (f" (looks like “{shortened(like, LONGEST_REASON)}”)" if like else "")
+        for row in rows[: 2 * MOST_LINES]
+        for like in [row["similar_to"]]
+    ]
+    return _listed(lines, len(rows), "skip reasons") if rows else NO_SKIPS
+
+
+def latest_counterfactuals(home: Home, ticker: str | None = None) -> str:
+    rows = counterfactuals(home, ticker=ticker)
+    if rows.empty:
+        return f"No skip of {ticker} is logged." if ticker else NO_SKIPS
     is_open = rows["status"] == "open"
     parts = (rows[~is_open], rows[is_open])
     return "\n\n".join([_heading(rows), *(_skip_lines(part) for part in parts if len(part))])

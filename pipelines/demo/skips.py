@@ -1,5 +1,6 @@
 """The demo's skips: a year of them, in which one reason really costs money and one saves it."""
 
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -9,8 +10,8 @@ import pandas as pd
 from aftercast.home import Home
 from aftercast.skips.drafts import SkipDraft
 from aftercast.skips.records import add_skips
-from aftercast.skips.scorecard.tally import scorecard
-from aftercast.skips.scorecard.text import interval_text
+from aftercast.skips.scorecard.cards import read_scorecard
+from aftercast.skips.scorecard.text import interval_text, plans_text
 from aftercast.wording import signed_pct
 from pipelines.demo.market import BENCHMARK, SimulatedMarket
 
@@ -41,14 +42,22 @@ def seed(home: Home, market: SimulatedMarket) -> None:
     market.store(home, {BENCHMARK: market.closes(99, volatility=0), **closes})
 
     drafts = [
-        SkipDraft(ticker, reason, closes[ticker].iloc[row], market.days[row].date())
+        _with_plan(SkipDraft(ticker, reason, closes[ticker].iloc[row], market.days[row].date()))
         for (ticker, row), reason in zip(chosen, reasons, strict=True)
     ]
     add_skips(home, drafts, origin="the demo")
 
 
+def _with_plan(draft: SkipDraft) -> SkipDraft:
+    """Plan to risk 5% for 10%, on about $5,000."""
+    price = float(draft.price_at_skip or 0)
+    plan = {"stop": round(price * 0.95, 2), "target": round(price * 1.1, 2), "size": 5000 // price}
+    return replace(draft, other_fields=plan)
+
+
 def summary(home: Home) -> list[str]:
-    card = scorecard(home)
+    summed = read_scorecard(home)
+    card = summed.rows
     rows: list[Any] = list(card.itertuples())
     return [
         f"Skips: {card['scored'].sum()} scored and {card['open'].sum()} open. "
@@ -58,4 +67,5 @@ def summary(home: Home) -> list[str]:
             f"{f'({interval_text(row)})':<20}{row.verdict}"
             for row in rows
         ),
+        f"Their plans: {plans_text(summed.total.iloc[0])}",
     ]

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipelines.chat.commands import HELP, read_command, read_skip
+from pipelines.chat.commands import HELP, read_command
+from pipelines.chat.skip_words import SkipWords, read_skip
 
 
 @pytest.mark.parametrize(
@@ -36,7 +37,7 @@ def test_a_near_miss_is_no_command(text):
 
 def test_help_names_each_command_by_a_slash_form_that_works():
     names = [read_command(slash).name for slash in re.findall(r"\((/\w+)\)", HELP)]
-    assert len(set(names)) == len(names) == 8
+    assert len(set(names)) == len(names) == 13
 
 
 @pytest.mark.parametrize(
@@ -53,7 +54,7 @@ def test_help_names_each_command_by_a_slash_form_that_works():
     ],
 )
 def test_the_words_of_a_skip(text, words):
-    assert read_skip(text) == words
+    assert read_skip(text) == (words and SkipWords(*words))
 
 
 @given(st.text(min_size=1).map(str.strip).filter(lambda text: text[:1].isalpha()))

@@ -108,7 +108,8 @@ def _compute_gains(home: Home, skip_ids: Sequence[str]) -> Iterator[pd.DataFrame
         ids = {symbol: known for symbol in symbols if (known := directory.lookup(symbol))}
         final["benchmark_id"] = final["benchmark"].map(ids).fillna(-1).astype("int64")
         first = (final["date"].min() - LOOKBACK).date()
-        gains = daily_gains(final, stocks, load_book(home, ids.values(), home.now(), first))
+        benchmarks = load_book(home, ids.values(), home.now(), first, hourly=True)
+        gains = daily_gains(final, stocks, benchmarks)
         content = gains.astype(_STORED).tobytes()
         ends = (window_lengths(final["date"], final["expiry"]).cumsum() * _STORED.itemsize).tolist()
         packed = [content[start:end] for start, end in zip([0, *ends], ends, strict=False)]

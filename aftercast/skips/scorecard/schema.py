@@ -1,14 +1,14 @@
 """The scorecard's shape. Importing it does not load pandas."""
 
-from typing import Literal
-
 from aftercast.store.schema import Column, Table
 from aftercast.windows.outcomes import CLASSES, STATUSES
 
-Grouping = Literal["reason", "setup-type", "grade", "month"]
-
 COSTING, EARNING, TOO_EARLY = "costing you", "earning its keep", "too early to tell"
-NOT_GIVEN = "(not given)"
+# The verdict of a row that beat or trailed the benchmark as all the others did.
+ALIKE = "like all skips"
+NOT_GIVEN, ALL_SKIPS = "(not given)", "all skips"
+# How plans ended. A bar that reached both levels counts as a stop.
+PLAN_ENDS = ("stopped", "target", "expired", "not_entered")
 UNSCORED = tuple(status for status in STATUSES if status != "scored")
 # The counts that stand beside `scored`.
 LEFT_OUT = ("doubtful", *UNSCORED)
@@ -34,7 +34,7 @@ SCORECARD = Table(
     "scorecard",
     "What followed each group of skips, from the side of the trade not taken.",
     (
-        Column("group", "text", "The reason, setup type, grade or month."),
+        Column("group", "text", "The reason, or the value of what the rows are by."),
         _count("skips", "All of its skips, scored or not."),
         _count("scored", "Those with a final result and no doubt. Every figure is of these."),
         *(_count(status, f"Those that are `{status}`.") for status in UNSCORED),
@@ -48,9 +48,21 @@ SCORECARD = Table(
         _figure("mean_excess_pct", "Their mean move against the benchmark."),
         _figure("excess_low_pct", "The low end of the interval that decides the verdict."),
         _figure("excess_high_pct", "The high end."),
-        Column("verdict", "text", "In plain words.", choices=(COSTING, EARNING, TOO_EARLY)),
+        Column("verdict", "text", "In plain words.", choices=(COSTING, EARNING, ALIKE, TOO_EARLY)),
         Column("why", "text", "What the verdict rests on, or what it still lacks."),
         _count("doubtful", "Skips with a result that is left out until their price is confirmed."),
+        Column(
+            "more_needed",
+            "integer",
+            "Roughly how many more scored skips a verdict needs. Null if over 10,000.",
+            nullable=True,
+        ),
+        _count("relabelled", "Scored skips that joined or left it after their result was known."),
+        _count("plans", "Scored skips whose plan has a result."),
+        *(_count(f"plans_{end}", f"Plans that ended as `{end}`.") for end in PLAN_ENDS),
+        _figure("mean_plan_r", "The mean result in R of the plans that have one."),
+        _figure("plan_pnl", "The sum of their results in money, if those are in one currency."),
+        Column("plan_currency", "text", "That currency.", nullable=True),
     ),
     key=("group",),
 )

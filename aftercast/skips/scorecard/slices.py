@@ -1,49 +1,32 @@
 """Choosing the skips that a scorecard is about, by the values of their fields."""
 
-import json
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime
-from typing import Any
+from datetime import date
 
 import pandas as pd
-import sqlalchemy as sa
 
 from aftercast.errors import InputError, UsageError
 from aftercast.home import Home
 from aftercast.labels import label_key
-from aftercast.market.instruments import describe
+from aftercast.market.ambiguity import coin_named
 from aftercast.market.symbols import normalise
-from aftercast.plain import plain
-from aftercast.skips.records import IS_LIVE
-from aftercast.skips.schemas import COUNTERFACTUALS, SKIPS
+from aftercast.skips.history import before_hindsight
+from aftercast.skips.own_fields import field_name
+from aftercast.skips.reasons import matching, read_merges
+from aftercast.skips.schemas import SKIPS
+from aftercast.skips.scorecard import fields
+from aftercast.skips.scorecard.fields import MOST_NAMED, hindsight_warnings, read_records
 from aftercast.skips.scorecard.schema import NOT_GIVEN
-from aftercast.store.frames import read_frame
-from aftercast.store.tables.skips import skips
 from aftercast.wording import counted, first_few, shortened
 
-MOST_NAMED = 20
 ANOTHER_CHANCE = (
     "Each further slice gives luck another chance, which the intervals do not allow for. "
     "A verdict found by trying several is a hunch to test on later skips."
 )
-_FIELDS = [*(name for name in SKIPS.names if name != "other_fields"), "currency"]
-_ALSO_CALLED = {
-    "ticker": ("symbol",),
-    "date": ("skip_date", "month", "year"),
-    "price_at_skip": ("price",),
-    "reason": ("skip_reason",),
-    "invalidation_window_days": ("window", "window_days"),
-    "side": ("direction",),
-    "cluster_name": ("cluster",),
-    "setup_type": ("setup",),
-    "setup_grade": ("grade",),
-}
-_OUTCOMES = [*(name for name in COUNTERFACTUALS.names if name != "skip_ref"), "class", "outcome"]
-_SOUNDS_LIKE_OUTCOME = re.compile(r"outcome|result|pnl|p&l|profit|return|regret|hindsight|winner")
 _SAME = {"yes": "true", "no": "false", label_key(NOT_GIVEN): ""}
 _SIDES = {"buy": "long", "sell": "short"}
 
@@ -79,75 +62,47 @@ def conditions_of(where: Mapping[str, object] | None) -> list[FieldValue]:
     """Turn a mapping of fields to values, or to lists of values, into (field, value) pairs."""
     if where is not None and not isinstance(where, Mapping):
         raise UsageError(f"`where` maps fields to values, like {{'grade': 'A'}}, not {where!r}.")
-    return [(str(field), text) for field, value in (where or {}).items() for text in _texts(value)]
+    return [
+        (str(field), text) for field, value in (where or {}).items() for text in fields.texts(value)
+    ]
 
 
 def find_slice(home: Home, where: Sequence[FieldValue], since: date | None = None) -> Slice:
     """Find the skips that have, in every field named, one of the values given for it."""
     if not where:
         return Slice(since)
-    records, own = _read(home, since)
+    found = read_records(home, since)
+    records = found.table
     if records.empty:
         raise NoMatch(f"There are no skips {f'from {since} on' if since else 'yet'}.")
     wanted: dict[str, list[str]] = {}
     for field, value in where:
-        wanted.setdefault(_field_named(field, own), []).append(value)
+        wanted.setdefault(found.field_named(field), []).append(value)
     chosen, cautions = pd.Series(True, records.index), [ANOTHER_CHANCE]
     for field, values in wanted.items():
-        texts = _values_of(field, records, own)
+        texts = found.values(field).map(fields.texts).explode().astype("str")
         fits = {value: _matching(home, field, value, texts, records) for value in values}
         if absent := [value for value, rows in fits.items() if rows.empty]:
             if len(absent) == len(fits):
                 raise NoMatch(_none_has(field, absent, texts, since))
             cautions.append(_none_has(field, absent, texts, since))
         chosen &= records.index.isin([row for rows in fits.values() for row in rows])
+        cautions += _relabelled(home, field, records)
     if not chosen.any():
         raise NoMatch(f"No skip has those values of {' and '.join(wanted)} together.")
-    cautions += _hindsight_warnings([field for field in wanted if field in own], records[chosen])
+    cautions += hindsight_warnings(
+        [field for field in wanted if field in found.own], records[chosen]
+    )
     return Slice(since, records.loc[chosen, "skip_id"], cautions)
 
 
-def _read(home: Home, since: date | None) -> tuple[pd.DataFrame, dict[str, dict[int, Any]]]:
-    """Read the live records, and for each of the user's own fields its values by record."""
-    query = skips.select().where(IS_LIVE, skips.c.date >= since if since else sa.true())
+def _relabelled(home: Home, field: str, records: pd.DataFrame) -> list[str]:
+    """Warn of the skips whose value of a field was changed after their result was known."""
     with home.ledger.read() as conn:
-        records, instruments = read_frame(conn, query), describe(conn).values()
-    ids = records["instrument_id"]
-    records["currency"] = ids.map({one.id: one.currency for one in instruments})
-    records["latest_ticker"] = ids.map({one.id: one.symbol for one in instruments})
-    own: dict[str, dict[int, Any]] = {}
-    spellings = dict.fromkeys(map(_name_key, _FIELDS), "")
-    for row, text in enumerate(records["other_fields"].fillna("{}").tolist()):
-        for name, value in json.loads(text).items():
-            # As in `skip list`, one that has the name of a field of every skip is `own_` that.
-            free = spellings.setdefault(_name_key(name), name) or f"own_{name}"
-            own.setdefault(free, {})[row] = value
-    return records, own
-
-
-def _field_named(text: str, own: Iterable[str]) -> str:
-    names = {_name_key(other): name for name, others in _ALSO_CALLED.items() for other in others}
-    names |= {_name_key(name): name for name in (*own, *_FIELDS)}
-    if field := names.get(_name_key(text)):
-        return field
-    fields = first_few([*_FIELDS, *sorted(shortened(name, 40) for name in own)], 3 * MOST_NAMED)
-    if _name_key(text) in map(_name_key, _OUTCOMES):
-        raise UsageError(
-            f"{text.strip()} is part of a skip's result, and skips chosen by how they turned out "
-            f"would show a lesson that is not there. The fields are {fields}."
-        )
-    raise UsageError(f"No skip has a field {shortened(text, 40)!r}. The fields are {fields}.")
-
-
-def _values_of(
-    field: str, records: pd.DataFrame, own: Mapping[str, dict[int, Any]]
-) -> "pd.Series[str]":
-    """List the field's values as text, by record. A list gives a line for each of its items."""
-    if field in own:
-        values = pd.Series([own[field].get(row) for row in records.index], dtype=object)
-    else:
-        values = records[field].astype(object)
-    return values.map(_texts).explode().astype("str")
+        former = before_hindsight(conn, field_name(field))
+    if count := records["skip_id"].isin(former).sum() if former else 0:
+        return [f"The {field} of {counted(count, 'skip')} was edited after the result was known."]
+    return []
 
 
 def _matching(
@@ -155,12 +110,15 @@ def _matching(
 ) -> "pd.Index[int]":
     key = _value_key(value)
     if field == "ticker":
-        symbols = {value.strip().upper()}
+        symbols = {value.strip().upper(), *filter(None, [coin_named(value)])}
         with suppress(InputError):
             symbols.add(normalise(value, home.settings))
         latest = records["latest_ticker"]
         named = latest[texts.isin(symbols) | latest.isin(symbols)]
         return records.index[latest.isin(named.unique())]
+    if field == "reason" and value.strip():
+        with home.ledger.read() as conn:
+            return texts.index[texts.isin(matching(texts.unique(), value, read_merges(conn)))]
     if field == "currency" and (texts == value.strip()).any():  # GBp is not GBP.
         return texts.index[texts == value.strip()]
     if field in SKIPS.names and SKIPS.column(field).kind in ("date", "time"):
@@ -181,38 +139,8 @@ def _none_has(field: str, values: list[str], texts: "pd.Series[str]", since: dat
     )
 
 
-def _hindsight_warnings(own_fields: list[str], chosen: pd.DataFrame) -> list[str]:
-    """Warn where a field of the user's own may have been filled in with the outcome known."""
-    harm = "the slice is chosen by its outcome, and its verdicts mean nothing."
-    if telling := [name for name in own_fields if _SOUNDS_LIKE_OUTCOME.search(_name_key(name))]:
-        return [f"{telling[0]} sounds like an outcome. If it was filled in after the move, {harm}"]
-    late = (chosen["recorded_at"] > chosen["expiry"]).sum()
-    if own_fields and late:
-        return [
-            f"{counted(late, 'skip')} of these went into the journal after the window had ended. "
-            f"If {' or '.join(own_fields)} was filled in with hindsight, {harm}"
-        ]
-    return []
-
-
-def _texts(value: object) -> list[str]:
-    """Write a value, or each item of a list, as text. A missing value is the empty text."""
-    if isinstance(value, list | tuple | set):
-        return [text for item in value for text in _texts(item)] or [""]
-    shown = plain(value)
-    if isinstance(value, datetime) and shown:
-        return [shown[:10]]
-    if isinstance(shown, float):
-        return [f"{shown:.15g}"]
-    return ["" if shown is None else shown if isinstance(shown, str) else json.dumps(shown)]
-
-
-def _name_key(name: str) -> str:
-    return label_key(name).replace("-", "")
-
-
 def _value_key(text: str) -> str:
-    """Reduce a value to a key that ignores case, spaces, underscores and the form of a number."""
+    """Reduce a value to a key that ignores case, punctuation and the form of a number."""
     with suppress(ValueError):
         if "_" not in text and math.isfinite(number := float(text)):
             return f"{number + 0.0:.15g}"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,32 +23,26 @@ from aftercast.market.calendars import as_days
 from aftercast.market.instruments import describe
 from aftercast.market.markets import market_of
 from aftercast.settings.report import ScorecardSettings
-from aftercast.skips.results import counterfactuals
+from aftercast.skips.scorecard.groups import Groups, find_groups, plain_groups
 from aftercast.skips.scorecard.kept_gains import read_gains
 from aftercast.skips.scorecard.schema import (
-    COSTING,
-    EARNING,
-    NOT_GIVEN,
+    ALIKE,
+    PLAN_ENDS,
     SCORECARD_HISTORY,
     TOO_EARLY,
     UNSCORED,
-    Grouping,
 )
-from aftercast.skips.scorecard.slices import Slice
 from aftercast.skips.scorecard.text import why_text
+from aftercast.skips.scorecard.verdicts import VERDICTS, are_alike, ranks
 from aftercast.stats import wilson_interval
-from aftercast.store.frames import is_among, read_frame
+from aftercast.store.frames import read_frame
 from aftercast.store.tables.skips import skips
 from aftercast.weeks import weeks_between
 from aftercast.windows.bars import due_times
 from aftercast.windows.outcomes import CLASSES, DODGED, MISSED
 from aftercast.windows.scoring import trade_side
 
-GROUPED_BY: dict[Grouping, str] = {
-    "reason": "skip_reason",
-    "setup-type": "setup_type",
-    "grade": "setup_grade",
-}
+_PLAN_COLUMNS = ["plan_result", "plan_r", "plan_pnl", "currency"]
 
 
 @dataclass(frozen=True)
@@ -61,23 +55,10 @@ class LookDates:
     due: Rows
 
 
-def scorecard(
-    home: Home, by: Grouping = "reason", chosen: Slice | None = None, history: bool = False
-) -> pd.DataFrame:
-    """Return the `SCORECARD` of the home's skips or a slice of them, or its history."""
-    results = counterfactuals(home, chosen.since if chosen else None)
-    if chosen and chosen.skip_ids is not None:
-        results = results[is_among(results["skip_id"], chosen.skip_ids)]
-    if not history:
-        return tally_of(home, results, by)
-    gains, rules = read_gains(home, results), home.settings.report.scorecard
-    return tally_history(results, gains, _fridays(home, results), by, rules)
-
-
-def tally_of(home: Home, results: pd.DataFrame, by: Grouping = "reason") -> pd.DataFrame:
+def tally_of(home: Home, results: pd.DataFrame, by: str = "reason") -> pd.DataFrame:
     """Return the scorecard of rows of the home's `counterfactuals`."""
-    results = made_by(results, home.now())
-    return tally(results, read_gains(home, results), by, home.settings.report.scorecard)
+    results, rules = made_by(results, home.now()), home.settings.report.scorecard
+    return tally(results, read_gains(home, results), find_groups(home, results, by), rules)
 
 
 def made_by(results: pd.DataFrame, now: datetime) -> pd.DataFrame:
@@ -95,7 +76,7 @@ def is_doubtful(results: pd.DataFrame) -> Flags:
 
 
 def tally(
-    results: pd.DataFrame, gains: DailyGains, by: Grouping, rules: ScorecardSettings
+    results: pd.DataFrame, gains: DailyGains, by: Groups | str, rules: ScorecardSettings
 ) -> pd.DataFrame:
     """Sum up rows of `counterfactuals`: verdicts first, then the largest groups."""
     at_once = np.zeros(len(results), dtype=np.intp)
@@ -107,39 +88,67 @@ def tally_history(
     results: pd.DataFrame,
     gains: DailyGains,
     when: LookDates,
-    by: Grouping,
+    by: Groups | str,
     rules: ScorecardSettings,
 ) -> pd.DataFrame:
-    """Return the scorecard at each look, oldest first. A skip is open until it has come due."""
-    if by not in get_args(Grouping):
-        raise UsageError(f"{by!r} is not one of {', '.join(get_args(Grouping))}.")
+    """Return the scorecard at each look, oldest first. A skip is open until it has come due.
+
+    `by` is the skips' groups, or the name of one of the `plain_groups`.
+    """
+    groups = plain_groups(results, by) if isinstance(by, str) else by
+    if groups is None:
+        raise UsageError(f"Results alone cannot be grouped by {by!r}.")
     if results.empty or not len(when.as_of):
         return SCORECARD_HISTORY.empty()
-    made, names = _groups(results, by, when)
-    due = Looks(made.row, when.due, made.shape)
-    doubtful = is_doubtful(results)
-    scored = due.only((results["status"] == "scored").to_numpy() & ~doubtful)
-
-    figures = {"skips": made.count(), "doubtful": due.only(doubtful).count()}
-    figures |= _counts(due, results["status"], UNSCORED)
-    figures["open"] += figures["skips"] - due.count()
-    excess = np.asarray(trade_side(results, "excess_move_pct"), np.float64)
-    figures |= _outcomes(results, scored) | against_benchmark(excess, gains, made, scored, rules)
-
-    look, group = np.nonzero(figures["skips"])
-    card = pd.DataFrame({name: values[look, group] for name, values in figures.items()}).round(6)
-    decided = [card["excess_low_pct"] > 0, card["excess_high_pct"] < 0]
-    rank = np.select(decided, [0, 1], 2)
-    card["verdict"] = np.array([COSTING, EARNING, TOO_EARLY])[rank]
-    card = card.assign(group=names[look, group], as_of=when.as_of[look], rank=rank)
+    card = _figures(results, gains, when, groups, rules)
+    card["rank"] = ranks(card)
+    decided = card["rank"] != VERDICTS.index(TOO_EARLY)
+    if decided.any() and card["as_of"].duplicated().any():
+        totals = tally_history(results, gains, when, "all", rules).set_index("as_of", drop=False)
+        for _, total in totals[totals["verdict"] != TOO_EARLY].iterrows():
+            at_look = card["as_of"] == total["as_of"]
+            if are_alike(card[at_look], total):
+                card.loc[at_look & decided, "rank"] = VERDICTS.index(ALIKE)
+    card["verdict"] = np.array(VERDICTS)[card["rank"]]
     card["why"] = [why_text(row, rules) for row in card.itertuples()]
-    if by != "month":
+    if not groups.dated:
         keys = ["as_of", "rank", "scored", "skips", "group"]
         card = card.sort_values(keys, ascending=[True, True, False, False, True])
     return SCORECARD_HISTORY.conform(card)
 
 
-def _fridays(home: Home, results: pd.DataFrame) -> LookDates:
+def _figures(
+    results: pd.DataFrame,
+    gains: DailyGains,
+    when: LookDates,
+    groups: Groups,
+    rules: ScorecardSettings,
+) -> pd.DataFrame:
+    """Work out every figure of each row at each look."""
+    made, names, keys = _rows(groups, when)
+    counts = (results["status"] == "scored").to_numpy() & ~is_doubtful(results)
+    moves = [(at, keys.get_loc(key)) for at, key in groups.moves() if counts[at] and key in keys]
+    moved, row = np.array(moves, np.intp).reshape(-1, 2).T
+    figures = {"relabelled": Looks(row, when.due[moved], made.shape).count()}
+
+    at = groups.labels.index.to_numpy()
+    if len(at) > len(results):
+        results, gains = results.iloc[at], groups.spread(gains)
+    due = Looks(made.row, when.due[at], made.shape)
+    scored = due.only(counts[at])
+    figures |= {"skips": made.count(), "doubtful": due.only(is_doubtful(results)).count()}
+    figures |= _counts(due, results["status"], UNSCORED)
+    figures["open"] += figures["skips"] - due.count()
+    excess = np.asarray(trade_side(results, "excess_move_pct"), np.float64)
+    figures |= _outcomes(results, scored) | against_benchmark(excess, gains, made, scored, rules)
+    figures |= _plans(results.reindex(columns=_PLAN_COLUMNS), scored)
+
+    look, group = np.nonzero(figures["skips"])
+    card = pd.DataFrame({name: values[look, group] for name, values in figures.items()}).round(6)
+    return card.assign(group=names[look, group], as_of=when.as_of[look])
+
+
+def fridays(home: Home, results: pd.DataFrame) -> LookDates:
     """Make a look at each week's end, as the Friday digest does, from the first skip until now."""
     through = Cadence.DAILY.last_done(home.now()).date()
     first = results["skip_date"].min().date() if len(results) else through
@@ -167,22 +176,17 @@ def _first_to_know(results: pd.DataFrame, times: Sequence[datetime]) -> Rows:
     return first
 
 
-def _groups(results: pd.DataFrame, by: Grouping, when: LookDates) -> tuple[Looks, NDArray[Any]]:
-    """Put the skips in groups, and name each group at each look by its commonest spelling."""
-    if by == "month":
-        in_months = results["skip_date"].to_numpy().astype("datetime64[M]")
-        months, spelling = np.unique(in_months, return_inverse=True)
-        texts = months.astype(str)
-    else:
-        spelling, written = pd.factorize(results[GROUPED_BY[by]].fillna(NOT_GIVEN), sort=True)
-        texts = written.to_numpy()
+def _rows(groups: Groups, when: LookDates) -> tuple[Looks, NDArray[Any], "pd.Index[str]"]:
+    """Put labels in rows. Return each row's commonest spelling at each look, and its key."""
+    spelling, written = pd.factorize(groups.labels, sort=True)
+    texts, made = written.to_numpy(), when.made[groups.labels.index.to_numpy()]
     group, keys = pd.factorize(pd.Index([label_key(text) for text in texts]))
     looks, count = len(when.as_of), len(texts)
     # Of spellings that are used equally often, the first in the alphabet has the highest merit.
-    merit = Looks(spelling, when.made, (looks, count)).count() * count + np.arange(count)[::-1]
+    merit = Looks(spelling, made, (looks, count)).count() * count + np.arange(count)[::-1]
     best = np.zeros((len(keys), looks), dtype=np.int64)
     np.maximum.at(best, group, merit.T)
-    return Looks(group[spelling], when.made, best.T.shape), texts[::-1][best.T % count]
+    return Looks(group[spelling], made, best.T.shape), texts[::-1][best.T % count], keys
 
 
 def _counts(looks: Looks, values: "pd.Series[str]", names: Sequence[str]) -> Figures:
@@ -198,3 +202,20 @@ def _outcomes(results: pd.DataFrame, scored: Looks) -> Figures:
         figures[f"{name}_low"], figures[f"{name}_high"] = wilson_interval(hits, count)
     moves = np.asarray(trade_side(results), np.float64)
     return figures | {"mean_move_pct": scored.mean(moves), "median_move_pct": scored.median(moves)}
+
+
+def _plans(results: pd.DataFrame, scored: Looks) -> Figures:
+    ends = results["plan_result"].astype("str").replace("both", "stopped")
+    figures = {f"plans_{end}": n for end, n in _counts(scored, ends, PLAN_ENDS).items()}
+    r, money = (results[name].to_numpy(np.float64) for name in ("plan_r", "plan_pnl"))
+    sized = scored.only(~np.isnan(money))
+    currency, codes = pd.factorize(results["currency"].where(~np.isnan(money)))
+    # Where a row has one currency, the mean of their numbers is that one's.
+    mean = sized.mean(currency.astype(np.float64))
+    one = np.where(sized.distinct(currency) == 1, mean, -1).astype(np.intp)
+    return figures | {
+        "plans": scored.only(ends.notna().to_numpy()).count(),
+        "mean_plan_r": scored.only(~np.isnan(r)).mean(r),
+        "plan_pnl": np.where(one >= 0, sized.total(money), np.nan),
+        "plan_currency": np.array([*codes, None], object)[one],
+    }

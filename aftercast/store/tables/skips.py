@@ -1,4 +1,4 @@
-"""Skips, their voids, and their final results with the bars that those used."""
+"""Skips, their edits and voids, and their final results with the bars that those used."""
 
 import sqlalchemy as sa
 
@@ -39,6 +39,32 @@ skip_voids = sa.Table(
     metadata,
     sa.Column("skip_id", sa.Text, sa.ForeignKey("skips.skip_id"), primary_key=True),
     sa.Column("why", sa.Text),
+    *stamp_columns(),
+)
+
+# A row of `skips` is the skip as it stands. Each field that was changed leaves a row here.
+skip_edits = sa.Table(
+    "skip_edits",
+    metadata,
+    sa.Column("edit_id", sa.Integer, primary_key=True),
+    sa.Column("skip_id", sa.Text, sa.ForeignKey("skips.skip_id"), nullable=False, index=True),
+    sa.Column("field", sa.Text, nullable=False),
+    # Both as JSON.
+    sa.Column("old_value", sa.Text, nullable=False),
+    sa.Column("new_value", sa.Text, nullable=False),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("after_result", sa.Boolean, nullable=False),
+    sa.Column("why", sa.Text),
+    *stamp_columns(),
+)
+
+reason_merges = sa.Table(
+    "reason_merges",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("reason", sa.Text, nullable=False),
+    # Null for a split.
+    sa.Column("merged_into", sa.Text),
     *stamp_columns(),
 )
 
@@ -87,6 +113,14 @@ skip_results = sa.Table(
     sa.Column("scored_at", UtcTime, nullable=False),
     # Why its price looked mistyped when it was scored, if it did.
     sa.Column("price_doubt", sa.Text),
+    # All null without a plan, and until a run has followed one that is newer than the result.
+    sa.Column("plan_result", sa.Text),
+    sa.Column("plan_fill_price", sa.Double),
+    sa.Column("plan_exit_price", sa.Double),
+    sa.Column("plan_exit_date", sa.Date),
+    sa.Column("plan_r", sa.Double),
+    sa.Column("plan_pnl", sa.Double),
+    sa.Column("plan_detail", sa.Text),
 )
 
 sa.Index(
