@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from aftercast.errors import UsageError
+from aftercast.wording import counted
 from aftercast_cli.common import FormatOption, YesOption, command_group, confirm, open_home
 from aftercast_cli.output import Format, emit, say, warn
 
@@ -64,7 +65,7 @@ def move(
     moved = moving.move(home, storage, shared)
     say(
         f"Moved and compared {moved.ledger_rows:,} rows of the ledger, {moved.history_rows:,} of "
-        f"Dagster's history and {moved.files:,} files."
+        f"Dagster's history and {counted(moved.files, 'file')}."
     )
     say(f"A backup from before the move is in {moved.backup}")
     if redis:

@@ -107,7 +107,8 @@ def _show(card: "pd.DataFrame", heading: str) -> None:
         }
         for row in rows
     ]
-    say(f"\n{text_table(figures, {name: name for name in figures[0]})}\n")
+    say(f"\n{text_table(figures, {name: name for name in figures[0]})}")
+    say(f"{words.ABOUT_NEEDS}\n" if undecided else "")
     if plans := [{heading: r.group, "plans": words.plans_text(r)} for r in rows if r.plans]:
         say(f"{text_table(plans, {name: name for name in plans[0]})}\n{words.ABOUT_PLANS}\n")
     # The table already says enough about a row that has its interval and no verdict.

@@ -143,7 +143,8 @@ def import_skips(
         edited = f"{len(report.edited)} updated, " * update
         line = f"{report.added} added, {edited}{report.known} already known, {rejected} rejected"
         if report.passed_over:
-            line += f", {report.passed_over} passed over as not skips"
+            what = "a skip" if report.passed_over == 1 else "skips"
+            line += f", {report.passed_over} passed over as not {what}"
         show_counts("Skips", line, dry_run)
         if report.import_id:
             undo = f"aftercast skip void --import {report.import_id}"

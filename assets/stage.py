@@ -25,8 +25,8 @@ Results = Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]
 
 _FRESHNESS_GRACE = timedelta(hours=2)
 
-# `backfill_policy` is in beta. Dagster's version is bounded, so a user need not hear of it.
-warnings.filterwarnings("ignore", "Parameter `backfill_policy`", dg.BetaWarning)
+# These are in beta. Dagster's version is bounded, so a user need not hear of it.
+warnings.filterwarnings("ignore", "Parameter `(backfill_policy|allow_nonexistent)", dg.BetaWarning)
 
 
 class StageOptions(TypedDict):

@@ -47,6 +47,8 @@ class Journal:
     # How far the quoted price is from the day's close, as a standard deviation.
     quote_noise: float = 0.0
     by: str = "reason"
+    # Whether a verdict on the total of all skips counts too.
+    with_total: bool = False
     # Added to the move of each skip of the first reason, evenly over its window's trading days.
     planted_pct: float = 0.0
 
@@ -66,6 +68,7 @@ NO_EFFECT = {
     "After the week's biggest moves": Journal(after_big_moves=True),
     "12 reasons in turn, 1,000 skips a year": Journal(reasons=12, in_turn=True, skips_a_year=1000),
     "By month": Journal(by="month"),
+    "4 reasons and their total": Journal(with_total=True),
 }
 WITHIN_A_YEAR = Journal(planted_pct=5, years=1)
 PLANTED = {
@@ -166,7 +169,7 @@ def journals_with_verdict(journal: Journal, returns: Returns, count: int, seed: 
     for _ in range(count):
         simulated = simulate(journal, returns, random)
         history = tally_history(*simulated, journal.by, rules)
-        if not journal.planted_pct:  # The total is shown beside the rows, so its verdict counts.
+        if journal.with_total:
             history = pd.concat([history, tally_history(*simulated, "all", rules)])
         found = (history["verdict"] == COSTING) & (history["group"] == "0")
         hits += bool((found if journal.planted_pct else history["verdict"] != TOO_EARLY).any())

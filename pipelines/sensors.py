@@ -14,6 +14,7 @@ import dagster as dg
 from aftercast import daemon
 from aftercast.engine.stages import Cadence
 from aftercast.home import Home
+from aftercast.wording import counted
 from assets.stage import cause_of
 from pipelines import planner
 from pipelines.activity import is_running, write_off_dead_runs
@@ -101,7 +102,7 @@ def deliver_alerts(store: Store, telegram: TelegramResource) -> dg.SkipReason:
 def feed_down(store: Store) -> dg.SkipReason:
     """Raises one alert when a price feed stays down."""
     with _ticking(store) as home:
-        return dg.SkipReason(f"{len(alert_on_dead_feeds(home))} new outages.")
+        return dg.SkipReason(f"{counted(len(alert_on_dead_feeds(home)), 'new outage')}.")
 
 
 def run_failed(context: dg.RunFailureSensorContext, store: Store) -> None:

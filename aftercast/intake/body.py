@@ -8,6 +8,7 @@ from aftercast.intake.cells import tidy, tidy_texts
 from aftercast.intake.grid import Grid
 from aftercast.intake.header import key, names_in
 from aftercast.intake.numbers import CURRENCY
+from aftercast.wording import counted
 
 _TOTAL = re.compile(r"(?i:(?:grand |sub-? ?|portfolio )?totals?|totale|totaal|summe|gesamt)\b")
 # In capitals these are tickers.
@@ -53,8 +54,9 @@ def take_body(grid: Grid, header: int, dated: Sequence[int], whole_rows: bool) -
             passed.setdefault(kind, []).append(number)
         elif _filled(row[width:]) or (whole_rows and len(row) < _named_width(names)):
             hint = f" (put quotes around a value with {grid.separator!r} in it)"
-            body.rejected[number] = f"has {len(row)} cells where the header has {width}" + (
-                hint if len(row) > width and grid.separator else ""
+            body.rejected[number] = (
+                f"has {counted(len(row), 'cell')} where the header has {width}"
+                + (hint if len(row) > width and grid.separator else "")
             )
         else:
             body.rows.append(row if len(row) == width else (row + [None] * width)[:width])

@@ -34,7 +34,7 @@ class Field:
     words: tuple[str, ...] = ()
     # Whether a number may be written as a ratio, such as 3:2.
     ratios: bool = False
-    # Whether text that is no number comes through as it is, in place of rejecting its row.
+    # Whether a cell that is no number comes through as it is, in place of rejecting its row.
     keeps_text: bool = False
 
 

@@ -188,7 +188,7 @@ class NumberColumn:
         # Through text, because an integer of 400 digits overflows where its text gives infinity.
         if is_number and math.isfinite(value := float(str(cell))):
             return self._finish(value)
-        return Unreadable(f"{quote(cell)} is not a number")
+        return cell if self.field.keeps_text else Unreadable(f"{quote(cell)} is not a number")
 
     def _finish(self, value: float) -> object:
         if self.field.kind != "integer":

@@ -10,6 +10,7 @@ from aftercast.intake.fields import Field
 from aftercast.intake.grid import Grid
 from aftercast.intake.header import SEARCHED_ROWS, Matcher, key, names_in
 from aftercast.parsing import limits
+from aftercast.wording import counted
 
 
 def _names(text: str) -> tuple[str, ...]:
@@ -148,7 +149,8 @@ def _unstack_tickers(
         if is_label or all(tidy(cell) is None for cell in row):
             continue
         if len(row) != len(names):
-            grid.broken[number] = f"has {len(row)} cells where the header has {len(names)}"
+            cells = counted(len(row), "cell")
+            grid.broken[number] = f"has {cells} where the header has {len(names)}"
             continue
         for ticker, own in columns.items():
             rows.append([row[label], ticker, *(row[own[n]] if n in own else None for n in wanted)])

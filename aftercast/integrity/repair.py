@@ -16,6 +16,7 @@ from aftercast.store.tables.hypotheses import crypto_coverage
 from aftercast.store.tables.market import coverage
 from aftercast.store.tables.skips import unscored_skips
 from aftercast.store.warehouse import StoredFile
+from aftercast.wording import counted
 
 # Bars cannot be computed. Forgetting what their sources answered makes a run ask again.
 _COVERAGE = {PRICE_BARS.name: coverage, CRYPTO_BARS.name: crypto_coverage}
@@ -56,8 +57,8 @@ def _start_over(home: Home, table: str) -> list[StoredFile]:
 def _lost(home: Home, file: StoredFile) -> Finding:
     feeds = "A run that is not offline fetches" if home.offline else "The feeds were asked for"
     detail = (
-        f"its {file.rows:,} bars of {file.period} cannot be rebuilt. {feeds} those that records "
-        "need; imported ones are gone"
+        f"its {counted(file.rows, 'bar')} of {file.period} cannot be rebuilt. {feeds} those that "
+        "records need; imported ones are gone"
     )
     fix = "aftercast prices import FILES, if any were imported"
     return Finding("damage", file.table_name, file.path, detail, fix)

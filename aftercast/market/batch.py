@@ -25,6 +25,7 @@ from aftercast.market.series import PriceSeries
 from aftercast.store import changes
 from aftercast.store.schema import Scope, Table
 from aftercast.store.tables.market import price_events
+from aftercast.wording import counted
 
 
 class BarBatch:
@@ -72,7 +73,8 @@ class BarBatch:
         """
         bars = bases.tidy(series.bars, self.stamp)
         if len(bars) < len(series.bars):
-            notes.append(f"{len(series.bars) - len(bars)} rows had no close, or repeated a stamp.")
+            lost = counted(len(series.bars) - len(bars), "row")
+            notes.append(f"{lost} had no close, or repeated a stamp.")
         derived = "dividend" not in bars
         if series.hourly:
             bars["known_at"] = known_at = bars["time"] + pd.Timedelta(hours=1)
@@ -82,7 +84,8 @@ class BarBatch:
             bars["lists_splits"] = pd.Series("split" in series.bars, bars.index, "boolean")
             finished = _finished(series.symbol, as_days(bars["date"]), finished_by)
         if not finished.all():
-            notes.append(f"{(~finished).sum()} bars were not finished yet, and were left out.")
+            early = counted((~finished).sum(), "bar was", "bars were")
+            notes.append(f"{early} not finished yet, and so left out.")
             bars = bars[finished]
         bars["source"] = series.source
         return merge_bars(self.stored_bars(instrument_id), bars, self.stamp, policy, derived)

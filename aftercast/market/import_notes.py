@@ -22,7 +22,8 @@ def restated_for(splits: Mapping[date, float]) -> str:
 
 def stored_before_split(count: int, day: date) -> str:
     return (
-        f"{count} bars stored earlier were read without the split of {day}. If their file was "
+        f"{counted(count, 'bar stored earlier was', 'bars stored earlier were')} read "
+        f"without the split of {day}. If their file was "
         "saved after that day, import it again with --replace."
     )
 
@@ -46,7 +47,8 @@ def conflict(merge: Merge, stamp: str, fits_as_traded: bool) -> str:
     elif abs(math.log(first["close"] / first["stored_close"])) > _ANOTHER_BASIS:
         advice = f"That looks like a split, another unit or another company: see --basis. {advice}"
     return (
-        f"{len(merge.conflicts)} of {merge.overlap} overlapping bars disagree with the stored "
+        f"{len(merge.conflicts)} of {counted(merge.overlap, 'overlapping bar')} "
+        f"{'disagrees' if len(merge.conflicts) == 1 else 'disagree'} with the stored "
         f"ones, first on {when} (close {first['close']:.6g} against {first['stored_close']:.6g}). "
         f"{advice}"
     )

@@ -24,6 +24,7 @@ from aftercast.market.series import Basis, PriceSeries
 from aftercast.store.ledger import upsert
 from aftercast.store.schema import Table
 from aftercast.store.tables.market import coverage
+from aftercast.wording import counted
 
 
 @dataclass
@@ -122,12 +123,14 @@ class _Job:
         outcome.notes += notes
         events = self.batch.new_events(self.instrument_id, self.series)
         if dropped := self.batch.accept(self.instrument_id, self.series, merge):
-            outcome.notes.append(f"{dropped} other stored bars were on the old basis, and went.")
+            gone = counted(dropped, "other stored bar was", "other stored bars were")
+            outcome.notes.append(f"{gone} on the old basis, and went.")
         replacing_days = self.policy == "replace" and merge.replaced and not self.series.hourly
         if replacing_days and (
             dropped := self.batch.drop_misdated(self.instrument_id, self.series)
         ):
-            outcome.notes.append(f"{dropped} stored bars were of days without trading, and went.")
+            gone = counted(dropped, "stored bar was of a day", "stored bars were of days")
+            outcome.notes.append(f"{gone} without trading, and went.")
         outcome.added, outcome.known, outcome.replaced = merge.added, merge.known, merge.replaced
         # An overlap that agrees shows that the stored bars are as traded after all.
         if events and not merge.overlap:

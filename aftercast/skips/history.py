@@ -55,6 +55,12 @@ def before_hindsight(conn: sa.Connection, field: str) -> dict[str, Any]:
     return {skip_id: json.loads(old) for skip_id, old in rows}
 
 
+def edited_late(conn: sa.Connection, kind: str) -> list[str]:
+    """List the skips that had an edit of this kind after their result was known."""
+    query = sa.select(skip_edits.c.skip_id).where(skip_edits.c.after_result).filter_by(kind=kind)
+    return list(conn.scalars(query.distinct()))
+
+
 def former_values(conn: sa.Connection, fields: Collection[str]) -> list[tuple[str, str, Any]]:
     """List (skip id, field, old value) for every change to these fields, latest first."""
     query = sa.select(*skip_edits.c["skip_id", "field", "old_value"])

@@ -62,9 +62,11 @@ def fields_for(names: Sequence[str], options: ReadOptions, basis: PriceBasis) ->
     if is_price and (basis != "close" or key(columns["entry"]) == "entryprice"):
         del fields["entry"]
         fields[PRICE.name] = replace(PRICE, synonyms=(*PRICE.synonyms, columns["entry"]))
-    # "Stop (%)" is no price, and "Size ($)" is no number of shares.
+    # "Stop (%)" is no price, and "Size ($)" is no number of shares. Such a column is only kept,
+    # and any true one beside it is recognised among the skip's own fields.
     for name in ALSO_CALLED.keys() & columns.keys() & fields.keys():
-        if standard_name(columns[name]) != name and key(columns[name]) not in mapped:
+        written = [names[at] for at in found[name] if key(names[at]) not in mapped]
+        if any(standard_name(column) != name for column in written):
             del fields[name]
     if basis == "close":  # A price that will not be used must not reject its row.
         fields[PRICE.name] = Field(PRICE.name, "raw", fields[PRICE.name].synonyms)
@@ -75,12 +77,13 @@ def fields_for(names: Sequence[str], options: ReadOptions, basis: PriceBasis) ->
 def columns_of(table: ParsedTable) -> set[str]:
     """Name the fields that a file has a column for, as they are stored."""
     own = {field_name(name) for name in table.extra}
-    return {*table.headers, *own, *(name.removeprefix("own_") for name in own)}
+    return {*table.headers, *own, *(standard_name(name.removeprefix("own_")) for name in own)}
 
 
 def unused_columns(table: ParsedTable) -> list[str]:
     """Name the columns that are only kept, and point out any that may be a window or a side."""
-    notes = [f"{first_few([quote(name) for name in table.extra], 8)} only kept"]
+    kept = [quote(name) for name in table.extra if standard_name(name) not in LEVELS]
+    notes = [f"{first_few(kept, 8)} only kept"] if kept else []
     for name, (stems, default) in _DEFAULTS.items():
         alike = [column for column in table.extra if re.search(stems, key(column))]
         if alike and name not in table.headers:

@@ -26,8 +26,8 @@ from aftercast.skips.drafts import PriceBasis, SkipDraft, read_window
 from aftercast.skips.editing import Edited
 from aftercast.skips.import_fields import FIELDS, OWN, PRICE, columns_of, fields_for, unused_columns
 from aftercast.skips.import_shapes import header_row, split_clusters, unwrap_episodes
-from aftercast.skips.own_fields import field_name
-from aftercast.skips.plans.levels import unreadable
+from aftercast.skips.own_fields import field_name, standard
+from aftercast.skips.plans.levels import has_plan, unreadable
 from aftercast.skips.records import add_skips
 from aftercast.skips.updating import update_skips
 from aftercast.wording import counted
@@ -123,7 +123,8 @@ def _read(
 
 def _plan_notes(report: SkipReport) -> list[str]:
     notes = ["sizes as numbers of shares"] if "size" in report.columns else []
-    odd = [(d.place, problem) for d in report.drafts if (problem := unreadable(d.other_fields))]
+    plans = ((d.place, standard(d.other_fields)) for d in report.drafts if d.other_fields)
+    odd = [(place, fault) for place, own in plans if has_plan(own) and (fault := unreadable(own))]
     if odd:
         notes.append(f"{counted(len(odd), 'plan')} kept but not followed ({': '.join(odd[0])})")
     return notes

@@ -16,6 +16,7 @@ from aftercast.home import Home
 from aftercast.store import dispatch
 from aftercast.store.dispatch import Queued
 from aftercast.store.locks import Busy
+from aftercast.wording import counted
 from pipelines.operations.trouble import alert_on_dead_feeds, alert_on_failed_assets
 from resources.http import Patience
 from resources.telegram.bot import (
@@ -127,7 +128,7 @@ def compose(queue: Sequence[Queued], gather_above: int) -> list[OutgoingMessage]
             used = 0
         groups[-1].append(alert)
         used += size
-    heading = f"📬 CATCH-UP — {len(queue) - len(alone)} alerts"
+    heading = f"📬 CATCH-UP — {counted(len(queue) - len(alone), 'alert')}"
     gathered = []
     for number, group in enumerate(groups, 1):
         part = f" (part {number} of {len(groups)})" if len(groups) > 1 else ""
@@ -165,7 +166,8 @@ def _send_queue(home: Home, connect: Connect, patience: Patience, deadline: floa
         return replace(delivery, problem=NOT_SET_UP)
     barred = _seconds_barred(queue, real_now())
     if barred > patience.longest_wait:
-        return replace(delivery, problem=f"Telegram asked for a pause: {barred:.0f} seconds more.")
+        pause = counted(round(barred), "second")
+        return replace(delivery, problem=f"Telegram asked for a pause: {pause} more.")
     time.sleep(barred)
     with telegram:
         for message in compose(queue, home.settings.alerts.gather_above):

@@ -22,6 +22,7 @@ from aftercast.store import dispatch
 from aftercast.store.layout import SETTINGS_FILE
 from aftercast.store.tables.core import manifest
 from aftercast.store.warehouse import StoredFile
+from aftercast.wording import counted
 from resources.failures import read_failures
 from resources.feeds import tiingo
 from resources.feeds.binance import BinanceFeed
@@ -108,8 +109,13 @@ def _warehouse(home: Home) -> _Diagnosis:
     with home.ledger.read() as conn:
         files = [StoredFile(**row) for row in conn.execute(manifest.select()).mappings()]
     if damage := [file.path for file in files if home.warehouse.problem_with(file)]:
-        raise DamageError(f"{len(damage)} of {len(files)} files are damaged, such as {damage[0]}.")
-    return "ok", f"{len(files)} files match their checksums.", None
+        share = f"{len(damage)} of {counted(len(files), 'file')}"
+        raise DamageError(f"{share} {'is' if len(damage) == 1 else 'are'} damaged: {damage[0]}.")
+    return (
+        "ok",
+        counted(len(files), "file matches its checksum.", "files match their checksums."),
+        None,
+    )
 
 
 def _runs(home: Home) -> _Diagnosis:

@@ -24,7 +24,7 @@ from aftercast.store.health import report_feed
 from aftercast.store.ledger import upsert
 from aftercast.store.tables.core import feed_health
 from aftercast.store.tables.market import coverage
-from aftercast.wording import first_few
+from aftercast.wording import counted, first_few
 
 MOST_NAMED = 8
 _MOST_DIGITS = 100
@@ -101,7 +101,7 @@ def fetch_update(home: Home, needs: Iterable[Need], now: datetime) -> Update:
     return replace(
         update,
         ledger=write,
-        summary=f"Fetched {len(update.rows)} daily bars." if len(update.rows) else None,
+        summary=f"Fetched {counted(len(update.rows), 'daily bar')}." if len(update.rows) else None,
         warnings=[warning for warning in (waiting, missing) if warning],
         waiting=waiting,
         wake_at=wake_at,

@@ -27,6 +27,7 @@ from aftercast.market.schemas import CRYPTO_BARS
 from aftercast.market.series import FeedDown, NoSuchData
 from aftercast.store.changes import EVERYTHING, Change
 from aftercast.store.health import report_feed
+from aftercast.wording import counted
 from resources.feeds.binance import BinanceFeed
 from resources.feeds.coin_sources import choose_sources
 from resources.feeds.coingecko import CoinGeckoFeed
@@ -143,7 +144,7 @@ def update_crypto_bars(
             if repaired or coverage != stored.get(series)
         ],
         ledger=write,
-        summary=f"Fetched {len(rows):,} hourly prices." if len(rows) else None,
+        summary=f"Fetched {counted(len(rows), 'hourly price')}." if len(rows) else None,
         warnings=[f"{waiting} Hypotheses wait; no check is lost."] if waiting else [],
         waiting=waiting,
         wake_at=_next_look(everything, work.now),

@@ -19,10 +19,13 @@ def test_the_home_is_made_private_on_first_use(cli):
     [
         ("[skips]\nwindow_day = 3", "Did you mean `skips.window_days`?"),
         ("grace_days = 3", "Did you mean `skips.grace_days`?"),
-        ("[skips]\nwindow_days = 0", "skips.window_days: Input should be greater"),
+        ("[skips]\nwindow_days = 0", "skips.window_days: it must be at least 1"),
         ('timezone = "Mars/Olympus"', "timezone: not a time zone"),
         ("[skips\n", "line 1"),
-        ("[skips.window_days_by_setup]\nflag = 0", "window_days_by_setup.flag: Input should be"),
+        (
+            "[skips.window_days_by_setup]\nflag = 0",
+            "window_days_by_setup.flag: it must be at least",
+        ),
         ('[market.benchmarks]\nUSA = "QQQ"', "market.benchmarks: USA is no market"),
         ('[market.aliases]\nGOOGLE = "Alphabet Inc"', "aliases: 'Alphabet Inc' is not a ticker"),
     ],

@@ -71,6 +71,9 @@ FIRST_RECORDS = [
 LATER_RECORDS = [
     ("prices", "import", "SIMFILE.csv", "--basis", "as-traded"),
     ("skip", "import", "skips-2.csv"),
+    ("skip", "edit", "SIMUP-2025-02-04", "--reason", "chasing price", "--tag", "gap",
+     "--stop", "125", "--target", "170", "--size", "10"),
+    ("skip", "reasons", "--merge", "chasing price", "--into", "chased price"),
     ("thesis", "import", "portfolio.json", "--since", "2025-02-03"),
     ("view", "add", "view-2.yaml"),
     ("view", "record", "portfolios-2.csv"),

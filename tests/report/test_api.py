@@ -94,7 +94,7 @@ def test_other_records_are_those_that_the_commands_show(api, cli):
         (lambda api: api.add_hypothesis("to the moon"), "when"),
         (lambda api: api.add_breaker("NVDA", "rsi", "<", 130), "100"),
         (lambda api: api.table("trades"), "The tables are"),
-        (lambda api: api.scorecard("mood"), "not one of"),
+        (lambda api: api.scorecard("mood"), "No skip has a field"),
         (lambda api: api.sql("drop table skips"), "read-only"),
         (lambda api: Aftercast(api._home.path, now="soon"), "not a time"),
     ],

@@ -83,7 +83,7 @@ def test_a_doubtful_skip_is_counted_apart_and_changes_no_figure():
     typo = weekly([-80], price_doubtful=True, outcome_class="dodged_disaster")
     still_open = weekly([np.nan], price_doubtful=True, status="open", outcome_class=None)
     alone, beside = row_of(weekly(MOVES)), row_of(weekly(MOVES), typo, still_open)
-    assert beside[beside != alone].to_dict() == {"skips": 38, "open": 1, "doubtful": 1}
+    assert beside[beside != alone].dropna().to_dict() == {"skips": 38, "open": 1, "doubtful": 1}
     text = scorecard_text(card_of(weekly(MOVES), typo))
     assert "36 scored, 1 doubtful" in text
     assert "`aftercast skip confirm ID`" in text
@@ -182,7 +182,7 @@ def test_other_groupings(journal, options, groups):
 def test_an_empty_home_and_a_wrong_grouping(cli):
     assert cli.json("skip", "scorecard") == []
     assert "skip add" in cli("skip", "scorecard").stderr
-    assert "not one of reason" in cli("skip", "scorecard", "--by", "mood", code=2).stderr
+    assert "No skip has a field 'mood'" in cli("skip", "scorecard", "--by", "mood", code=2).stderr
 
 
 def test_the_text_for_a_chat_counts_the_rows_it_leaves_out():

@@ -67,7 +67,7 @@ def test_a_doubtful_price_counts_only_once_it_is_confirmed(cli, home):
     assert "is doubtful" not in cli("explain", "skip", "ACME").stdout
 
 
-@pytest.mark.parametrize("ticker", ["BTC", "$sui", "bitcoin"])
+@pytest.mark.parametrize("ticker", ["LTC", "$sui", "link"])
 def test_a_ticker_that_could_be_a_coin_or_a_stock_is_refused(cli, ticker):
     assert "-USD for the coin, or" in add(cli, ticker, code=1).stderr
 

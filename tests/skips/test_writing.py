@@ -17,7 +17,7 @@ def test_a_missing_column_or_a_fraction_of_a_bar_is_refused(home, graded):
         no_final = read_final(conn)
 
     def rows(results):
-        return table_rows(results, results[:0], no_final, no_final)
+        return table_rows(results, results[:0], [no_final], no_final, no_final)
 
     assert rows(scored).dtypes.equals(COUNTERFACTUALS.empty().dtypes)
     with pytest.raises(KeyError, match="data_available"):

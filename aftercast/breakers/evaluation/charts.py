@@ -7,7 +7,7 @@ from aftercast.arrays import Flags, Floats
 from aftercast.breakers.rules.definitions import METRICS, TREND, TREND_STATES, Breaker
 from aftercast.charts.axes import Axis, day_numbers, number_axis, time_axis
 from aftercast.charts.shapes import Bar, Bars, Chart, Layer, level
-from aftercast.wording import signed_pct
+from aftercast.wording import counted, signed_pct
 
 _HEIGHTS = {state: float(height) for height, state in enumerate(reversed(TREND_STATES))}
 _TRENDS = Axis(-0.5, len(_HEIGHTS) - 0.5, [(y, state.lower()) for state, y in _HEIGHTS.items()])
@@ -55,7 +55,7 @@ def overrides_chart(gradings: pd.DataFrame) -> Bars:
     """Draw the move after an override as a bar, for each row of `breaker_overrides`."""
     moves = gradings["end_move_pct"]
     rows = [
-        Bar(f"{days} days", 0, np.nan_to_num(m), signed_pct(m), "orange" if m < 0 else "blue")
+        Bar(counted(days, "day"), 0, np.nan_to_num(m), signed_pct(m), "orange" if m < 0 else "blue")
         for days, m in zip(gradings["days"], moves, strict=True)
     ]
     return Bars(number_axis([0, *moves], "%", signed=True), rows)

@@ -70,7 +70,8 @@ def override_graded(
 ) -> Alert:
     text = (
         f"⚖️ OVERRIDE GRADED — {ticker} {override['breaker_id']}\n"
-        f"You held on {override['date']} although it was triggered. {days} days on, the price "
+        f"You held on {override['date']} although it was triggered. "
+        f"{counted(days, 'day')} on, the price "
         f"had moved {move:+z.1f}%.\nYou said: {override['rationale'][:_LONGEST_NOTE]}"
     )
     return Alert(f"breaker-override:{override['override_id']}:{days}", OVERRIDE_GRADED, text, muted)

@@ -100,11 +100,12 @@ class Replay:
             f"{f.date} ({'no result' if f.move_after_pct is None else f'{f.move_after_pct:+.1f}%'})"
             for f in self.firings[-_FIRINGS_LISTED:]
         )
-        listed = f"Latest firings, with the {self.after_days} days after: {latest}."
+        listed = f"Latest firings, with the {counted(self.after_days, 'day')} after: {latest}."
         if not moves:
             return [listed] if self.firings else []
         return [
-            f"In the {self.after_days} days after, the stock fell {sum(m < 0 for m in moves)} "
+            f"In the {counted(self.after_days, 'day')} after, "
+            f"the stock fell {sum(m < 0 for m in moves)} "
             f"of {counted(len(moves), 'time')}, with a median move of {median(moves):+.1f}% "
             f"(from any day: {self.usual_move_pct:+.1f}%).",
             listed,

@@ -117,7 +117,8 @@ def _first_touch(
         cases = [gaps_down, gaps_up, falls & rises, falls]
         side = np.select(cases, [_STOPPED, _TARGET, _BOTH, _STOPPED], _TARGET)
         # Without an open, a bar that lies wholly past a level gives its nearest price.
-        level = np.where(falls, floor, ceiling).clip(low, high)
+        level = np.where(falls, floor, ceiling)
+        level = np.where(np.isnan(opened), level.clip(low, high), level)
         hit = falls | rises
         done = plans[hit]
         found.row[done], found.side[done] = rows[hit], side[hit]

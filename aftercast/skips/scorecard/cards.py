@@ -8,8 +8,7 @@ import pandas as pd
 
 from aftercast.evidence.portfolio import DailyGains
 from aftercast.home import Home
-from aftercast.skips.history import before_hindsight
-from aftercast.skips.own_fields import PLAN
+from aftercast.skips.history import CORRECTION, PLAN, edited_late
 from aftercast.skips.results import counterfactuals
 from aftercast.skips.scorecard import text as words
 from aftercast.skips.scorecard.groups import Groups, find_groups
@@ -47,16 +46,20 @@ class Scorecard:
         return tally_history(self.results, self.gains, when, self.groups, rules)
 
     def notes(self) -> Sequence[str]:
-        """Say whether the rows are all alike, and how many plans were changed in hindsight."""
+        """Say whether the rows are all alike, and what else was changed in hindsight."""
         if self.total.empty:
             return []
         total = self.total.iloc[0]
         notes = [words.alike_text(total)] if are_alike(self.rows, total) else []
+        counted_in = {
+            PLAN: self.results["plan_result"].notna(),
+            CORRECTION: self.results["status"] == "scored",
+        }
         with self.home.ledger.read() as conn:
-            late = {skip_id for field in PLAN for skip_id in before_hindsight(conn, field)}
-        planned = self.results.loc[self.results["plan_result"].notna(), "skip_id"]
-        if count := is_among(planned, pd.Series(sorted(late), dtype="str")).sum():
-            notes.append(words.late_plans_text(count))
+            for kind, rows in counted_in.items():
+                late = pd.Series(edited_late(conn, kind), dtype="str")
+                if count := is_among(self.results["skip_id"][rows], late).sum():
+                    notes.append(words.late_edits_text(kind, count))
         return notes
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from aftercast.evidence.rows import MOST_NEEDED, range_text
 from aftercast.settings.report import ScorecardSettings
+from aftercast.skips.history import PLAN
 from aftercast.skips.plans.text import money_text, r_text
 from aftercast.skips.scorecard.schema import ALIKE, LEFT_OUT, PLAN_ENDS, TOO_EARLY
 from aftercast.windows.outcomes import CLASSES
@@ -21,6 +22,7 @@ HOW_TO_READ = (
 _WORDS = ("missed big", "missed", "neutral", "validated", "dodged", "dodged big")
 CLASS_WORDS = dict(zip(CLASSES, _WORDS, strict=True))
 COULD_BE_LUCK = "It could be luck"
+ABOUT_NEEDS = "A row needs about so many more skips for a verdict only if its mean holds."
 ABOUT_PLANS = "Plans are before costs and slippage, and no verdict rests on them."
 
 
@@ -107,8 +109,14 @@ def alike_text(total: Any) -> str:
     )
 
 
-def late_plans_text(count: int) -> str:
-    return f"Written or changed after the result was known: {counted(count, 'plan')}."
+def late_edits_text(kind: str, count: int) -> str:
+    what = (
+        "its plan written or changed"
+        if kind == PLAN
+        else "its price, date, window or side corrected"
+    )
+    what = what if count == 1 else what.replace("its", "their", 1)
+    return f"{counted(count, 'skip')} had {what} after the result was known."
 
 
 def plans_text(row: Any) -> str:
