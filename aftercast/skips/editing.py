@@ -35,6 +35,7 @@ from aftercast.store.tables.skips import (
     skips,
     unscored_skips,
 )
+from aftercast.wording import storable
 
 _PRICE_FIELDS = ("price_at_skip", "price_basis", "date")
 _GRADED = (*_PRICE_FIELDS, "invalidation_window_days", "expiry", "side")
@@ -120,9 +121,11 @@ def save_edit(
     if changed.keys() - values.keys():
         values["other_fields"] = write_own(read_own(record["other_fields"]))
     conn.execute(skips.update().filter_by(skip_id=skip_id).values(values))
+    why = why and storable(why)
     shared = {"skip_id": skip_id, "after_result": edited.after_result, "why": why, **home.stamps()}
     rows = [
-        shared | {"field": field, "kind": _kind(field), "old_value": old, "new_value": new}
+        shared
+        | {"field": storable(field), "kind": _kind(field), "old_value": old, "new_value": new}
         for field, pair in changed.items()
         for old, new in [[json.dumps(value, default=str) for value in pair]]
     ]

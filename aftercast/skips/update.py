@@ -41,7 +41,8 @@ def update_counterfactuals(home: Home, work: Work) -> Update:
         stale = selection.stale_rows(conn, work)
 
     revised = check_revisions(home, recheck, work.now)
-    filled = with_excess(home, lacking, work.now, hourly=True).dropna(subset="excess_move_pct")
+    filled = with_excess(home, lacking, work.now, hourly=True) if len(lacking) else lacking
+    filled = filled.dropna(subset="excess_move_pct")
     planned = late_plans(home, unplanned, work.now)
     parts = grade_in_parts(home, unscored, work.now)
 

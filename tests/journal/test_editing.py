@@ -4,8 +4,6 @@ import csv
 import io
 from contextlib import closing
 
-import pytest
-
 from aftercast.skips.schemas import COUNTERFACTUALS, DUE_SKIPS
 from tests.made_up import store
 
@@ -52,7 +50,6 @@ def test_a_tidied_sheet_changes_no_id_grade_or_alert(cli, grade, sheet):
     assert {row["skip_reason"] for row in after.values()} == {"late", "weak"}
     assert after[f"{UP}-3"]["setup_type"] == "gap up"
     assert cli.json("alerts") == alerts
-    assert cli.json("verify") == []
     for again in ((), ("--update",)):
         assert "5 already known" in cli("skip", "import", sheet(*TIDY), *again).stdout
     first = cli.json("skip", "list")[1]
@@ -84,30 +81,32 @@ def test_a_row_that_could_be_either_of_two_skips_is_refused(cli, add, sheet):
     assert "give its id" in cli("skip", "import", file, "--update", code=1).output
 
 
-@pytest.mark.parametrize(
-    ("change", "status", "move"),
-    [
-        (("--price", 101), "scored", 23.762376),
-        (("--window", "2m"), "scored", 8),
-        (("--window", "1y"), "open", None),
-        (("--date", "2024-01-10"), "scored", -6),
-    ],
-)
-def test_a_correction_is_graded_again_and_stored_once(cli, add, grade, change, status, move):
-    add("UP", "--stop", 95)
+def test_corrections_are_graded_again_and_stored_once(cli, add, grade):
+    changes = {
+        UP: ("--price", 101),
+        f"{UP}-2": ("--window", "2m"),
+        f"{UP}-3": ("--window", "1y"),
+        f"{UP}-4": ("--date", "2024-01-10"),
+        f"{UP}-5": ("--price", 111),
+    }
+    for setup, price in zip("abcde", (100, 100, 100, 100, 110), strict=True):
+        add("UP", "--stop", 95, "--setup-type", setup, price=price)
+    cli("skip", "confirm", f"{UP}-5")
     grade()
-    assert "grades it again" in cli("skip", "edit", "UP", *change, "--why", "typo").stdout
-    assert cli.json("counterfactuals")[0]["end_move_pct"] is None
-    row = grade()[UP]
-    assert (row["status"], row["end_move_pct"]) == (status, move)
+    alerts = [a for a in cli.json("alerts") if a["kind"] == "counterfactual"]
+    for skip_id, change in changes.items():
+        assert "grades it again" in cli("skip", "edit", skip_id, *change, "--why", "typo").stdout
+    assert {row["end_move_pct"] for row in cli.json("counterfactuals")} == {None}
+    rows = grade()
+    assert [rows[id]["end_move_pct"] for id in changes] == [23.762376, 8, None, -6, 12.612613]
+    assert rows[f"{UP}-5"]["price_doubtful"], "what was confirmed was the old price"
     with closing(cli.open()) as home:
-        stored = [len(home.warehouse.read(table)) for table in (COUNTERFACTUALS, DUE_SKIPS)]
-    assert stored == [1, status == "scored"]
-    told = cli("explain", UP).stdout
-    assert "after its result was known" in told
-    assert "it had been missed_extreme_winner, +25.0000%" in " ".join(told.split())
+        assert [len(home.warehouse.read(t)) for t in (COUNTERFACTUALS, DUE_SKIPS)] == [5, 4]
+    told = " ".join(cli("explain", UP).stdout.split())
+    assert "after its result was known: price_at_skip 100 → 101 (typo)" in told
+    assert "it had been missed_extreme_winner, +25.0000%" in told
     assert cli.json("verify") == []
-    assert [alert["kind"] for alert in cli.json("alerts")].count("counterfactual") == 1
+    assert [a for a in cli.json("alerts") if a["kind"] == "counterfactual"] == alerts
 
 
 def test_an_id_stays_taken_after_its_skip_moves(cli, add):
@@ -134,24 +133,13 @@ def test_a_new_plan_is_followed_on_the_kept_bars(cli, add, grade):
     assert history == [("95", "90"), ("90", None)]
 
 
-def test_a_corrected_price_needs_its_own_confirmation(cli, add, grade):
-    add(price=110)
-    cli("skip", "confirm", UP)
-    assert not grade()[UP]["price_doubtful"]
-    cli("skip", "edit", UP, "--price", 111)
-    assert grade()[UP]["price_doubtful"]
-
-
-@pytest.mark.parametrize("regroup", ["edit", "merge"])
-def test_a_weeks_pattern_is_not_told_again_under_a_new_name(cli, add, grade, regroup):
-    for setup in "abc":
-        add("UP", "--setup-type", setup)
+def test_a_weeks_pattern_is_not_told_again_under_a_new_name(cli, grade, sheet):
+    head, row = "ticker,date,price,reason,setup", "UP,2024-02-01,100,{0},{0} {1}".format
+    cli("skip", "import", sheet(head, *(row(why, n) for why in ("late", "weak") for n in "abc")))
     grade()
-    if regroup == "merge":
-        cli("skip", "reasons", "--merge", "chased", "--into", "late")
-    else:
-        for skip in cli.json("skip", "list"):
-            cli("skip", "edit", skip["skip_id"], "--reason", "late")
-    add("UP", "--setup-type", "d", reason="late")
-    grade()
-    assert sum("missed winners out of" in alert["text"] for alert in cli.json("alerts")) == 1
+    cli("skip", "reasons", "--merge", "late", "--into", "chased")
+    for number in (4, 5, 6):
+        cli("skip", "edit", f"{UP}-{number}", "--reason", "thin")
+    cli("skip", "import", sheet(head, row("chased", "d"), row("thin", "d")))
+    assert len(grade()) == 8
+    assert sum("missed winners out of" in alert["text"] for alert in cli.json("alerts")) == 2

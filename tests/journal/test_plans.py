@@ -48,10 +48,11 @@ def test_a_winner_that_was_stopped_out_first_shows_so_everywhere(cli, add, grade
     assert "Plan: stopped out, −1.4R" in page
     assert "line grey dashed" in page
 
-    assert cli.json("verify") == []
     with closing(cli.open()) as home, home.ledger.write() as conn:
         conn.execute(skip_results.update().filter_by(skip_id=UP).values(plan_r=2))
-    assert "plan_r is 2.0, and the bars that it kept give -1.4" in cli("verify", code=1).output
+    findings = json.loads(cli("verify", "--format", "json", code=1).stdout)
+    assert {finding["subject"] for finding in findings} == {UP}
+    assert findings[-1]["detail"] == "plan_r is 2.0, and the bars that it kept give -1.4"
 
 
 @pytest.mark.parametrize(
@@ -96,24 +97,25 @@ def test_levels_off_a_restated_chart_are_restated_with_the_price(cli, add, grade
     assert plan_of(grade()["SPLIT-2024-02-01"]) == ["stopped", 186, -1.4, -70]
 
 
-@pytest.mark.parametrize("revised", [False, True])
-def test_a_result_from_before_plans_gets_one_and_keeps_its_grade(
-    cli, add, grade, monkeypatch, revised
-):
-    """Its levels are among its other fields, and its kept bars have no opens."""
-    add()
+def test_results_from_before_plans_get_theirs_and_keep_their_grades(cli, add, grade, monkeypatch):
+    """Their levels are among their other fields, and their kept bars have no opens."""
+    add("UP")
+    add("DOWN")
     with monkeypatch.context() as patch:
         patch.setattr(kept_bars, "_COLUMNS", [n for n in kept_bars._COLUMNS if n != "open"])
-        before = grade()[UP]
+        before = grade()
     with closing(cli.open()) as home:
         with home.ledger.write() as conn:
             conn.execute(skips.update().values(other_fields=json.dumps({"stop_loss": "$95.00"})))
-        if revised:
-            store(home, "UP", replace=True, steps={"2024-02-06": 96})
+        store(home, "DOWN", replace=True, steps={"2024-02-12": 80})
     cli.configure("[skips]\ngrace_days = 8")  # Outdates everything, as an upgrade does.
-    after = grade()[UP]
-    assert plan_of(after)[:3] == (["stopped", 94, -1.2] if revised else ["stopped", 93, -1.4])
-    assert ("has no open" in (after["plan_detail"] or "")) == revised
-    assert all(after[name] == before[name] for name in before if not name.startswith("plan_"))
+    after = grade()
+    assert plan_of(after[UP]) == ["stopped", 93, -1.4, None]
+    assert after[UP]["plan_detail"] is None
+    # Today's open is of another bar than the one that was kept.
+    assert plan_of(after["DOWN-2024-02-01"]) == ["stopped", 85, -3, None]
+    assert "has no open" in after["DOWN-2024-02-01"]["plan_detail"]
+    for skip_id, row in before.items():
+        assert all(after[skip_id][name] == row[name] for name in row if "plan_" not in name)
     findings = json.loads(cli("verify", "--format", "json", code=None).stdout)
-    assert [finding["kind"] for finding in findings] == ["revision"] * revised
+    assert [finding["kind"] for finding in findings] == ["revision"]

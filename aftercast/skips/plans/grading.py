@@ -54,7 +54,11 @@ def read_levels(results: pd.DataFrame) -> pd.DataFrame:
 def with_plans(results: pd.DataFrame, book: PriceBook) -> pd.DataFrame:
     """Add `FIELDS` to results whose bars are in this book. Only the scored ones get values."""
     scored = results["status"] == "scored" if "status" in results else True
-    levels = read_levels(results[results["other_fields"].notna() & scored])
+    written = results[results["other_fields"].notna() & scored]
+    if written.empty:
+        blanks = {name: pd.Series(None, results.index, kind) for name, kind in FIELDS.items()}
+        return results.assign(**blanks)
+    levels = read_levels(written)
     window = results[["instrument_id", "date", "expiry", "side", "start_price"]]
     plans = levels[levels["problem"].isna()].join(window)
     found = follow(plans, book)
@@ -72,7 +76,7 @@ def late_plans(home: Home, final: pd.DataFrame, now: datetime) -> pd.DataFrame:
     It is for a plan that was written or edited after the result, or stored before plans were
     followed. Results without a plan are left out.
     """
-    planned = final.loc[read_levels(final).index]
+    planned = final.loc[read_levels(final).index] if len(final) else final
     parts = [planned[:0]]
     for part in in_parts(planned) if len(planned) else ():
         kept, book = kept_with_opens(home, part, now)
