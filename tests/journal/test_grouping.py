@@ -7,6 +7,7 @@ import pytest
 from aftercast.evidence.portfolio import DailyGains
 from aftercast.labels import label_key
 from aftercast.settings.report import ScorecardSettings
+from aftercast.skips.scorecard.cards import Scorecard
 from aftercast.skips.scorecard.tally import tally
 
 
@@ -83,17 +84,23 @@ def test_rows_by_any_field_with_a_total_and_the_labels_of_hindsight(cli, add, gr
     assert cli.json("skip", "scorecard", "--history", "--by", "tag")[-1]["skips"]
 
 
-def card_of(edges, count):
-    """Sum up one-day skips whose excess moves are 6 above and below their reason's edge, in turn."""
+def journal_of(edges, count):
+    """Make one-day skips whose excess moves are 6 above and below their reason's edge, in turn."""
     reason = np.repeat(np.arange(len(edges)), count)
     moves = np.repeat(edges, count) + np.resize([6.0, -6.0], len(reason))
     dates = np.datetime64("2000-01-03") + np.arange(len(reason)) * 7
     columns = {"skip_reason": reason.astype(str), "side": "long", "status": "scored"}
-    columns |= {"outcome_class": "neutral", "price_doubtful": False}
+    columns |= {"outcome_class": "neutral", "price_doubtful": False, "plan_result": None}
+    columns["skip_id"] = dates.astype(str)
     results = pd.DataFrame(columns | {"end_move_pct": moves, "excess_move_pct": moves})
     days = np.ones(len(reason), np.int64)
     gains = DailyGains(dates, days, days.cumsum() - 1, moves.astype(np.float32))
-    return tally(results, gains, "reason", ScorecardSettings()).set_index("group").sort_index()
+    return results, gains
+
+
+def card_of(edges, count):
+    card = tally(*journal_of(edges, count), "reason", ScorecardSettings())
+    return card.set_index("group").sort_index()
 
 
 @pytest.mark.parametrize(
@@ -106,8 +113,10 @@ def card_of(edges, count):
         ([5], ["costing you"]),
     ],
 )
-def test_no_reason_is_blamed_for_what_all_skips_share(edges, verdicts):
+def test_no_reason_is_blamed_for_what_all_skips_share(home, edges, verdicts):
     assert card_of(edges, 80)["verdict"].tolist() == verdicts
+    notes = " ".join(Scorecard(home, *journal_of(edges, 80)).notes())
+    assert ("the benchmark by 5.0% alike" in notes) == ("like all skips" in verdicts)
 
 
 def test_a_row_gets_its_verdict_with_about_as_many_more_skips_as_it_was_told():

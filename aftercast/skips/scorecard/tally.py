@@ -216,6 +216,7 @@ def _plans(results: pd.DataFrame, scored: Looks) -> Figures:
     return figures | {
         "plans": scored.only(ends.notna().to_numpy()).count(),
         "mean_plan_r": scored.only(~np.isnan(r)).mean(r),
+        "plans_sized": sized.count(),
         "plan_pnl": np.where(one >= 0, sized.total(money), np.nan),
         "plan_currency": np.array([*codes, None], object)[one],
     }

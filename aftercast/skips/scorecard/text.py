@@ -22,7 +22,7 @@ HOW_TO_READ = (
 _WORDS = ("missed big", "missed", "neutral", "validated", "dodged", "dodged big")
 CLASS_WORDS = dict(zip(CLASSES, _WORDS, strict=True))
 COULD_BE_LUCK = "It could be luck"
-ABOUT_NEEDS = "A row needs about so many more skips for a verdict only if its mean holds."
+ABOUT_NEEDS = "How many more skips a verdict needs is rough: it assumes that the mean holds."
 ABOUT_PLANS = "Plans are before costs and slippage, and no verdict rests on them."
 
 
@@ -124,6 +124,8 @@ def plans_text(row: Any) -> str:
     counts = {end.replace("_", " "): getattr(row, f"plans_{end}") for end in PLAN_ENDS}
     ends = ", ".join(f"{count:,} {end}" for end, count in counts.items() if count)
     mean, money = r_text(row.mean_plan_r, 2), money_text(row.plan_pnl, row.plan_currency)
+    if money and row.plans_sized < row.plans - row.plans_not_entered:
+        money += f" on the {row.plans_sized:,} with a size"
     return "; ".join(filter(None, [ends, mean and f"mean {mean}", money]))
 
 
