@@ -12,8 +12,9 @@ from aftercast.market.book import PriceBook
 from aftercast.settings.skips import Thresholds
 from aftercast.skips.grading import grade
 from aftercast.skips.history import edit_text, list_edits
+from aftercast.skips.kept_bars import read_kept
 from aftercast.skips.plans.explain import plan_steps
-from aftercast.skips.plans.grading import kept_with_opens, with_plans
+from aftercast.skips.plans.grading import with_plans
 from aftercast.skips.plans.text import plan_text
 from aftercast.skips.records import list_skips
 from aftercast.skips.results import NOT_RUN
@@ -28,11 +29,11 @@ def explain_skip(home: Home, skip_id: str) -> Explanation:
     this = skips.c.skip_id == skip_id
     with home.ledger.read() as conn:
         record, final = read_live(conn, this), read_final(conn, this)
+        kept = read_kept(conn, final) if len(final) else None
         replaced = _replaced_results(conn, skip_id)
         confirmed = skip_id in read_confirmed(conn).tolist()
     if record.empty:
         raise InputError(f"There is no skip {skip_id}. `aftercast skip list` shows their ids.")
-    kept = kept_with_opens(home, final, home.now()) if len(final) else None
     results, book = grade(home, record, home.now())
     limits = home.settings.skips.thresholds
     is_final = kept is not None and results["status"].iloc[0] != "open"

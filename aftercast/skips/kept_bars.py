@@ -84,8 +84,6 @@ def read_kept(conn: sa.Connection, final: pd.DataFrame) -> tuple[pd.DataFrame, P
         adjustments += [[number, *row] for row in json.loads(table.schema.metadata[b"adjustments"])]
         tables.append(table.append_column("instrument_id", pa.repeat(number, table.num_rows)))
     bars = pa.concat_tables(tables, promote_options="permissive").to_pandas()
-    # Bars that were kept before plans were followed may have no opens.
-    bars = bars.reindex(columns=[*_COLUMNS, "instrument_id"])
     book = PriceBook(
         bars.assign(suspect_step=False, suspect_bar=False, suspect_range=False, untraded=0),
         pd.DataFrame(adjustments, columns=["instrument_id", *_ADJUSTMENTS]).astype(

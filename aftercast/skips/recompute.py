@@ -13,7 +13,7 @@ from aftercast.home import Home
 from aftercast.market.book import PriceBook, sort_keys
 from aftercast.settings.skips import SkipSettings, Thresholds
 from aftercast.skips.kept_bars import read_kept
-from aftercast.skips.plans.grading import NO_OPEN, with_plans
+from aftercast.skips.plans.grading import with_plans
 from aftercast.skips.revisions import find_revisions
 from aftercast.skips.schemas import COUNTERFACTUALS
 from aftercast.skips.selection import read_final
@@ -60,8 +60,6 @@ def _scored_again(home: Home, final: pd.DataFrame, rules: SkipSettings) -> Itera
         kept, book = read_kept(conn, final)
     faults = list(_differences(final, _score_alone(kept, book, now, rules), _KEPT, _NUMBERS))
     plans = with_plans(kept[kept["plan_result"].notna()], book)
-    # Where the kept bars lack an open, the plan may rest on one from the prices of its day.
-    plans = plans[plans["plan_detail"] != NO_OPEN]
     faults += _differences(final.loc[plans.index], plans, _KEPT, _PLAN, "plan_result")
     yield from map(_with_rescore, faults)
     sound = final[~final["skip_id"].isin([fault.subject for fault in faults])]

@@ -43,7 +43,7 @@ def update_counterfactuals(home: Home, work: Work) -> Update:
     revised = check_revisions(home, recheck, work.now)
     filled = with_excess(home, lacking, work.now, hourly=True) if len(lacking) else lacking
     filled = filled.dropna(subset="excess_move_pct")
-    planned = late_plans(home, unplanned, work.now)
+    planned = late_plans(home, unplanned)
     parts = grade_in_parts(home, unscored, work.now)
 
     scored, rest, bars = keep_bars(parts)

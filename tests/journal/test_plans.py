@@ -6,7 +6,6 @@ from contextlib import closing
 import pandas as pd
 import pytest
 
-from aftercast.skips import kept_bars
 from aftercast.store.tables.skips import skip_results, skips
 from tests.made_up import bars, store
 
@@ -97,24 +96,22 @@ def test_levels_off_a_restated_chart_are_restated_with_the_price(cli, add, grade
     assert plan_of(grade()["SPLIT-2024-02-01"]) == ["stopped", 186, -1.4, -70]
 
 
-def test_results_from_before_plans_get_theirs_and_keep_their_grades(cli, add, grade, monkeypatch):
-    """Their levels are among their other fields, and their kept bars have no opens."""
-    add("UP")
-    add("DOWN")
-    with monkeypatch.context() as patch:
-        patch.setattr(kept_bars, "_COLUMNS", [n for n in kept_bars._COLUMNS if n != "open"])
-        before = grade()
+def test_results_from_before_plans_get_theirs_from_their_kept_bars(cli, add, grade):
+    """Their levels are among their other fields, under whatever names the sheet gave them."""
     with closing(cli.open()) as home:
+        store(home, "BARE", bars("BARE", steps={"2024-02-12": 85})[["date", "close"]])
+        add("UP")
+        add("BARE")
+        before = grade()
         with home.ledger.write() as conn:
             conn.execute(skips.update().values(other_fields=json.dumps({"stop_loss": "$95.00"})))
-        store(home, "DOWN", replace=True, steps={"2024-02-12": 80})
+        store(home, "UP", replace=True, steps={"2024-02-12": 80})
     cli.configure("[skips]\ngrace_days = 8")  # Outdates everything, as an upgrade does.
     after = grade()
     assert plan_of(after[UP]) == ["stopped", 93, -1.4, None]
     assert after[UP]["plan_detail"] is None
-    # Today's open is of another bar than the one that was kept.
-    assert plan_of(after["DOWN-2024-02-01"]) == ["stopped", 85, -3, None]
-    assert "has no open" in after["DOWN-2024-02-01"]["plan_detail"]
+    assert plan_of(after["BARE-2024-02-01"]) == ["stopped", 85, -3, None]
+    assert "has no open" in after["BARE-2024-02-01"]["plan_detail"]
     for skip_id, row in before.items():
         assert all(after[skip_id][name] == row[name] for name in row if "plan_" not in name)
     findings = json.loads(cli("verify", "--format", "json", code=None).stdout)

@@ -165,7 +165,7 @@ def test_attribution_comes_with_its_notices_and_its_bundle(agent, desk):
     ("tool", "arguments", "said"),
     [
         ("log_skip", {"ticker": "X", "price": 0, "reason": "r"}, "must be above zero"),
-        ("log_skip", {"ticker": "X", "price": True, "reason": "r"}, "valid number"),
+        ("log_skip", {"ticker": "X", "price": True, "reason": "r"}, "it must be a number"),
         ("log_skip", {"ticker": "X", "price": 1, "reason": "r", "day": "2023-01-05"}, "'day'"),
         ("log_skip", {"ticker": "X", "price": 1, "reason": "r", "date": "2031-01-01"}, "future"),
         ("list_counterfactuals", {"status": "done"}, "is not one of"),
@@ -182,3 +182,14 @@ def test_attribution_comes_with_its_notices_and_its_bundle(agent, desk):
 )
 def test_a_bad_call_is_refused_with_the_cause(agent, tool, arguments, said):
     assert said in agent.refused(tool, **arguments)
+
+
+def test_a_skip_is_edited_and_its_reason_regrouped(agent, desk, first_run):
+    edited = agent("edit_skip", skip=first_run[0]["skip"]["skip_id"], reason="chasing")
+    assert "No grade changes" in edited["summary"]
+    apart = agent("list_skip_reasons")["rows"]
+    assert apart == desk.json("skip", "reasons")
+    agent("merge_skip_reasons", merge=["chasing"], into=apart[0]["reason"])
+    assert agent("list_skip_reasons")["total"] == len(apart) - 1
+    agent("split_skip_reason", reason="chasing")
+    assert agent("list_skip_reasons")["rows"] == apart

@@ -1,18 +1,15 @@
 """Giving scored skips their plans' results, from the bars that their grades used."""
 
-from dataclasses import replace
-from datetime import datetime
-
 import numpy as np
 import pandas as pd
 
 from aftercast.home import Home
-from aftercast.market.book import PriceBook, sort_keys
+from aftercast.market.book import PriceBook
 from aftercast.skips.kept_bars import read_kept
 from aftercast.skips.own_fields import LEVELS, PLAN, read_own
 from aftercast.skips.plans.levels import has_plan, is_number, misplaced, unreadable
 from aftercast.skips.plans.rule import follow
-from aftercast.windows.grading import book_for, in_parts
+from aftercast.windows.grading import in_parts
 
 # What a final result keeps of its plan.
 FIELDS = {
@@ -70,7 +67,7 @@ def with_plans(results: pd.DataFrame, book: PriceBook) -> pd.DataFrame:
     return results.assign(**{name: found[name] for name in FIELDS})
 
 
-def late_plans(home: Home, final: pd.DataFrame, now: datetime) -> pd.DataFrame:
+def late_plans(home: Home, final: pd.DataFrame) -> pd.DataFrame:
     """Follow the plans of final results on the bars that they kept, which changes no grade.
 
     It is for a plan that was written or edited after the result, or stored before plans were
@@ -79,23 +76,7 @@ def late_plans(home: Home, final: pd.DataFrame, now: datetime) -> pd.DataFrame:
     planned = final.loc[read_levels(final).index] if len(final) else final
     parts = [planned[:0]]
     for part in in_parts(planned) if len(planned) else ():
-        kept, book = kept_with_opens(home, part, now)
+        with home.ledger.read() as conn:
+            kept, book = read_kept(conn, part)
         parts.append(with_plans(kept, book).assign(instrument_id=part["instrument_id"]))
     return pd.concat(parts)
-
-
-def kept_with_opens(
-    home: Home, final: pd.DataFrame, now: datetime
-) -> tuple[pd.DataFrame, PriceBook]:
-    """Do as `read_kept` does. A bar without an open takes today's, if its other prices agree."""
-    with home.ledger.read() as conn:
-        kept, book = read_kept(conn, final)
-    if book.bars["open"].notna().all():
-        return kept, book
-    today = book_for(home, final, now, hourly=True)
-    owners = pd.Series(book.ids).map({n: one.id for n, one in book.instruments.items()})
-    same_day = today.bars.set_index(today.keys).reindex(sort_keys(owners, book.days))
-    prices = ["high", "low", "close"]
-    agrees = np.isclose(same_day[prices], book.bars[prices], rtol=1e-6, atol=0).all(axis=1)
-    opens = book.bars["open"].fillna(pd.Series(np.where(agrees, same_day["open"], np.nan)))
-    return kept, replace(book, bars=book.bars.assign(open=opens))
