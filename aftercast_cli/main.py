@@ -31,6 +31,7 @@ from aftercast_cli import (
     sql,
     status,
     thesis,
+    trade,
     up,
     view,
 )
@@ -119,7 +120,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
 )
 for command in _COMMANDS:
     app.command()(command)
-for module in (skip, hypothesis, thesis, breaker, view, prices, alerts, explain, cluster):
+for module in (trade, skip, hypothesis, thesis, breaker, view, prices, alerts, explain, cluster):
     app.add_typer(module.app, name=module.__name__.rpartition(".")[2])
 
 

@@ -34,6 +34,8 @@ class Field:
     words: tuple[str, ...] = ()
     # Whether a number may be written as a ratio, such as 3:2.
     ratios: bool = False
+    # Whether a number that proves its own decimal mark may differ in it from its column.
+    mixed_marks: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Tables in JSON and JSON Lines, in the shapes that programs and people write them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from aftercast.errors import InputError
@@ -20,13 +20,21 @@ def looks_like_json(text: str) -> bool:
 
 
 def read_json(
-    text: str, origin: str, fields: Sequence[Field], score: Scorer, by_line: bool
+    text: str,
+    origin: str,
+    fields: Sequence[Field],
+    score: Scorer,
+    by_line: bool,
+    usual: Collection[str] = (),
 ) -> Grid:
     limits.check(origin, text.count(","), limits.CELLS, "cells")
     limits.check(origin, text.count("{") + text.count("[") - 1, limits.ROWS, "objects and lists")
     if not text.lstrip().startswith("[") and (by_line or _OBJECT_LINE.search(text)):
         return _read_lines(text, origin)
-    return from_document(parse_json(text, origin), origin, fields, score, "JSON")
+    document = parse_json(text, origin)
+    if isinstance(document, dict):
+        document = next((document[name] for name in usual if name in document), document)
+    return from_document(document, origin, fields, score, "JSON")
 
 
 def _read_lines(text: str, origin: str) -> Grid:

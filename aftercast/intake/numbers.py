@@ -142,6 +142,8 @@ class NumberColumn:
         """
         if len(self.proofs) == 2:
             (mark, most), (_, fewest) = self.proofs.most_common()
+            if self.field.mixed_marks and all(mark in text for text in self.ambiguous):
+                return mark
             if self.ambiguous or most == fewest:
                 first = {read.proves: text for text, read in reversed(self.texts.items())}
                 point, comma = first["."], first[","]
@@ -171,6 +173,8 @@ class NumberColumn:
     def _from_text(self, text: str, mark: DecimalMark) -> object:
         read = self.texts[text]
         value = read.point if mark == "." else read.comma
+        if value is None and self.field.mixed_marks:
+            value = read.comma if mark == "." else read.point
         if value is not None:
             return self._finish(value)
         if text.lower() in self.field.words:

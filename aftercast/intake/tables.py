@@ -5,7 +5,7 @@ in two ways, raises `InputError`. Nothing here imports pandas.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import compress
 from typing import Any
 
@@ -43,15 +43,20 @@ def read_table(
     return read_grid(load_grid(source, fields, options), fields, options)
 
 
-def load_grid(source: Source, fields: Sequence[Field], options: ReadOptions) -> Grid:
-    """Load a file's cells, telling its format by its content, since extensions often mislead."""
+def load_grid(
+    source: Source, fields: Sequence[Field], options: ReadOptions, parts: Collection[str] = ()
+) -> Grid:
+    """Load a file's cells, telling its format by its content, since extensions often mislead.
+
+    `parts` names the sheet or the JSON list to take, from a file that has it.
+    """
     content = load(source)
     score = Matcher(fields, options).score
     for start, advice in _NOT_READ.items():
         if content.data.startswith(start):
             raise InputError(f"{content.name} {advice}")
     if content.data.startswith(b"PK\x03\x04"):
-        return read_workbook(content, score, options.sheet)
+        return read_workbook(content, score, options.sheet, parts)
     if content.data.startswith(b"PAR1"):
         from aftercast.intake.parquet import read_parquet
 
@@ -67,7 +72,7 @@ def load_grid(source: Source, fields: Sequence[Field], options: ReadOptions) -> 
         raise InputError(f"{content.name} is a web page, not a table. Export it again as CSV.")
     by_line = content.suffix in (".jsonl", ".ndjson")
     if by_line or looks_like_json(text):
-        grid = read_json(text, content.name, fields, score, by_line)
+        grid = read_json(text, content.name, fields, score, by_line, parts)
     else:
         grid = read_delimited(text, content.name, score)
     grid.notes.append(encoding)
@@ -81,11 +86,13 @@ def read_grid(
     *,
     whole_rows: bool = False,
     usual_order: DateOrder | None = None,
+    prepare: Callable[[ParsedTable], None] | None = None,
 ) -> ParsedTable:
     """Match a grid's columns to the fields, and convert their cells.
 
     `whole_rows` rejects a row that is shorter than the header, as a cut-off download's last one
     is. `usual_order` is how this layout writes its dates, for when they do not show it.
+    `prepare` may rewrite the matched columns' cells before they are converted.
     """
     matcher = Matcher(fields, options)
     if not any(grid.rows):
@@ -111,6 +118,9 @@ def read_grid(
     if any(any(names_in(row)) for row in grid.rows[:header]):
         notes.insert(len(grid.notes), f"header on {grid.unit} {grid.numbers[header]}")
     table = ParsedTable(grid.origin, [], columns, extra, headers, [], notes)
+    if prepare:
+        prepare(table)
+        wanted = [field for field in fields if field.name in table.columns]
     _convert(table, wanted, grid, body, options, usual_order)
     _drop_rejected(table, wanted, grid.unit, body)
     return table

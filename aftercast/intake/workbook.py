@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Collection
 
 from aftercast.errors import InputError
 from aftercast.intake.delimited import Scorer
@@ -23,8 +24,10 @@ _FROM_1904 = re.compile(rb"""<(?:\w+:)?workbookPr\s[^<>]*?\bdate1904\s*=\s*["'](
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
-def read_workbook(content: InputFile, score: Scorer, sheet: str | None) -> Grid:
-    """Read the sheet that was asked for, or the only visible one with the wanted columns."""
+def read_workbook(
+    content: InputFile, score: Scorer, sheet: str | None, usual: Collection[str] = ()
+) -> Grid:
+    """Read the sheet that was asked for, a `usual` one, or the only visible one that fits."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
@@ -34,7 +37,7 @@ def read_workbook(content: InputFile, score: Scorer, sheet: str | None) -> Grid:
             books = [name for name in archive.namelist() if name.lower().endswith("workbook.xml")]
             from_1904 = any(_FROM_1904.search(archive.read(name)) for name in books)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content.data))
-        if sheet:
+        if sheet := sheet or next((name for name in book.sheet_names if name in usual), None):
             names = [name for name in book.sheet_names if name.casefold() == sheet.casefold()]
         else:
             names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]

@@ -18,6 +18,7 @@ from aftercast.store.schema import Scope
 from aftercast.store.tables import metadata
 from aftercast.store.tables.market import coverage, instruments, price_events, renames, symbols
 from aftercast.store.tables.skips import skips
+from aftercast.store.tables.trades import fills
 
 _LONGEST_PAUSE = pd.Timedelta(days=7)
 
@@ -65,11 +66,7 @@ def rename(home: Home, old: str, new: str, day: date | None = None) -> str:
             )
             if other is None or reused:
                 conn.execute(symbols.insert().values(symbol=new, instrument_id=moved))
-            later = sa.and_(skips.c.ticker == old, skips.c.date >= day)
-            if conn.scalar(sa.select(sa.exists().where(later))):
-                conn.execute(
-                    skips.update().where(later).values(instrument_id=resolve(conn, old, day))
-                )
+            _leave_later_records(conn, moved, old, day)
             # What the feed said of either symbol no longer tells what it has for the instrument.
             conn.execute(coverage.delete().filter_by(instrument_id=moved))
             conn.execute(
@@ -83,6 +80,14 @@ def rename(home: Home, old: str, new: str, day: date | None = None) -> str:
     said += [f"The bars stored for {old} from that day on stay {old}'s."] if heir else []
     said += ["Neither symbol has any yet: check their spelling."] if unheard_of else []
     return " ".join(said)
+
+
+def _leave_later_records(conn: sa.Connection, moved: int, old: str, day: date) -> None:
+    """File the skips and fills that use the old symbol from `day` on under its next owner."""
+    for table in (skips, fills):
+        later = sa.and_(table.c.ticker == old, table.c.date >= day, table.c.instrument_id == moved)
+        if conn.scalar(sa.select(sa.exists().where(later))):
+            conn.execute(table.update().where(later).values(instrument_id=resolve(conn, old, day)))
 
 
 def _bars_after(

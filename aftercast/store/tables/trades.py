@@ -10,6 +10,9 @@ trade_imports = sa.Table(
     sa.Column("import_id", sa.Integer, primary_key=True),
     sa.Column("origin", sa.Text, nullable=False),
     sa.Column("broker", sa.Text, nullable=False),
+    # The days that the file covers. They order a day's fills that came in two files.
+    sa.Column("first_date", sa.Date),
+    sa.Column("last_date", sa.Date),
     *stamp_columns(),
 )
 
@@ -19,9 +22,16 @@ fills = sa.Table(
     sa.Column("fill_id", sa.Text, primary_key=True),
     # A name that is safe to show: never a whole account number.
     sa.Column("account", sa.Text, nullable=False),
-    # Null while only its ISIN or CUSIP is known. `ticker` then holds that.
+    # Null while its listing is not known. `ticker` then holds its ISIN, CUSIP or bare symbol.
     instrument_column(),
     sa.Column("ticker", sa.Text, nullable=False),
+    # What the file called it, where `ticker` is something else.
+    sa.Column("written_as", sa.Text),
+    # Its ISIN or CUSIP.
+    sa.Column("security_id", sa.Text),
+    # What the file says of the listing: its currency, and its exchange as Yahoo's suffix or US.
+    sa.Column("listing_currency", sa.Text),
+    sa.Column("exchange", sa.Text),
     sa.Column("date", sa.Date, nullable=False, index=True),
     # The exchange's time of day, as HH:MM:SS.
     sa.Column("time", sa.Text),
@@ -57,5 +67,32 @@ fill_voids = sa.Table(
     metadata,
     sa.Column("fill_id", sa.Text, sa.ForeignKey("fills.fill_id"), primary_key=True),
     sa.Column("why", sa.Text),
+    *stamp_columns(),
+)
+
+# The name shown for each account that a broker's file has identified.
+trade_accounts = sa.Table(
+    "trade_accounts",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("account", sa.Text, nullable=False),
+    sa.Column("broker", sa.Text, nullable=False),
+    # A hash of its number. Null while no file has given the whole number.
+    sa.Column("digest", sa.Text),
+    # The number's last characters.
+    sa.Column("tail", sa.Text, nullable=False),
+)
+
+# The symbol that an ISIN, a CUSIP or a bare symbol means. Of several rows, the last stands.
+security_symbols = sa.Table(
+    "security_symbols",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False),
+    # Empty for fills that give no currency. Null for fills in any.
+    sa.Column("currency", sa.Text),
+    sa.Column("symbol", sa.Text, nullable=False),
+    # "user" or "prices".
+    sa.Column("source", sa.Text, nullable=False),
     *stamp_columns(),
 )

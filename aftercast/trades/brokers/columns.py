@@ -1,0 +1,211 @@
+"""Reading one table by its layout: which column is which, and what each row means."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from aftercast.errors import InputError
+from aftercast.intake.cells import as_text, means_nothing
+from aftercast.intake.fields import Field, ParsedTable
+from aftercast.intake.grid import Grid
+from aftercast.intake.header import Matcher, key, names_in
+from aftercast.intake.numbers import readings
+from aftercast.intake.options import ReadOptions
+from aftercast.intake.tables import read_grid
+from aftercast.parsing.text import quote
+from aftercast.trades.brokers.fields import FIELDS, SHEET_FIELDS
+from aftercast.trades.brokers.layout import PASSED_OVER, Layout
+from aftercast.trades.brokers.sections import currency_in, find_columns, name_nameless
+
+_SIGNS = {"£": "GBP", "€": "EUR", "p": "GBp", "pence": "GBp", "US$": "USD", "C$": "CAD"}
+_FEES = Field("fees", "number", ("fee", "commission"))
+_SECURITY = ("ticker", "security_id")
+_ZERO = re.compile(r"[-+]?[0.,]*")
+
+
+@dataclass
+class FillTable:
+    """A table whose columns are named by field, with a column `meaning`."""
+
+    parsed: ParsedTable
+    # Each column of fees, with the currency that its name gives.
+    fees: dict[str, str | None] = field(default_factory=dict)
+
+
+def read_columns(grid: Grid, layout: Layout, options: ReadOptions, prices: bool) -> FillTable:
+    """Read a table whose first row is its header. Without `prices`, a bad one rejects no row."""
+    written = names_in(grid.rows[0])
+    Matcher((*SHEET_FIELDS, _FEES), options).check(written, grid.origin)
+    names, fees = _named(written, layout, options)
+    if layout.columns:
+        wanted = [Field(f.name, f.kind, units=f.units, mixed_marks=True) for f in FIELDS]
+        options = replace(options, mapping=())
+    else:
+        wanted = [*SHEET_FIELDS, Field("status", synonyms=("voided at",))]
+        pairs = [pair for pair in options.mapping if not _maps_fees(pair, written)]
+        options = replace(options, mapping=tuple(pairs))
+    wanted += [Field(name, "number", mixed_marks=bool(layout.columns)) for name in fees]
+    wanted += [Field(f"{name} currency") for name in fees]
+
+    def prepare(table: ParsedTable) -> None:
+        if layout.columns:
+            table.notes.clear()
+            table.extra.clear()
+        else:
+            # A sheet's side is called `action` only inside.
+            notes = (re.sub(r" as action$", " as side", note) for note in table.notes)
+            table.notes[:] = [note for note in notes if note.lower() != "'side' as side"]
+        _prepare(table, layout, prices, written)
+
+    grid.rows[0] = names
+    # No file has a column of this name: it only keeps its cells in step with the others.
+    wanted.append(Field("meaning", "raw"))
+    parsed = read_grid(grid, wanted, options, usual_order=layout.date_order, prepare=prepare)
+    return FillTable(parsed, fees)
+
+
+def _maps_fees(pair: tuple[str, str], names: list[str]) -> str | None:
+    """Give the column that a `--map` calls the fees, if it does."""
+    keys = [key(name) for name in names]
+    for column, target in (pair, pair[::-1]):
+        if key(column) in keys and key(target) in (_FEES.name, *_FEES.synonyms):
+            return column
+    return None
+
+
+def _named(
+    written: list[str], layout: Layout, options: ReadOptions
+) -> tuple[list[object], dict[str, str | None]]:
+    """Rewrite a header in the fields' names. A sheet's is left to the intake, but for its fees."""
+    written = name_nameless(written) if layout.columns else written
+    keys = [key(name) for name in written]
+    names: list[object] = [f"#{at}" for at in range(len(keys))] if layout.columns else [*written]
+    mapped = {key(name) for pair in options.mapping for name in pair}
+    if layout.columns:
+        chosen = {name: find_columns(spelled, keys) for name, spelled in layout.columns.items()}
+        for name, (best, *_) in Matcher(SHEET_FIELDS, options).match(written).items():
+            if keys[best] in mapped:
+                chosen = {n: [at for at in found if at != best] for n, found in chosen.items()}
+                chosen[name] = [best]
+        for name, found in chosen.items():
+            if found:
+                names[found[0]] = name
+    own = [key(column) for pair in options.mapping if (column := _maps_fees(pair, written))]
+    usual = [at for at in find_columns(layout.fees, keys) if keys[at] not in mapped]
+    fees = {}
+    for number, at in enumerate([*map(keys.index, own), *usual], 1):
+        name = names[at] = "fees" if number == 1 else f"fees {number}"
+        fees[name] = currency_in(written[at])
+        if layout.columns and (beside := find_columns(f"Currency {keys[at]}", keys)):
+            names[beside[0]] = f"{name} currency"
+    return names, fees
+
+
+def _prepare(table: ParsedTable, layout: Layout, prices: bool, written: list[str]) -> None:
+    """Give each row its meaning, and blank the cells of those that are passed over."""
+    columns = table.columns
+    size = max(map(len, columns.values()), default=0)
+    if not prices:
+        columns.pop("price", None)
+    if "time" in columns and "date" not in columns:
+        columns["date"] = columns.pop("time")
+    for source, pattern in layout.extracts:
+        _extract(columns, source, re.compile(pattern, re.IGNORECASE), size)
+    meanings = columns["meaning"] = _meanings(columns, layout, size)
+    passed = [at for at, meaning in enumerate(meanings) if meaning in PASSED_OVER or not meaning]
+    for name, cells in columns.items():
+        for at in passed if name not in ("meaning", "action", "account") else ():
+            # Their dates still show the file's order, and which of day and month comes first.
+            if name != "date" or not str(cells[at])[:1].isdigit():
+                cells[at] = None
+    if "price" in columns and "currency" not in columns:
+        header = currency_in(table.headers.get("price", ""))
+        signs = {cell: _currency_sign(cell) or header for cell in set(map(str, columns["price"]))}
+        if any(signs.values()):
+            columns["currency"] = [signs[str(cell)] for cell in columns["price"]]
+    _require(table, layout, prices, written)
+
+
+def _currency_sign(cell: str) -> str | None:
+    if cell[0].isdigit() and cell[-1].isdigit():
+        return None
+    sign = readings(cell, _FEES).currency or ""
+    return _SIGNS.get(sign) or (sign if re.fullmatch("[A-Z]{3}", sign) else None)
+
+
+def _require(table: ParsedTable, layout: Layout, prices: bool, written: list[str]) -> None:
+    """Refuse a table that has fills, and lacks a column that every fill needs."""
+    columns = table.columns
+    if layout.broker and all(meaning in PASSED_OVER for meaning in columns["meaning"]):
+        return
+    needs: dict[str, tuple[str, ...]] = {"ticker": _SECURITY, "quantity": ("quantity",)}
+    if not any(rule.meaning == "opening" and not rule.pattern for rule in layout.rules):
+        needs["date"] = ("date", "trade_date")
+        if prices and any(m in ("buy", "sell", "short", "signed") for m in columns["meaning"]):
+            needs["price"] = ("price", "amount")
+    if missing := [name for name, any_of in needs.items() if not columns.keys() & any_of]:
+        listed = ", ".join([quote(name) for name in written if name][:12])
+        close = ", or pass --price close to use each day's close" if missing == ["price"] else ""
+        raise InputError(
+            f"{table.origin} has no column for {', '.join(missing)}. Its columns are {listed}. "
+            f'Name one with --map "COLUMN={missing[0]}"{close}.'
+        )
+
+
+def _extract(
+    columns: dict[str, list[Any]], source: str, pattern: re.Pattern[str], size: int
+) -> None:
+    cells = list(columns.get(source, ()))
+    for name in pattern.groupindex if cells else ():
+        columns.setdefault(name, [None] * size)
+    for at, cell in enumerate(cells):
+        if isinstance(cell, str) and (found := pattern.search(cell[:300])):
+            for name, text in found.groupdict().items():
+                if text is not None:
+                    columns[name][at] = text or None
+
+
+def _meanings(columns: Mapping[str, list[Any]], layout: Layout, size: int) -> list[str | None]:
+    """Apply the rules. Each distinct cell is tested once, however long the table."""
+    first_rules = []
+    for name in {rule.field for rule in layout.rules} & columns.keys():
+        own = [(at, rule.pattern) for at, rule in enumerate(layout.rules) if rule.field == name]
+        patterns = [(at, re.compile(pattern, re.IGNORECASE)) for at, pattern in own]
+        texts = [cell if isinstance(cell, str) else _text(cell) for cell in columns[name]]
+        first = {
+            text: next((at for at, p in patterns if p.search(text[:300])), len(layout.rules))
+            for text in set(texts)
+        }
+        first_rules.append([first[text] for text in texts])
+    outcomes = [*(rule.meaning for rule in layout.rules), None]
+    none = [len(layout.rules)] * size
+    meanings = [outcomes[min(found)] for found in zip(none, *first_rules, strict=True)]
+    if layout.levels and "level" in columns:
+        levels = [_text(cell).upper() for cell in columns["level"]]
+        best = next((level for level in layout.levels if level in levels), "")
+        meanings = [
+            m if level in (best, "") else "summary"
+            for m, level in zip(meanings, levels, strict=True)
+        ]
+    return [_checked(m, columns, at) if layout.broker else m for at, m in enumerate(meanings)]
+
+
+def _checked(meaning: str | None, columns: Mapping[str, list[Any]], at: int) -> str | None:
+    """Pass over a broker's row that is a remark, or that moves no shares and is no trade."""
+
+    def has(name: str) -> bool:
+        text = _text(columns[name][at]) if name in columns else ""
+        return not (means_nothing(text) or _ZERO.fullmatch(text))
+
+    if meaning in PASSED_OVER or meaning in ("buy", "sell", "short", "fee") or has("quantity"):
+        return meaning
+    stamp = _text(columns["date"][at]) if "date" in columns else ""
+    if not any(map(str.isdigit, stamp)) and not has("trade_date"):
+        return "summary"
+    return "cash" if meaning or not any(map(has, _SECURITY)) else None
+
+
+def _text(cell: object) -> str:
+    text = as_text(cell)
+    return text if isinstance(text, str) else ""

@@ -1,0 +1,207 @@
+"""`trade`: the fills of the trades that were taken."""
+
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from aftercast.errors import UsageError
+from aftercast.intake.options import ReadOptions
+from aftercast.wording import counted
+from aftercast_cli.common import (
+    FormatOption,
+    YesOption,
+    command_group,
+    confirm,
+    date_option,
+    open_home,
+)
+from aftercast_cli.output import Format, emit, say, warn
+from aftercast_cli.read_options import DryRunOption, with_read_options
+from aftercast_cli.trade_options import AccountOption, FilesArgument, PriceOption, ShortsOption
+
+if TYPE_CHECKING:
+    from pipelines.operations.trades import ImportReport
+
+app = command_group("Grade the trades you took, from your broker's file.")
+
+_HEADINGS = {
+    "fill_id": "fill",
+    "account": "account",
+    "ticker": "ticker",
+    "time": "time",
+    "side": "side",
+    "short": "short",
+    "nature": "nature",
+    "quantity": "quantity",
+    "price": "price",
+    "currency": "currency",
+    "fees": "fees",
+    "fees_currency": "fees in",
+    "import_id": "import",
+    "voided_at": "voided",
+}
+_ALWAYS = ("fill_id", "ticker", "side", "quantity", "price")
+_USUAL = (None, False, "trade", "default")
+
+
+@app.command("import")
+@with_read_options
+def import_(
+    ctx: typer.Context,
+    files: FilesArgument,
+    account: AccountOption = None,
+    price: PriceOption = None,
+    shorts: ShortsOption = False,
+    dry_run: DryRunOption = False,
+    output: FormatOption = Format.TABLE,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Add the fills in brokers' exports. What is already known is not added again."""
+    from aftercast.trades.importing import ImportOptions
+    from pipelines.operations.trades import import_trades
+
+    options = ImportOptions(reading, account, bool(price), shorts, dry_run)
+    _show(import_trades(open_home(ctx), files, options), output)
+
+
+@app.command()
+def add(
+    ctx: typer.Context,
+    ticker: Annotated[str, typer.Argument(help="Such as NVDA, REL.L, BTC-USD or an ISIN.")],
+    side: Annotated[str, typer.Option(help="buy, sell, short or cover.")],
+    quantity: Annotated[str, typer.Option(help="Shares or coins, as traded.")],
+    price: Annotated[str, typer.Option(help="As traded, or `close` for that day's close.")],
+    day: Annotated[
+        str | None,
+        typer.Option(
+            "--date",
+            metavar="DATE",
+            help="With a time if you like. Default: today, where it trades.",
+        ),
+    ] = None,
+    account: Annotated[str | None, typer.Option(metavar="NAME", help="Default: `default`.")] = None,
+    currency: Annotated[
+        str | None, typer.Option(help="The price's, if not the listing's. GBp is pence.")
+    ] = None,
+    fees: Annotated[str, typer.Option(help="In the price's currency.")] = "0",
+    setup_type: Annotated[str | None, typer.Option(help="Such as breakout or pullback.")] = None,
+    reason: Annotated[str | None, typer.Option(help="Why you traded.")] = None,
+    stop: Annotated[float | None, typer.Option(help="The planned stop.")] = None,
+    target: Annotated[float | None, typer.Option(help="The planned target.")] = None,
+) -> None:
+    """Record one fill."""
+    from aftercast.trades.records import add_fill, recorded_text
+
+    home = open_home(ctx)
+    added = add_fill(
+        home,
+        ticker,
+        side,
+        quantity,
+        price,
+        day,
+        account=account,
+        currency=currency,
+        fees=fees,
+        setup_type=setup_type,
+        reason=reason,
+        stop=stop,
+        target=target,
+    )
+    say(recorded_text(*added))
+
+
+@app.command()
+@with_read_options
+def opening(
+    ctx: typer.Context,
+    ticker: Annotated[str | None, typer.Argument(help="What was held.")] = None,
+    quantity: Annotated[str | None, typer.Option(help="As held on that date.")] = None,
+    price: Annotated[
+        str, typer.Option(help="Its average cost, or `close` for that day's close.")
+    ] = "close",
+    short: Annotated[bool, typer.Option("--short", help="It was held short.")] = False,
+    file: Annotated[
+        Path | None, typer.Option(help="A sheet of ticker, quantity and, if known, price.")
+    ] = None,
+    day: Annotated[
+        date | None, date_option("--date", help="Default: just before the account's first fill.")
+    ] = None,
+    account: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Default: the only one.")
+    ] = None,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Record what was held before the imported history begins."""
+    from aftercast.trades.importing import ImportOptions
+    from aftercast.trades.records import add_fill, recorded_text
+    from pipelines.operations.trades import import_trades
+
+    home = open_home(ctx)
+    if file and not (ticker or quantity or short or price != "close"):
+        options = ImportOptions(reading, account, opening=True, opened=day)
+        _show(import_trades(home, [file], options), Format.TABLE)
+    elif ticker and quantity and not file:
+        side = "short" if short else "buy"
+        added = add_fill(
+            home, ticker, side, quantity, price, day, account=account, nature="opening"
+        )
+        say(recorded_text(*added))
+    else:
+        raise UsageError("Give a ticker with --quantity, or only a sheet with --file.")
+
+
+@app.command("list")
+def list_(
+    ctx: typer.Context,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Include voided fills, and what is no decision.")
+    ] = False,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Show the fills as they were recorded."""
+    from aftercast.trades.records import list_fills
+
+    fills = list_fills(open_home(ctx), everything)
+    # A column that says only the usual thing of every fill is left out.
+    columns = {
+        name: heading
+        for name, heading in _HEADINGS.items()
+        if name in _ALWAYS or any(fill[name] not in _USUAL for fill in fills)
+    }
+    emit(fills, output, columns=columns, empty="No fills yet. See `aftercast trade import`.")
+
+
+@app.command()
+def void(
+    ctx: typer.Context,
+    fill: Annotated[str | None, typer.Argument(help="A fill's id.")] = None,
+    import_id: Annotated[
+        int | None, typer.Option("--import", min=1, max=2**31 - 1, help="Void a whole import.")
+    ] = None,
+    reason: Annotated[str | None, typer.Option(help="What was wrong with it.")] = None,
+    yes: YesOption = False,
+) -> None:
+    """Take a mistaken fill out of every result. It can then be imported again."""
+    from aftercast.trades.records import find_fills, void_fills
+
+    home = open_home(ctx)
+    ids = find_fills(home, fill, import_id)
+    named = ids[0] if len(ids) == 1 else counted(len(ids), "fill")
+    confirm(f"Void {named}?", yes)
+    void_fills(home, ids, reason)
+    say(f"Voided {named}.")
+
+
+def _show(report: "ImportReport", output: Format) -> None:
+    if output is Format.TABLE:
+        say(*report.lines(), flush=True)
+    else:
+        emit([file.figures() for file in report.files], output)
+    warn(*report.warnings())
+    if not report.is_clean:
+        raise typer.Exit(1)
