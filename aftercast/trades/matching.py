@@ -35,7 +35,7 @@ def pair_up(stored: Sequence[Fill], new: Sequence[Fill]) -> dict[Fill, Fill]:
     for fill in reversed(stored):
         exact[_particulars(fill)].append(fill)
     pairs = {fill: same.pop() for fill in new if (same := exact.get(_particulars(fill)))}
-    left = defaultdict(list)
+    left: dict[tuple[Any, ...], list[Fill]] = defaultdict(list)
     for key, unpaired in exact.items():
         left[key[:2]] += unpaired
     for fill in new:

@@ -31,11 +31,17 @@ def masked(text: str) -> str:
 class Secrets:
     """The account numbers and holders' names that one file has given away."""
 
-    def __init__(self, numbers: Iterable[str] = (), names: Iterable[str] = ()) -> None:
+    def __init__(self) -> None:
+        self._each: set[str] = set()
+        self._pattern: re.Pattern[str] | None = None
+
+    def add(self, numbers: Iterable[str], names: Iterable[str]) -> None:
         words = {word for name in names for word in re.findall(r"[^\W\d_]{3,}", name)}
-        patterns = [re.escape(number) for number in sorted(numbers, key=len, reverse=True)]
-        patterns += [rf"(?<![^\W\d_]){word}(?![^\W\d_])" for word in sorted(words)]
-        self._pattern = re.compile("|".join(patterns), re.IGNORECASE) if patterns else None
+        self._each.update(map(re.escape, numbers))
+        self._each.update(rf"(?<![^\W\d_]){word}(?![^\W\d_])" for word in words)
+        if self._each:
+            longest_first = sorted(self._each, key=lambda each: (-len(each), each))
+            self._pattern = re.compile("|".join(longest_first), re.IGNORECASE)
 
     def removed_from(self, text: str) -> str:
         return self._pattern.sub("…", text) if self._pattern else text

@@ -1,12 +1,11 @@
 """Reading one table by its layout: which column is which, and what each row means."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import Any
 
 from aftercast.errors import InputError
-from aftercast.intake.cells import as_text, means_nothing
 from aftercast.intake.fields import Field, ParsedTable
 from aftercast.intake.grid import Grid
 from aftercast.intake.header import Matcher, key, names_in
@@ -16,12 +15,12 @@ from aftercast.intake.tables import read_grid
 from aftercast.parsing.text import quote
 from aftercast.trades.brokers.fields import FIELDS, SHEET_FIELDS
 from aftercast.trades.brokers.layout import PASSED_OVER, Layout
+from aftercast.trades.brokers.meanings import meanings_of
 from aftercast.trades.brokers.sections import currency_in, find_columns, name_nameless
 
 _SIGNS = {"£": "GBP", "€": "EUR", "p": "GBp", "pence": "GBp", "US$": "USD", "C$": "CAD"}
 _FEES = Field("fees", "number", ("fee", "commission"))
 _SECURITY = ("ticker", "security_id")
-_ZERO = re.compile(r"[-+]?[0.,]*")
 
 
 @dataclass
@@ -112,10 +111,12 @@ def _prepare(table: ParsedTable, layout: Layout, prices: bool, written: list[str
         columns["date"] = columns.pop("time")
     for source, pattern in layout.extracts:
         _extract(columns, source, re.compile(pattern, re.IGNORECASE), size)
-    meanings = columns["meaning"] = _meanings(columns, layout, size)
+    for name in columns.keys() & layout.carried:
+        columns[name] = list(accumulate(columns[name], lambda above, cell: cell or above))
+    meanings = columns["meaning"] = meanings_of(columns, layout, size)
     passed = [at for at, meaning in enumerate(meanings) if meaning in PASSED_OVER or not meaning]
     for name, cells in columns.items():
-        for at in passed if name not in ("meaning", "action", "account") else ():
+        for at in passed if name not in ("meaning", "action", "status", "account") else ():
             # Their dates still show the file's order, and which of day and month comes first.
             if name != "date" or not str(cells[at])[:1].isdigit():
                 cells[at] = None
@@ -164,48 +165,3 @@ def _extract(
             for name, text in found.groupdict().items():
                 if text is not None:
                     columns[name][at] = text or None
-
-
-def _meanings(columns: Mapping[str, list[Any]], layout: Layout, size: int) -> list[str | None]:
-    """Apply the rules. Each distinct cell is tested once, however long the table."""
-    first_rules = []
-    for name in {rule.field for rule in layout.rules} & columns.keys():
-        own = [(at, rule.pattern) for at, rule in enumerate(layout.rules) if rule.field == name]
-        patterns = [(at, re.compile(pattern, re.IGNORECASE)) for at, pattern in own]
-        texts = [cell if isinstance(cell, str) else _text(cell) for cell in columns[name]]
-        first = {
-            text: next((at for at, p in patterns if p.search(text[:300])), len(layout.rules))
-            for text in set(texts)
-        }
-        first_rules.append([first[text] for text in texts])
-    outcomes = [*(rule.meaning for rule in layout.rules), None]
-    none = [len(layout.rules)] * size
-    meanings = [outcomes[min(found)] for found in zip(none, *first_rules, strict=True)]
-    if layout.levels and "level" in columns:
-        levels = [_text(cell).upper() for cell in columns["level"]]
-        best = next((level for level in layout.levels if level in levels), "")
-        meanings = [
-            m if level in (best, "") else "summary"
-            for m, level in zip(meanings, levels, strict=True)
-        ]
-    return [_checked(m, columns, at) if layout.broker else m for at, m in enumerate(meanings)]
-
-
-def _checked(meaning: str | None, columns: Mapping[str, list[Any]], at: int) -> str | None:
-    """Pass over a broker's row that is a remark, or that moves no shares and is no trade."""
-
-    def has(name: str) -> bool:
-        text = _text(columns[name][at]) if name in columns else ""
-        return not (means_nothing(text) or _ZERO.fullmatch(text))
-
-    if meaning in PASSED_OVER or meaning in ("buy", "sell", "short", "fee") or has("quantity"):
-        return meaning
-    stamp = _text(columns["date"][at]) if "date" in columns else ""
-    if not any(map(str.isdigit, stamp)) and not has("trade_date"):
-        return "summary"
-    return "cash" if meaning or not any(map(has, _SECURITY)) else None
-
-
-def _text(cell: object) -> str:
-    text = as_text(cell)
-    return text if isinstance(text, str) else ""

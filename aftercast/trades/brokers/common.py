@@ -3,7 +3,7 @@
 from aftercast.trades.brokers.layout import Rule
 from aftercast.trades.listings import DOLLAR_COINS
 
-FIAT = "USD|EUR|GBP|CHF|CAD|AUD|JPY|SEK|NOK|DKK|PLN|SGD|NZD|AED"
+FIAT = "USD|EUR|GBP|CHF|CAD|AUD|JPY|SEK|NOK|DKK|PLN|SGD|NZD|AED|CZK|HUF|RON"
 MONEY = "|".join((FIAT, *DOLLAR_COINS, "EURC"))
 
 # In a bond's CUSIP the issue, its seventh and eighth characters, has a letter. A share's has none.

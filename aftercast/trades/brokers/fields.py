@@ -64,4 +64,5 @@ FIELDS = (
     Field("amount", "number"),
     # Units of the price's currency for one of the account's.
     Field("rate", "number"),
+    Field("margin", "number"),
 )

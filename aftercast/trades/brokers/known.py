@@ -1,13 +1,30 @@
 """Every layout that is recognised, in the order in which they are tried."""
 
-from aftercast.intake.grid import Grid
-from aftercast.intake.options import ReadOptions
-from aftercast.parsing.text import InputFile
-from aftercast.trades.brokers import sheet
+from aftercast.trades.brokers import (
+    coinbase,
+    degiro,
+    etoro,
+    fidelity,
+    freetrade,
+    ghostfolio,
+    interactive_brokers,
+    kraken,
+    ofx,
+    revolut,
+    robinhood,
+    schwab,
+    sheet,
+    thinkorswim,
+    trading212,
+    vanguard,
+    webull,
+)
 
-LAYOUTS = (sheet.ARK,)
-PARTS = ()
+_MODULES = (
+    *(interactive_brokers, schwab, fidelity, vanguard, robinhood, thinkorswim, webull, trading212),
+    *(degiro, freetrade, revolut, etoro, coinbase, kraken, ghostfolio, ofx, sheet),
+)
+LAYOUTS = tuple(layout for module in _MODULES for layout in module.LAYOUTS)
 
-
-def read_markup(content: InputFile, options: ReadOptions) -> Grid | None:
-    return None
+# The sheet of eToro's workbook, and the lists in Ghostfolio's and Schwab's JSON.
+PARTS = ("Account Activity", "activities", "BrokerageTransactions")

@@ -1,6 +1,6 @@
 """How a broker's table is described: its columns, and what each kind of row means."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -8,6 +8,7 @@ from aftercast.intake.options import DateOrder
 
 # A row's converted cells by field, with its `meaning`.
 Values = dict[str, Any]
+Rows = Sequence[Sequence[object]]
 
 
 class Move(NamedTuple):
@@ -51,7 +52,10 @@ PASSED_OVER = {
 
 
 class Rule(NamedTuple):
-    """A row whose `field` has this pattern, in any letter case, has this meaning."""
+    """A row whose `field` has this pattern, in any letter case, has this meaning.
+
+    The field `names` is the row's symbol and ISIN together.
+    """
 
     field: str
     pattern: str
@@ -78,10 +82,14 @@ class Layout:
     title: str = ""
     # Columns that are added up as the fees.
     fees: str = ""
+    # Their currency where the file names none, if that is not the price's.
+    fees_currency: str | None = None
     # Whether charges are written as negative, so that a positive one is a rebate.
     negative_fees: bool = False
     # A field and a pattern each. Where it fits, its named groups replace those fields' cells.
     extracts: tuple[tuple[str, str], ...] = ()
+    # Fields in which a blank cell repeats the one above.
+    carried: tuple[str, ...] = ()
     # Where each fill is listed at several levels of detail, the levels, best first.
     levels: tuple[str, ...] = ()
     date_order: DateOrder | None = None
@@ -94,10 +102,13 @@ class Layout:
     coins: bool = False
     # Whether other tables may follow it in the file.
     sectioned: bool = False
-    # Reads what the file says outside the table, given its rows: values for every row.
-    context: Callable[[list[list[str]]], Values] | None = None
+    # Reads what the file says outside the table, given all its rows and where the table starts.
+    # Its values stand in for blank cells.
+    context: Callable[[Rows, int], Values] | None = None
     # Does what a description cannot: rewrites a row that moves a position, into one or several.
     amend: Callable[[Values], list[Values]] | None = None
+    # A pattern that its first row must have, where the columns alone prove too little.
+    first_row: str = ""
     # Why the table cannot be used, and what to export instead.
     refusal: str = ""
 

@@ -17,8 +17,9 @@ from aftercast.trades.accounts import number_in
 from aftercast.trades.brokers import offsets, own_fields
 from aftercast.trades.brokers.columns import FillTable, read_columns
 from aftercast.trades.brokers.fields import SHEET_FIELDS
-from aftercast.trades.brokers.known import LAYOUTS, PARTS, read_markup
+from aftercast.trades.brokers.known import LAYOUTS, PARTS
 from aftercast.trades.brokers.layout import FEE, MOVES, PASSED_OVER, Layout, Values
+from aftercast.trades.brokers.markup import read_markup
 from aftercast.trades.brokers.rows import draft_of, fees_of
 from aftercast.trades.brokers.sections import Section, find_sections
 from aftercast.trades.brokers.sheet import OPENINGS, SHEET, SIGNED_SHEET
@@ -67,18 +68,17 @@ def read_statement(
     layout = layout or sections[0].layout
     if layout.refusal:
         raise InputError(f"{grid.origin} {layout.refusal}")
-    shared = layout.context([names_in(row) for row in grid.rows]) if layout.context else {}
+    contexts = [s.layout.context(grid.rows, s.start) if s.layout.context else {} for s in sections]
     broken = [Rejected(f"{grid.unit} {number}", cause) for number, cause in grid.broken.items()]
-    statement = Statement(layout, shared.pop("broker", layout.broker), grid.notes, broken)
-    shared |= {"date": opened} if opened else {}
+    statement = Statement(layout, contexts[0].pop("broker", layout.broker), grid.notes, broken)
     _drop_cut_off_row(grid, sections[-1], statement)
+    # The cells are let go as soon as they are read, since they take most of the memory.
     grid.rows = []
     stamps: list[Any] = []
-    while sections:
-        section = sections.pop(0)
+    for section, shared in zip(sections, contexts, strict=True):
         table = read_columns(section.grid, section.layout, options, prices)
         section.grid.rows = []
-        _take_rows(statement, table, section.layout, shared, prices)
+        _take_rows(statement, table, section.layout, {"date": opened} if opened else shared, prices)
         dates = table.parsed.columns.get("date") or table.parsed.columns.get("trade_date", [])
         stamps = max(stamps, dates, key=len)
     _put_oldest_first(statement, stamps)
@@ -118,8 +118,7 @@ def _take_rows(
     written = {shared.get("account"), *parsed.columns.get("account", ())}
     numbers = {number for text in written if text and (number := number_in(text))}
     holders = {shared.get("holder") or "", *own_fields.holders(parsed.extra)}
-    if not statement.drafts:
-        statement.secrets = Secrets(numbers, holders)
+    statement.secrets.add(numbers, holders)
     if layout is SIGNED_SHEET:
         _check_no_side_column(parsed.origin, parsed.extra)
         parsed.notes.append("no column for the side, so a negative quantity is a sale")
@@ -163,8 +162,12 @@ def _take(
         total = total or abs(row.get("amount") or 0)
         charge = offsets.Charge(offsets.link_of(row["date"], *about), total, currency)
         statement.charges.append(charge)
-    elif row.get("action"):
-        raise InputError(f"{quote(row['action'])} is not a kind of row that Aftercast knows")
+    elif meaning == FEE:
+        statement.passed_over["cash"] += 1
+    elif written := row.get("action") or row.get("status"):
+        # The rest of a broker's sentence may name a person.
+        start = " ".join(written.split()[:2])
+        raise InputError(f"{quote(start)} is not a kind of row that Aftercast knows")
     else:
         raise InputError("side is missing")
     return None

@@ -35,7 +35,7 @@ def draft_of(
         nature = row["nature"].lower()
     currency = _currency(get("currency")) or layout.currency
     is_sure = layout.listed_in_currency or bool(get("listing_currency"))
-    total, fees_currency = fees_of(row, layout, fees) if fees else (0.0, None)
+    total, fees_currency = fees_of(row, layout, fees) if fees else (get("implied_fees", 0.0), None)
     return FillDraft(
         _security(
             get("ticker"),
@@ -70,10 +70,12 @@ def fees_of(
 ) -> tuple[float, str | None]:
     """Add up a row's fees, in one currency. The row's own exchange rate joins two."""
     own = _currency(row.get("currency"))
+    # What one column's name says holds for those that say nothing.
+    usual = row.get("fees_currency") or next(filter(None, columns.values()), layout.fees_currency)
     sums: dict[str | None, float] = {}
     for name, in_header in columns.items():
         if charge := row.get(name):
-            written = row.get(f"{name} currency") or in_header or row.get("fees_currency")
+            written = row.get(f"{name} currency") or in_header or usual
             currency = _currency(written) or own
             cost = max(-charge, 0.0) if layout.negative_fees else abs(charge)
             sums[currency] = sums.get(currency, 0.0) + cost
@@ -84,7 +86,7 @@ def fees_of(
         sums = {currency: cost + in_own / row["rate"] for currency, cost in sums.items()}
     if len(sums) > 1:
         raise InputError("has fees in several currencies, and no rate between them")
-    currency, total = next(iter(sums.items()), (None, 0.0))
+    currency, total = next(iter(sums.items()), (_currency(usual), 0.0))
     return round(total, 10), currency
 
 

@@ -3,14 +3,18 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 from aftercast.intake.grid import Grid
 from aftercast.intake.header import key, names_in
-from aftercast.trades.brokers.layout import Layout
+from aftercast.trades.brokers.common import FIAT
+from aftercast.trades.brokers.layout import Layout, Rows
 
 _FIGURE = re.compile(r"\s*[-+($]*\d")
-_HEADER_CURRENCY = re.compile(r"\(([A-Z]{3})\)$| (EUR|GBP|USD|CHF|SEK|DKK|NOK|PLN|CZK|HUF)$")
+_HEADER_CURRENCY = re.compile(rf"\((GB[Xp]|{FIAT})\)$| ({FIAT})$|^({FIAT}) ")
 _WIDEST_HEADER = 300
+# Where a column marks each row as "Header" or "Data", the marks of rows that are neither.
+_FRAMING = ("total", "subtotal", "notes", "bof", "eof", "boa", "eoa", "bos", "eos")
 
 
 @dataclass
@@ -18,6 +22,8 @@ class Section:
     layout: Layout
     # Its header and its rows.
     grid: Grid
+    # Its header's place among the file's rows.
+    start: int = 0
 
 
 def find_columns(alternatives: str, keys: Sequence[str]) -> list[int]:
@@ -36,7 +42,7 @@ def find_sections(grid: Grid, layouts: Sequence[Layout]) -> list[Section]:
     starts: list[tuple[int, Layout | None]] = []
     for at, names in _rows_of_words(grid):
         keys = [key(name) for name in names]
-        fitting = (each for each in layouts if all(find_columns(s, keys) for s in each.signature))
+        fitting = (each for each in layouts if _fits(each, keys, grid.rows[at + 1 : at + 3]))
         filled = [name for name in keys if name]
         layout = next(fitting, None) if len(filled) > 1 else None
         current = starts[-1][1] if starts else None
@@ -45,14 +51,23 @@ def find_sections(grid: Grid, layouts: Sequence[Layout]) -> list[Section]:
             starts.append((at, layout))
     ends = [at for at, _ in starts[1:]] + [len(grid.rows)]
     return [
-        Section(layout, _part(grid, start, end))
+        Section(layout, _part(grid, start, end), start)
         for (start, layout), end in zip(starts, ends, strict=False)
         if layout
     ]
 
 
+def _fits(layout: Layout, keys: list[str], below: Rows) -> bool:
+    is_named = all(find_columns(names, keys) for names in layout.signature)
+    return is_named and bool(re.search(layout.first_row, str(below)))
+
+
 def _part(grid: Grid, start: int, end: int) -> Grid:
     rows, numbers = grid.rows[start:end], grid.numbers[start:end]
+    if "header" in (marks := [name.lower() for name in names_in(rows[0][:2])]):
+        at = marks.index("header")
+        kept = [len(row) <= at or str(row[at]).lower() not in _FRAMING for row in rows]
+        rows, numbers = list(compress(rows, kept)), list(compress(numbers, kept))
     return replace(grid, rows=rows, numbers=numbers, notes=[], broken={})
 
 
@@ -70,7 +85,7 @@ def _rows_of_words(grid: Grid) -> Iterator[tuple[int, list[str]]]:
 def currency_in(header: str) -> str | None:
     """Find the currency in a name such as "Stamp duty (GBP)" or "Total EUR"."""
     found = _HEADER_CURRENCY.search(header)
-    return found and (found[1] or found[2])
+    return next(filter(None, found.groups())) if found else None
 
 
 def name_nameless(names: list[str]) -> list[str]:

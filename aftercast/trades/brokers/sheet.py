@@ -55,3 +55,4 @@ ARK = replace(
         "price": "price",
     },
 )
+LAYOUTS = (ARK,)

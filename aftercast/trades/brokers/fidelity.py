@@ -1,0 +1,42 @@
+"""Fidelity's account history, for one account or for all."""
+
+from aftercast.trades.brokers.common import BUYS_AND_SELLS, BY_SYMBOL
+from aftercast.trades.brokers.layout import Layout, Rule
+
+LAYOUTS = (
+    Layout(
+        "Fidelity",
+        ("run date", "action", "symbol"),
+        {
+            "date": "run date",
+            "account": "account number|account",
+            "action": "action",
+            "ticker": "symbol",
+            "quantity": "quantity",
+            "price": "price",
+            "amount": "amount",
+            "currency": "currency",
+        },
+        # The action goes on to name the security, so only its start can be trusted.
+        (
+            Rule("action", r"^reverse split|^distribution\b|^stock split", "split"),
+            Rule("action", "^(?:merger|name change|spin|tender|conversion)", "corporate_action"),
+            *BY_SYMBOL,
+            Rule("action", "^(?:you )?(?:bought|sold) (?:opening|closing) trans", "option"),
+            Rule("action", "^(?:buy|sell) cancel|^cancelled", "cancel"),
+            Rule("action", "^you sold short sale|^short sale", "short"),
+            Rule("action", "^you bought", "buy"),
+            Rule("action", "^you sold", "sell"),
+            *BUYS_AND_SELLS,
+            Rule("action", "^reinvestment", "reinvestment"),
+            Rule("action", "^in lieu of", "cash_in_lieu"),
+            Rule("action", "^(?:journaled|short vs margin)", "internal"),
+            Rule("action", "^(?:transfer|received from|delivered to|rollover|conv )", "transfer"),
+            Rule("action", "^(?:contributions?|exchange|realized gain)", "other_asset"),
+        ),
+        fees="commission|fees",
+        date_order="month",
+        newest_first=True,
+        currency="USD",
+    ),
+)

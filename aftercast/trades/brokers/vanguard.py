@@ -1,0 +1,59 @@
+"""Vanguard's download in the US, whose holdings come first, and its UK transaction listing."""
+
+from aftercast.trades.brokers.common import BY_SYMBOL, CASH, CORPORATE_ACTIONS
+from aftercast.trades.brokers.layout import Layout, Rule
+
+LAYOUTS = (
+    Layout(
+        "Vanguard",
+        ("trade date", "transaction type", "transaction description|investment name", "shares"),
+        {
+            "account": "account number",
+            "date": "trade date",
+            "action": "transaction type",
+            "description": "investment name",
+            "ticker": "symbol",
+            "quantity": "shares",
+            "price": "share price",
+        },
+        (
+            Rule("description", r"\bCPN\b|\bMTD\b|\bDTD\b|% .*\bDUE\b", "bond"),
+            Rule("description", "money market|settlement fund", "money_market"),
+            Rule("action", "^sweep", "money_market"),
+            *BY_SYMBOL,
+            Rule("action", "to (?:open|close)|^expired|^assign|^exercise", "option"),
+            *CORPORATE_ACTIONS,
+            Rule("action", "cancel", "cancel"),
+            Rule("action", "^sell short", "short"),
+            Rule("action", "^buy", "buy"),
+            Rule("action", "^sell", "sell"),
+            Rule("action", "^exchange", "signed"),
+            Rule("action", "^reinvest", "reinvestment"),
+            Rule("action", r"^transfer.*\bout", "transfer_out"),
+            Rule("action", "^transfer|^rollover", "transfer"),
+            CASH,
+        ),
+        fees="commission*|fees",
+        date_order="month",
+        newest_first=True,
+        currency="USD",
+        sectioned=True,
+    ),
+    Layout(
+        "Vanguard",
+        ("date", "investment name", "transaction details", "quantity"),
+        {
+            "date": "date",
+            "description": "investment name",
+            "action": "transaction details",
+            "quantity": "quantity",
+            "price": "price",
+        },
+        (Rule("action", "^bought", "buy"), Rule("action", "^sold", "sell")),
+        title="UK",
+        extracts=(("description", r"\((?P<ticker>\w+)\)$"),),
+        date_order="day",
+        currency="GBP",
+        sectioned=True,
+    ),
+)
