@@ -16,10 +16,11 @@ if TYPE_CHECKING:
 def run(ctx: typer.Context) -> None:
     """Grade everything outstanding up to now, then deliver alerts."""
     from pipelines.operations.inbox import import_inbox
+    from pipelines.operations.trades import find_listings
     from pipelines.runner import run_outstanding
 
     home = open_home(ctx)
-    say(*import_inbox(home))
+    say(*import_inbox(home), *find_listings(home, ask_feed=False))
     with progress_bar() as listener:
         report = run_outstanding(home, listener=listener, verbose=ctx.obj.verbose)
     _finish(home, report, idle="Nothing is outstanding.")

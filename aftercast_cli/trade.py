@@ -2,7 +2,7 @@
 
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -22,6 +22,7 @@ from aftercast_cli.read_options import DryRunOption, with_read_options
 from aftercast_cli.trade_options import AccountOption, FilesArgument, PriceOption, ShortsOption
 
 if TYPE_CHECKING:
+    from aftercast.home import Home
     from pipelines.operations.trades import ImportReport
 
 app = command_group("Grade the trades you took, from your broker's file.")
@@ -32,7 +33,6 @@ _HEADINGS = {
     "ticker": "ticker",
     "time": "time",
     "side": "side",
-    "short": "short",
     "nature": "nature",
     "quantity": "quantity",
     "price": "price",
@@ -43,7 +43,7 @@ _HEADINGS = {
     "voided_at": "voided",
 }
 _ALWAYS = ("fill_id", "ticker", "side", "quantity", "price")
-_USUAL = (None, False, "trade", "default")
+_USUAL = (None, 0, "trade", "default")
 
 
 @app.command("import")
@@ -93,7 +93,7 @@ def add(
     target: Annotated[float | None, typer.Option(help="The planned target.")] = None,
 ) -> None:
     """Record one fill."""
-    from aftercast.trades.records import add_fill, recorded_text
+    from aftercast.trades.records import add_fill
 
     home = open_home(ctx)
     added = add_fill(
@@ -111,7 +111,7 @@ def add(
         stop=stop,
         target=target,
     )
-    say(recorded_text(*added))
+    _show_added(home, *added)
 
 
 @app.command()
@@ -138,7 +138,7 @@ def opening(
 ) -> None:
     """Record what was held before the imported history begins."""
     from aftercast.trades.importing import ImportOptions
-    from aftercast.trades.records import add_fill, recorded_text
+    from aftercast.trades.records import add_fill
     from pipelines.operations.trades import import_trades
 
     home = open_home(ctx)
@@ -150,7 +150,7 @@ def opening(
         added = add_fill(
             home, ticker, side, quantity, price, day, account=account, nature="opening"
         )
-        say(recorded_text(*added))
+        _show_added(home, *added)
     else:
         raise UsageError("Give a ticker with --quantity, or only a sheet with --file.")
 
@@ -173,6 +173,8 @@ def list_(
         for name, heading in _HEADINGS.items()
         if name in _ALWAYS or any(fill[name] not in _USUAL for fill in fills)
     }
+    for fill in fills if output is Format.TABLE else ():
+        fill["side"] = "short" if fill["short"] else fill["side"]
     emit(fills, output, columns=columns, empty="No fills yet. See `aftercast trade import`.")
 
 
@@ -195,6 +197,38 @@ def void(
     confirm(f"Void {named}?", yes)
     void_fills(home, ids, reason)
     say(f"Voided {named}.")
+
+
+@app.command()
+def resolve(
+    ctx: typer.Context,
+    name: Annotated[str | None, typer.Argument(help="An ISIN, a CUSIP or a bare symbol.")] = None,
+    symbol: Annotated[str | None, typer.Argument(help="What it means, such as REL.L.")] = None,
+    currency: Annotated[str | None, typer.Option(help="Only for its fills in this.")] = None,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Say which symbol a file's name means. Alone, look for the open ones and list the rest."""
+    from aftercast.trades.resolving import resolve_name, unresolved
+    from pipelines.operations.trades import find_listings
+
+    home = open_home(ctx)
+    if name and symbol:
+        say(resolve_name(home, name, symbol, currency))
+    elif name or currency:
+        raise UsageError("Give the name and its symbol, as in: trade resolve US0378331005 AAPL")
+    else:
+        warn(*find_listings(home))
+        emit(
+            [each.as_row() for each in unresolved(home)], output, empty="Every fill has a listing."
+        )
+
+
+def _show_added(home: "Home", fill: dict[str, Any], new: bool) -> None:
+    from aftercast.trades.records import recorded_text
+    from pipelines.operations.trades import settle_listings
+
+    say(recorded_text(fill, new))
+    warn(*settle_listings(home, {fill["ticker"]}))
 
 
 def _show(report: "ImportReport", output: Format) -> None:

@@ -82,13 +82,15 @@ class FileReport:
     def warnings(self) -> list[str]:
         """Say how the file was read, and name each rejected row."""
         lines = [f"Read {self.origin}: {'; '.join(self.notes)}."] if self.notes else []
-        lines += [f"Rejected {self.origin}, {row}" for row in self.rejected]
-        lines += [
+        return lines + [f"Rejected {self.origin}, {row}" for row in self.rejected] + self.overlaps()
+
+    def overlaps(self) -> list[str]:
+        """Warn of new fills that another account has too."""
+        return [
             f"{self.origin}: the account {account} has {count:,} of the new fills too. If it is "
             f'the same account, void this import and repeat it with --account "{account}".'
             for account, count in self.saved.also_in.items()
         ]
-        return lines
 
     def figures(self) -> dict[str, Any]:
         """Give the counts as one flat record."""

@@ -52,6 +52,18 @@ def is_identifier(text: str) -> bool:
     return bool(ISIN.fullmatch(text) or CUSIP.fullmatch(text))
 
 
+def isin_of(cusip: str) -> str:
+    """Give a US security's ISIN, whose last digit is Luhn's check over the rest (ISO 6166)."""
+    digits = "".join(str(int(character, 36)) for character in f"US{cusip}")
+    weighted = "".join(str(int(digit) * (2 - at % 2)) for at, digit in enumerate(digits[::-1]))
+    return f"US{cusip}{-sum(map(int, weighted)) % 10}"
+
+
+def on_exchange(symbol: str, suffix: str) -> str:
+    """Spell a symbol that names no market as one on this exchange."""
+    return yahoo_spelling(symbol, lambda _: "" if suffix == "US" else suffix)
+
+
 def read_answers(conn: sa.Connection) -> Answers:
     rows = conn.execute(security_symbols.select().order_by(security_symbols.c.id))
     return {(row.name, row.currency): row.symbol for row in rows}
@@ -71,9 +83,9 @@ def find_listing(home: Home, security: Security, answers: Answers) -> Listing:
         raise InputError("has no symbol, ISIN or CUSIP")
     symbol = None if is_identifier(name) or not security.ticker else _symbol(home, security)
     # The zone never depends on an answer, so that a fill keeps its date once one is given.
-    likely = symbol or f"X.{security.exchange or next(iter(suffixes_for(security.currency)), '')}"
-    zone = market_of(likely.removesuffix(".US").removesuffix(".")).timezone
-    for each in (name, security.identifier, symbol):
+    likely = security.exchange or next(iter(suffixes_for(security.currency)), "US")
+    zone = (market_of(symbol) if symbol else EXCHANGES.get(likely, US)).timezone
+    for each in (security.identifier, name, symbol):
         for currency in (security.currency or "", None):
             if answer := answers.get((each or "", currency)):
                 return Listing(answer, True, None if answer == name else name, zone)
@@ -87,11 +99,12 @@ def _symbol(home: Home, security: Security) -> str | None:
         return coin_pair(coin, quote or currency or "USD")
     if bare(text).upper() in map(str.upper, home.settings.market.aliases):
         return unambiguous_symbol(home, text)
-    as_us, as_london = yahoo_spelling(text), yahoo_spelling(text, lambda _: "L")
+    as_us, as_london = on_exchange(text, "US"), on_exchange(text, "L")
+    # These are the same only where the text names its market.
     if as_us == as_london or market_of(as_us) is not US:
         return as_us
     if security.exchange:
-        return yahoo_spelling(text, lambda _: (security.exchange or "").replace("US", ""))
+        return on_exchange(text, security.exchange)
     if currency == "USD" and (security.identifier or "").startswith(_FUND_DOMICILES):
         return None
     if currency == "USD" and security.listed_in_currency:
@@ -104,7 +117,7 @@ def _symbol(home: Home, security: Security) -> str | None:
     suffixes = suffixes_for(currency)
     is_listings = security.listed_in_currency or currency in MINOR_UNITS
     if is_listings and suffixes and currency != "EUR":
-        return yahoo_spelling(text, lambda _: suffixes[0])
+        return on_exchange(text, suffixes[0])
     return None
 
 

@@ -13,7 +13,7 @@ from aftercast.store import dispatch
 from aftercast.store.tables.core import feed_health
 from aftercast.store.tables.skips import unscored_skips
 from pipelines import planner
-from pipelines.operations.inbox import waiting_files
+from pipelines.operations.inbox import shown_name, waiting_files
 from resources.failures import Failure, read_failures
 from resources.telegram.bot import is_set_up
 
@@ -43,7 +43,7 @@ def read_status(home: Home) -> dict[str, Any]:
         "unscored_skips": {row[0]: row[1] for row in unscored},
         "feeds": [dict(feed) for feed in feeds],
         "alerts": alerts | {"telegram": is_set_up(home)},
-        "inbox": [file.name for file in waiting_files(home)],
+        "inbox": [shown_name(file) for file in waiting_files(home)],
     }
 
 

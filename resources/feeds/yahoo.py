@@ -1,4 +1,4 @@
-"""Daily bars and company profiles from Yahoo, through yfinance."""
+"""Daily bars, company profiles and symbol searches from Yahoo, through yfinance."""
 
 import threading
 import time
@@ -18,6 +18,7 @@ from aftercast.clock import as_utc
 from aftercast.home import Home
 from aftercast.market.markets import MINOR_UNITS, currency_code
 from aftercast.market.series import FeedDown, NoSuchData, PriceSeries
+from aftercast.tickers import yahoo_spelling
 from resources.feeds.yahoo_session import forget_reply, last_reply, open_session
 from resources.http import Outage, Patience, Reply
 
@@ -25,6 +26,7 @@ T = TypeVar("T")
 
 _CHART_URL = "https://query2.finance.yahoo.com/v8/finance/chart/"
 _PROFILE_URL = "https://query2.finance.yahoo.com/v10/finance/quoteSummary/"
+_SEARCH_URL = "https://query2.finance.yahoo.com/v1/finance/search"
 _KNOWN_GOOD = ("SPY", "AAPL")
 _PRICES = ["open", "high", "low", "close", "volume"]
 # The furthest that an exchange's midnight comes before UTC's.
@@ -71,6 +73,13 @@ class YahooFeed:
     def profile(self, symbol: str) -> Profile:
         """Fetch a company's sector and country. Raises `NoSuchData` or `FeedDown`."""
         return self._ask(symbol, lambda: self._profile(symbol))
+
+    def search(self, isin: str) -> list[str]:
+        """List the symbols that Yahoo has for an ISIN, which may be none. Raises `FeedDown`."""
+        try:
+            return self._ask(isin, lambda: self._search(isin))
+        except NoSuchData:
+            return []
 
     def _ask(self, symbol: str, question: Callable[[], T]) -> T:
         for attempt in range(1, self._patience.attempts + 1):
@@ -133,6 +142,10 @@ class YahooFeed:
         bars = _bars(frame, chart, currency)
         bars = bars[bars["date"] >= pd.Timestamp(start)].reset_index(drop=True)
         return PriceSeries(symbol, bars, currency=currency, source=self.name, origin="Yahoo")
+
+    def _search(self, isin: str) -> list[str]:
+        found = self._get(_SEARCH_URL, q=isin, quotesCount="8", newsCount="0")
+        return [yahoo_spelling(hit["symbol"]) for hit in found["quotes"][:8] if "symbol" in hit]
 
     def _profile(self, symbol: str) -> Profile:
         summary = self._get(_PROFILE_URL + quote(symbol), modules="assetProfile")

@@ -19,7 +19,7 @@ from curl_cffi.requests.exceptions import Timeout
 
 from resources.http import MAX_BODY_BYTES, Reply, is_loopback
 
-_DATA_PATHS = ("/v8/finance/chart/", "/v10/finance/quoteSummary/")
+_DATA_PATHS = ("/v8/finance/chart/", "/v10/finance/quoteSummary/", "/v1/finance/search")
 _COOKIE_REST_SECONDS = 300
 
 # yfinance has one session for the whole process, so replies are told apart by thread.

@@ -1,4 +1,4 @@
-"""Yahoo's chart and profile endpoints, serving price files as Yahoo would have on a chosen day.
+"""Yahoo's chart, profile and search endpoints, serving price files as on a chosen day.
 
 with YahooStandIn(market / "daily", as_of=date(2022, 6, 1)) as yahoo:
     monkeypatch.setenv("AFTERCAST_YAHOO_URL", yahoo.url)
@@ -17,6 +17,7 @@ from tests.standins.server import Response, StandIn
 
 CHART = "/v8/finance/chart/"
 PROFILE = "/v10/finance/quoteSummary/"
+SEARCH = "/v1/finance/search"
 _NOT_FOUND = {"code": "Not Found", "description": "No data found, symbol may be delisted"}
 # A symbol's ending, then its currency, its zone and the time of day that its bars are stamped.
 _MARKETS = [
@@ -73,6 +74,7 @@ class YahooStandIn(StandIn):
         self.as_of = as_of
         self.unfinished = False
         self.profiles = {}  # symbol -> (sector, country)
+        self.isins = {}  # ISIN -> symbols
         self.gate = threading.Event()  # while it is cleared, requests for prices are kept waiting
         self.gate.set()
         self._bars = {}
@@ -114,6 +116,9 @@ class YahooStandIn(StandIn):
             return self._chart(request.path.removeprefix(CHART), request.query)
         if request.path.startswith(PROFILE):
             return self._profile(request.path.removeprefix(PROFILE))
+        if request.path == SEARCH:
+            symbols = self.isins.get(request.query["q"], ())
+            return Response.of({"quotes": [{"symbol": symbol} for symbol in symbols], "news": []})
         if request.path == "/v1/test/getcrumb":
             return Response.of("crumb")
         if request.path == "/v7/finance/quote":

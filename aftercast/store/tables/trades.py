@@ -29,7 +29,7 @@ fills = sa.Table(
     sa.Column("written_as", sa.Text),
     # Its ISIN or CUSIP.
     sa.Column("security_id", sa.Text),
-    # What the file says of the listing: its currency, and its exchange as Yahoo's suffix or US.
+    # The file's clues to the listing: a currency, and an exchange as Yahoo's suffix or US.
     sa.Column("listing_currency", sa.Text),
     sa.Column("exchange", sa.Text),
     sa.Column("date", sa.Date, nullable=False, index=True),

@@ -17,9 +17,11 @@ from aftercast.trades.brokers.fields import FIELDS, SHEET_FIELDS
 from aftercast.trades.brokers.layout import PASSED_OVER, Layout
 from aftercast.trades.brokers.meanings import meanings_of
 from aftercast.trades.brokers.sections import currency_in, find_columns, name_nameless
+from aftercast.trades.brokers.sheet import OPENINGS
 
 _SIGNS = {"£": "GBP", "€": "EUR", "p": "GBp", "pence": "GBp", "US$": "USD", "C$": "CAD"}
 _FEES = Field("fees", "number", ("fee", "commission"))
+_TESTED = {"status": "status", "voidedat": "effect", "type": "asset_class"}
 _SECURITY = ("ticker", "security_id")
 
 
@@ -39,29 +41,35 @@ def read_columns(grid: Grid, layout: Layout, options: ReadOptions, prices: bool)
     names, fees = _named(written, layout, options)
     if layout.columns:
         wanted = [Field(f.name, f.kind, units=f.units, mixed_marks=True) for f in FIELDS]
-        options = replace(options, mapping=())
+        pairs = []
     else:
-        wanted = [*SHEET_FIELDS, Field("status", synonyms=("voided at",))]
+        wanted = [*SHEET_FIELDS]
         pairs = [pair for pair in options.mapping if not _maps_fees(pair, written)]
-        options = replace(options, mapping=tuple(pairs))
     wanted += [Field(name, "number", mixed_marks=bool(layout.columns)) for name in fees]
-    wanted += [Field(f"{name} currency") for name in fees]
+    wanted += [Field(f"currency of {name}") for name in fees]
 
     def prepare(table: ParsedTable) -> None:
         if layout.columns:
             table.notes.clear()
             table.extra.clear()
         else:
-            # A sheet's side is called `action` only inside.
-            notes = (re.sub(r" as action$", " as side", note) for note in table.notes)
-            table.notes[:] = [note for note in notes if note.lower() != "'side' as side"]
-        _prepare(table, layout, prices, written)
+            _as_a_brokers(table)
+        _prepare(table, layout, prices)
+        _require(table, layout, prices, written)
 
     grid.rows[0] = names
-    # No file has a column of this name: it only keeps its cells in step with the others.
-    wanted.append(Field("meaning", "raw"))
+    options = replace(options, mapping=tuple(pairs))
     parsed = read_grid(grid, wanted, options, usual_order=layout.date_order, prepare=prepare)
     return FillTable(parsed, fees)
+
+
+def _as_a_brokers(sheet: ParsedTable) -> None:
+    """Give a sheet the fields that rules test. Its own columns among them are still kept."""
+    if "side" in sheet.columns:
+        sheet.columns["action"] = sheet.columns.pop("side")
+    for name, cells in sheet.extra.items():
+        if as_field := _TESTED.get(key(name)):
+            sheet.columns.setdefault(as_field, [cell and str(cell) for cell in cells])
 
 
 def _maps_fees(pair: tuple[str, str], names: list[str]) -> str | None:
@@ -86,7 +94,7 @@ def _named(
         for name, (best, *_) in Matcher(SHEET_FIELDS, options).match(written).items():
             if keys[best] in mapped:
                 chosen = {n: [at for at in found if at != best] for n, found in chosen.items()}
-                chosen[name] = [best]
+                chosen["action" if name == "side" else name] = [best]
         for name, found in chosen.items():
             if found:
                 names[found[0]] = name
@@ -97,11 +105,11 @@ def _named(
         name = names[at] = "fees" if number == 1 else f"fees {number}"
         fees[name] = currency_in(written[at])
         if layout.columns and (beside := find_columns(f"Currency {keys[at]}", keys)):
-            names[beside[0]] = f"{name} currency"
+            names[beside[0]] = f"currency of {name}"
     return names, fees
 
 
-def _prepare(table: ParsedTable, layout: Layout, prices: bool, written: list[str]) -> None:
+def _prepare(table: ParsedTable, layout: Layout, prices: bool) -> None:
     """Give each row its meaning, and blank the cells of those that are passed over."""
     columns = table.columns
     size = max(map(len, columns.values()), default=0)
@@ -125,7 +133,6 @@ def _prepare(table: ParsedTable, layout: Layout, prices: bool, written: list[str
         signs = {cell: _currency_sign(cell) or header for cell in set(map(str, columns["price"]))}
         if any(signs.values()):
             columns["currency"] = [signs[str(cell)] for cell in columns["price"]]
-    _require(table, layout, prices, written)
 
 
 def _currency_sign(cell: str) -> str | None:
@@ -141,7 +148,7 @@ def _require(table: ParsedTable, layout: Layout, prices: bool, written: list[str
     if layout.broker and all(meaning in PASSED_OVER for meaning in columns["meaning"]):
         return
     needs: dict[str, tuple[str, ...]] = {"ticker": _SECURITY, "quantity": ("quantity",)}
-    if not any(rule.meaning == "opening" and not rule.pattern for rule in layout.rules):
+    if layout is not OPENINGS:
         needs["date"] = ("date", "trade_date")
         if prices and any(m in ("buy", "sell", "short", "signed") for m in columns["meaning"]):
             needs["price"] = ("price", "amount")

@@ -17,24 +17,33 @@ SHEET_FIELDS = (
     ),
     _field("time", "raw", "trade time|execution time|exec time|fill time"),
     _field(
-        "action",
+        "side",
         "text",
-        "side|buy/sell|b/s|buy or sell|direction|transaction type|trade type|transaction|type|"
+        "buy/sell|b/s|buy or sell|action|direction|transaction type|trade type|transaction|type|"
         "activity|operation",
     ),
     Field(
         "quantity",
         "number",
         (
-            *("qty", "shares", "units", "shares traded", "no. of shares", "number of shares"),
-            *("filled qty", "size", "share change", "anzahl", "stück", "cantidad", "quantité"),
+            *(
+                "filled qty",
+                "filled",
+                "qty",
+                "shares",
+                "units",
+                "shares traded",
+                "no. of shares",
+                "number of shares",
+            ),
+            *("size", "share change", "anzahl", "stück", "cantidad", "quantité"),
         ),
         units=("shares", "share", "sh"),
     ),
     _field(
         "price",
         "number",
-        "fill price|trade price|execution price|avg price|average price|price per share|"
+        "fill price|trade price|traded price|execution price|avg price|average price|price per share|"
         "unit price|share price|price/share|cost per share|purchase price|average cost|avg cost|"
         "cost price|kurs|preis|precio|prix",
         words=("close",),
@@ -55,9 +64,17 @@ SHEET_FIELDS = (
 )
 
 # What only brokers' descriptions use, in their rules and their `amend`.
-_BROKERS_TEXT = ("description", "status", "level", "effect", "listing_currency", "element")
+_BROKERS_TEXT = (
+    "action",
+    "description",
+    "status",
+    "level",
+    "effect",
+    "listing_currency",
+    "element",
+)
 FIELDS = (
-    *SHEET_FIELDS,
+    *(each for each in SHEET_FIELDS if each.name != "side"),
     *(Field(name) for name in _BROKERS_TEXT),
     Field("trade_date", "date"),
     # The fill's worth before fees.

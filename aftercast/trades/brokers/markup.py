@@ -11,7 +11,9 @@ from aftercast.intake.options import ReadOptions
 from aftercast.parsing import limits
 from aftercast.parsing.text import InputFile, decode
 
-_START = re.compile(rb"\W*(?:OFXHEADER|<\?xml|<\?OFX|<OFX>|<Flex|<!DOCTYPE)", re.IGNORECASE)
+_START = re.compile(
+    rb"\W*(?:OFXHEADER|<\?xml|<\?OFX|<OFX>|<Flex|<!DOCTYPE (?!html))", re.IGNORECASE
+)
 _DECLARATION = re.compile(r"<!(?:DOCTYPE|ENTITY)", re.IGNORECASE)
 _OFX_TAG = re.compile(r"<(/?)([\w.]+)\s*>([^<]*(?:<!\[CDATA\[[^<>]*\]\]>)?)")
 _FLEX_ROWS = ("Trade", "TradeConfirm", "Order", "Transfer", "CashTransaction", "CorporateAction")
@@ -32,13 +34,17 @@ _OFX_TIME = re.compile(r"(\d{8})(\d\d)(\d\d)(\d\d)?(?:\.\d+)?(?: ?\[([-+]?\d\d?)
 _Record = dict[str, str]
 
 
+def is_markup(content: InputFile) -> bool:
+    return bool(_START.match(content.data[:1000].replace(b"\0", b"")))
+
+
 def read_markup(content: InputFile, options: ReadOptions) -> Grid | None:
     """Read an OFX file or a Flex report. Return None for any other file."""
-    if not _START.match(content.data[:1000].replace(b"\0", b"")):
+    if not is_markup(content):
         return None
     text, encoding = decode(content, options.encoding)
     is_ofx, is_flex = re.search("(?i)<OFX>", text[:5000]), "<Flex" in text[:5000]
-    if _DECLARATION.search(text) and "<html" not in text[:5000].lower():
+    if _DECLARATION.search(text):
         raise InputError(
             f"{content.name} declares a document type or entities, which no broker's export does. "
             "Download it again."

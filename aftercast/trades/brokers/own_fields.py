@@ -12,7 +12,7 @@ from aftercast.trades.privacy import Secrets, masked
 _HOLDER = re.compile(r"holder|owner|customer|client|^user|(?:full|first|last|sur|account)name")
 _PRIVATE = re.compile(r"account(?!type)|acct|iban|email|address|phone|ssn|taxid|konto")
 # What `trade list` adds to a fill, and importing its output must not add again.
-_BOOKKEEPING = ("fillid", "sequence", "importid")
+_BOOKKEEPING = ("fillid", "sequence", "importid", "voidedat")
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,18})?")
 
 

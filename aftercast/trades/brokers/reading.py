@@ -1,15 +1,13 @@
 """Reading a file of fills, whichever broker wrote it."""
 
-import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
 from aftercast.errors import InputError
 from aftercast.intake.fields import Field, Rejected
 from aftercast.intake.grid import Grid
-from aftercast.intake.header import Matcher, names_in
 from aftercast.intake.options import ReadOptions
 from aftercast.intake.tables import load_grid
 from aftercast.parsing.text import InputFile, quote
@@ -22,7 +20,7 @@ from aftercast.trades.brokers.layout import FEE, MOVES, PASSED_OVER, Layout, Val
 from aftercast.trades.brokers.markup import read_markup
 from aftercast.trades.brokers.rows import draft_of, fees_of
 from aftercast.trades.brokers.sections import Section, find_sections
-from aftercast.trades.brokers.sheet import OPENINGS, SHEET, SIGNED_SHEET
+from aftercast.trades.brokers.sheet import SIGNED_SHEET, as_sheet, check_no_side_column
 from aftercast.trades.drafts import FillDraft
 from aftercast.trades.matching import Order, runs_backwards
 from aftercast.trades.privacy import Secrets, masked
@@ -32,7 +30,6 @@ _ANY_COLUMN = [
     *SHEET_FIELDS,
     *(Field(name) for each in LAYOUTS for names in each.signature for name in names.split("|")),
 ]
-_SIDE_WORD = re.compile(r"sell|sold|sale|short|verk[ao]|ven[dt]", re.IGNORECASE)
 
 
 @dataclass
@@ -63,7 +60,7 @@ def read_statement(
     """
     grid = load_cells(content, options)
     sections = [] if opened else find_sections(grid, LAYOUTS)
-    sections = sections or [_sheet(grid, options, bool(opened))]
+    sections = sections or [as_sheet(grid, options, bool(opened))]
     layout = next((s.layout for s in sections if "quantity" in s.layout.columns), None)
     layout = layout or sections[0].layout
     if layout.refusal:
@@ -86,21 +83,6 @@ def read_statement(
     return statement
 
 
-def _sheet(grid: Grid, options: ReadOptions, openings: bool) -> Section:
-    """Take a file that is no broker's as a plain sheet, from its header on."""
-    matcher = Matcher(SHEET_FIELDS, options)
-    at, named = matcher.find(grid.rows[:1] if grid.keyed else grid.rows)
-    if named < 2:
-        raise InputError(
-            f"{grid.origin} is no broker's export that Aftercast knows, and has no header with "
-            'date, ticker, side, quantity and price. Add one, or use --map "COLUMN=FIELD".'
-        )
-    has_side = "action" in matcher.match(names_in(grid.rows[at]))
-    layout = OPENINGS if openings else SHEET if has_side else SIGNED_SHEET
-    part = replace(grid, rows=grid.rows[at:], numbers=grid.numbers[at:], notes=[], broken={})
-    return Section(layout, part)
-
-
 def _drop_cut_off_row(grid: Grid, section: Section, statement: Statement) -> None:
     """Reject a broker's last row if the download stopped within it."""
     rows, numbers = section.grid.rows, section.grid.numbers
@@ -120,7 +102,7 @@ def _take_rows(
     holders = {shared.get("holder") or "", *own_fields.holders(parsed.extra)}
     statement.secrets.add(numbers, holders)
     if layout is SIGNED_SHEET:
-        _check_no_side_column(parsed.origin, parsed.extra)
+        check_no_side_column(parsed.origin, parsed.extra)
         parsed.notes.append("no column for the side, so a negative quantity is a sale")
     statement.notes += [note for note in parsed.notes if note not in statement.notes]
     statement.rejected += parsed.rejected
@@ -171,17 +153,6 @@ def _take(
     else:
         raise InputError("side is missing")
     return None
-
-
-def _check_no_side_column(origin: str, extra: dict[str, list[Any]]) -> None:
-    """Refuse to take every row for a buy where an unknown column seems to say otherwise."""
-    for name, cells in extra.items():
-        words = {str(cell) for cell in cells if cell is not None}
-        if len(words) <= 6 and any(_SIDE_WORD.match(w) or w.upper() == "S" for w in words):
-            raise InputError(
-                f"{origin} has no column for side, though {quote(name)} looks like one. "
-                f'Name it with --map "{name[:40]}=side", or remove it.'
-            )
 
 
 def _put_oldest_first(statement: Statement, stamps: list[Any]) -> None:

@@ -75,7 +75,7 @@ def fees_of(
     sums: dict[str | None, float] = {}
     for name, in_header in columns.items():
         if charge := row.get(name):
-            written = row.get(f"{name} currency") or in_header or usual
+            written = row.get(f"currency of {name}") or in_header or usual
             currency = _currency(written) or own
             cost = max(-charge, 0.0) if layout.negative_fees else abs(charge)
             sums[currency] = sums.get(currency, 0.0) + cost

@@ -11,7 +11,7 @@ from aftercast.trades.brokers.common import FIAT
 from aftercast.trades.brokers.layout import Layout, Rows
 
 _FIGURE = re.compile(r"\s*[-+($]*\d")
-_HEADER_CURRENCY = re.compile(rf"\((GB[Xp]|{FIAT})\)$| ({FIAT})$|^({FIAT}) ")
+_HEADER_CURRENCY = re.compile(rf"\((GB[Xp]|p|pence|{FIAT})\)$| ({FIAT})$|^({FIAT}) ")
 _WIDEST_HEADER = 300
 # Where a column marks each row as "Header" or "Data", the marks of rows that are neither.
 _FRAMING = ("total", "subtotal", "notes", "bof", "eof", "boa", "eoa", "bos", "eos")

@@ -1,7 +1,14 @@
 """Tables of the user's own: any sheet of fills or of opening positions, and ARK's trades."""
 
+import re
 from dataclasses import replace
+from typing import Any
 
+from aftercast.errors import InputError
+from aftercast.intake.grid import Grid
+from aftercast.intake.header import Matcher, names_in
+from aftercast.intake.options import ReadOptions
+from aftercast.parsing.text import quote
 from aftercast.trades.brokers.common import (
     BUYS_AND_SELLS,
     BY_ASSET_CLASS,
@@ -9,7 +16,14 @@ from aftercast.trades.brokers.common import (
     CASH,
     CORPORATE_ACTIONS,
 )
+from aftercast.trades.brokers.fields import SHEET_FIELDS
 from aftercast.trades.brokers.layout import Layout, Rule
+from aftercast.trades.brokers.sections import Section
+
+_ASSET_WORD = re.compile(r"stocks?|shares?|equity|etf", re.IGNORECASE)
+_BUY_OR_SELL = re.compile(r"buy|sell|bought|sold", re.IGNORECASE)
+_SIDE_WORD = re.compile(r"sell|sold|sale|short|verk[ao]|ven[dt]", re.IGNORECASE)
+_UNFILLED = Rule("status", "^(?:cancel|reject|expired|pending|working|failed)", "unfilled")
 
 SHEET = Layout(
     "",
@@ -18,7 +32,9 @@ SHEET = Layout(
     rules=(
         *BY_SYMBOL,
         *BY_ASSET_CLASS,
-        Rule("status", r"^\d{4}-", "unfilled"),
+        # A voided fill in the output of `trade list --all`.
+        Rule("effect", r"^\d{4}-", "summary"),
+        _UNFILLED,
         *BUYS_AND_SELLS,
         Rule("action", r"^opening(?: position| balance)?$", "opening"),
         Rule("action", r"reinvest|^drip$", "reinvestment"),
@@ -28,13 +44,30 @@ SHEET = Layout(
         *CORPORATE_ACTIONS,
         CASH,
     ),
-    fees="fees|fee|commission|commissions|comm|fees & comm|commission & fees|brokerage|charges|"
+    fees="fees|fee|commission|commissions|comm|fees & comm|commission & fees|comm/fee/tax|brokerage|charges|"
     "stamp duty|transaction costs|transaction fee|gebühren",
     listed_in_currency=False,
 )
 
-# Without a column for the side.
-SIGNED_SHEET = replace(SHEET, rules=(*BY_SYMBOL, *BY_ASSET_CLASS, Rule("quantity", "", "signed")))
+# With a column for the quantity filled, which counts whatever became of the order.
+ORDERS = replace(
+    SHEET,
+    rules=tuple(
+        Rule("quantity", r"^[0.,]*$", "unfilled") if rule is _UNFILLED else rule
+        for rule in SHEET.rules
+    ),
+)
+# Without a column for the side. One called "type" then holds the kind of asset.
+SIGNED_SHEET = replace(
+    SHEET,
+    rules=(
+        *BY_SYMBOL,
+        *BY_ASSET_CLASS,
+        *(rule._replace(field="action") for rule in BY_ASSET_CLASS),
+        _UNFILLED,
+        Rule("quantity", "", "signed"),
+    ),
+)
 OPENINGS = replace(
     SHEET,
     title="opening positions",
@@ -56,3 +89,40 @@ ARK = replace(
     },
 )
 LAYOUTS = (ARK,)
+
+
+def as_sheet(grid: Grid, options: ReadOptions, openings: bool) -> Section:
+    """Take a file that is no broker's as a plain sheet, from its header on."""
+    matcher = Matcher(SHEET_FIELDS, options)
+    at, named = matcher.find(grid.rows[:1] if grid.keyed else grid.rows)
+    if named < 2:
+        raise InputError(
+            f"{grid.origin} is no broker's export that Aftercast knows, and has no header with "
+            'date, ticker, side, quantity and price. Add one, or use --map "COLUMN=FIELD".'
+        )
+    names = names_in(grid.rows[at])
+    found = {name: columns[0] for name, columns in matcher.match(names).items()}
+    below = [names_in(row) for row in grid.rows[at + 1 : at + 100]]
+    sides = {row[found["side"]] for row in below if found.get("side", len(row)) < len(row)}
+    if openings:
+        layout = OPENINGS
+    elif "side" not in found or (
+        any(map(_ASSET_WORD.fullmatch, sides)) and not any(map(_BUY_OR_SELL.search, sides))
+    ):
+        layout = SIGNED_SHEET
+    else:
+        is_of_orders = "quantity" in found and "fill" in names[found["quantity"]].lower()
+        layout = ORDERS if is_of_orders else SHEET
+    part = replace(grid, rows=grid.rows[at:], numbers=grid.numbers[at:], notes=[], broken={})
+    return Section(layout, part)
+
+
+def check_no_side_column(origin: str, extra: dict[str, list[Any]]) -> None:
+    """Refuse to take every row for a buy where an unknown column seems to say otherwise."""
+    for name, cells in extra.items():
+        words = {str(cell) for cell in cells if cell is not None}
+        if len(words) <= 6 and any(_SIDE_WORD.match(w) or w.upper() == "S" for w in words):
+            raise InputError(
+                f"{origin} has no column for side, though {quote(name)} looks like one. "
+                f'Name it with --map "{name[:40]}=side", or remove it.'
+            )
