@@ -50,7 +50,9 @@ def read_columns(grid: Grid, layout: Layout, options: ReadOptions, prices: bool)
 
     def prepare(table: ParsedTable) -> None:
         if layout.columns:
-            table.notes.clear()
+            # Its columns are as expected, so only remarks and totals are worth a note.
+            table.notes[:] = [note for note in table.notes if note.startswith("passed over")]
+            table.headers = {name: written[names.index(name)] for name in table.headers}
             table.extra.clear()
         else:
             _as_a_brokers(table)
@@ -115,7 +117,7 @@ def _prepare(table: ParsedTable, layout: Layout, prices: bool) -> None:
     size = max(map(len, columns.values()), default=0)
     if not prices:
         columns.pop("price", None)
-    if "time" in columns and "date" not in columns:
+    if "time" in columns and not columns.keys() & {"date", "trade_date"}:
         columns["date"] = columns.pop("time")
     for source, pattern in layout.extracts:
         _extract(columns, source, re.compile(pattern, re.IGNORECASE), size)
@@ -148,6 +150,9 @@ def _require(table: ParsedTable, layout: Layout, prices: bool, written: list[str
     if layout.broker and all(meaning in PASSED_OVER for meaning in columns["meaning"]):
         return
     needs: dict[str, tuple[str, ...]] = {"ticker": _SECURITY, "quantity": ("quantity",)}
+    if layout.sectioned:
+        # The file's other tables may have symbols, so only these rows are lost.
+        del needs["ticker"]
     if layout is not OPENINGS:
         needs["date"] = ("date", "trade_date")
         if prices and any(m in ("buy", "sell", "short", "signed") for m in columns["meaning"]):

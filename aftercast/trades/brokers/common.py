@@ -8,10 +8,15 @@ MONEY = "|".join((FIAT, *DOLLAR_COINS, "EURC"))
 
 # In a bond's CUSIP the issue, its seventh and eighth characters, has a letter. A share's has none.
 _BOND_CUSIP = r"^(?:912\w{5}|\w\d\d\w{3}(?:[A-Z]\w|\d[A-Z]))\d$"
+# As Schwab, the OCC and Interactive Brokers write it. An ISIN can look like the second.
+_OPTION = (
+    r"\d\d/\d\d/\d{2,4} .*[CP]$|^(?![A-Z]{2}\d{6}[CP]\d{3}$)[-.]?[A-Z.]+\d? *\d{6}[CP]\d"
+    r"|\d\d[A-Z]{3}\d\d \S+ [CP]$"
+)
 
 # What a symbol's spelling gives away.
 BY_SYMBOL = (
-    Rule("ticker", r"\d\d/\d\d/\d{2,4} .*[CP]$|\d{6}[CP]\d|\d\d[A-Z]{3}\d\d \S+ [CP]$", "option"),
+    Rule("ticker", _OPTION, "option"),
     Rule("ticker", _BOND_CUSIP, "bond"),
     Rule("ticker", r"^[A-Z]{3}XX\**$", "money_market"),
     Rule("ticker", rf"^(?:{FIAT})[./](?:{FIAT})$", "currency"),

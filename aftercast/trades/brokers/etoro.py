@@ -1,7 +1,18 @@
 """eToro's account statement: its sheet Account Activity. Amounts are in the account's dollars."""
 
 from aftercast.trades.brokers.common import BY_ASSET_CLASS, CORPORATE_ACTIONS
-from aftercast.trades.brokers.layout import FEE, Layout, Rule
+from aftercast.trades.brokers.layout import FEE, Layout, Rule, Values
+
+# Its own suffixes, where they are not Yahoo's.
+_SUFFIXES = {"NV": "AS", "ZU": "SW", "ASX": "AX", "LSB": "LS"}
+
+
+def _amend(row: Values) -> list[Values]:
+    base, _, suffix = (row.get("ticker") or "").rpartition(".")
+    return [
+        row | {"ticker": f"{base}.{_SUFFIXES[suffix]}"} if base and suffix in _SUFFIXES else row
+    ]
+
 
 LAYOUTS = (
     Layout(
@@ -32,5 +43,6 @@ LAYOUTS = (
         ),
         date_order="day",
         currency="USD",
+        amend=_amend,
     ),
 )

@@ -1,7 +1,15 @@
 """Fidelity's account history, for one account or for all."""
 
 from aftercast.trades.brokers.common import BUYS_AND_SELLS, BY_SYMBOL
-from aftercast.trades.brokers.layout import Layout, Rule
+from aftercast.trades.brokers.layout import Layout, Rule, Values
+
+# It writes a share class without any mark.
+_CLASSES = {"BRKA": "BRK-A", "BRKB": "BRK-B", "BFA": "BF-A", "BFB": "BF-B"}
+
+
+def _amend(row: Values) -> list[Values]:
+    return [row | {"ticker": _CLASSES[row["ticker"]]} if row.get("ticker") in _CLASSES else row]
+
 
 LAYOUTS = (
     Layout(
@@ -38,5 +46,6 @@ LAYOUTS = (
         date_order="month",
         newest_first=True,
         currency="USD",
+        amend=_amend,
     ),
 )

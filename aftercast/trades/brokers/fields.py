@@ -1,10 +1,12 @@
 """The fields that a table of fills may have, with their names in a plain sheet."""
 
+from typing import Any
+
 from aftercast.intake.fields import SYMBOL_NAMES, Field, Kind
 
 
-def _field(name: str, kind: Kind, synonyms: str = "", words: tuple[str, ...] = ()) -> Field:
-    return Field(name, kind, tuple(filter(None, synonyms.split("|"))), words=words)
+def _field(name: str, kind: Kind, synonyms: str = "", **more: Any) -> Field:
+    return Field(name, kind, tuple(filter(None, synonyms.split("|"))), **more)
 
 
 SHEET_FIELDS = (
@@ -22,30 +24,19 @@ SHEET_FIELDS = (
         "buy/sell|b/s|buy or sell|action|direction|transaction type|trade type|transaction|type|"
         "activity|operation",
     ),
-    Field(
+    _field(
         "quantity",
         "number",
-        (
-            *(
-                "filled qty",
-                "filled",
-                "qty",
-                "shares",
-                "units",
-                "shares traded",
-                "no. of shares",
-                "number of shares",
-            ),
-            *("size", "share change", "anzahl", "stück", "cantidad", "quantité"),
-        ),
+        "filled qty|filled quantity|qty|shares|units|shares traded|no. of shares|number of shares|"
+        "size|share change|shares held|anzahl|stück|cantidad|quantité",
         units=("shares", "share", "sh"),
     ),
     _field(
         "price",
         "number",
-        "fill price|trade price|traded price|execution price|avg price|average price|price per share|"
-        "unit price|share price|price/share|cost per share|purchase price|average cost|avg cost|"
-        "cost price|kurs|preis|precio|prix",
+        "fill price|trade price|traded price|execution price|avg price|average price|"
+        "price per share|unit price|share price|price/share|cost per share|purchase price|"
+        "average cost|avg cost|cost price|kurs|preis|precio|prix",
         words=("close",),
     ),
     _field("currency", "text", "ccy|price currency|währung"),

@@ -56,6 +56,8 @@ def _amend(row: Values) -> list[Values]:
     # A small letter marks the exchange where a symbol is taken elsewhere: SAPd, BPl.
     if row.get("ticker") and row.get("currency") not in (None, "USD"):
         row["ticker"] = re.sub(r"(?<=[A-Z0-9.])[a-z]$", "", row["ticker"])
+    if "crypto" in (row.get("asset_class") or "").lower() and row.get("ticker"):
+        row["ticker"] = row["ticker"].partition(".")[0]
     codes = f"{row.get('status')};{row.get('effect')}".split(";")
     is_sale = row["meaning"] == "sell" or (row.get("quantity") or 0) < 0
     if "O" in codes and is_sale and row["meaning"] in ("sell", "signed"):

@@ -19,11 +19,12 @@ from aftercast.trades.brokers.known import LAYOUTS, PARTS
 from aftercast.trades.brokers.layout import FEE, MOVES, PASSED_OVER, Layout, Values
 from aftercast.trades.brokers.markup import read_markup
 from aftercast.trades.brokers.rows import draft_of, fees_of
-from aftercast.trades.brokers.sections import Section, find_sections
+from aftercast.trades.brokers.sections import Section, find_sections, rows_outside
 from aftercast.trades.brokers.sheet import SIGNED_SHEET, as_sheet, check_no_side_column
 from aftercast.trades.drafts import FillDraft
 from aftercast.trades.matching import Order, runs_backwards
 from aftercast.trades.privacy import Secrets, masked
+from aftercast.wording import counted
 
 # Every name that a header may have, by which the intake tells a file's separator.
 _ANY_COLUMN = [
@@ -69,16 +70,18 @@ def read_statement(
     broken = [Rejected(f"{grid.unit} {number}", cause) for number, cause in grid.broken.items()]
     statement = Statement(layout, contexts[0].pop("broker", layout.broker), grid.notes, broken)
     _drop_cut_off_row(grid, sections[-1], statement)
+    if outside := rows_outside(grid, sections):
+        statement.notes.append(f"{counted(outside, 'row')} outside its transactions not read")
     # The cells are let go as soon as they are read, since they take most of the memory.
     grid.rows = []
-    stamps: list[Any] = []
+    dated: list[tuple[int, list[Any]]] = []
     for section, shared in zip(sections, contexts, strict=True):
         table = read_columns(section.grid, section.layout, options, prices)
-        section.grid.rows = []
+        section.grid.rows, before = [], len(statement.drafts)
         _take_rows(statement, table, section.layout, {"date": opened} if opened else shared, prices)
         dates = table.parsed.columns.get("date") or table.parsed.columns.get("trade_date", [])
-        stamps = max(stamps, dates, key=len)
-    _put_oldest_first(statement, stamps)
+        dated.append((len(statement.drafts) - before, dates))
+    _put_oldest_first(statement, max(dated, key=lambda each: each[0])[1])
     _settle_offsets(statement)
     return statement
 

@@ -20,8 +20,6 @@ LAYOUTS = (
             Rule("action", "^(?:[BS]T[OC]|OEXP|OASGN|OEXCS|OCA|OCC|FUTSWP)$", "option"),
             Rule("action", "^SP[LR]$", "split"),
             Rule("action", "^(?:MRG[SC]|SXCH|SOFF|SDIV|LIQ|WRLS)$", "corporate_action"),
-            # Its own move from one clearing house to another.
-            Rule("action", "^CONV$", "internal"),
             Rule("action", "^(?:[CM]DIV|DTAX|[AD]FEE|[SL]CAP|SLIP|M?INT|ACH|GOLD)$", "cash"),
             *BY_SYMBOL,
             Rule("description", "dividend reinvestment", "reinvestment"),
@@ -32,7 +30,7 @@ LAYOUTS = (
             Rule("action", "^CIL$", "cash_in_lieu"),
             Rule("action", "^ACATO$", "transfer_out"),
             Rule("effect", "S", "transfer_out"),
-            Rule("action", "^(?:ACATI|REC|ITRF)$", "transfer"),
+            Rule("action", "^(?:ACATI|CONV|REC|ITRF)$", "transfer"),
         ),
         # An S after a quantity marks shares that leave.
         extracts=(("quantity", r"^(?P<quantity>[\d.,]+)(?P<effect>S)$"),),

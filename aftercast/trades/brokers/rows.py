@@ -70,13 +70,13 @@ def fees_of(
 ) -> tuple[float, str | None]:
     """Add up a row's fees, in one currency. The row's own exchange rate joins two."""
     own = _currency(row.get("currency"))
-    # What one column's name says holds for those that say nothing.
-    usual = row.get("fees_currency") or next(filter(None, columns.values()), layout.fees_currency)
+    # The currency of one column of fees holds for those that name none.
+    named = [row.get(f"currency of {name}") or header for name, header in columns.items()]
+    usual = row.get("fees_currency") or next(filter(None, named), layout.fees_currency)
     sums: dict[str | None, float] = {}
-    for name, in_header in columns.items():
+    for name, written in zip(columns, named, strict=True):
         if charge := row.get(name):
-            written = row.get(f"currency of {name}") or in_header or usual
-            currency = _currency(written) or own
+            currency = _currency(written or usual) or own
             cost = max(-charge, 0.0) if layout.negative_fees else abs(charge)
             sums[currency] = sums.get(currency, 0.0) + cost
     if own == "GBp" and "GBP" in sums and len(sums) > 1:

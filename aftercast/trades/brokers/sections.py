@@ -22,8 +22,9 @@ class Section:
     layout: Layout
     # Its header and its rows.
     grid: Grid
-    # Its header's place among the file's rows.
-    start: int = 0
+    # Its place among the file's rows, from its header on.
+    start: int
+    end: int
 
 
 def find_columns(alternatives: str, keys: Sequence[str]) -> list[int]:
@@ -51,10 +52,17 @@ def find_sections(grid: Grid, layouts: Sequence[Layout]) -> list[Section]:
             starts.append((at, layout))
     ends = [at for at, _ in starts[1:]] + [len(grid.rows)]
     return [
-        Section(layout, _part(grid, start, end), start)
+        Section(layout, _part(grid, start, end), start, end)
         for (start, layout), end in zip(starts, ends, strict=False)
         if layout
     ]
+
+
+def rows_outside(grid: Grid, sections: Sequence[Section]) -> int:
+    """Count the rows with figures that are in none of the sections."""
+    edges = [0, *(edge for each in sections for edge in (each.start, each.end)), len(grid.rows)]
+    gaps = (grid.rows[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return sum(any(map(_FIGURE.match, names_in(row))) for gap in gaps for row in gap)
 
 
 def _fits(layout: Layout, keys: list[str], below: Rows) -> bool:

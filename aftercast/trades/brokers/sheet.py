@@ -44,8 +44,8 @@ SHEET = Layout(
         *CORPORATE_ACTIONS,
         CASH,
     ),
-    fees="fees|fee|commission|commissions|comm|fees & comm|commission & fees|comm/fee/tax|brokerage|charges|"
-    "stamp duty|transaction costs|transaction fee|gebühren",
+    fees="fees|fee|commission|commissions|comm|fees & comm|commission & fees|comm/fee/tax|"
+    "brokerage|charges|stamp duty|transaction costs|transaction fee|gebühren",
     listed_in_currency=False,
 )
 
@@ -114,7 +114,7 @@ def as_sheet(grid: Grid, options: ReadOptions, openings: bool) -> Section:
         is_of_orders = "quantity" in found and "fill" in names[found["quantity"]].lower()
         layout = ORDERS if is_of_orders else SHEET
     part = replace(grid, rows=grid.rows[at:], numbers=grid.numbers[at:], notes=[], broken={})
-    return Section(layout, part)
+    return Section(layout, part, at, len(grid.rows))
 
 
 def check_no_side_column(origin: str, extra: dict[str, list[Any]]) -> None:

@@ -1,4 +1,4 @@
-"""thinkorswim's account statement. The fills are in one section, and their fees in another."""
+"""thinkorswim's account statement. The trade history has the fills, and the cash their fees."""
 
 import re
 
@@ -7,16 +7,23 @@ from aftercast.trades.brokers.common import BUYS_AND_SELLS, BY_ASSET_CLASS, BY_S
 from aftercast.trades.brokers.layout import FEE, Layout, Rows, Rule, Values
 
 
-def _title(rows: Rows, _start: int) -> Values:
+def _statement(rows: Rows, _start: int) -> Values:
     titles = (re.search(r"Statement for (\S+)", str(row[0])) for row in rows[:10] if row)
     found = next(filter(None, titles), None)
-    return {"account": number_in(found[1])} if found else {}
+    has_trades = any("Exec Time" in row and "Side" in row for row in rows)
+    return {"account": found and number_in(found[1]), "has_trades": has_trades}
 
 
 def _amend(row: Values) -> list[Values]:
     if row["meaning"] == "sell" and "OPEN" in (row.get("effect") or "").upper():
         row["meaning"] = "short"
     return [row]
+
+
+def _amend_cash(row: Values) -> list[Values]:
+    """Take only the fees of a trade that the trade history has. It has no assignments."""
+    is_listed = row["has_trades"] and "UPON" not in row["description"]
+    return [row | {"meaning": FEE} if is_listed else row]
 
 
 LAYOUTS = (
@@ -39,18 +46,24 @@ LAYOUTS = (
         sectioned=True,
         # The later legs of a spread leave the time blank.
         carried=("date",),
-        context=_title,
+        context=_statement,
         amend=_amend,
     ),
     Layout(
         "thinkorswim",
         ("date", "time", "ref #", "description", "misc fees"),
-        {"date": "date", "action": "type", "description": "description"},
+        {
+            "date": "date",
+            "time": "time",
+            "action": "type",
+            "description": "description",
+            "amount": "amount",
+        },
         (
             Rule("action", "^(?:BAL)?$", "summary"),
-            Rule("ticker", ".", FEE),
+            Rule("ticker", ".", "signed"),
             Rule("action", "^TRD$", "summary"),
-            # Shares that were assigned or received, and are in no other section.
+            # Received and delivered: splits, mergers and expired options.
             Rule("action", "^RAD$", "corporate_action"),
             Rule("action", "", "cash"),
         ),
@@ -58,10 +71,14 @@ LAYOUTS = (
         extracts=(
             (
                 "description",
-                r"(?:BOT|SOLD) (?P<quantity>[-+]?[\d,.]+) (?P<ticker>[\w./]+) @(?P<price>[\d,.]+)",
+                r"(?:BOT|SOLD) (?P<quantity>[-+]?[\d,.]+) (?P<ticker>\w[\w./]*) "
+                r"(?:@(?P<price>[\d,.]+)|UPON)",
             ),
         ),
         date_order="month",
+        currency="USD",
         sectioned=True,
+        context=_statement,
+        amend=_amend_cash,
     ),
 )

@@ -1,7 +1,25 @@
 """Vanguard's download in the US, whose holdings come first, and its UK transaction listing."""
 
+from aftercast.intake.header import names_in
 from aftercast.trades.brokers.common import BY_SYMBOL, CASH, CORPORATE_ACTIONS
-from aftercast.trades.brokers.layout import Layout, Rule
+from aftercast.trades.brokers.layout import Layout, Rows, Rule, Values
+
+
+def _holdings(rows: Rows, start: int) -> Values:
+    """Read each fund's symbol from the holdings, as a transaction may only have its name."""
+    symbols, header = {}, []
+    for names in map(names_in, rows[:start]):
+        header = names if "Symbol" in names else header
+        row = dict(zip(header, names, strict=False))
+        if row.get("Symbol") and row.get("Investment Name"):
+            symbols[row["Investment Name"].upper()] = row["Symbol"]
+    return {"symbols": symbols}
+
+
+def _amend(row: Values) -> list[Values]:
+    named = row["symbols"].get((row.get("description") or "").upper())
+    return [row | {"ticker": row.get("ticker") or named}]
+
 
 LAYOUTS = (
     Layout(
@@ -37,6 +55,16 @@ LAYOUTS = (
         date_order="month",
         newest_first=True,
         currency="USD",
+        sectioned=True,
+        context=_holdings,
+        amend=_amend,
+    ),
+    # An employer's plan, whose funds have no symbols.
+    Layout(
+        "Vanguard",
+        ("trade date", "transaction activity", "transaction shares"),
+        {"action": "transaction activity"},
+        (Rule("action", "", "other_asset"),),
         sectioned=True,
     ),
     Layout(

@@ -1,0 +1,427 @@
+"""Real exports against their expected counts, and made-up ones in the brokers' other layouts."""
+
+# ruff: noqa: E501
+
+import csv
+import io
+import json
+import random
+from textwrap import dedent
+
+import openpyxl
+import pytest
+
+from aftercast.errors import InputError
+from aftercast.parsing.text import InputFile
+from aftercast.trades.importing import ImportOptions, import_file
+from aftercast.trades.records import find_fills, list_fills, void_fills
+
+NOW = "2026-12-01T12:00Z"
+
+
+@pytest.fixture(scope="module")
+def shared_home(new_cli):
+    home = new_cli(now=NOW).open()
+    yield home
+    home.close()
+
+
+@pytest.fixture
+def take(shared_home):
+    """Imports a file, gives its report and its fills, and voids them again."""
+
+    def take(source, **options):
+        if isinstance(source, str | bytes):
+            data = dedent(source).lstrip("\n").encode() if isinstance(source, str) else source
+            source = InputFile("export", data)
+        report = import_file(shared_home, source, ImportOptions(**options))
+        fills = [fill for fill in list_fills(shared_home, True) if not fill["voided_at"]]
+        if fills:
+            void_fills(shared_home, find_fills(shared_home, import_id=report.saved.import_id))
+        return report, fills
+
+    return take
+
+
+def brief(fill):
+    kind = "short" if fill["short"] else fill["side"]
+    kind += "" if fill["nature"] == "trade" else f" ({fill['nature']})"
+    price = "close" if fill["price"] is None else f"{fill['price']:g} {fill['currency']}"
+    fees = f" + {fill['fees']:g} {fill['fees_currency'] or ''}".rstrip() if fill["fees"] else ""
+    return f"{fill['date']} {kind} {fill['quantity']:g} {fill['ticker']} @ {price}{fees}"
+
+
+def test_every_real_export_gives_its_expected_counts(take, market):
+    with (market / "brokers/expected.csv").open() as file:
+        expected = list(csv.DictReader(file))
+    assert len(expected) >= 20
+    for row in expected:
+        report, fills = take(market / "brokers" / row["file"])
+        trades = [fill for fill in fills if fill["nature"] == "trade"]
+        buys, sells = ([f["quantity"] for f in trades if f["side"] == s] for s in ("buy", "sell"))
+        figures = [report.figures()["new"], len(buys), len(sells), sum(buys), sum(sells)]
+        names = ("fills", "buys", "sells", "buy_quantity", "sell_quantity")
+        assert figures == pytest.approx([float(row[name]) for name in names]), row["file"]
+        dates = [str(trades[0]["date"]), str(trades[-1]["date"])]
+        assert (dates, report.rejected) == ([row["first_date"], row["last_date"]], []), row["file"]
+        assert report.broker != "plain sheet"
+
+
+@pytest.mark.parametrize("name", ["trading212_2020", "freetrade_activity", "kraken_trades"])
+def test_columns_in_another_order_give_the_same_fills(take, market, name):
+    path = market / f"brokers/{name}.csv"
+    rows = list(csv.reader(path.read_text().splitlines()))
+    order = random.Random(1).sample(range(len(rows[0])), len(rows[0]))
+    shuffled = io.StringIO()
+    csv.writer(shuffled).writerows([*(row[at] for at in order), "new"] for row in rows)
+    assert [*map(brief, take(shuffled.getvalue())[1])] == [*map(brief, take(path)[1])]
+
+
+def test_arks_funds_are_accounts_and_its_trades_need_the_close(take, market):
+    path = market / "brokers/history_ark.csv"
+    with pytest.raises(InputError, match=r"no column for price.*--price close"):
+        take(path)
+    _, fills = take(path, at_close=True)
+    assert (len(fills), {fill["price"] for fill in fills}) == (137, {None})
+    assert {"ARKK", "ARKW"} < {fill["account"] for fill in fills}
+
+
+# Each has the broker, a file, its fills, and what is passed over.
+LAYOUTS = {
+    "statement with listings, a cancellation and a transfer": (
+        "Interactive Brokers activity statement",
+        """
+        Trades,Header,DataDiscriminator,Asset Category,Currency,Symbol,Date/Time,Quantity,T. Price,Comm/Fee,Code
+        Trades,Data,Order,Stocks,EUR,ACMd,"2024-03-04, 04:00:00","1,200",20.5,-3,O
+        Trades,Data,Order,Stocks,USD,WRLD,"2024-03-05, 04:00:00",5,100,0.2,O
+        Trades,Data,Order,Stocks,USD,OOPS,"2024-03-06, 10:00:00",7,9,-1,O
+        Trades,Data,Order,Stocks,USD,OOPS,"2024-03-06, 10:00:00",-7,9,1,Ca
+        Trades,SubTotal,,Stocks,USD,OOPS,,0,,,,
+        Trades,Header,DataDiscriminator,Asset Category,Currency,Symbol,Date/Time,Quantity,T. Price,Comm in USD,Code
+        Trades,Data,Order,Forex,USD,EUR.USD,"2024-03-04, 03:00:00",900,1.08,-2,
+        Trades,Data,Order,Equity and Index Options,USD,ACME 15MAR24 20 C,"2024-03-04, 11:00:00",1,2,-1,O
+        Transfers,Header,Asset Category,Currency,Symbol,Date,Type,Direction,Xfer Account,Qty,Code
+        Transfers,Data,Stocks,USD,BOLT B,2024-03-07,ACATS,In,5550001,30,
+        Transfers,Data,Total,,,,,,,,
+        Financial Instrument Information,Header,Asset Category,Symbol,Security ID,Listing Exch
+        Financial Instrument Information,Data,Stocks,ACMd,DE0001234565,IBIS
+        Financial Instrument Information,Data,Stocks,WRLD,IE0001234561,LSEETF
+        """,
+        [
+            "2024-03-04 buy 1200 ACM.DE @ 20.5 EUR + 3",
+            "2024-03-05 buy 5 WRLD.L @ 100 USD",
+            "2024-03-07 buy (transfer) 30 BOLT-B @ close",
+        ],
+        {"currency": 1, "option": 1, "unfilled": 2, "summary": 1},
+    ),
+    "flex with sections and levels": (
+        "Interactive Brokers Flex query",
+        """
+        BOF,U7654321,Trades
+        HEADER,TRNT,ClientAccountID,CurrencyPrimary,AssetClass,Symbol,DateTime,TradeDate,Quantity,TradePrice,IBCommission,Buy/Sell,Open/CloseIndicator,LevelOfDetail
+        DATA,TRNT,U7654321,USD,STK,ACME,2024-03-04;09:31:00,2024-03-04,-10,50,-1,SELL,O,EXECUTION
+        DATA,TRNT,U7654321,USD,STK,ACME,2024-03-04;09:31:00,2024-03-04,-10,50,-1,SELL,O,ORDER
+        DATA,TRNT,U7654321,AUD,STK,ORE,2024-03-04;19:31:00,2024-03-05,10,5,-6,BUY,O,EXECUTION
+        EOS,TRNT,3
+        HEADER,POST,ClientAccountID,Symbol,Quantity,MarkPrice
+        DATA,POST,U7654321,ACME,-10,51
+        """,
+        ["2024-03-04 short 10 ACME @ 50 USD + 1", "2024-03-05 buy 10 ORE.AX @ 5 AUD + 6"],
+        {"summary": 1},
+    ),
+    "schwab in json": (
+        "Schwab",
+        json.dumps(
+            {
+                "FromDate": "01/01/2024",
+                "BrokerageTransactions": [
+                    {"Date": "03/04/2024", "Action": action, "Symbol": symbol, "Description": ""}
+                    | {"Quantity": "1,000", "Price": "$1.00", "Fees & Comm": "", "Amount": ""}
+                    for action, symbol in (("Buy", "ACME"), ("Buy", "SWVXX"), ("Stock Split", "B"))
+                ],
+            }
+        ),
+        ["2024-03-04 buy 1000 ACME @ 1 USD"],
+        {"money_market": 1, "split": 1},
+    ),
+    "fidelity for one account": (
+        "Fidelity",
+        """
+        Brokerage
+
+        Run Date,Action,Symbol,Security Description,Security Type,Quantity,Price ($),Commission ($),Fees ($),Amount ($)
+         03/05/2024, YOU SOLD SHORT SALE SPLIT ROCK CO (ACME) (Short), ACME, SPLIT ROCK,Short,-5,20,4.95,0.05,95
+         03/04/2024, YOU BOUGHT OPENING TRANSACTION CALL, -ACME240315C20, CALL,Margin,1,2,,,-200
+         03/04/2024, REINVESTMENT MONEY MARKET, SPAXX, MONEY,Cash,3.2,1,,,-3.2
+
+        "The data in this spreadsheet is for your own use, and not for distribution."
+        "purposes only, and is not intended to provide advice."
+        """,
+        ["2024-03-05 short 5 ACME @ 20 USD + 5"],
+        {"option": 1, "money_market": 1},
+    ),
+    "thinkorswim with fees and a covered call": (
+        "thinkorswim",
+        """
+        Account Statement for 55501234SCHW (Individual) since 3/4/24 through 3/5/24
+
+        Cash Balance
+        DATE,TIME,TYPE,REF #,DESCRIPTION,Misc Fees,Commissions & Fees,AMOUNT,BALANCE
+        3/4/24,10:00:00,TRD,="1",SOLD -100 ACME @20.50,-0.02,-1.00,"2,050.00","3,000.00"
+        3/4/24,12:00:00,EFN,="2",CLIENT REQUESTED FUNDING,,,500.00,"3,500.00"
+        3/5/24,23:00:00,EXP,="3",BOT 100.0 ACME UPON ACME INC,,,"-2,000.00","1,500.00"
+
+        Account Trade History
+        ,Exec Time,Spread,Side,Qty,Pos Effect,Symbol,Exp,Strike,Type,Price,Net Price,Order Type
+        ,3/5/24 11:00:00,COVERED,SELL,-1,TO OPEN,BOLT,15 MAR 24,10,CALL,.50,8.50,LMT
+        ,,,BUY,+100,TO OPEN,BOLT,,,STOCK,9.00,DEBIT,
+        ,3/4/24 10:00:00,STOCK,SELL,-100,TO OPEN,ACME,,,STOCK,20.50,20.50,MKT
+
+        Equities
+        Symbol,Description,Qty,Trade Price
+        BOLT,BOLT INC,+100,9.00
+        """,
+        ["2024-03-04 short 100 ACME @ 20.5 USD + 1.02", "2024-03-05 buy 100 BOLT @ 9 USD", "2024-03-05 buy 100 ACME @ 20 USD"],
+        {"option": 1, "cash": 1},
+    ),
+    "vanguard's funds by name": (
+        "Vanguard",
+        """
+        Account Number,Investment Name,Symbol,Shares,Share Price,Total Value
+        55501234,Acme Index Fund,ACMEX,3,10,30
+
+        Account Number,Trade Date,Process Date,Transaction Type,Transaction Description,Investment Name,Share Price,Shares
+        55501234,2024-03-04,2024-03-04,Buy,Buy,ACME INDEX FUND,10,3
+
+        Account Number,Trade Date,Run Date,Transaction Activity,Investment Name,Transaction Shares
+        555,2024-03-04,2024-03-04,Plan Contribution,Target Trust,2
+        """,
+        ["2024-03-04 buy 3 ACMEX @ 10 USD"],
+        {"other_asset": 1},
+    ),
+    "vanguard in the uk": (
+        "Vanguard UK",
+        """
+        Date,Details,Amount,Balance
+        01/03/2024,Deposit,100,100
+
+        Date,InvestmentName,TransactionDetails,Quantity,Price,Cost
+        04/03/2024,Acme ETF (ACM),Bought 2 Acme ETF (ACM),2,40.5,81
+        """,
+        ["2024-03-04 buy 2 ACM.L @ 40.5 GBP"],
+        {},
+    ),
+    "an old flex report": (
+        "Interactive Brokers Flex query",
+        """
+        <FlexQueryResponse><FlexStatement accountId="U7654321">
+        <Trade currency="GBP" assetCategory="STK" symbol="ACMl" tradeDate="2018-03-05" tradeTime="093000" quantity="4" tradePrice="2.5" ibCommission="-6" buySell="BUY"/>
+        <Trade currency="USD" assetCategory="CASH" symbol="GBP.USD" tradeDate="2018-03-05" quantity="4" tradePrice="1.3" buySell="BUY"/>
+        </FlexStatement></FlexQueryResponse>
+        """,
+        ["2018-03-05 buy 4 ACM.L @ 2.5 GBP + 6"],
+        {"currency": 1},
+    ),
+    "trading 212 with fees in two currencies": (
+        "Trading 212",
+        """
+        Action,Time,ISIN,Ticker,ID,No. of shares,Price / share,Currency (Price / share),Exchange rate,Stamp duty reserve tax,Currency (Stamp duty reserve tax),Finra fee,Currency (Finra fee),Currency conversion fee,Currency (Currency conversion fee)
+        Market buy,2024-03-04 09:00:00.123,GB0001234567,BT.A,E1,10,110.5,GBX,100,0.06,GBP,,,,
+        Stop limit sell,2024-03-05 15:00:00,US0001234567,ACME,E2,2,50,USD,1.25,,,0.05,USD,0.12,GBP
+        Stock split open,2024-03-06 05:00:00,US0001234567,ACME,E3,4,25,USD,1.25,,,,,,
+        """,
+        [
+            "2024-03-04 buy 10 BT-A.L @ 110.5 GBp + 0.06 GBP",
+            "2024-03-05 sell 2 ACME @ 50 USD + 0.16 GBP",
+        ],
+        {"split": 1},
+    ),
+    "degiro in german, with the id beside its column": (
+        "DEGIRO",
+        """
+        Datum,Uhrzeit,Produkt,ISIN,Referenzbörse,Ausführungsort,Anzahl,Kurs,,Wert in Lokalwährung,,Wert EUR,Wechselkurs,AutoFX-Gebühr,Transaktionsgebühren und/oder Fremdkosten,Gesamt EUR,Order-ID,
+        05-03-2024,17:33,ACME,US0001234567,NSY,CDED,-20,"41,3996",USD,"827,99",USD,"760,00","1,0894","-1,90","-2,00","756,10",,ab-1
+        04-03-2024,10:00,BUND 2030,DE0001234565,FRA,XFRA,1000,"98,5000",EUR,"-985,00",EUR,"-985,00",,,"-3,00","-988,00",,ab-2
+        """,
+        ["2024-03-05 sell 20 US0001234567 @ 41.3996 USD + 3.9 EUR"],
+        {"bond": 1},
+    ),
+    "degiro's account statement": (
+        "DEGIRO account statement",
+        """
+        Datum,Tijd,Valutadatum,Product,ISIN,Omschrijving,FX,Mutatie,,Saldo,,Order Id
+        06-03-2024,04:00,06-03-2024,ACME,US0001234567,"PRODUCTWIJZIGING : Koop 3 @ 33,9 USD",,USD,0,USD,"1,00",
+        05-03-2024,09:00,05-03-2024,ACME,US0001234567,Dividend,,USD,"0,44",USD,"1,00",
+        04-03-2024,16:55,04-03-2024,ACME,US0001234567,DEGIRO Transactiekosten,,EUR,"-1,00",EUR,"9,00",ab-1
+        04-03-2024,16:55,04-03-2024,ACME,US0001234567,"Koop 3 @ 33,9 USD",,USD,"-101,70",USD,"0,00",ab-1
+        """,
+        ["2024-03-04 buy 3 US0001234567 @ 33.9 USD + 1 EUR"],
+        {"corporate_action": 1, "cash": 1},
+    ),
+    "revolut with currency codes": (
+        "Revolut",
+        """
+        Date,Ticker,Type,Quantity,Price per share,Total Amount,Currency,FX Rate
+        2024-03-05T01:30:10.514Z,ACME,BUY - LIMIT,2,USD 50.10,USD 101.20,USD,1.08
+        """,
+        ["2024-03-04 buy 2 ACME @ 50.1 USD + 1"],
+        {},
+    ),
+    "revolut's coins": (
+        "Revolut coins",
+        """
+        Symbol,Type,Quantity,Price,Value,Fees,Date
+        BTC,Buy,0.002,"650,000.50 SEK","1,300.00 SEK",9.00 SEK,"Mar 4, 2024, 10:10:57 PM"
+        ETH,Buy,0.5,"€3,000.00","€1,500.00",€2.00,"Mar 5, 2024, 9:00:00 AM"
+        """,
+        ["2024-03-04 buy 0.002 BTC-USD @ 650000 SEK + 9", "2024-03-05 buy 0.5 ETH-EUR @ 3000 EUR + 2"],
+        {},
+    ),
+    "coinbase's oldest report": (
+        "Coinbase",
+        """
+        Timestamp,Transaction Type,Asset,Quantity Transacted,EUR Spot Price at Transaction,EUR Subtotal,EUR Total (inclusive of fees),EUR Fees,Notes
+        2021-03-04T10:00:00Z,Convert,BTC,0.01,40000,396,400,4,Converted 0.01 BTC to 0.3 ETH
+        2021-03-05T10:00:00Z,Buy,USDC,100,0.9,90,90,0,
+        """,
+        ["2021-03-04 sell 0.01 BTC-EUR @ 40000 EUR + 4", "2021-03-04 buy 0.3 ETH-EUR @ 1320 EUR"],
+        {"currency": 1},
+    ),
+    "coinbase pro": (
+        "Coinbase fills",
+        """
+        portfolio,trade id,product,side,created at,size,size unit,price,fee,total,price/fee/total unit
+        default,7,ETH-USDC,SELL,2021-03-04T10:00:00.123Z,2,ETH,1500,3,2997,USDC
+        """,
+        ["2021-03-04 sell 2 ETH-USD @ 1500 USD + 3"],
+        {},
+    ),
+    "kraken's pairs": (
+        "Kraken",
+        """
+        txid,pair,time,type,price,fee,vol,margin,misc
+        A,XBTUSDT,2024-03-01 10:00:00,buy,60000,0,1,0,
+        B,XETHXXBT,2024-03-02 10:00:00,buy,0.05,0,2,0,
+        C,XDGEUR,2024-03-03 10:00:00,sell,0.1,0,3,0.06,
+        D,XTZUSD,2024-03-04 10:00:00,buy,1.5,0,4,0,
+        E,USDTZUSD,2024-03-05 10:00:00,buy,1,0,5,0,
+        F,ZEURZUSD,2024-03-06 10:00:00,buy,1.1,0,5,0,
+        """,
+        [
+            "2024-03-01 buy 1 BTC-USD @ 60000 USD",
+            "2024-03-02 buy 2 ETH-BTC @ 0.05 BTC",
+            "2024-03-03 short 3 DOGE-EUR @ 0.1 EUR",
+            "2024-03-04 buy 4 XTZ-USD @ 1.5 USD",
+        ],
+        {"currency": 2},
+    ),
+    "ghostfolio with accounts": (
+        "Ghostfolio",
+        json.dumps(
+            {
+                "accounts": [{"id": "a", "name": "Mine"}],
+                "activities": [
+                    {"date": "2024-03-04T00:00:00.000Z", "quantity": 2, "unitPrice": 5, "fee": 0}
+                    | {"currency": "EUR", "type": kind, "symbol": symbol, "dataSource": source}
+                    for kind, symbol, source in (
+                        ("BUY", "ACM.DE", "YAHOO"),
+                        ("BUY", "bitcoin", "COINGECKO"),
+                        ("BUY", "ETHUSD", "YAHOO"),
+                        ("BUY", "My house", "MANUAL"),
+                        ("DIVIDEND", "ACM.DE", "YAHOO"),
+                    )
+                ],
+            }
+        ),
+        [f"2024-03-04 buy 2 {symbol} @ 5 EUR" for symbol in ("ACM.DE", "BTC-USD", "ETH-USD")],
+        {"other_asset": 1, "cash": 1},
+    ),
+    "ofx 2": (
+        "OFX",
+        """
+        <?xml version="1.0" encoding="UTF-8"?>
+        <?OFX OFXHEADER="200" VERSION="220"?>
+        <OFX><INVSTMTRS><CURDEF>USD</CURDEF>
+        <INVACCTFROM><BROKERID>example.com</BROKERID><ACCTID>55501234</ACCTID></INVACCTFROM>
+        <INVTRANLIST>
+          <SELLSTOCK><INVSELL>
+            <INVTRAN><FITID>55501234-1</FITID><DTTRADE>20240305013000.000[0:GMT]</DTTRADE></INVTRAN>
+            <SECID><UNIQUEID>000123456</UNIQUEID></SECID><UNITS>-3</UNITS>
+            <UNITPRICE>20.125</UNITPRICE><COMMISSION>1</COMMISSION><FEES>0.5</FEES>
+          </INVSELL><SELLTYPE>SELLSHORT</SELLTYPE></SELLSTOCK>
+          <REINVEST><INVTRAN><FITID>2</FITID><DTTRADE>20240306</DTTRADE></INVTRAN>
+            <SECID><UNIQUEID>000765432</UNIQUEID></SECID><UNITS>0.5</UNITS><UNITPRICE>8</UNITPRICE>
+          </REINVEST>
+          <BUYOPT><INVBUY><INVTRAN><DTTRADE>20240307</DTTRADE></INVTRAN></INVBUY></BUYOPT>
+        </INVTRANLIST></INVSTMTRS>
+        <SECLIST><STOCKINFO><SECINFO><SECID><UNIQUEID>000123456</UNIQUEID></SECID>
+          <SECNAME>A &amp; B</SECNAME><TICKER>ACME</TICKER></SECINFO></STOCKINFO></SECLIST></OFX>
+        """,
+        ["2024-03-04 short 3 ACME @ 20.125 USD + 1.5", "2024-03-06 buy (reinvestment) 0.5 000765432 @ 8 USD"],
+        {"option": 1},
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_another_layout(take, name):
+    broker, text, expected, passed_over = LAYOUTS[name]
+    report, fills = take(text)
+    assert (report.broker, report.rejected) == (broker, [])
+    assert (sorted(map(brief, fills)), report.passed_over) == (sorted(expected), passed_over)
+
+
+def test_etoros_workbook_is_read_from_its_sheet_of_activity(take):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["Position ID", "Action", "Amount", "Units", "Date", "Type", "ISIN"])
+    sheet = book.create_sheet("Account Activity")
+    names = "Date,Type,Details,Amount,Units / Contracts,Realized Equity,Position ID,Asset type"
+    sheet.append(names.split(","))
+    sheet.append(["04/03/2024 09:00:00", "Open Position", "ACM/GBX", 300, "10.5", 0, 7, "Stocks"])
+    sheet.append(["04/03/2024 09:00:01", "SDRT", "ACM/GBX", -1.5, "-", 0, 7, "Stocks"])
+    sheet.append(["05/03/2024 09:00:00", "Open Position", "BTC/USD", 600, 0.01, 0, 8, "Crypto"])
+    book.save(file)
+    assert list(map(brief, take(file.getvalue())[1])) == [
+        "2024-03-04 buy 10.5 ACM.L @ 28.5714 USD + 1.5",
+        "2024-03-05 buy 0.01 BTC-USD @ 60000 USD",
+    ]
+
+
+def test_a_row_that_is_not_understood_is_named_and_the_rest_is_kept(take):
+    report, fills = take(
+        """
+        Date,Action,Symbol,Description,Quantity,Price,Fees & Comm,Amount
+        03/08/2024,Teleport,ACME,,5,$10.00,,
+        03/07/2024,Buy,ACME,,five,$10.00,,
+        03/06/2024,Buy,ACME,,5,,,
+        03/05/2024,Cancel Buy,BOLT,,5,$3.00,,
+        03/04/2024,Buy,ACME,,5,$10.00,,
+        03/01/2024,Buy,ACME,,5,$1"""
+    )
+    assert list(map(brief, fills)) == ["2024-03-04 buy 5 ACME @ 10 USD"]
+    causes = (
+        "'Teleport' is not",
+        "'five' is not",
+        "price is missing",
+        "cancels a trade",
+        "cut off",
+    )
+    assert [row.place for row in report.rejected] == [f"line {n}" for n in (2, 3, 4, 5, 7)]
+    assert all(cause in row.cause for cause, row in zip(causes, report.rejected, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('<?xml version="1.0"?><!DOCTYPE a [<!ENTITY b "c">]><FlexQueryResponse/>', "entities"),
+        ('<?xml version="1.0"?><!DOCTYPE OFX [<!ENTITY b "c">]><OFX></OFX>', "entities"),
+        ("<FlexQueryResponse><FlexStatement><Trade ", "damaged XML"),
+        ("OFXHEADER:100\n<OFX><INVSTMTRS><BUYSTOCK>", "cut off"),
+        ("OFXHEADER:100\n<OFX><STMTRS></STMTRS></OFX>", "no investment statement"),
+        ("txid,refid,time,type,asset,amount,balance\nA,B,2024-03-04,trade,XXBT,1,1", "Trades"),
+        ("Statement of Pat Example\nsome,thing\n1,2", "no broker's export"),
+    ],
+)
+def test_a_file_that_cannot_be_used_is_refused_with_the_cause(take, text, cause):
+    with pytest.raises(InputError, match=cause):
+        take(text)
