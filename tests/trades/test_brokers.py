@@ -160,6 +160,25 @@ LAYOUTS = {
         ["2024-03-05 short 5 ACME @ 20 USD + 5"],
         {"option": 1, "money_market": 1},
     ),
+    "fidelity's misplaced names": (
+        "Fidelity",
+        """
+        Run Date,Action,Symbol,Quantity,Currency,Price,Amount
+        03/04/2024,YOU SOLD ACME (Cash),ACME,USD,20.5,-3,61.5
+        """,
+        ["2024-03-04 sell 3 ACME @ 20.5 USD"],
+        {},
+    ),
+    "revolut's oldest statement": (
+        "Revolut",
+        """
+        Trade Date,Settle Date,Currency,Activity Type,Symbol,Description,Quantity,Price,Amount
+        03/04/2020,03/06/2020,USD,SELL,ACME,ACME INC,-2,10.5,21
+        03/05/2020,03/05/2020,USD,DIVNRA,ACME,ACME INC,,,(0.10)
+        """,
+        ["2020-03-04 sell 2 ACME @ 10.5 USD"],
+        {"cash": 1},
+    ),
     "thinkorswim with fees and a covered call": (
         "thinkorswim",
         """

@@ -115,6 +115,8 @@ def _prepare(table: ParsedTable, layout: Layout, prices: bool) -> None:
     """Give each row its meaning, and blank the cells of those that are passed over."""
     columns = table.columns
     size = max(map(len, columns.values()), default=0)
+    if layout.repair:
+        layout.repair(columns)
     if not prices:
         columns.pop("price", None)
     if "time" in columns and not columns.keys() & {"date", "trade_date"}:

@@ -1,10 +1,21 @@
 """Fidelity's account history, for one account or for all."""
 
+from typing import Any
+
 from aftercast.trades.brokers.common import BUYS_AND_SELLS, BY_SYMBOL
 from aftercast.trades.brokers.layout import Layout, Rule, Values
 
 # It writes a share class without any mark.
 _CLASSES = {"BRKA": "BRK-A", "BRKB": "BRK-B", "BFA": "BF-A", "BFB": "BF-B"}
+
+
+def _repair(columns: dict[str, list[Any]]) -> None:
+    """Read the exports that say Quantity, Currency, Price over a currency, price and quantity."""
+    if columns.keys() >= {"quantity", "currency", "price"}:
+        quantity, currency, price = columns["quantity"], columns["currency"], columns["price"]
+        for at, cell in enumerate(quantity):
+            if cell == "USD":
+                currency[at], price[at], quantity[at] = cell, currency[at], price[at]
 
 
 def _amend(row: Values) -> list[Values]:
@@ -46,6 +57,7 @@ LAYOUTS = (
         date_order="month",
         newest_first=True,
         currency="USD",
+        repair=_repair,
         amend=_amend,
     ),
 )

@@ -86,6 +86,8 @@ class Layout:
     fees_currency: str | None = None
     # Whether charges are written as negative, so that a positive one is a rebate.
     negative_fees: bool = False
+    # Puts right the cells, by field, that an export has under the wrong names.
+    repair: Callable[[dict[str, list[Any]]], None] | None = None
     # A field and a pattern each. Where it fits, its named groups replace those fields' cells.
     extracts: tuple[tuple[str, str], ...] = ()
     # Fields in which a blank cell repeats the one above.

@@ -1,6 +1,6 @@
 """Revolut's statements for stocks and for coins."""
 
-from aftercast.trades.brokers.common import CASH, CORPORATE_ACTIONS, MONEY
+from aftercast.trades.brokers.common import BUYS_AND_SELLS, CASH, CORPORATE_ACTIONS, MONEY
 from aftercast.trades.brokers.layout import Layout, Rule, Values
 
 
@@ -36,6 +36,26 @@ LAYOUTS = (
         ),
         date_order="day",
         amend=_amend,
+    ),
+    # The oldest statements, which were its US clearing broker's.
+    Layout(
+        "Revolut",
+        ("trade date", "settle date", "currency", "activity type", "symbol"),
+        {
+            "date": "trade date",
+            "currency": "currency",
+            "action": "activity type",
+            "ticker": "symbol",
+            "quantity": "quantity",
+            "price": "price",
+        },
+        (
+            *BUYS_AND_SELLS,
+            Rule("action", "^SSP$", "split"),
+            Rule("action", "^(?:SSO|MAS|SC)$", "corporate_action"),
+            Rule("action", "^(?:DIV|CDEP|CSD)", "cash"),
+        ),
+        date_order="month",
     ),
     Layout(
         "Revolut",

@@ -7,7 +7,8 @@ from aftercast.trades.brokers.layout import Layout, Rows, Rule, Values
 
 def _holdings(rows: Rows, start: int) -> Values:
     """Read each fund's symbol from the holdings, as a transaction may only have its name."""
-    symbols, header = {}, []
+    symbols = {}
+    header: list[str] = []
     for names in map(names_in, rows[:start]):
         header = names if "Symbol" in names else header
         row = dict(zip(header, names, strict=False))
