@@ -15,8 +15,9 @@ from aftercast.mirror.stages import MIRROR_STAGE
 from aftercast.skips.grader import SkipsGrader
 from aftercast.store.outbox import REVISED_KIND
 from aftercast.store.schema import Table
+from aftercast.trades.grader import TradesGrader
 
-GRADERS = (SkipsGrader(), HypothesesGrader(), BreakersGrader(), AttributionGrader())
+GRADERS = (SkipsGrader(), TradesGrader(), HypothesesGrader(), BreakersGrader(), AttributionGrader())
 
 ALERT_KINDS = (
     *(kind for grader in GRADERS for kind in grader.alert_kinds),

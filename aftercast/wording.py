@@ -31,6 +31,12 @@ def signed_pct(value: float) -> str:
     return UNKNOWN if math.isnan(value) else f"{signed(value)}%"
 
 
+def money(amount: float, currency: str, sign: bool = False) -> str:
+    """Write an amount such as "1,250 USD", with cents only if it is under 100."""
+    figure = f"{amount:{'+' if sign else ''}z,.{2 if abs(amount) < 100 else 0}f}"
+    return UNKNOWN if math.isnan(amount) else f"{figure.replace('-', '−')} {currency}"
+
+
 def storable(text: str) -> str:
     """Drop what a database cannot hold: NUL, and bytes that were not Unicode."""
     return text.encode(errors="replace").decode().replace("\0", "")

@@ -10,7 +10,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from aftercast.charts.shapes import Chart
-from aftercast.wording import counted, shortened, signed, signed_pct
+from aftercast.wording import counted, money, shortened, signed, signed_pct
 
 # Messages set a command or a setting between backticks.
 _QUOTED = re.compile(r"`([^`]+)`")
@@ -57,6 +57,7 @@ def _environment() -> jinja2.Environment:
         "own_words": _own_words,
         "message": _message,
         "counted": counted,
+        "money": money,
         "signed": signed,
         "pct": signed_pct,
         "day": lambda day: f"{day.day} {day:%b %Y}",

@@ -104,6 +104,16 @@ def ran_after_now(home: Home, stage_name: str) -> bool:
     return done is not None and done.ran_at > home.now()
 
 
+def is_up_to_date(home: Home, stage: Stage) -> bool:
+    """Tell whether a stage's stored rows are what running it now would give."""
+    snapshot, now = take_snapshot(home, stage), home.now()
+    done = snapshot.progress
+    if done is None or snapshot.everything_outdated or snapshot.unseen:
+        return False
+    is_awake = done.wake_at is not None and done.wake_at <= now
+    return done.ran_at <= now and done.through >= stage.cadence.last_done(now) and not is_awake
+
+
 def take_snapshot(home: Home, stage: Stage) -> Snapshot:
     fingerprint = hashlib.sha256(repr(stage.fingerprint(home)).encode()).hexdigest()
     with home.ledger.read() as conn:

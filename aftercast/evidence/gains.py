@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from aftercast.arrays import Floats, Ints
-from aftercast.evidence.portfolio import runs
+from aftercast.arrays import Flags, Floats, Ints
+from aftercast.evidence.portfolio import DailyGains, runs
 from aftercast.market.book import PriceBook
 from aftercast.market.calendars import as_days
 
 # A benchmark whose move has been revised by more points than this is no longer the one used.
 REVISION_LIMIT_PCT = 1.0
+_DAYS_AT_ONCE = 500_000
 
 
 def window_lengths(dates: "pd.Series[pd.Timestamp]", expiries: "pd.Series[pd.Timestamp]") -> Ints:
@@ -49,3 +50,15 @@ def daily_gains(final: pd.DataFrame, stocks: PriceBook, benchmarks: PriceBook) -
     gains: Floats = np.diff(ahead, prepend=0)
     gains[last - days + 1] = ahead[last - days + 1]
     return gains
+
+
+def gains_in_parts(windows: pd.DataFrame, counts: Flags, sign: Ints, book: PriceBook) -> DailyGains:
+    """Work out the daily gains, times `sign`, of the windows that count. One book has all bars."""
+    days = window_lengths(windows["date"], windows["expiry"])
+    stored = days * counts
+    position, values = stored.cumsum() - stored, np.empty(stored.sum(), np.float32)
+    wanted = np.flatnonzero(counts)
+    for rows in np.array_split(wanted, len(values) // _DAYS_AT_ONCE + 1) if len(wanted) else ():
+        gains = daily_gains(windows.iloc[rows], book, book) * sign[rows].repeat(days[rows])
+        values[position[rows[0]] :][: len(gains)] = gains
+    return DailyGains(as_days(windows["date"]), days, position, values)

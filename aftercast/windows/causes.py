@@ -14,7 +14,7 @@ CAUSES = {
     "incomplete": "the bars stop, or have a hole, inside the window",
 }
 NO_PRICES = "there are no prices for this symbol: check its spelling, or import daily ones"
-NO_CLOSE = "there is no close for the skip date to start from"
+NO_CLOSE = "there is no close for that date to start from"
 RESTATED_PRICE = "a price from a restated chart takes --basis adjusted"
 RESTATED_BARS = "for restated bars, `prices event add` the split and import again with --replace"
 HALTED = "its rows repeat the last close without a trade, as in a halt or a frozen feed"
@@ -46,14 +46,14 @@ def causes_of(rows: pd.DataFrame, book: PriceBook, outages: "pd.Series[str]") ->
     misfit = (status == "price_mismatch") | ((status == "open") & ~rows["price_fits"] & ~excused)
     misfits = rows.loc[misfit, ["instrument_id", "start_price", "price_ratio"]]
     causes = [
-        _mismatch(book.instruments[id].symbol, price, price / off)
+        mismatch_text(book.instruments[id].symbol, price, price / off)
         for id, price, off in misfits.itertuples(index=False)
     ]
     detail[misfit] = pd.Series(causes, misfits.index, "str")
     return detail
 
 
-def _mismatch(symbol: str, price: float, close: float) -> str:
+def mismatch_text(symbol: str, price: float, close: float) -> str:
     size = max(price / close, close / price)
     if symbol in WELL_KNOWN:
         looks = f"the coin's price, and {symbol} is a US listing (the coin is {symbol}-USD)"

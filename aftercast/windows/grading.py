@@ -50,7 +50,11 @@ def with_quoted_price(decisions: pd.DataFrame, book: PriceBook) -> pd.DataFrame:
 def grade(home: Home, decisions: pd.DataFrame, now: datetime) -> tuple[pd.DataFrame, PriceBook]:
     """Return the decisions with their results, `currency` and `detail`, and the book used."""
     book = book_for(home, decisions, now)
-    decisions = with_quoted_price(decisions, book)
+    return grade_on(home, with_quoted_price(decisions, book), book, now), book
+
+
+def grade_on(home: Home, decisions: pd.DataFrame, book: PriceBook, now: datetime) -> pd.DataFrame:
+    """Grade decisions that have their `price`, on a book that is already loaded."""
     results = score(decisions, book, now, home.settings.skips)
     outages = _outages(home, decisions[~results["complete"] | results["price_ratio"].isna()], now)
     if len(outages):
@@ -64,7 +68,7 @@ def grade(home: Home, decisions: pd.DataFrame, now: datetime) -> tuple[pd.DataFr
     graded["early"] = last_day < graded["date"].to_numpy()
     graded["price_doubtful"] &= ~graded["early"]
     graded["detail"] = causes_of(graded[graded["status"] != "scored"], book, outages)
-    return graded, book
+    return graded
 
 
 def is_held_back(graded: pd.DataFrame) -> "pd.Series[bool]":

@@ -9,11 +9,11 @@ import pytest
 
 from aftercast.attribution.recompute import look_ahead, recompute
 from aftercast.attribution.results import segments
-from aftercast.attribution.rules.rates import closing_rates
 from aftercast.attribution.stages import SEGMENTS_STAGE
 from aftercast.attribution.update import update_segments
 from aftercast.engine.commit import run_stage
 from aftercast.engine.stages import Cadence
+from aftercast.market.rates import closing_rates
 from tests.attribution.conftest import AFTER_EXPIRY, Archive
 from tests.attribution.test_online import evening_run
 from tests.attribution.world import World, chain_of, flat_then, weekdays

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from aftercast.attribution.rules import shapley
-from aftercast.attribution.rules.currencies import routes
 from aftercast.attribution.rules.linking import carino_link
 from aftercast.attribution.rules.records import Classes, Tilt, Window
 from aftercast.attribution.rules.weights import Model, capped, tilt_reach
+from aftercast.market.currencies import routes
 from tests.attribution.world import World, chain_of, flat_then
 
 EVEN = [("UP", 0.5, 1), ("FLAT", 0.5, 1)]

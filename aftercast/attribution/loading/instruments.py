@@ -7,12 +7,12 @@ from functools import cache, cached_property
 
 from aftercast.attribution.loading.classes import YAHOO, ClassHistory
 from aftercast.attribution.loading.inputs import every_subject
-from aftercast.attribution.rules.currencies import routes
 from aftercast.attribution.rules.records import Chain, ClassesByChain
 from aftercast.attribution.rules.selection import Selection
 from aftercast.errors import InputError
 from aftercast.home import Home
 from aftercast.market.coverage import Coverage, Need, read_coverage
+from aftercast.market.currencies import routes
 from aftercast.market.instruments import Directory, Instrument, describe
 from aftercast.market.symbols import normalise
 from aftercast.settings.attribution import AttributionSettings

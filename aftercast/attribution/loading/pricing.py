@@ -9,13 +9,13 @@ import pandas as pd
 from aftercast.attribution.loading.instruments import ChainInstruments
 from aftercast.attribution.rules.panel import build_panel
 from aftercast.attribution.rules.periods import ChainPrices, Period, plan_periods
-from aftercast.attribution.rules.rates import EVIDENCE, closing_rates
 from aftercast.attribution.rules.records import Chain, Unused, Window
 from aftercast.attribution.rules.returns import SuspectPrice
 from aftercast.home import Home
 from aftercast.market.book import PriceBook, load_book
 from aftercast.market.calendars import last_closed_day, trading_days
 from aftercast.market.coverage import Need, unanswered
+from aftercast.market.rates import EVIDENCE, closing_rates
 from aftercast.wording import first_few
 
 

@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from aftercast.arrays import Flags, Ints
-from aftercast.attribution.rules.currencies import Route, routes
 from aftercast.attribution.rules.panel import NEVER, Panel
 from aftercast.attribution.rules.records import Chain, Unused, Window
+from aftercast.market.currencies import Route, routes
 from aftercast.settings.attribution import AttributionSettings
 
 

@@ -1,0 +1,1 @@
+"""Trades as people read them: on the page, in five sentences, and explained."""

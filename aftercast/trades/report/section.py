@@ -1,0 +1,89 @@
+"""The report page's section on trades."""
+
+from typing import Any
+
+import pandas as pd
+
+from aftercast.charts.axes import number_axis
+from aftercast.evidence.rows import range_text
+from aftercast.evidence.verdicts import COSTING, COULD_BE_LUCK
+from aftercast.home import Home
+from aftercast.section import Content, Level, Notice, capped
+from aftercast.trades.live import first_date
+from aftercast.trades.report import charts
+from aftercast.trades.report.review import Review, read_review
+from aftercast.trades.report.sentences import HABIT_WORDS, five_sentences
+from aftercast.trades.schemas import HORIZONS
+from aftercast.trades.scorecard.tally import evidence_of
+from aftercast.wording import counted
+
+MOST_ROWS = 30
+EXAMPLES = 4
+_HEADINGS = {"buy": "buying", "sell": "selling"} | HABIT_WORDS
+
+
+def gather(home: Home) -> Content:
+    review = read_review(home) if first_date(home) else None
+    if review is None or (review.journal.fills.empty and not review.cautions):
+        return Content()
+    journal, rules = review.journal, home.settings.report.scorecard
+    longer = evidence_of(review.decisions, HORIZONS[1], journal)
+    paths = longer if longer.counts.sum() >= rules.min_skips else review.evidence
+    closed = review.round_trips.dropna(subset=["closed", "return_pct", "mfe_pct"])
+    made = review.evidence.decisions
+    stuck = made[~review.evidence.counts & (made["status"] != "open")]
+    values = {
+        "sentences": five_sentences(review),
+        "cautions": review.cautions,
+        "currency": journal.base_currency,
+        "horizon": review.evidence.horizon,
+        "money_chart": charts.money_chart(journal, review.valued),
+        "path_chart": charts.path_chart(paths),
+        "trips_chart": charts.trips_chart(closed),
+        "trips": len(closed),
+        "trips_drawn": min(len(closed), charts.MOST_TRIPS),
+        "trip_medians": closed[["mfe_pct", "mae_pct", "return_pct"]].median(),
+        "cards": [_scorecard(card, by) for by, card in review.cards.items() if len(card)],
+        "costliest": _examples(review, review.scored.query("value < 0"), "orange"),
+        "best": _examples(review, review.scored.query("value > 0"), "blue"),
+        "stuck": list(stuck.iloc[::-1].head(MOST_ROWS).itertuples()),
+        "stuck_count": len(stuck),
+        "range_text": range_text,
+        "could_be_luck": COULD_BE_LUCK,
+    }
+    costly = [
+        Notice(Level.ALARM, f"{_HEADINGS[row.group].capitalize()} is {COSTING}", row.why)
+        for card in values["cards"]
+        for row in card["rows"]
+        if row.verdict == COSTING and card["by"] in ("side", "habit") and row.group in _HEADINGS
+    ]
+    notices = capped(costly, "more habits are costing you")
+    if len(stuck):
+        last = stuck.iloc[-1]
+        cause = f"{last['ticker']} on {last['date']:%Y-%m-%d}: {last['detail']}."
+        notices.append(Notice(Level.CHECK, f"No grade for {counted(len(stuck), 'trade')}", cause))
+    elif review.cautions and (review.summary is None or review.summary.left_out):
+        notices.append(Notice(Level.CHECK, "Some fills are left out", review.cautions[0]))
+    return Content(values, notices)
+
+
+def _scorecard(card: pd.DataFrame, by: str) -> dict[str, Any]:
+    shown = card.iloc[:MOST_ROWS]
+    # A row of a few decisions has a huge interval, which would squash all the others.
+    reach = max(3 * shown["mean_edge_pct"].abs().fillna(0).max(), 15)
+    ends = shown[["edge_low_pct", "edge_high_pct"]].to_numpy().ravel().clip(-reach, reach)
+    return {
+        "by": by,
+        "rows": list(shown.itertuples()),
+        "rest_count": len(card) - len(shown),
+        "axis": number_axis([0, *shown["mean_edge_pct"], *ends], "%", signed=True),
+        "words": _HEADINGS if by in ("side", "habit") else {},
+    }
+
+
+def _examples(review: Review, scored: pd.DataFrame, style: str) -> list[dict[str, Any]]:
+    largest = scored.loc[scored["value"].abs().nlargest(EXAMPLES).index]
+    return [
+        {"decision": row, "chart": charts.decision_chart(row, review.journal, style)}
+        for row in largest.itertuples()
+    ]

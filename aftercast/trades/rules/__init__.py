@@ -1,0 +1,1 @@
+"""The rules for trades: pure functions over fills and a price book."""
