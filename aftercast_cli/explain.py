@@ -52,6 +52,24 @@ def skip(
 
 
 @app.command()
+def trade(
+    ctx: typer.Context,
+    ticker: Ticker,
+    day: Annotated[
+        date | None,
+        typer.Argument(parser=as_date, metavar="[DATE]", help="Default: its latest decision's."),
+    ] = None,
+    side: Annotated[str | None, typer.Option(help="buy or sell, if that day has both.")] = None,
+    account: Annotated[str | None, typer.Option(help="If several traded it that day.")] = None,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Explain the grades of a day's buying or selling."""
+    from aftercast.trades.report.explain import explain_decision
+
+    _show(explain_decision(open_home(ctx), ticker, day, side, account), output, all_bars=True)
+
+
+@app.command()
 def event(
     ctx: typer.Context,
     hypothesis: Annotated[

@@ -23,6 +23,8 @@ _NARROWEST = 8
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?%?")
+# An amount to the cent or a percentage, already written out.
+_WRITTEN = re.compile(r"[-+−]?[\d,]+(\.\d\d|(\.\d)?%)")
 
 
 class Format(StrEnum):
@@ -95,7 +97,7 @@ def text_table(rows: Sequence[Mapping[str, Any]], headings: Mapping[str, str]) -
         values, last = [row.get(name) for row in rows], position == len(headings)
         cells = [heading, *(_table_cell(name, value, whole=last) for value in values)]
         width = max(map(cell_len, cells))
-        numeric = any(type(value) in (int, float) for value in values)
+        numeric = any(map(_is_figure, values))
         table.add_column(no_wrap=numeric, overflow="fold")
         columns.append([cell.rjust(width) for cell in cells] if numeric else cells)
         rules.append("─" * (width if numeric or not last else len(heading)))
@@ -119,6 +121,10 @@ def text_table(rows: Sequence[Mapping[str, Any]], headings: Mapping[str, str]) -
         table.add_row(*(Segments(map(Segment, cells), new_lines=True) for cells in tall))
     drawn = "".join(part.text for part in Console(width=max(room, least)).render(table))
     return "\n".join(line.rstrip() for line in drawn.splitlines())
+
+
+def _is_figure(value: Any) -> bool:
+    return type(value) in (int, float) or (type(value) is str and bool(_WRITTEN.fullmatch(value)))
 
 
 def _table_cell(name: str, value: Any, whole: bool) -> str:

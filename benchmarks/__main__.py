@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import end_to_end, in_memory, workload
+from benchmarks import end_to_end, in_memory, trades, workload
 from benchmarks.end_to_end import Desk
 from benchmarks.meter import Meter
 from benchmarks.table import HEADING, Row, machine
@@ -14,6 +14,8 @@ ROWS: dict[str, Callable[[Desk], Row]] = {
     "scoring": lambda desk: in_memory.scoring(desk.size, desk.meter),
     "indicators": lambda desk: in_memory.indicators(desk.size, desk.meter),
     "backtests": lambda desk: in_memory.backtests(desk.size, desk.meter),
+    "trades": trades.against_a_loop,
+    "trades-tenfold": trades.tenfold,
     "backfill": end_to_end.backfill,
     "evening": end_to_end.evening,
     "backdated": end_to_end.backdated,

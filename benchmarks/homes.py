@@ -50,12 +50,17 @@ def configure(folder: Path, daily_start: date, six_hourly_start: date) -> None:
     )
 
 
-def enter(folder: Path, size: Size) -> None:
-    """All records, and the prices known by the backfill. Nothing is graded yet."""
+def enter_prices(folder: Path, size: Size) -> None:
     folder.mkdir(parents=True)
     configure(folder, size.first_day, size.first_coin_day)
     with opened(folder, BACKFILLED) as home:
         _import_prices(home, size, new=False)
+
+
+def enter(folder: Path, size: Size) -> None:
+    """All records, and the prices known by the backfill. Nothing is graded yet."""
+    enter_prices(folder, size)
+    with opened(folder, BACKFILLED) as home:
         for numbers in _batches(size):
             drafts = [draft for number in numbers for draft in _drafts(size, number)]
             if rejected := add_skips(home, drafts, origin="the benchmark").rejected:

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from aftercast.arrays import Days, Floats, Rows
+from aftercast.market.book import PriceBook
 from aftercast.market.calendars import as_days
 
 BENCHMARK = "SPY"
@@ -42,6 +43,15 @@ class Returns:
         returns = np.hstack([benchmark + sign * (self.stocks[days] - benchmark), benchmark])
         closes: Floats = 100 * np.cumprod(1 + returns.clip(-0.95), axis=0)
         return closes
+
+
+def as_book(days: Days, closes: Floats) -> PriceBook:
+    """Make a book of closes alone, with an instrument for each column."""
+    ids, close = np.arange(closes.shape[1]).repeat(len(days)), closes.T.ravel()
+    bars = {"instrument_id": ids, "date": np.tile(days, closes.shape[1])}
+    bars |= dict.fromkeys(("high", "low", "close"), close) | {"factor": 1.0, "suspect_step": False}
+    no_splits = pd.DataFrame({"instrument_id": [], "date": [], "ratio": []})
+    return PriceBook(pd.DataFrame(bars), no_splits, {})
 
 
 def best_available() -> Returns:

@@ -15,18 +15,16 @@ import pandas as pd
 from aftercast.arrays import Floats, Rows
 from aftercast.evidence.gains import daily_gains
 from aftercast.evidence.portfolio import DailyGains
-from aftercast.market.book import PriceBook
 from aftercast.settings.report import ScorecardSettings
 from aftercast.skips.scorecard.schema import COSTING, TOO_EARLY, Grouping
 from aftercast.skips.scorecard.tally import LookDates, tally_history
 from aftercast.stats import percent_move, wilson_interval
-from benchmarks.placebo import SECTOR_SIZE, Returns, best_available
+from benchmarks.placebo import SECTOR_SIZE, Returns, as_book, best_available
 
 FALSE_ALARM_LIMIT = 0.05
 POWER_TARGET = 0.70
 # Trading days before the first skip, over which a big move is measured.
 _LEAD = 5
-_NO_SPLITS = pd.DataFrame({"instrument_id": [], "date": [], "ratio": []})
 
 
 @dataclass(frozen=True)
@@ -104,7 +102,7 @@ def simulate(
             "excess_move_pct": excess,
         }
     )
-    book = _book(days, closes)
+    book = as_book(days, closes)
     values, position = daily_gains(final, book, book), window.cumsum() - window
     planted = journal.planted_pct * (reason == 0)
     moved = values != 0
@@ -151,13 +149,6 @@ def _decisions(
     # A stock can be skipped only once a day.
     kept = np.unique(row * stocks + stock, return_index=True)[1]
     return row[kept], stock[kept], reason[kept]
-
-
-def _book(days: np.ndarray, closes: Floats) -> PriceBook:
-    ids, close = np.arange(closes.shape[1]).repeat(len(days)), closes.T.ravel()
-    bars = {"instrument_id": ids, "date": np.tile(days, closes.shape[1]), "factor": 1.0}
-    prices = dict.fromkeys(("high", "low", "close"), close)
-    return PriceBook(pd.DataFrame(bars | prices), _NO_SPLITS, {})
 
 
 def journals_with_verdict(journal: Journal, returns: Returns, count: int, seed: int) -> int:

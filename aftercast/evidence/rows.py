@@ -48,3 +48,9 @@ def range_text(low: float, high: float) -> str:
     # Which side of zero an end is on decides the verdict, so rounding must not hide it.
     texts = (f"{end:+.2f}%" if 0 < abs(end) < 0.05 else signed_pct(end) for end in (low, high))
     return " to ".join(texts).replace("-", "−")
+
+
+def mean_text(mean: float, low: float, high: float) -> str:
+    """Write a mean, and after it the interval if there is one."""
+    span = range_text(low, high)
+    return signed_pct(mean) + (f" ({span})" if span else "")

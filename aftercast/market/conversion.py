@@ -43,7 +43,8 @@ class ExchangeRates:
             if all(symbol in self._closes for symbol, _ in route):
                 legs = [self._close(symbol, days) ** power for symbol, power in route]
                 rate = np.where(np.isnan(rate), np.prod(legs, axis=0), rate)
-        return rate * (100 if to in MINOR_UNITS else 1) / (100 if currency in MINOR_UNITS else 1)
+        rate *= 100.0 ** ((to in MINOR_UNITS) - (currency in MINOR_UNITS))
+        return rate
 
     def of_rows(self, currency: "pd.Series[str]", to: "pd.Series[str] | str", days: Days) -> Floats:
         """Do as `on` does, for rows that each have their own currencies."""

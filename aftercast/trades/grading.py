@@ -22,20 +22,17 @@ DOUBTFUL = "its price is far outside that day's range, so it counts in no averag
 _GRADED = ["instrument_id", "date", "side", "price"]
 
 
-def positions(home: Home, journal: Journal, first: date = date.min) -> pd.DataFrame:
-    """Return the rows of `POSITIONS` from `first` on."""
+def positions(home: Home, journal: Journal) -> pd.DataFrame:
     ends = at_day_ends(journal.fills)
     rows = ends.assign(
         quantity=(ends["after"] * ends["splits"]).round(9) + 0.0,
         average_cost=(ends["cost_after"] / ends["splits"]).round(9),
     )
-    return rows.loc[as_days(rows["date"]) >= first, POSITIONS.names]
+    return rows[POSITIONS.names]
 
 
-def round_trips(home: Home, journal: Journal, first: date = date.min) -> pd.DataFrame:
-    """Return the rows of `ROUND_TRIPS` that were opened from `first` on."""
-    trips = find_round_trips(journal.fills, journal.book)
-    return trips.loc[as_days(trips["opened"]) >= first, ROUND_TRIPS.names]
+def round_trips(home: Home, journal: Journal) -> pd.DataFrame:
+    return find_round_trips(journal.fills, journal.book)[ROUND_TRIPS.names]
 
 
 def decisions(home: Home, journal: Journal, first: date = date.min) -> pd.DataFrame:
@@ -69,7 +66,7 @@ def _graded(home: Home, journal: Journal, made: pd.DataFrame, horizon: int) -> p
     status = status.mask(unpriced & (status != "open"), "pending")
     graded["end_move_pct"] = graded["end_move_pct"].mask(unpriced)
     graded["benchmark"] = made["benchmark"].where(status == "scored")
-    excess = with_excess(home, graded, journal.now)["excess_move_pct"]
+    excess = with_excess(home, graded, journal.now, journal.book)["excess_move_pct"]
     detail = graded["detail"].mask(unpriced, made["problem"])
     lacking = (status == "scored") & excess.isna()
     detail = detail.mask(lacking, "the benchmark's move is not known")

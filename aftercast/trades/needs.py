@@ -53,7 +53,7 @@ def _wanted(home: Home, now: datetime) -> tuple[list[Need], dict[str, tuple[date
         rows, instruments, events = conn.execute(query).all(), describe(conn), read_events(conn)
     base, tomorrow = home.settings.attribution.base_currency, now.date() + timedelta(days=1)
     needs, firsts = [], dict[str, date]()
-    for _, instrument_id, paid_in, fees_in, first, last, left in rows:
+    for _, instrument_id, paid_in, fees_in, first, last, left in map(list, rows):
         one = instruments[instrument_id]
         # Across a split, as many shares sold as bought may still leave some.
         is_held = abs(left) > 1e-9 or any(first < event.date <= last for event in events[one.id])

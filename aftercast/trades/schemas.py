@@ -30,6 +30,7 @@ def _text(name: str, description: str) -> Column:
 _ACCOUNT = Column("account", "text", "The account's name, never its whole number.")
 _TICKER = Column("ticker", "text", "In Yahoo's spelling, as it was when the fill was entered.")
 _CURRENCY = Column("currency", "text", "The listing's. `GBp`, `ZAc` and `ILA` are hundredths.")
+_INSTRUMENT = Column("instrument_id", "integer", "Stays the same when the ticker is renamed.")
 
 DECISIONS = Table(
     "trade_decisions",
@@ -59,7 +60,7 @@ DECISIONS = Table(
         Column("before_history", "flag", "Whether it sold shares that no fill had bought."),
         Column("price_doubtful", "flag", "Far from that day's prices, and so in no average."),
         _text("detail", "Why it is not scored, or what looks wrong."),
-        Column("instrument_id", "integer", "Stays the same when the ticker is renamed."),
+        _INSTRUMENT,
     ),
     key=("date", "account", "ticker", "side", "horizon_days"),
     period_column="date",
@@ -87,6 +88,7 @@ ROUND_TRIPS = Table(
         _figure("mae_pct", "Its worst price, likewise."),
         Column("valued_on", "date", "The close that values an open one.", nullable=True),
         _text("detail", "Why a figure is missing, or what it assumes."),
+        _INSTRUMENT,
     ),
     key=("opened", "account", "ticker", "number"),
     period_column="opened",

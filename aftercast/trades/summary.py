@@ -1,11 +1,8 @@
 """Summing the fills up against the same money in the index, in the base currency."""
 
-from typing import get_args
-
 import numpy as np
 import pandas as pd
 
-from aftercast.errors import UsageError
 from aftercast.home import Home
 from aftercast.market.calendars import as_days
 from aftercast.trades.journal import Journal
@@ -35,20 +32,15 @@ def valued_fills(home: Home, journal: Journal, by_year: bool = False) -> pd.Data
 
 def summarise(journal: Journal, valued: pd.DataFrame, by: SummaryGrouping = "all") -> pd.DataFrame:
     """Return the `SUMMARY` of a journal's valued fills."""
-    if by not in get_args(SummaryGrouping):
-        raise UsageError(f"{by!r} is not one of year, account, ticker.")
     counts, is_buy = valued["left_out"].isna(), valued["sign"] > 0
     amounts = valued.assign(bought=valued["amount"] * is_buy, sold=valued["amount"] * ~is_buy)
     amounts = amounts[_AMOUNTS].mul(valued["rate"], axis=0).where(counts)
     group = _group_of(journal, valued, by)
-    rows = amounts.groupby(group).sum(min_count=1)
     sales = disposition(journal.fills, journal.decisions, journal.book)
     sold = sales[list(DISPOSITION_COUNTS)].groupby(_group_of(journal, sales, by)).sum()
-    rows = rows.reindex(rows.index.union(sold.index))
-    tallies = (
-        pd.DataFrame({"fills": 1, "left_out": ~counts}).groupby(group).sum().join(sold, how="outer")
-    )
-    rows = rows.join(tallies.fillna(0).astype("int64"))
+    tallies = pd.DataFrame({"fills": 1, "left_out": ~counts}).groupby(group).sum()
+    tallies = tallies.join(sold, how="outer").fillna(0).astype("int64")
+    rows = tallies.join(amounts.groupby(group).sum(min_count=1))
     rows = rows.assign(
         group=rows.index,
         currency=journal.base_currency,
@@ -65,7 +57,7 @@ def _group_of(journal: Journal, rows: pd.DataFrame, by: SummaryGrouping) -> "pd.
     """Name the group of each row, which has a `position` and a `date`."""
     if by == "year":
         years = rows["date"].dt.year
-        return years.map({year: str(year) for year in years.unique()}).astype("str")
+        return pd.Series(years.map({year: str(year) for year in years.unique()}), dtype="str")
     each = journal.fills.drop_duplicates("position").set_index("position")
     symbols = {one.id: one.symbol for one in journal.book.instruments.values()}
     names = each.assign(all="all", ticker=each["instrument_id"].map(symbols))[by]

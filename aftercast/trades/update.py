@@ -13,6 +13,7 @@ from aftercast.store.schema import Scope
 from aftercast.trades import grading
 from aftercast.trades.cautions import about_fills
 from aftercast.trades.journal import load_journal
+from aftercast.trades.live import TOPIC
 from aftercast.trades.schemas import DECISIONS, HORIZONS
 from aftercast.windows.bars import LOOKBACK, due_times
 from aftercast.wording import counted
@@ -22,9 +23,8 @@ _REACH = timedelta(days=max(HORIZONS)) + LOOKBACK.item()
 
 
 def update_positions(home: Home, work: Work) -> Update:
-    scope = _scope(work, _outdated_from(work))
-    rows = grading.positions(home, load_journal(home, work.now), scope.start or BEGINNING)
-    return _within(scope, rows, "date")
+    rows = grading.positions(home, load_journal(home, work.now))
+    return _within(_scope(work, _outdated_from(work)), rows, "date")
 
 
 def update_round_trips(home: Home, work: Work) -> Update:
@@ -50,7 +50,7 @@ def update_decisions(home: Home, work: Work) -> Update:
     return replace(
         update,
         summary=f"Graded {counted(len(graded), 'trade decision')}." if len(graded) else None,
-        warnings=about_fills(home, journal) if work.since("fills") else (),
+        warnings=about_fills(home, journal) if work.since(TOPIC) else (),
         waiting=cause and f"{cause}: {pending['detail'].iloc[0]}.",
         wake_at=as_utc(due.min().item()) if len(due) else None,
         metadata={"scored": int((rows["status"] == "scored").sum()), "pending": len(pending)},
@@ -68,5 +68,5 @@ def _scope(work: Work, outdated_from: date) -> Scope:
 
 
 def _within(scope: Scope, rows: pd.DataFrame, column: str) -> Update:
-    days = as_days(rows[column])
-    return Update(rows[(days >= scope.start) & (days <= (scope.end or date.max))], [scope])
+    first, last = (pd.Timestamp(day) for day in (scope.start or BEGINNING, scope.end or date.max))
+    return Update(rows[rows[column].between(first, last)], [scope])

@@ -78,14 +78,18 @@ def is_held_back(graded: pd.DataFrame) -> "pd.Series[bool]":
     return (faulty & ~status.isin(["scored", "open"])) | (status == "price_mismatch")
 
 
-def with_excess(home: Home, scored: pd.DataFrame, now: datetime) -> pd.DataFrame:
+def with_excess(
+    home: Home, scored: pd.DataFrame, now: datetime, book: PriceBook | None = None
+) -> pd.DataFrame:
     """Add the benchmark's two closes and the excess move, NaN until the benchmark has them."""
     with home.ledger.read() as conn:
         directory = Directory(conn)
     ids = {symbol: directory.lookup(symbol) for symbol in scored["benchmark"].dropna().unique()}
     held = scored[["date", "expiry"]].assign(instrument_id=scored["benchmark"].map(ids))
     held = held.dropna(subset="instrument_id").astype({"instrument_id": "int64"})
-    closes = benchmark_closes(held, book_for(home, held, now), now, home.settings.skips.grace_days)
+    closes = benchmark_closes(
+        held, book or book_for(home, held, now), now, home.settings.skips.grace_days
+    )
     start, end = closes.reindex(scored.index).to_numpy(np.float64).T
     excess = (scored["end_move_pct"] - percent_move(start, end)).round(6)
     return scored.assign(benchmark_start=start, benchmark_end=end, excess_move_pct=excess)

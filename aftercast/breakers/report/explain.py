@@ -21,6 +21,7 @@ from aftercast.explanation import Explanation
 from aftercast.home import Home
 from aftercast.market.book import load_book
 from aftercast.market.calendars import counts_at
+from aftercast.positions import average_costs
 from aftercast.settings.breakers import BreakerSettings
 from aftercast.wording import counted
 
@@ -54,9 +55,12 @@ def explain_breaker(
     used = bars.assign(adjusted_close=closes, date=bars["date"].dt.date)
     positions = sorted({len(bars) - 1 - back for back in working.shown if back < len(bars)})
     splits = used.iloc[-working.reach :].query("split != 1")
+    record = {"ticker": holding.ticker, **_flat(watch.breaker.to_json()), "since": watch.first}
+    if cost := average_costs(home, [holding.instrument_id], day).get(holding.instrument_id):
+        record["average_cost"] = cost
     return Explanation(
         title=f"{holding.ticker} {breaker_id} on {day}",
-        record={"ticker": holding.ticker, **_flat(watch.breaker.to_json()), "since": watch.first},
+        record=record,
         bars=[
             {name: bar[name] for name in ("date", "close", "adjusted_close", "source")}
             for bar in used.iloc[positions].to_dict("records")

@@ -57,7 +57,7 @@ def explain_decision(
     bars = {(bar["symbol"], bar["date"]): bar for g in grades for bar in _closes(g, journal)}
     return Explanation(
         title=f"Trade: {first['side']} {first['ticker']} on {first['date']:%Y-%m-%d}",
-        record=record,
+        record={str(name): value for name, value in record.items()},
         bars=[bars[each] for each in sorted(bars)],
         adjustments=[
             f"A {kind} on {on:%Y-%m-%d} (source: {source}): later prices count {ratio:.6g} times."
@@ -72,7 +72,7 @@ def explain_decision(
 
 
 def _closes(grade: Any, journal: Journal) -> list[dict[str, Any]]:
-    """List a grade's last close, then the benchmark's two, with factors to the first day's shares."""
+    """List a grade's last close, then the benchmark's two, with factors to its date's shares."""
     book, index = journal.book, journal.benchmark_ids[grade.instrument_id]
     wanted = [(grade.instrument_id, grade.expiry)] if pd.notna(grade.end_move_pct) else []
     wanted += [(index, grade.date), (index, grade.expiry)] if pd.notna(grade.edge_pct) else []

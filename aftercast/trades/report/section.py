@@ -32,6 +32,7 @@ def gather(home: Home) -> Content:
     closed = review.round_trips.dropna(subset=["closed", "return_pct", "mfe_pct"])
     made = review.evidence.decisions
     stuck = made[~review.evidence.counts & (made["status"] != "open")]
+    cards = [_scorecard(card, by) for by, card in review.cards.items() if len(card)]
     values = {
         "sentences": five_sentences(review),
         "cautions": review.cautions,
@@ -43,7 +44,7 @@ def gather(home: Home) -> Content:
         "trips": len(closed),
         "trips_drawn": min(len(closed), charts.MOST_TRIPS),
         "trip_medians": closed[["mfe_pct", "mae_pct", "return_pct"]].median(),
-        "cards": [_scorecard(card, by) for by, card in review.cards.items() if len(card)],
+        "cards": cards,
         "costliest": _examples(review, review.scored.query("value < 0"), "orange"),
         "best": _examples(review, review.scored.query("value > 0"), "blue"),
         "stuck": list(stuck.iloc[::-1].head(MOST_ROWS).itertuples()),
@@ -53,7 +54,7 @@ def gather(home: Home) -> Content:
     }
     costly = [
         Notice(Level.ALARM, f"{_HEADINGS[row.group].capitalize()} is {COSTING}", row.why)
-        for card in values["cards"]
+        for card in cards
         for row in card["rows"]
         if row.verdict == COSTING and card["by"] in ("side", "habit") and row.group in _HEADINGS
     ]

@@ -30,9 +30,10 @@ def _activity(review: Review) -> str:
     made = review.evidence.decisions
     buys = int((made["side"] == "buy").sum())
     first, last = (f"{day.day} {day:%b %Y}" for day in (made["date"].min(), made["date"].max()))
+    when = f"On {first}" if first == last else f"From {first} to {last}"
+    symbols = counted(made["instrument_id"].nunique(), "symbol")
     return (
-        f"{f'On {first}' if first == last else f'From {first} to {last}'} you made "
-        f"{counted(len(made), 'decision')} in {counted(made['instrument_id'].nunique(), 'symbol')}: "
+        f"{when} you made {counted(len(made), 'decision')} in {symbols}: "
         f"{buys:,} to buy and {len(made) - buys:,} to sell."
     )
 
@@ -109,9 +110,9 @@ def _habits(review: Review) -> str:
             for row in found
         )
         return f"Against the index, and by more than luck explains, {habits}."
-    if not any(row.edge_low_pct < 0 for row in rows):
-        return "No habit, such as chasing a rise or averaging down, has enough grades to test yet."
-    return "No habit, such as chasing a rise or averaging down, did better or worse than luck explains."
+    is_tested = any(row.edge_low_pct < 0 for row in rows)
+    so_far = "did better or worse than luck explains" if is_tested else "has enough grades to test"
+    return f"No habit, such as chasing a rise or averaging down, {so_far}."
 
 
 def _made(amount: float, currency: str) -> str:

@@ -10,35 +10,35 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
-from aftercast.arrays import Floats
+from aftercast.arrays import Floats, Rows
 from aftercast.evidence.portfolio import runs
 from aftercast.market.book import PriceBook, sort_keys
 from aftercast.market.calendars import as_days
 from aftercast.stats import percent_move
-from aftercast.trades.rules.positions import at_day_ends
+from aftercast.trades.rules.positions import NEVER, at_day_ends
 from aftercast.windows.bars import is_past_grace
 from aftercast.windows.benchmark import benchmark_closes
 
 DISPOSITION_COUNTS = ("realised_gains", "paper_gains", "realised_losses", "paper_losses")
-_NEVER = np.datetime64("2999-12-31")
+_HOLDING = ["account_number", "position", "instrument_id", "date", "after", "cost_after"]
 
 
 class SaleDays:
     """The days on which accounts sold a long, and the longs with which each such day began.
 
-    `of_sale` is the day's number for each sale. `held` has a row for each day and long: the
-    `day`'s number, its `date`, `position`, `instrument_id`, the `cost` of a share before any
-    split, and whether it was `traded` that day.
+    `of_sale` is the day's number for each sale. `held` has a row for each day and long: the `day`,
+    its `position`, the `cost` of a share before any split, whether it was `traded` that day, and
+    its `quote`. That is a row of `quotes`, which lists each `instrument_id` and `date` once.
     """
 
     def __init__(self, fills: pd.DataFrame, sales: pd.DataFrame) -> None:
         account_of = fills.groupby("position")["account_number"].first()
         keys = sort_keys(account_of[sales["position"]], sales["date"])
         days, one_sale, self.of_sale = np.unique(keys, return_index=True, return_inverse=True)
-        self.count = len(days)
+        self.dates = as_days(sales["date"])[one_sale]
 
-        ends = at_day_ends(fills)
-        until = as_days(ends.groupby("position")["date"].shift(-1).fillna(_NEVER))
+        ends = at_day_ends(fills[_HOLDING])
+        until = as_days(ends.groupby("position")["date"].shift(-1).fillna(NEVER))
         is_long = ends["after"].to_numpy() > 0
         longs, until = ends[is_long], until[is_long]
         first, stop = (
@@ -46,11 +46,28 @@ class SaleDays:
             for day in (longs["date"], until)
         )
         own, day = np.repeat(np.arange(len(longs)), stop - first), runs(first, stop - first)
-        date = as_days(sales["date"])[one_sale][day]
-        columns = {name: longs[name].to_numpy()[own] for name in ("position", "instrument_id")}
-        self.held = pd.DataFrame(columns | {"day": day, "date": date.astype("datetime64[us]")})
-        self.held["cost"] = longs["cost_after"].to_numpy()[own]
-        self.held["traded"] = date == until[own]
+
+        # Accounts hold the same stocks on the same days, so each such price is looked up once.
+        ids, id_code = np.unique(longs["instrument_id"], return_inverse=True)
+        dates, date_code = np.unique(self.dates, return_inverse=True)
+        cell = id_code[own] * len(dates) + date_code[day]
+        is_used = np.bincount(cell) > 0
+        instrument, date = np.divmod(np.flatnonzero(is_used), max(len(dates), 1))
+        self.quotes = pd.DataFrame(
+            {"instrument_id": ids[instrument], "date": dates[date].astype("datetime64[us]")}
+        )
+        columns = {
+            "day": day,
+            "position": longs["position"].to_numpy()[own],
+            "cost": longs["cost_after"].to_numpy()[own],
+            "traded": self.dates[day] == until[own],
+            "quote": (is_used.cumsum() - 1)[cell],
+        }
+        self.held = pd.DataFrame(columns, copy=False)
+
+    def total(self, days: Rows, values: Floats | None = None) -> Floats:
+        """Add values up, or count them, by their day's number."""
+        return np.bincount(days, values, len(self.dates)).astype(np.float64)
 
 
 def kept_moves(
@@ -66,45 +83,54 @@ def kept_moves(
     One without both closes, or with a suspect step between them, is left out of the mean. While
     its closes may still come, or its source has not answered, there is no mean.
     """
-    kept = days.held.loc[~days.held["traded"], ["day", "instrument_id", "date"]]
-    kept["expiry"] = kept["date"] + pd.Timedelta(days=horizon)
-    closes = benchmark_closes(kept, book, now, grace_days).reindex(kept.index)
+    spans = days.quotes.assign(expiry=days.quotes["date"] + pd.Timedelta(days=horizon))
+    closes = benchmark_closes(spans, book, now, grace_days).reindex(spans.index)
     moves = percent_move(closes["start"].to_numpy(), closes["end"].to_numpy())
-    awaited = ~is_past_grace(as_days(kept["expiry"]), now, grace_days)
-    counts = ~np.isnan(moves) | awaited | kept["instrument_id"].isin(unanswered).to_numpy()
-    day = kept["day"].to_numpy()[counts]
+    awaited = ~is_past_grace(as_days(spans["expiry"]), now, grace_days)
+    counts = ~np.isnan(moves) | awaited | spans["instrument_id"].isin(unanswered).to_numpy()
+    quote = days.held["quote"].to_numpy()
+    kept = counts[quote] & ~days.held["traded"].to_numpy()
+    day = days.held["day"].to_numpy()[kept]
     with np.errstate(invalid="ignore"):
-        means = np.bincount(day, moves[counts], days.count) / np.bincount(day, None, days.count)
-    return means[days.of_sale]
+        return (days.total(day, moves[quote[kept]]) / days.total(day))[days.of_sale]
 
 
 def disposition(fills: pd.DataFrame, decisions: pd.DataFrame, book: PriceBook) -> pd.DataFrame:
-    """List each long on each day that an account with two or more sold one.
+    """Count each long's gains and losses on the days when an account with two or more sold one.
 
-    A row has `position`, `date`, and a flag for each of `DISPOSITION_COUNTS`.
+    A row has `position`, a `date` that stands for its year, and `DISPOSITION_COUNTS`.
     """
     sales = decisions[decisions["sells_long"] & decisions["was_long"]]
     days = SaleDays(fills, sales)
+    day, position, cost, traded, quote = (days.held[name].to_numpy() for name in days.held)
     sold = sort_keys(sales["position"], sales["date"])
-    held = days.held
-    is_sold = held["traded"].to_numpy().copy()
-    traded = held[is_sold]
-    is_sold[is_sold] = np.isin(sort_keys(traded["position"], traded["date"]), sold)
-    unsold = held[~is_sold]
-    longs = np.bincount(np.append(days.of_sale, unsold["day"]), minlength=days.count)
-    unsold, sales = unsold[longs[unsold["day"]] >= 2], sales[longs[days.of_sale] >= 2]
+    unsold = ~traded
+    unsold[traded] = ~np.isin(sort_keys(position[traded], days.dates[day[traded]]), sold)
+    had_a_choice = days.total(days.of_sale) + days.total(day[unsold]) >= 2
+    unsold &= had_a_choice[day]
 
-    ids, date = unsold["instrument_id"].to_numpy(), as_days(unsold["date"])
+    ids, date = days.quotes["instrument_id"].to_numpy(), as_days(days.quotes["date"])
     rows = book.last_row(ids, date)
     is_sound = ~np.append(book.bars["suspect_step"] | book.bars["suspect_range"], True)[rows]
     rows = np.where(is_sound & (book.day_of(rows) == date), rows, -1)
-    cost = unsold["cost"].to_numpy() / book.factor_at(ids, date, splits_only=True)
-    low, high = (np.append(book.bars[name], np.nan)[rows] for name in ("low", "high"))
+    splits = book.factor_at(ids, date, splits_only=True)
+    low, high = (np.append(book.bars[name], np.nan)[rows] * splits for name in ("low", "high"))
     gain = percent_move(sales["average_cost"].to_numpy(), sales["price"].to_numpy())
-    realised = sales[["position", "date"]].assign(realised_gains=gain > 0, realised_losses=gain < 0)
-    paper = unsold[["position", "date"]].assign(paper_gains=low > cost, paper_losses=high < cost)
-    columns = ["position", "date", *DISPOSITION_COUNTS]
-    return pd.concat(
-        [part.reindex(columns=columns, fill_value=False) for part in (realised, paper)],
-        ignore_index=True,
+    gain[~had_a_choice[days.of_sale]] = 0
+
+    years, year = np.unique(days.dates.astype("datetime64[Y]"), return_inverse=True)
+    realised = sales["position"].to_numpy() * len(years) + year[days.of_sale]
+    paper = position * len(years) + year[day]
+    cells = (
+        realised[gain > 0],
+        paper[unsold & (low[quote] > cost)],
+        realised[gain < 0],
+        paper[unsold & (high[quote] < cost)],
+    )
+    size = (fills["position"].to_numpy().max(initial=0) + 1) * len(years)
+    counts = np.column_stack([np.bincount(each, minlength=size) for each in cells])
+    used = np.flatnonzero(counts.any(axis=1))
+    position, year = np.divmod(used, max(len(years), 1))
+    return pd.DataFrame(counts[used], columns=DISPOSITION_COUNTS).assign(
+        position=position, date=years[year].astype("datetime64[us]")
     )

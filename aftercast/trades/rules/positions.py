@@ -12,6 +12,7 @@ from aftercast.arrays import Flags
 
 # A sale that misses the position by less than this share of it closes it: brokers round fractions.
 DUST = 1e-6
+NEVER = np.datetime64("2999-12-31")
 _FOLLOWED = ["before", "after", "closing", "opening", "cost_before", "cost_after"]
 
 

@@ -7,7 +7,7 @@ from aftercast.arrays import Floats, Rows
 from aftercast.market.book import PriceBook, sort_keys
 from aftercast.market.calendars import as_days
 from aftercast.stats import percent_move
-from aftercast.trades.rules.positions import starts
+from aftercast.trades.rules.positions import NEVER, starts
 
 NO_PRICES = "there are no prices for it, so its splits and dividends are unknown"
 FROM_A_CLOSE = "shares that came without a price are counted from that day's close"
@@ -23,13 +23,11 @@ def find_round_trips(fills: pd.DataFrame, book: PriceBook) -> pd.DataFrame:
     ids, side = first["instrument_id"].to_numpy(), first["sign"].to_numpy()
     is_open = last["opens"].to_numpy() | (closer["after"].to_numpy() * side > 0)
     opened, closed = as_days(first["date"]), as_days(last["date"])
-    end = book.last_row(
-        ids, np.where(is_open, book.days.max(initial=np.datetime64(0, "D")), closed)
-    )
+    end = book.last_row(ids, np.where(is_open, NEVER, closed))
     is_valued = ~is_open | ((end >= 0) & (book.day_of(end) >= closed))
 
     def total(values: "pd.Series[float] | Floats") -> Floats:
-        return np.bincount(legs["trip"], values, len(first))
+        return np.bincount(legs["trip"], values, len(first)).astype(np.float64)
 
     # The bars strictly between its dates; for an open one, all after its first.
     since = np.searchsorted(book.keys, sort_keys(ids, opened), side="right")
@@ -52,7 +50,8 @@ def find_round_trips(fills: pd.DataFrame, book: PriceBook) -> pd.DataFrame:
     low = np.fmin(low, _fold(np.minimum, book.adjusted("low"), since, until))
     high = np.fmax(high, _fold(np.maximum, book.adjusted("high"), since, until))
     up, down = (np.where(is_sound, percent_move(start, price), np.nan) for price in (high, low))
-    trips = opener[["account", "ticker", "currency", "position"]].reset_index(drop=True)
+    trips = opener[["account", "ticker", "currency", "position", "instrument_id"]]
+    trips = trips.reset_index(drop=True)
     trips = trips.assign(
         side=pd.Series(np.where(side > 0, "long", "short"), dtype="str"),
         opened=opened.astype("datetime64[us]"),
@@ -82,7 +81,7 @@ def find_round_trips(fills: pd.DataFrame, book: PriceBook) -> pd.DataFrame:
 
 
 def _legs(fills: pd.DataFrame) -> pd.DataFrame:
-    """Cut the fills into the parts that are in round trips. One that reverses a position has two."""
+    """Cut fills into the parts that are in round trips. One that reverses a position has two."""
     sizes = fills[["closing", "opening"]].to_numpy()
     fill, opens = np.nonzero(sizes)
     shares, whole = sizes[fill, opens], fills.iloc[fill]
@@ -130,7 +129,7 @@ def _paid_so_far(book: PriceBook) -> Floats:
 
 
 def _fold(extreme: np.ufunc, prices: Floats, first: Rows, stop: Rows) -> Floats:
-    """Give the extreme of the prices from each `first` up to its `stop`, or NaN if there is none."""
+    """Give the extreme of the prices from each `first` up to its `stop`, or NaN for none."""
     if not len(first):
         return np.empty(0)
     # In order of `first`, the unwanted folds between the spans are short.
@@ -141,7 +140,7 @@ def _fold(extreme: np.ufunc, prices: Floats, first: Rows, stop: Rows) -> Floats:
 
 
 def _first_suspects(book: PriceBook, first: Rows, stop: Rows) -> Rows:
-    flags = book.bars[["suspect_step", "suspect_bar", "suspect_range"]].to_numpy().any(axis=1)
+    flags = book.bars[["suspect_step", "suspect_bar", "suspect_range"]].any(axis=1)
     flagged = np.append(np.flatnonzero(flags), len(flags))
     rows = flagged[np.searchsorted(flagged, first)]
     return np.where(rows < stop, rows, -1)

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from aftercast.arrays import Flags, Floats, Rows
-from aftercast.errors import UsageError
 from aftercast.evidence.gains import gains_in_parts
 from aftercast.evidence.looks import Looks
 from aftercast.evidence.portfolio import DailyGains
@@ -33,8 +32,6 @@ class Evidence:
 
 
 def evidence_of(decisions: pd.DataFrame, horizon: int, journal: Journal) -> Evidence:
-    if horizon not in HORIZONS:
-        raise UsageError(f"The horizon is 30, 90 or 365 days, not {horizon}.")
     rows = decisions[decisions["horizon_days"] == horizon].reset_index(drop=True)
     counts = (rows["edge_pct"].notna() & ~rows["price_doubtful"]).to_numpy()
     windows = rows[["instrument_id", "date", "expiry", "excess_move_pct"]].assign(
@@ -89,15 +86,17 @@ def edge_figures(
 ) -> Figures:
     """Give each row's mean edge and its interval, at each of so many looks.
 
-    `made` and `due` are the first look to see each decision, and the first to see its grade.
+    `made` and `due` are the first look to see each decision, and the first to see its grade. The
+    false-alarm rate is divided among the horizons, since people try them all.
     """
+    shared = {"false_alarm_rate": rules.false_alarm_rate / len(HORIZONS)}
     at, shape, gains = groups.decision, (looks, len(groups.names)), evidence.gains
     return against_benchmark(
         evidence.decisions["edge_pct"].to_numpy(np.float64)[at],
         replace(gains, date=gains.date[at], days=gains.days[at], position=gains.position[at]),
         Looks(groups.row, made[at], shape),
         Looks(groups.row, due[at], shape).only(evidence.counts[at]),
-        rules,
+        rules.model_copy(update=shared),
     )
 
 
