@@ -13,7 +13,6 @@ from aftercast.trades.rules.positions import before_history
 from aftercast.wording import counted, first_few
 
 MOST_CAUSES = 4
-STALE_AFTER = pd.Timedelta(days=7)
 
 
 def about_fills(home: Home, journal: Journal) -> list[str]:
@@ -57,8 +56,7 @@ def about_money(home: Home, journal: Journal, valued: pd.DataFrame) -> list[str]
         with home.ledger.read() as conn:
             names = sorted(one.symbol for one in describe(conn, silent).values())
         cautions.append(f"Not up to date for {first_few(names)}: {next(iter(silent.values()))}.")
-    ends = counts["end"].groupby(counts["date"].dt.year).transform("max")
-    if len(stale := counts[counts["end"] < ends - STALE_AFTER]):
+    if len(stale := counts[counts["ends_early"]]):
         cautions.append(
             f"The prices of {_tickers(stale)} stop early, so each is compared with the index only "
             "up to its last close."

@@ -103,7 +103,11 @@ def value_fills(
     left_out = left_out.mask(fills["benchmark"].isna(), NO_BENCHMARK)
     gain, index_gain = growth.gains(stakes, stock, index)
     return fills.assign(
-        gain=gain, index_gain=index_gain, end=end.astype("datetime64[us]"), left_out=left_out
+        gain=gain,
+        index_gain=index_gain,
+        end=end.astype("datetime64[us]"),
+        ends_early=index_end - end > np.timedelta64(7, "D"),
+        left_out=left_out,
     )
 
 
