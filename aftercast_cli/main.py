@@ -26,12 +26,14 @@ from aftercast_cli import (
     mcp,
     prices,
     report,
+    review,
     run,
     skip,
     sql,
     status,
     thesis,
     trade,
+    trade_results,
     up,
     view,
 )
@@ -96,12 +98,13 @@ def options(
 ) -> None:
     """Grades an investor's decisions after the fact. It describes; it never trades or advises.
 
-    Start with `aftercast demo`.
+    Start with `aftercast review FILE` on your broker's export, or with `aftercast demo`.
     """
     ctx.obj = GlobalOptions(home, now, offline, verbose)
 
 
 _COMMANDS: tuple[Callable[..., None], ...] = (
+    review.review,
     demo.demo,
     run.run,
     run.backfill,
@@ -120,6 +123,8 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
 )
 for command in _COMMANDS:
     app.command()(command)
+for command in trade_results.COMMANDS:
+    trade.app.command()(command)
 for module in (trade, skip, hypothesis, thesis, breaker, view, prices, alerts, explain, cluster):
     app.add_typer(module.app, name=module.__name__.rpartition(".")[2])
 

@@ -1,5 +1,6 @@
 """`trade decisions`, `round-trips`, `summary` and `scorecard`: what the trades were worth."""
 
+from collections.abc import Callable
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
@@ -144,6 +145,9 @@ def scorecard(
         _show_scorecard(list(answer.rows.itertuples()), by, horizon)
         say(queries.HOW_TO_READ)
     warn(*answer.cautions)
+
+
+COMMANDS: tuple[Callable[..., None], ...] = (decisions, round_trips, summary, scorecard)
 
 
 def _show_scorecard(rows: list[Any], by: str, horizon: int) -> None:

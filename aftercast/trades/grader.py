@@ -10,6 +10,7 @@ from aftercast.market.schemas import PRICE_BARS
 from aftercast.positions import POSITIONS
 from aftercast.section import Content, Hint
 from aftercast.trades import schemas
+from aftercast.trades.fill_schema import FILLS, fill_records
 from aftercast.trades.live import TOPIC
 from aftercast.trades.stages import STAGES
 
@@ -29,6 +30,7 @@ class TradesGrader(Grader):
         from aftercast.trades import results
 
         return [
+            View(FILLS, fill_records),
             View(POSITIONS, results.positions),
             View(schemas.DECISIONS, results.decisions),
             View(schemas.ROUND_TRIPS, results.round_trips),

@@ -5,12 +5,12 @@ from pathlib import Path
 from aftercast.errors import AftercastError
 from aftercast.home import Home
 from aftercast.store.layout import SETTINGS_FILE
-from pipelines.demo import attribution, breakers, hypotheses, skips
+from pipelines.demo import attribution, breakers, hypotheses, skips, trades
 from pipelines.demo.market import BENCHMARK, NOW, SimulatedMarket
 from pipelines.run_report import Listener
 from pipelines.runner import run_outstanding
 
-_PARTS = (skips, hypotheses, breakers, attribution)
+_PARTS = (skips, trades, hypotheses, breakers, attribution)
 
 SETTINGS = f"""\
 # The demo's home. Its prices are simulated, and its records are made up.

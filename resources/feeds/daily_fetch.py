@@ -1,6 +1,6 @@
 """Asking the daily feeds for the bars that the store lacks, and for no others."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
@@ -30,6 +30,9 @@ MOST_NAMED = 8
 _MOST_DIGITS = 100
 # Many exchanges reach Yahoo 20 minutes late, so a bar fetched sooner after its close may change.
 QUOTE_DELAY = timedelta(minutes=30)
+
+# Told what was just fetched, how many symbols have answered, and how many there are.
+OnAnswer = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True)
@@ -62,13 +65,15 @@ def daily_feeds(home: Home) -> list[DailyFeed]:
     return [YahooFeed.of(home), *([tiingo] if tiingo else [])]
 
 
-def fetch_missing(home: Home, needs: Iterable[Need]) -> Update:
+def fetch_missing(home: Home, needs: Iterable[Need], listener: OnAnswer | None = None) -> Update:
     """Fetch and store what the needs lack, outside a run. An outage is recorded, not raised."""
     with home.lock(PRICE_BARS.name):
-        return commit(home, PRICE_BARS, fetch_update(home, needs, home.now()))
+        return commit(home, PRICE_BARS, fetch_update(home, needs, home.now(), listener))
 
 
-def fetch_update(home: Home, needs: Iterable[Need], now: datetime) -> Update:
+def fetch_update(
+    home: Home, needs: Iterable[Need], now: datetime, listener: OnAnswer | None = None
+) -> Update:
     """Build the update that brings `price_bars` up to the needs. Hold that table's lock."""
     needs = list(needs)
     with home.ledger.read() as conn:
@@ -81,7 +86,11 @@ def fetch_update(home: Home, needs: Iterable[Need], now: datetime) -> Update:
 
     feeds = daily_feeds(home)
     with ThreadPoolExecutor(home.settings.feeds.parallel_requests) as pool:
-        answers = list(pool.map(lambda i: _ask(feeds, instruments[i], starts[i]), starts))
+        answers: list[FeedAnswer] = []
+        for answer in pool.map(lambda i: _ask(feeds, instruments[i], starts[i]), starts):
+            answers.append(answer)
+            if listener:
+                listener(f"prices of {answer.instrument.symbol}", len(answers), len(starts))
     batch = BarBatch(home, PRICE_BARS, list(starts), min(starts.values()) - OVERLAP)
     answers = [_take(batch, feeds, answer, now) for answer in answers]
     update = batch.update()

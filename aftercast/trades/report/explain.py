@@ -110,7 +110,7 @@ def _steps(grade: Any, journal: Journal) -> list[str]:
             f"  {grade.benchmark}: {prices[2]:.7g} / {prices[1]:.7g} − 1 = "
             f"{grade.end_move_pct - grade.excess_move_pct:+.4f}%, so the excess is "
             f"{grade.excess_move_pct:+.4f}%.",
-            f"  A {'buy gains' if grade.side == 'buy' else 'sale gives up'} that: an edge of "
+            f"  For a {'buy' if grade.side == 'buy' else 'sale'}, that is an edge of "
             f"{grade.edge_pct:+.4f}%, or {grade.value_added:+,.2f} {grade.currency}.",
         ]
     if pd.notna(grade.versus_kept_pct):

@@ -105,8 +105,8 @@ def _habits(review: Review) -> str:
     rows: list[Any] = list(card[card["group"] != NO_HABIT].itertuples())
     if found := [row for row in rows if row.verdict != TOO_EARLY]:
         habits = "; ".join(
-            f"{HABIT_WORDS[row.group]} {'cost' if row.verdict == COSTING else 'earned'} "
-            f"{abs(row.mean_edge_pct):.1f}% a time over {row.scored:,} decisions"
+            f"{HABIT_WORDS[row.group]} {'lost' if row.verdict == COSTING else 'gained'} "
+            f"{abs(row.mean_edge_pct):.1f}% on average over {row.scored:,} decisions"
             for row in found
         )
         return f"Against the index, and by more than luck explains, {habits}."
