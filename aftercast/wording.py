@@ -32,9 +32,11 @@ def signed_pct(value: float) -> str:
 
 
 def money(amount: float, currency: str, sign: bool = False) -> str:
-    """Write an amount such as "1,250 USD", with cents only if it is under 100."""
-    figure = f"{amount:{'+' if sign else ''}z,.{2 if abs(amount) < 100 else 0}f}"
-    return UNKNOWN if math.isnan(amount) else f"{figure.replace('-', '−')} {currency}"
+    """Write an amount such as "1,250 USD" or "12.5 million USD". Under 100, it has its cents."""
+    size = abs(amount)
+    scale, decimals, word = (1e6, 1, " million") if size >= 1e7 else (1, 2 * (size < 100), "")
+    figure = f"{amount / scale:{'+' if sign else ''}z,.{decimals}f}".replace("-", "−")
+    return UNKNOWN if math.isnan(amount) else f"{figure}{word} {currency}"
 
 
 def storable(text: str) -> str:

@@ -24,6 +24,13 @@ if TYPE_CHECKING:
 
 NO_TRADES = "No trade fits. `aftercast review FILE` reads a broker's export."
 MOST_NOTES = 10
+_AMOUNTS = {
+    "gain": "your gain",
+    "index_gain": "the index's",
+    "versus_index": "difference",
+    "from_buying": "by buying",
+    "from_selling": "by selling",
+}
 
 TickerArgument = Annotated[str | None, typer.Argument(metavar="[TICKER]", help="Only this one.")]
 AccountOption = Annotated[str | None, typer.Option(help="Only this account.")]
@@ -101,11 +108,10 @@ def summary(
     if output is not Format.TABLE or rows.empty:
         emit(rows, output, SUMMARY, empty=NO_TRADES)
     else:
-        shown = _with_cents(rows, "fees", "gain", "index_gain", "versus_index")
+        shown = _with_cents(rows, *_AMOUNTS)
         columns = {"group": "" if by == "all" else by, "as_of": "as of", "fills": "fills"}
         columns |= {"left_out": "left out"} if rows["left_out"].any() else {}
-        columns |= {"fees": "fees", "gain": "your gain", "index_gain": "the index's"}
-        columns |= {"versus_index": "difference", "pgr": "gains taken", "plr": "losses taken"}
+        columns |= _AMOUNTS | {"pgr": "gains taken", "plr": "losses taken"}
         for name in ("pgr", "plr"):
             shown[name] = rows[name].map("{:.0%}".format, na_action="ignore")
         emit(shown, output, SUMMARY, columns)

@@ -13,6 +13,7 @@ from aftercast.trades.rules.positions import before_history
 from aftercast.wording import counted, first_few
 
 MOST_CAUSES = 4
+LONG_SILENCE = pd.Timedelta(days=120)
 
 
 def about_fills(home: Home, journal: Journal) -> list[str]:
@@ -29,8 +30,9 @@ def about_fills(home: Home, journal: Journal) -> list[str]:
     if len(unmatched := fills[before_history(fills) & (fills["nature"] == "trade")]):
         cautions.append(
             f"{counted(len(unmatched), 'sale')} ({_tickers(unmatched)}) sold shares bought before "
-            "the history begins. Such a sale is graded, but is in no round trip, and its cost is "
-            "unknown. `aftercast trade opening` adds what you held then."
+            "the history begins. Such a sale is graded and is in no round trip. Costs, round trips "
+            "and gains taken in those stocks are unreliable until `aftercast trade opening` adds "
+            "what you held then."
         )
     if len(odd := fills[fills["problem"].notna()]):
         first = odd.iloc[0]
@@ -60,6 +62,12 @@ def about_money(home: Home, journal: Journal, valued: pd.DataFrame) -> list[str]
         cautions.append(
             f"The prices of {_tickers(stale)} stop early, so each is compared with the index only "
             "up to its last close."
+        )
+    last_fill = journal.fills["date"].max()
+    if len(counts) and counts["end"].max() - last_fill > LONG_SILENCE:
+        cautions.append(
+            f"The last fill is of {last_fill:%Y-%m-%d}, and the amounts assume no trade since. "
+            f"`aftercast --now {last_fill:%Y-%m-%d}T23:00Z trade summary` ends them there."
         )
     if indexes := sorted(name for name in counts["benchmark"].unique() if name.startswith("^")):
         cautions.append(

@@ -31,7 +31,9 @@ def recompute(home: Home) -> list[Difference]:
             waiting = pd.concat([stored, fresh]).query("status == 'pending'")[list(table.key)]
             stored, fresh = (rows.merge(waiting, how="left_anti") for rows in (stored, fresh))
         odd = mismatches(table, stored, fresh, [n for n in table.names if n != "detail"], 1e-5)
-        revised = snapshot.everything_outdated or bool(snapshot.unseen)
+        done = snapshot.progress
+        is_behind = done.through < stage.cadence.last_done(done.ran_at)
+        revised = snapshot.everything_outdated or bool(snapshot.unseen) or is_behind
         # A backfill leaves out the days that it was not asked for.
         found += _by_ticker(table, odd[odd["what"] != MISSING] if revised else odd, revised)
     return found

@@ -110,6 +110,8 @@ SUMMARY = Table(
         _figure("gain", "What they gained, with dividends and after fees."),
         _figure("index_gain", "What the same money gained in the benchmark, with its dividends."),
         _figure("versus_index", "`gain` less `index_gain`."),
+        _figure("from_buying", "The purchases' part of that: the result if nothing had been sold."),
+        _figure("from_selling", "The sales' part: what selling added to keeping the shares."),
         _count("realised_gains", "Sales above average cost, by an account with two or more longs."),
         _count("paper_gains", "Longs left unsold on those days that were above their cost."),
         _count("realised_losses", "Such sales below average cost."),

@@ -10,7 +10,7 @@ from aftercast.trades.rules.holdings import DISPOSITION_COUNTS, disposition
 from aftercast.trades.rules.same_money import value_fills
 from aftercast.trades.schemas import SUMMARY, SummaryGrouping
 
-_AMOUNTS = ["bought", "sold", "fees", "gain", "index_gain"]
+_AMOUNTS = ["bought", "sold", "fees", "gain", "index_gain", "from_buying", "from_selling"]
 
 
 def valued_fills(home: Home, journal: Journal, by_year: bool = False) -> pd.DataFrame:
@@ -33,7 +33,13 @@ def valued_fills(home: Home, journal: Journal, by_year: bool = False) -> pd.Data
 def summarise(journal: Journal, valued: pd.DataFrame, by: SummaryGrouping = "all") -> pd.DataFrame:
     """Return the `SUMMARY` of a journal's valued fills."""
     counts, is_buy = valued["left_out"].isna(), valued["sign"] > 0
-    amounts = valued.assign(bought=valued["amount"] * is_buy, sold=valued["amount"] * ~is_buy)
+    ahead = valued["gain"] - valued["index_gain"]
+    amounts = valued.assign(
+        bought=valued["amount"] * is_buy,
+        sold=valued["amount"] * ~is_buy,
+        from_buying=ahead * is_buy,
+        from_selling=ahead * ~is_buy,
+    )
     amounts = amounts[_AMOUNTS].mul(valued["rate"], axis=0).where(counts)
     group = _group_of(journal, valued, by)
     sales = disposition(journal.fills, journal.decisions, journal.book)

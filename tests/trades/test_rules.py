@@ -228,3 +228,13 @@ def test_an_earlier_clock_sees_no_later_fill_or_price(may, cli):
     then = cli.open("2024-02-05T23:00Z")
     assert [d.status for d in decisions(then)] == ["open"]
     assert (trips(then)[0].pnl, trips(then)[0].mfe_pct, total(then).versus_index) == (100, 10, 100)
+
+
+@pytest.mark.parametrize("later", [{"last": "2024-02-29"}, {"steps": {"2024-03-01": 40}}])
+def test_the_buyings_part_rests_on_no_stale_or_suspect_price(may, later):
+    store(may, "SPY", first="2023-11-01", steps={"2024-04-01": 120}, replace=True)
+    steps = {"2024-02-01": 110, "2024-02-15": 120} | later.get("steps", {})
+    store(may, **later | {"steps": steps})
+    enter(may, fill("2024-01-10", 10, 100), fill("2024-02-02", -10, 110))
+    row = total(may)
+    assert (row.from_buying, row.from_selling, row.versus_index) == approx((240, -120, 120))

@@ -68,7 +68,7 @@ def path_chart(evidence: Evidence) -> Chart | None:
     ]
     if not lines:
         return None
-    x = Axis(0, days[-1], [(day, f"{day:.0f}") for day in np.linspace(0, days[-1], 4)])
+    x = Axis(0, days[-1], [(day, f"{day:.0f}") for day in np.linspace(0, days[-1], 4).round()])
     return Chart(
         "The stocks' mean move against the benchmark, by days after the decision.",
         x,

@@ -13,8 +13,6 @@ from aftercast.trades.live import first_date
 from aftercast.trades.report import charts
 from aftercast.trades.report.review import Review, read_review
 from aftercast.trades.report.sentences import HABIT_WORDS, five_sentences
-from aftercast.trades.schemas import HORIZONS
-from aftercast.trades.scorecard.tally import evidence_of
 from aftercast.wording import counted
 
 MOST_ROWS = 30
@@ -26,9 +24,7 @@ def gather(home: Home) -> Content:
     review = read_review(home) if first_date(home) else None
     if review is None or (review.journal.fills.empty and not review.cautions):
         return Content()
-    journal, rules = review.journal, home.settings.report.scorecard
-    longer = evidence_of(review.decisions, HORIZONS[1], journal)
-    paths = longer if longer.counts.sum() >= rules.min_skips else review.evidence
+    journal = review.journal
     closed = review.round_trips.dropna(subset=["closed", "return_pct", "mfe_pct"])
     made = review.evidence.decisions
     stuck = made[~review.evidence.counts & (made["status"] != "open")]
@@ -37,9 +33,9 @@ def gather(home: Home) -> Content:
         "sentences": five_sentences(review),
         "cautions": review.cautions,
         "currency": journal.base_currency,
-        "horizon": review.evidence.horizon,
+        "horizon": review.held.horizon,
         "money_chart": charts.money_chart(journal, review.valued),
-        "path_chart": charts.path_chart(paths),
+        "path_chart": charts.path_chart(review.held),
         "trips_chart": charts.trips_chart(closed),
         "trips": len(closed),
         "trips_drawn": min(len(closed), charts.MOST_TRIPS),
@@ -75,6 +71,7 @@ def _scorecard(card: pd.DataFrame, by: str) -> dict[str, Any]:
     ends = shown[["edge_low_pct", "edge_high_pct"]].to_numpy().ravel().clip(-reach, reach)
     return {
         "by": by,
+        "horizon": card["horizon_days"].iloc[0],
         "rows": list(shown.itertuples()),
         "rest_count": len(card) - len(shown),
         "axis": number_axis([0, *shown["mean_edge_pct"], *ends], "%", signed=True),

@@ -1,10 +1,12 @@
 """What the trades have been worth, in five sentences. They describe; they never advise."""
 
 import math
+from itertools import compress
 from typing import Any
 
 from aftercast.evidence.verdicts import COSTING, TOO_EARLY
 from aftercast.trades.report.review import Review
+from aftercast.trades.rules.positions import before_history
 from aftercast.trades.scorecard.groups import NO_HABIT
 from aftercast.wording import counted, first_few, money, signed_pct
 
@@ -16,7 +18,6 @@ HABIT_WORDS = {
     "sold_a_loser": "selling a loser",
     "oversized": "trading over twice your usual size",
 }
-_SIDES = {"buy": "buying", "sell": "selling"}
 
 
 def five_sentences(review: Review) -> list[str]:
@@ -48,39 +49,41 @@ def _against_the_index(review: Review) -> str:
         "your trades" if not total.left_out else f"{len(counts):,} of your {total.fills:,} fills"
     )
     gap = money(abs(total.versus_index), total.currency)
+    fills = review.journal.fills
+    held_before = fills["nature"].isin(["opening", "transfer"]) | before_history(fills)
+    # Selling what then rose is a loss, which an owner who was paid for it would not expect.
+    by = "Compared with leaving your earlier holdings alone, by" if held_before.any() else "By"
     return (
-        f"By {total.as_of.day} {total.as_of:%b %Y}, {which} had "
-        f"{_made(total.gain, total.currency)} after fees, where the same money in {index} would "
+        f"{by} {total.as_of.day} {total.as_of:%b %Y}, {which} had "
+        f"{_made(total.gain, total.currency)} after fees, where the same money in "
+        f"{index} would "
         f"have {_made(total.index_gain, total.currency)}: you are {gap} "
         f"{'behind' if total.versus_index < 0 else 'ahead'}."
     )
 
 
 def _buying_or_selling(review: Review) -> str:
-    days, currency = review.evidence.horizon, review.journal.base_currency
-    added = review.scored.groupby("side")["value"].sum(skipna=False).dropna()
-    if added.empty:
-        return f"No decision has a {days}-day grade in {currency} yet."
-    card = review.cards["side"].set_index("group")
-    sides = " and ".join(
-        f"your {_SIDES[str(side)]} {_made(value, currency)}" for side, value in added.items()
-    )
-    worst = str(added.idxmin())
-    if added[worst] >= 0 or len(added) == 1:
-        blame = ""
-    else:
-        share = "more of the damage" if added.max() < 0 else "the damage"
-        blame = f", so the {_SIDES[worst]} did {share} there"
+    total, card = review.summary, review.cards["side"].set_index("group")
+    if total is None or math.isnan(total.versus_index):
+        return "Nor can your buying be told from your selling."
+    buying, selling = total.from_buying, total.from_selling
+    parts = [
+        f"what you bought would have {'trailed' if buying < 0 else 'beaten'} the index by "
+        f"{money(abs(buying), total.currency)} had you kept it all",
+        f"selling {'cost' if selling < 0 else 'saved'} {money(abs(selling), total.currency)}",
+    ]
+    told = ", and ".join(compress(parts, (total.bought, total.sold)))
+    if min(buying, selling) < 0 and total.bought and total.sold:
+        share = "more of the damage" if max(buying, selling) < 0 else "the damage"
+        told += f", so the {'buying' if buying < selling else 'selling'} did {share}"
     # A verdict is on the mean of the decisions, whose sign need not be that of the money.
     shown = [
         f"the average {side.replace('sell', 'sale')}'s {signed_pct(edge)}"
         for side, edge, verdict in card[["mean_edge_pct", "verdict"]].itertuples()
         if verdict != TOO_EARLY
     ]
-    luck = (
-        f"luck does not explain {' or '.join(shown)}" if shown else "luck alone could explain that"
-    )
-    return f"Against the index, over the {days} days after each decision, {sides}{blame}; {luck}."
+    luck = f"luck does not explain {' or '.join(shown)} in {review.held.horizon} days"
+    return f"Of that, {told}; {luck if shown else 'nothing shows yet that this is more than luck'}."
 
 
 def _winners_and_losers(review: Review) -> str:
@@ -101,7 +104,7 @@ def _winners_and_losers(review: Review) -> str:
 
 
 def _habits(review: Review) -> str:
-    card = review.cards["habit"]
+    card, days = review.cards["habit"], review.evidence.horizon
     rows: list[Any] = list(card[card["group"] != NO_HABIT].itertuples())
     if found := [row for row in rows if row.verdict != TOO_EARLY]:
         habits = "; ".join(
@@ -109,9 +112,10 @@ def _habits(review: Review) -> str:
             f"{abs(row.mean_edge_pct):.1f}% on average over {row.scored:,} decisions"
             for row in found
         )
-        return f"Against the index, and by more than luck explains, {habits}."
+        return f"In {days} days against the index, and by more than luck explains, {habits}."
     is_tested = any(row.edge_low_pct < 0 for row in rows)
-    so_far = "did better or worse than luck explains" if is_tested else "has enough grades to test"
+    tested = f"did better or worse in {days} days than luck explains"
+    so_far = tested if is_tested else "has enough grades to test"
     return f"No habit, such as chasing a rise or averaging down, {so_far}."
 
 

@@ -101,7 +101,14 @@ def value_fills(
     left_out = left_out.mask(~in_time, NO_CLOSE_SINCE).mask(index < 0, NO_INDEX_CLOSE)
     left_out = left_out.mask(stock < 0, "there are no prices for it")
     left_out = left_out.mask(fills["benchmark"].isna(), NO_BENCHMARK)
+    # Shares that were sold again cancel out, but each fill's part needs a sound price for them.
+    # From where that stops, they are taken to move with the index.
+    sound = np.searchsorted(steps[:-1], steps[last_own], side="right") - 1
+    stock = np.where(is_flat, np.minimum(stock, sound), stock)
     gain, index_gain = growth.gains(stakes, stock, index)
+    then = book.last_row(fills["benchmark_id"], book.day_of(stock))
+    since = growth.total_return[index] / growth.total_return[then] - 1
+    gain += np.where(is_flat, stakes["shares"] * book.adjusted("close", stock) * since, 0)
     return fills.assign(
         gain=gain,
         index_gain=index_gain,
