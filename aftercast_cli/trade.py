@@ -164,6 +164,7 @@ def list_(
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Show the fills as they were recorded."""
+    from aftercast.trades.fill_schema import FILLS
     from aftercast.trades.records import list_fills
 
     fills = list_fills(open_home(ctx), everything)
@@ -175,7 +176,7 @@ def list_(
     }
     for fill in fills if output is Format.TABLE else ():
         fill["side"] = "short" if fill["short"] else fill["side"]
-    emit(fills, output, columns=columns, empty="No fills yet. See `aftercast trade import`.")
+    emit(fills, output, FILLS, columns=columns, empty="No fills yet. See `aftercast trade import`.")
 
 
 @app.command()

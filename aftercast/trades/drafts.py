@@ -1,7 +1,7 @@
 """A fill as someone writes it, and the checks that make it a record."""
 
 import json
-import math
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time
@@ -117,6 +117,12 @@ def checked(draft: FillDraft, listing: Listing, account: str, now: datetime) -> 
     )
 
 
+def id_of(fill: Fill) -> str:
+    """Make an id from the fill itself, so that it does not depend on the order of imports."""
+    about = f"{fill.account} {fill.side} {fill.quantity} {fill.price} {fill.time} {fill.broker_id}"
+    return f"{fill.ticker}-{fill.date}-{zlib.crc32(about.encode()) & 0xFFFFFF:06x}"
+
+
 def _check_figures(draft: FillDraft) -> None:
     if draft.side not in SIDES:
         raise InputError(f"The side must be buy, sell, short or cover, not {draft.side[:40]!r}.")
@@ -131,8 +137,8 @@ def _check_figures(draft: FillDraft) -> None:
         if value is not None and not 0 < value < _LARGEST:
             bound = "below 1e15" if value > 0 else "above zero"
             raise InputError(f"The {name} must be {bound}, not {value:g}.")
-    if not 0 <= draft.fees < math.inf:
-        raise InputError(f"The fees must be zero or more, not {draft.fees:g}.")
+    if not 0 <= draft.fees < _LARGEST:
+        raise InputError(f"The fees must be zero or more and below 1e15, not {draft.fees:g}.")
 
 
 def _on_exchange(stamp: date, zone: str) -> tuple[date, str | None]:

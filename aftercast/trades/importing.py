@@ -1,5 +1,6 @@
 """Importing a file of fills, and saying what became of each row."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -9,6 +10,7 @@ from aftercast.errors import InputError
 from aftercast.home import Home
 from aftercast.intake.fields import Rejected, in_file_order
 from aftercast.intake.options import ReadOptions
+from aftercast.parsing import limits
 from aftercast.parsing.text import Source, load
 from aftercast.trades.brokers.layout import PASSED_OVER
 from aftercast.trades.brokers.reading import read_statement
@@ -17,6 +19,7 @@ from aftercast.trades.privacy import masked
 from aftercast.trades.saving import Origin, SavedFills, save_fills
 from aftercast.wording import counted, first_few
 
+_MOST_ACCOUNTS = 1_000
 _MOVES = {
     "opening": ("opening position", "opening positions"),
     "reinvestment": ("reinvestment or reward", "reinvestments or rewards"),
@@ -116,7 +119,7 @@ def import_file(home: Home, source: Source, options: ImportOptions | None = None
     options = options or ImportOptions()
     try:
         content = load(source)
-        content = replace(content, name=masked(content.name))
+        whole_name, content = content.name, replace(content, name=masked(content.name))
         opened = (options.opened or UNDATED) if options.opening else None
         read = read_statement(content, options.reading, not options.at_close, opened)
     except InputError as error:
@@ -125,12 +128,16 @@ def import_file(home: Home, source: Source, options: ImportOptions | None = None
     def safe(text: str) -> str:
         return masked(read.secrets.removed_from(text))
 
-    for draft in read.drafts if options.shorts else ():
-        draft.short = draft.short or draft.nature == "trade"
+    in_name = re.search(read.layout.account_in_name, whole_name)
+    for draft in read.drafts:
+        draft.account = draft.account or (in_name and in_name[0]) or None
+        draft.short = draft.short or (options.shorts and draft.nature == "trade")
+    accounts = {draft.account for draft in read.drafts}
+    limits.check(content.name, len(accounts), _MOST_ACCOUNTS, "accounts")
     name = safe(content.name)
-    origin = Origin(name, read.layout.name, read.broker, read.order)
+    origin = Origin(name, read.layout.name, read.broker, read.order, read.layout.revises_rows)
     saved = save_fills(home, read.drafts, origin, options.account, options.dry_run)
-    if options.account and len(accounts := {draft.account for draft in read.drafts}) > 1:
+    if options.account and len(accounts) > 1:
         read.notes.append(f"its {len(accounts)} accounts taken as one")
     rejected = [Rejected(row.place, safe(row.cause)) for row in read.rejected] + saved.rejected
     notes = list(map(safe, read.notes))

@@ -1,6 +1,5 @@
 """Adding fills to the ledger, each once. Only the ledger is touched, and pandas is not loaded."""
 
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
@@ -18,7 +17,7 @@ from aftercast.store import changes
 from aftercast.store.bulk import insert_columns
 from aftercast.store.tables.trades import fills, trade_imports
 from aftercast.trades.accounts import eve_of_first_fill, name_accounts, only_account
-from aftercast.trades.drafts import UNDATED, Fill, FillDraft, checked
+from aftercast.trades.drafts import UNDATED, Fill, FillDraft, checked, id_of
 from aftercast.trades.listings import find_listing, read_answers
 from aftercast.trades.live import IS_LIVE, TOPIC
 from aftercast.trades.matching import Order, in_order, pair_up, same_in_total
@@ -40,6 +39,7 @@ class Origin:
     # Whose account numbers the drafts have. Empty where the labels are the user's own.
     broker: str = ""
     order: Order = "assumed"
+    revises_rows: bool = False
 
 
 @dataclass
@@ -184,7 +184,7 @@ class _Writer:
                 self.saved.known.update(fill.nature for fill in rest)
                 restated.update(rest)
                 continue
-            ids = {fill.broker_id: fill.fill_id for fill in old if fill.broker_id}
+            ids = {f.broker_id: f.fill_id for f in old if f.broker_id and self.origin.revises_rows}
             for fill in (fill for fill in rest if fill.broker_id in ids):
                 cause = (
                     f"{ids[fill.broker_id or '']} has the same id, with another quantity or price. "
@@ -218,7 +218,7 @@ class _Writer:
             self.saved.import_id = self.conn.scalar(new.returning(trade_imports.c.import_id))
         uses: dict[str, int] = {}
         for fill in added:
-            fill.fill_id = stem = _id_of(fill)
+            fill.fill_id = stem = id_of(fill)
             while fill.fill_id in taken:
                 uses[stem] = uses.get(stem, 1) + 1
                 fill.fill_id = f"{stem}-{uses[stem]}"
@@ -234,12 +234,6 @@ class _Writer:
 
 def _day_of(fill: Fill) -> _Day:
     return fill.account, fill.instrument_id or fill.ticker, fill.date
-
-
-def _id_of(fill: Fill) -> str:
-    """Make an id from the fill itself, so that it does not depend on the order of imports."""
-    about = f"{fill.account} {fill.side} {fill.quantity} {fill.price} {fill.time} {fill.broker_id}"
-    return f"{fill.ticker}-{fill.date}-{zlib.crc32(about.encode()) & 0xFFFFFF:06x}"
 
 
 def _batches_of_days(days: dict[date, list[_Entry]]) -> Iterator[list[date]]:

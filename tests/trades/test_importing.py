@@ -208,6 +208,13 @@ def test_exports_with_and_without_the_number_land_in_one_account(home, step):
     assert len(list_fills(home)) == 1
 
 
+def test_a_number_in_the_files_name_tells_accounts_apart(home):
+    lines = (FIDELITY, "03/04/2024,,,YOU BOUGHT,AA,1,5")
+    for name in ("History_for_Account_X11117890", "renamed", "History_for_Account_X22221234"):
+        put(home, *lines, name=f"{name}.csv")
+    assert [fill["account"] for fill in list_fills(home)] == ["Fidelity …1234", "Fidelity …7890"]
+
+
 def test_a_name_given_to_a_numbered_account_is_remembered(home):
     row = "03/0{}/2024,,X11117890,YOU BOUGHT,AA,1,5"
     put(home, FIDELITY, row.format(4), account="Pension")

@@ -1,6 +1,7 @@
 """Reading one table by its layout: which column is which, and what each row means."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import Any
@@ -68,10 +69,14 @@ def read_columns(grid: Grid, layout: Layout, options: ReadOptions, prices: bool)
 def _as_a_brokers(sheet: ParsedTable) -> None:
     """Give a sheet the fields that rules test. Its own columns among them are still kept."""
     if "side" in sheet.columns:
-        sheet.columns["action"] = sheet.columns.pop("side")
+        sheet.columns["action"] = _as_words(sheet.columns.pop("side"))
     for name, cells in sheet.extra.items():
         if as_field := _TESTED.get(key(name)):
-            sheet.columns.setdefault(as_field, [cell and str(cell) for cell in cells])
+            sheet.columns.setdefault(as_field, _as_words(cells))
+
+
+def _as_words(cells: list[Any]) -> list[str | None]:
+    return [None if cell is None else unicodedata.normalize("NFKC", str(cell)) for cell in cells]
 
 
 def _maps_fees(pair: tuple[str, str], names: list[str]) -> str | None:

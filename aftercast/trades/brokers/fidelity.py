@@ -57,6 +57,7 @@ LAYOUTS = (
         date_order="month",
         newest_first=True,
         currency="USD",
+        account_in_name=r"(?<=for_Account_)[A-Z]?\d{8,9}",
         repair=_repair,
         amend=_amend,
     ),

@@ -28,7 +28,7 @@ SHEET_FIELDS = (
         "quantity",
         "number",
         "filled qty|filled quantity|qty|shares|units|shares traded|no. of shares|number of shares|"
-        "size|share change|shares held|anzahl|stück|cantidad|quantité",
+        "size|share change|anzahl|stück|cantidad|quantité",
         units=("shares", "share", "sh"),
     ),
     _field(

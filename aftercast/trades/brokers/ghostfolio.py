@@ -43,6 +43,7 @@ LAYOUTS = (
         ),
         fees="fee",
         listed_in_currency=False,
+        revises_rows=True,
         amend=_amend,
     ),
 )

@@ -102,6 +102,10 @@ class Layout:
     # Whether a row's currency is that of its listing.
     listed_in_currency: bool = True
     coins: bool = False
+    # Whether a row keeps its id, and no other has it, when its figures change between exports.
+    revises_rows: bool = False
+    # Where the name that it gives its files has the account's number, which the table lacks.
+    account_in_name: str = ""
     # Whether other tables may follow it in the file.
     sectioned: bool = False
     # Reads what the file says outside the table, given all its rows and where the table starts.

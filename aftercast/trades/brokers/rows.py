@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from aftercast.errors import InputError
-from aftercast.intake.cells import as_text, means_nothing
+from aftercast.intake.cells import means_nothing
 from aftercast.intake.dates import readings
 from aftercast.intake.header import key
 from aftercast.market.markets import currency_code
@@ -129,7 +129,9 @@ def _security(
 
 
 def _with_time(stamp: date, cell: Any) -> date:
-    clock = _time_of(cell if isinstance(cell, str | time | datetime) else str(as_text(cell)))
+    clock = _time_of(
+        cell if isinstance(cell, str | time | datetime) else str(cell).removesuffix(".0")
+    )
     is_whole = isinstance(stamp, datetime) and stamp.time() != time.min
     return stamp if clock is None or is_whole else datetime.combine(stamp, clock)
 

@@ -41,6 +41,7 @@ LAYOUTS = (
         date_order="month",
         newest_first=True,
         currency="USD",
+        account_in_name=r"XXX+\d{3,4}(?=_Transactions)",
         context=_title,
     ),
 )

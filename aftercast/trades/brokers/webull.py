@@ -22,5 +22,6 @@ LAYOUTS = (
         date_order="month",
         newest_first=True,
         currency="USD",
+        revises_rows=True,
     ),
 )
