@@ -151,10 +151,10 @@ def main() -> int:
             found = sum((HORIZONS[0], "chased", True) in each for each in journals)
             print(f"{name}: found in {share(found)}", flush=True)
             continue
-        on_page = sum(any(row[0] == HORIZONS[0] for row in each) for each in journals)
+        soonest = sum(any(row[0] == HORIZONS[0] for row in each) for each in journals)
         anywhere = sum(map(bool, journals))
         missed |= anywhere > FALSE_ALARM_LIMIT * count
-        line = f"ever a verdict on the page {share(on_page)}, at any horizon {share(anywhere)}"
+        line = f"ever a verdict in 30 days {share(soonest)}, at any horizon {share(anywhere)}"
         print(f"{name}: {line}", flush=True)
     return int(missed)
 

@@ -100,7 +100,7 @@ def _in_order(fills: pd.DataFrame) -> pd.DataFrame:
         later=fills["nature"] != "opening",
     )
     position = ["account_number", "instrument_id"]
-    keys = [fills[name] for name in (*position, "date", "later", "minute", "sequence")]
+    keys = [fills[name] for name in (*position, "date", "later", "sequence", "minute")]
     fills = fills.iloc[np.lexsort(keys[::-1])].drop(columns=["later", "time", "sequence"])
     return fills.assign(position=fills.groupby(position).ngroup()).reset_index(drop=True)
 

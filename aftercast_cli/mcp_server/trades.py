@@ -56,6 +56,8 @@ def log_fill(
     stop: Number | None = None,
 ) -> LoggedFill:
     """Record a purchase or sale that the user has already made. This places no order."""
+    from pipelines.operations.trades import settle_listings
+
     fill, new = records.add_fill(
         *(home, ticker, side, quantity, price, date),
         account=account,
@@ -65,6 +67,7 @@ def log_fill(
         reason=reason,
         stop=stop,
     )
+    settle_listings(home, {fill["ticker"]})
     return LoggedFill(new=new, summary=records.recorded_text(fill, new), fill=plain(fill))
 
 

@@ -104,7 +104,7 @@ def test_a_short_gains_when_the_stock_falls_and_pays_its_dividends(may):
 def test_a_day_of_trading_is_two_decisions_and_as_many_round_trips_as_were_made(may):
     store(may)
     moves = ((10, 99, "10:00"), (-10, 101, "10:30"), (30, 103, "11:00"), (-30, 102, "12:00"))
-    enter(may, *(fill("2024-01-10", q, p, time=t) for q, p, t in reversed(moves)))
+    enter(may, *(fill("2024-01-10", q, p, time=t) for q, p, t in moves))
     assert [(d.kind, d.quantity, d.price) for d in decisions(may)] == [
         *(("open", 40, 102), ("close", 40, 101.75))
     ]

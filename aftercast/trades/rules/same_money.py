@@ -15,6 +15,7 @@ from aftercast.market.calendars import as_days
 from aftercast.trades.rules.positions import DUST
 from aftercast.windows.benchmark import benchmark_closes
 
+STALE_DAYS = 7
 NO_BENCHMARK = "its market has no benchmark: name one in `market.benchmarks`"
 NO_INDEX_CLOSE = "its benchmark has no sound close for that day"
 NO_CLOSE_SINCE = "it or its benchmark has no close since that day"
@@ -113,7 +114,7 @@ def value_fills(
         gain=gain,
         index_gain=index_gain,
         end=end.astype("datetime64[us]"),
-        ends_early=index_end - end > np.timedelta64(7, "D"),
+        ends_early=(index_end - end).astype(np.int64) > STALE_DAYS,
         left_out=left_out,
     )
 
