@@ -19,7 +19,7 @@ from aftercast.intake.header import Matcher, names_in
 from aftercast.intake.options import ReadOptions
 from aftercast.intake.tables import load_grid, read_grid
 from aftercast.intake.values import read_number
-from aftercast.market.ambiguity import unambiguous_symbol
+from aftercast.market.ambiguity import symbol_or_coin
 from aftercast.market.markets import US, market_of
 from aftercast.parsing.text import Source, quote
 from aftercast.skips.drafts import PriceBasis, SkipDraft, read_window
@@ -105,7 +105,7 @@ def _read(
     bookkeeping = _BOOKKEEPING if is_listing or (has_ids and update) else set()
     if table.extra and not bookkeeping:
         report.notes += unused_columns(table)
-    spelled = cache(partial(unambiguous_symbol, home))
+    spelled = cache(partial(symbol_or_coin, home))
     for row in table:
         if is_listing and row.extra.get("voided_at"):
             report.passed_over += 1

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from aftercast.clock import parse_date
 from aftercast.errors import InputError
 from aftercast.home import Home
-from aftercast.market.ambiguity import coin_named, unambiguous_symbol
+from aftercast.market.ambiguity import coin_named, symbol_or_coin
 from aftercast.market.instruments import lookup
 from aftercast.market.symbols import normalise
 from aftercast.skips.arrivals import AddedSkips, Entry, classify
@@ -61,7 +61,7 @@ def add_skips(
 def checked_entries(home: Home, drafts: Sequence[SkipDraft], totals: AddedSkips) -> list[Entry]:
     """Check the drafts, and file the malformed ones as rejected."""
     entries, now = [], home.now()
-    spelled = cache(lambda ticker: unambiguous_symbol(home, ticker))
+    spelled = cache(lambda ticker: symbol_or_coin(home, ticker))
     for draft in drafts:
         try:
             record = checked(draft, spelled(draft.ticker), home.settings.skips, now)

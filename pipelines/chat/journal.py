@@ -7,7 +7,7 @@ from typing import Any
 from aftercast.clock import parse_day
 from aftercast.errors import InputError
 from aftercast.home import Home
-from aftercast.market.ambiguity import unambiguous_symbol
+from aftercast.market.ambiguity import symbol_or_coin
 from aftercast.market.markets import market_of
 from aftercast.skips.drafts import SkipDraft, read_window
 from aftercast.skips.editing import SkipEdit, edit_skip
@@ -29,7 +29,7 @@ def log_skip(home: Home, text: str, message: ChatMessage) -> str:
     words = read_skip(text)
     if words is None:
         raise InputError(HOW_TO_SKIP)
-    symbol, (price, basis) = unambiguous_symbol(home, words.ticker), price_fields(words.price)
+    symbol, (price, basis) = symbol_or_coin(home, words.ticker), price_fields(words.price)
     given: dict[str, Any] = {_EDITABLE.get(name, name): v for name, v in words.fields.items()}
     labels = {name: given.pop(name, None) for name in _LABELS.values()}
     draft = SkipDraft(
