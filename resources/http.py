@@ -4,11 +4,13 @@ What a reply means belongs to each service's own client.
 """
 
 import json
+import ssl
 import threading
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
+from functools import cache
 from typing import Any, Self
 from urllib.parse import urlsplit
 
@@ -199,8 +201,9 @@ class HttpClient:
         with self._lock:
             if self._client is None:
                 # A proxy in the environment is for the outside world, not for this machine.
+                trust_env = not is_loopback(self._base_url)
                 self._client = httpx.Client(
-                    headers=self._headers, trust_env=not is_loopback(self._base_url)
+                    headers=self._headers, trust_env=trust_env, verify=_tls_context(trust_env)
                 )
             return self._client
 
@@ -209,3 +212,9 @@ class HttpClient:
             turn = max(self._next_turn, time.monotonic())
             self._next_turn = turn + self.interval
         time.sleep(max(0.0, turn - time.monotonic()))
+
+
+@cache
+def _tls_context(trust_env: bool) -> ssl.SSLContext:
+    """Load the trusted certificates once. That takes longer than most requests do."""
+    return httpx.create_ssl_context(trust_env=trust_env)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 
 from aftercast.errors import HOW_TO_RESTORE, AftercastError, DamageError
+from aftercast.store.engines import sqlite_engine
 
 T = TypeVar("T")
 
@@ -46,7 +47,7 @@ class Ledger:
 
     def _create_engine(self) -> sa.Engine:
         options = {"timeout": BUSY_SECONDS}
-        engine = sa.create_engine(self.url, hide_parameters=True, connect_args=options)
+        engine = sqlite_engine(self.url, hide_parameters=True, connect_args=options)
         sa.event.listen(engine, "connect", _prepare_sqlite)
         return engine
 

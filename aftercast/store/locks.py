@@ -29,7 +29,8 @@ class Locks:
         from filelock import FileLock, Timeout
 
         self._folder.mkdir(exist_ok=True)
-        lock = self._locks.setdefault(name, FileLock(self._folder / f"{name}.lock"))
+        file = self._folder / f"{name}.lock"
+        lock = self._locks.get(name) or self._locks.setdefault(name, FileLock(file))
         try:
             lock.acquire(blocking=wait)
         except Timeout:

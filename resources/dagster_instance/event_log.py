@@ -19,6 +19,8 @@ from dagster._core.storage.event_log.schema import SqlEventLogStorageTable
 from dagster._core.storage.runs import SqliteRunStorage
 from dagster._core.storage.schedules import SqliteScheduleStorage
 
+from aftercast.store.engines import sqlite_engine
+
 BUSY_SECONDS = 120
 _ONE_PER_PARTITION = (
     dg.DagsterEventType.ASSET_MATERIALIZATION,
@@ -65,7 +67,7 @@ class _KeptEngine:
 
     @cached_property
     def _engine(self) -> sa.Engine:
-        engine = sa.create_engine(
+        engine = sqlite_engine(
             self._conn_string, connect_args={"timeout": BUSY_SECONDS}, max_overflow=-1
         )
         sa.event.listen(engine, "connect", _prepare)
