@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from aftercast.arrays import Days, Floats, Rows
+from aftercast.clock import DAY
 from aftercast.home import Home
 from aftercast.market.calendars import as_days, closed_by
 from aftercast.market.events import Event, in_force, read_events
@@ -108,6 +109,8 @@ class PriceBook:
     def factor_at(self, ids: Any, dates: Any, splits_only: bool = False) -> Floats:
         """Give the running product of splits through each date, whether or not it has a bar."""
         events = self.adjustments
+        if events.empty:
+            return np.ones(sort_keys(ids, dates).shape)
         if splits_only:
             events = events[events["kind"] == "split"]
         running = events.groupby("instrument_id")["ratio"].cumprod().to_numpy(dtype=float)
@@ -184,18 +187,20 @@ def _with_last_trades(home: Home, bars: pd.DataFrame) -> pd.DataFrame:
 
     Only that tells a halted share from a fund, and how long the halt has lasted.
     """
-    firsts = bars[np.diff(bars["instrument_id"].to_numpy(), prepend=-1) != 0]
-    begins = firsts.loc[~(firsts["volume"] > 0)].set_index("instrument_id")["date"]
-    own = bars[bars["instrument_id"].isin(begins.index)] if len(begins) else bars[:0]
-    # Without a close that stands still there is no halt to measure.
-    still = own.loc[
-        (own["close"].pct_change().abs() < 1e-6) & ~(own["volume"] > 0), "instrument_id"
-    ]
-    begins = begins[begins.index.isin(still)]
-    if begins.empty:
+    ids, close = bars["instrument_id"].to_numpy(), bars["close"].to_numpy()
+    idle = ~(bars["volume"].to_numpy() > 0)
+    firsts = np.flatnonzero((np.diff(ids, prepend=-1) != 0) & idle)
+    if len(firsts):
+        # Without a close that stands still there is no halt to measure.
+        still = idle[1:] & (np.abs(close[1:] / close[:-1] - 1) < 1e-6)
+        firsts = firsts[np.isin(ids[firsts], ids[1:][still])]
+    if not len(firsts):
         return bars
+    begins = pd.Series(bars["date"].to_numpy()[firsts], ids[firsts])
     where = {"instrument_id": begins.index.tolist()}
-    older = home.warehouse.read(PRICE_BARS, end=begins.max().date(), where=where)
+    older = home.warehouse.read(PRICE_BARS, end=begins.max().date() - DAY, where=where)
+    if not (older["volume"] > 0).any():
+        return bars
     older = older[older["date"] < older["instrument_id"].map(begins)]
     traded = older["date"].where(older["volume"] > 0).groupby(older["instrument_id"])
     older = older[older["date"] >= traded.transform("max")]
@@ -220,20 +225,20 @@ def build_book(
 
 def _events_frame(events: Mapping[int, Sequence[Event]], bars: pd.DataFrame) -> pd.DataFrame:
     """List the events in force, each with the `row` of the first bar that it shows in, or -1."""
-    frame = pd.DataFrame(
-        [
-            (instrument_id, event.date, event.kind, event.value, event.source)
-            for instrument_id, recorded in events.items()
-            for event in in_force(recorded)
-        ],
-        columns=["instrument_id", "date", "kind", "value", "source"],
-    ).astype({"instrument_id": "int64", "date": "datetime64[us]", "value": "float64"})
-    keys = sort_keys(bars["instrument_id"], bars["date"])
-    wanted = sort_keys(frame["instrument_id"], frame["date"])
+    listed = [(id, event) for id, recorded in events.items() for event in in_force(recorded)]
+    ids = np.array([id for id, _ in listed], np.int64)
+    dates = np.array([event.date for _, event in listed], "datetime64[us]")
+    keys, wanted = sort_keys(bars["instrument_id"], bars["date"]), sort_keys(ids, dates)
     rows = np.searchsorted(keys, wanted)
     found = np.append(keys, -1)[rows]
     # An event from before an instrument's first bar shows in none.
     inside = (found == wanted) | (_last_at_or_before(keys, wanted) >= 0)
-    return frame.assign(
-        row=np.where((found >> _DAY_BITS == wanted >> _DAY_BITS) & inside, rows, -1)
-    )
+    columns = {
+        "instrument_id": ids,
+        "date": dates,
+        "kind": pd.array([event.kind for _, event in listed], "str"),
+        "value": np.array([event.value for _, event in listed], np.float64),
+        "source": pd.array([event.source for _, event in listed], "str"),
+        "row": np.where((found >> _DAY_BITS == wanted >> _DAY_BITS) & inside, rows, -1),
+    }
+    return pd.DataFrame(columns)

@@ -94,7 +94,8 @@ def trading_days(market: Market, start: date, end: date, expected: bool = False)
     """
     days = np.arange(np.datetime64(start, "D"), np.datetime64(end, "D") + _ONE_DAY)
     sessions = sessions_for(market, days)
-    days = days[np.where(sessions.knows(days), np.isin(days, sessions.days), np.is_busday(days))]
+    trades = sessions.count_through(days) > sessions.count_through(days - _ONE_DAY)
+    days = days[np.where(sessions.knows(days), trades, np.is_busday(days))]
     return days[~np.isin(days, sessions.doubtful)] if expected else days
 
 

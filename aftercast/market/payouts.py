@@ -65,12 +65,11 @@ def falls_near_unshown_payouts(
 
 
 def _follows_its_like(paid: pd.DataFrame) -> Flags:
-    previous = paid[["instrument_id", "date", "payout"]].shift()
-    soon = paid["date"] - previous["date"] <= pd.Timedelta(days=SAME_PAYOUT_DAYS)
-    own = paid["instrument_id"] == previous["instrument_id"]
-    return (own & soon).to_numpy() & _alike(
-        paid["payout"].to_numpy(), previous["payout"].to_numpy()
-    )
+    ids, days, payout = (paid[name].to_numpy() for name in ("instrument_id", "date", "payout"))
+    follows = np.zeros(len(paid), dtype=bool)
+    soon = np.diff(days) <= np.timedelta64(SAME_PAYOUT_DAYS, "D")
+    follows[1:] = (ids[1:] == ids[:-1]) & soon & _alike(payout[1:], payout[:-1])
+    return follows
 
 
 def _alike(one: Floats, other: Floats, within: float = SAME_AMOUNT) -> Flags:

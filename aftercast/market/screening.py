@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from aftercast.arrays import Flags, Floats
+from aftercast.arrays import Flags, Floats, Rows
 from aftercast.market import suspects
 from aftercast.market.events import USER
 from aftercast.market.payouts import falls_near_unshown_payouts, judge_payouts
@@ -30,23 +30,23 @@ def screen(
     open_, high, low = _usable_range(bars)
     splits = _splits(events, previous)
     split = np.ones(len(bars))
-    shown = splits[splits["row"] >= 0]
-    np.multiply.at(split, shown["row"].to_numpy(), shown["ratio"].to_numpy())
+    rows, ratios = splits["row"].to_numpy(), splits["ratio"].to_numpy()
+    np.multiply.at(split, rows[rows >= 0], ratios[rows >= 0])
 
     payout, said = _payouts(bars, events)
     at = np.flatnonzero(payout)
-    paid = bars.iloc[at][["instrument_id", "date", "source", "close"]].assign(
-        payout=payout[at], before=previous[at] / split[at], open=open_[at], said=said[at]
-    )
-    paid = judge_payouts(paid)
+    of_bar = {name: bars[name].array[at] for name in ("instrument_id", "date", "source", "close")}
+    of_payout = {"payout": payout[at], "before": previous[at] / split[at], "said": said[at]}
+    paid = judge_payouts(pd.DataFrame({**of_bar, **of_payout, "open": open_[at]}))
     distribution = np.ones(len(bars))
     distribution[at] = paid["ratio"]
 
     overnight = np.where(np.isnan(open_), close, open_) / previous * distribution
     daily = close / previous * distribution
     suspect = _suspect_steps(bars, splits, can_split, overnight, daily, split)
-    doubtful = paid[(paid["suspect"] > 0) & (suspect[at] != Suspect.SPLIT_NOT_SHOWN)]
-    suspect[doubtful.index] = doubtful["suspect"]
+    doubt = paid["suspect"].to_numpy()
+    doubtful = (doubt > 0) & (suspect[at] != Suspect.SPLIT_NOT_SHOWN)
+    suspect[at[doubtful]] = doubt[doubtful]
     listed_share = bars["dividend"].to_numpy() / previous * split
     after, before = falls_near_unshown_payouts(ids, listed_share, daily * split, distribution, said)
     suspect[after[suspect[after] == 0]] = Suspect.PAYOUT_MISDATED
@@ -54,7 +54,7 @@ def screen(
     # Only a later row shows these. So they hold final grades, and leave daily series as they were.
     suspect[before[suspect[before] == 0]] = Suspect.PAYOUT_MISDATED
     suspect_range[before] = True
-    unpaid = at[paid["suspect"].isin([Suspect.PAYOUT_NOT_SHOWN, Suspect.PAYOUT_LISTED_TWICE])]
+    unpaid = at[np.isin(doubt, [Suspect.PAYOUT_NOT_SHOWN, Suspect.PAYOUT_LISTED_TWICE])]
     dividend = np.where(distribution == 1, payout, 0)
     dividend[unpaid] = 0
 
@@ -107,14 +107,17 @@ def _usable_range(bars: pd.DataFrame) -> tuple[Floats, Floats, Floats]:
 
 
 def _said(events: pd.DataFrame, kind: str) -> pd.DataFrame:
-    return events[(events["kind"] == kind) & (events["row"] >= 0)]
+    return events[(events["kind"] == kind) & (events["row"] >= 0)] if len(events) else events
 
 
 def _splits(events: pd.DataFrame, previous: Floats) -> pd.DataFrame:
     """List the splits. Vendors list a spin-off as an odd one; the user's value replaces that."""
-    splits = events[(events["kind"] == "split") & (events["value"] != 1)]
-    splits = splits.rename(columns={"value": "ratio"})
+    splits = events.rename(columns={"value": "ratio"})
+    if len(splits):
+        splits = splits[(splits["kind"] == "split") & (splits["ratio"] != 1)]
     spinoffs = _said(events, "spinoff")
+    if spinoffs.empty:
+        return splits
     rows, values = spinoffs["row"].to_numpy(), spinoffs["value"].to_numpy()
     implied = pd.Series(previous[rows] / (previous[rows] - values), rows)[values > 0]
     off = splits["ratio"] / splits["row"].map(implied.groupby(level=0).last()) - 1
@@ -124,6 +127,8 @@ def _splits(events: pd.DataFrame, previous: Floats) -> pd.DataFrame:
 def _payouts(bars: pd.DataFrame, events: pd.DataFrame) -> tuple[Floats, Flags]:
     """Give each bar's payout, and whether it is the user's word and not a vendor's."""
     payout, said = bars["dividend"].to_numpy().copy(), np.zeros(len(bars), dtype=bool)
+    if events.empty:
+        return payout, said
     dividends, spinoffs = _said(events, "dividend"), _said(events, "spinoff")
     payout[dividends["row"]] = dividends["value"]
     spinoffs = spinoffs[spinoffs["value"] > 0]
@@ -146,7 +151,9 @@ def _suspect_steps(
     large = (split != 1) & ~np.isnan(daily)
     for step in (overnight, daily):
         large |= (step > _SMALLEST_STEP) | (step < 1 / _SMALLEST_STEP)
-    at = np.flatnonzero(large)
+    at, suspect = np.flatnonzero(large), np.zeros(len(bars), dtype=np.int8)
+    if not len(at):
+        return suspect
     steps = bars.iloc[at].assign(overnight=overnight[at] * split[at], daily=daily[at] * split[at])
     # Bars from format 1 do not say what their source listed.
     listing = splits.loc[splits["source"] != USER, "instrument_id"]
@@ -162,13 +169,14 @@ def _suspect_steps(
         ),
         Suspect.BAD_CLOSE: suspects.like_a_bad_close(daily[at] / overnight[at]),
     }
-    suspect = np.zeros(len(bars), dtype=np.int8)
     suspect[at] = np.select(list(causes.values()), list(causes))
     return suspect
 
 
-def _repeating_a_split(steps: pd.DataFrame, splits: pd.DataFrame) -> "pd.Series[int]":
+def _repeating_a_split(steps: pd.DataFrame, splits: pd.DataFrame) -> Rows:
     """List the rows whose step is the size of one of their instrument's splits."""
+    if splits.empty:
+        return np.empty(0, np.intp)
     pairs = steps[["instrument_id", "date", "overnight", "daily"]].reset_index(names="step_row")
     pairs = pairs.merge(splits, on="instrument_id", suffixes=("", "_of_split"))
     apart = (pairs["date"] - pairs["date_of_split"]).dt.days.abs().to_numpy(float)
@@ -176,14 +184,14 @@ def _repeating_a_split(steps: pd.DataFrame, splits: pd.DataFrame) -> "pd.Series[
         suspects.repeats_split(pairs[name].to_numpy(), pairs["ratio"].to_numpy(), apart)
         for name in ("overnight", "daily")
     )
-    return pairs.loc[overnight | daily, "step_row"]
+    return pairs.loc[overnight | daily, "step_row"].to_numpy()
 
 
 def _adjustments(splits: pd.DataFrame, paid: pd.DataFrame) -> pd.DataFrame:
-    believed = paid[paid["ratio"] != 1]
-    distributions = believed.assign(
-        kind="distribution", source=believed["source"].mask(believed["said"], USER)
-    )
     names = ["instrument_id", "date", "kind", "ratio", "source"]
-    both = pd.concat([splits[names], distributions[names]])
-    return both.sort_values(["instrument_id", "date"], kind="stable", ignore_index=True)
+    both, is_distribution = splits[names], paid["ratio"].to_numpy() != 1
+    if is_distribution.any():
+        believed = paid[is_distribution]
+        source = believed["source"].mask(believed["said"], USER)
+        both = pd.concat([both, believed.assign(kind="distribution", source=source)[names]])
+    return both.iloc[np.lexsort((both["date"], both["instrument_id"]))].reset_index(drop=True)

@@ -40,7 +40,7 @@ def read_frame(conn: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> pd.Da
         columns = [pa.array(values) for values in zip(*rows, strict=True)]
         parts.append(pa.table(columns, names=schema.names).cast(schema))
     result.close()
-    frame: pd.DataFrame = pa.concat_tables(parts).to_pandas()
+    frame: pd.DataFrame = pa.concat_tables(parts).to_pandas(use_threads=len(parts) > 2)
     return frame
 
 

@@ -15,6 +15,8 @@ from aftercast.store.schema import Scope, Table
 # Files are in key order, so a read of a few instruments passes over most groups of this size.
 ROWS_PER_GROUP = 65_536
 _THREADS = min(pa.cpu_count(), 4)
+# For less, starting threads takes longer than reading.
+_BYTES_FOR_THREADS = 500_000
 
 
 def encode(table: Table, rows: pa.Table) -> pa.Buffer:
@@ -39,14 +41,15 @@ def scan(table: Table, paths: Sequence[Path], scope: Scope, names: Sequence[str]
         return _scan_file(table, paths[0], scope, columns).select(names)
     # Arrow lets go of the interpreter, so files, and then columns, are worked on side by side.
     with ThreadPoolExecutor(_THREADS) as pool:
-        parts = pool.map(lambda path: _scan_file(table, path, scope, columns), paths)
-        rows = pa.concat_tables(parts)
+        large = sum(path.stat().st_size for path in paths) > _BYTES_FOR_THREADS
+        each = pool.map if large else map
+        rows = pa.concat_tables(each(lambda path: _scan_file(table, path, scope, columns), paths))
         # Each file is in key order and the sort is stable, so the periods need no sorting.
         keys = table.key[:-1] if table.key[-1] == table.period_column else table.key
         if not keys:
             return rows.select(names)
         order = pc.sort_indices(rows, [(name, "ascending") for name in keys])
-        return pa.table(list(pool.map(lambda name: rows[name].take(order), names)), names)
+        return pa.table(list(each(lambda name: rows[name].take(order), names)), names)
 
 
 def _scan_file(table: Table, path: Path, scope: Scope, columns: list[str]) -> pa.Table:

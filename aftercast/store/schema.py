@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
@@ -62,10 +63,21 @@ class Table:
 
     def conform(self, frame: "pd.DataFrame") -> "pd.DataFrame":
         """Select and cast this table's columns for showing. Absent ones are null."""
-        types = {column.name: column.dtype for column in self.columns}
-        return frame.reindex(columns=self.names).astype(types).reset_index(drop=True)
+        return self.cast(frame.reindex(columns=self.names)).reset_index(drop=True)
+
+    def cast(self, frame: "pd.DataFrame") -> "pd.DataFrame":
+        """Give each of the frame's columns its type here. Most have it, and are left alone."""
+        types, cast = {column.name: column.dtype for column in self.columns}, frame.copy(deep=False)
+        for name, dtype in zip(frame.columns, frame.dtypes, strict=True):
+            if str(dtype) != types[name]:
+                cast[name] = frame[name].astype(types[name])
+        return cast
 
     def empty(self) -> "pd.DataFrame":
+        return self._empty.copy()
+
+    @cached_property
+    def _empty(self) -> "pd.DataFrame":
         import pandas as pd
 
         return self.conform(pd.DataFrame())
@@ -83,6 +95,7 @@ class Table:
         }
         return pa.schema((column.name, types[column.kind]) for column in self.columns)
 
+    @cached_property
     def pandera_schema(self) -> "pandera.DataFrameSchema":
         import pandera.pandas as pandera
 

@@ -25,7 +25,7 @@ from aftercast.errors import AftercastError, DamageError
 from aftercast.files import sync_folder
 from aftercast.store.ledger import Ledger, upsert
 from aftercast.store.periods import merged, overlaps, split_by_period
-from aftercast.store.scanning import encode, scan, with_columns
+from aftercast.store.scanning import ROWS_PER_GROUP, encode, scan, with_columns
 from aftercast.store.schema import Scope, Table
 from aftercast.store.tables.core import manifest
 
@@ -91,8 +91,8 @@ class Warehouse:
         if not files or any(len(values) == 0 for values in scope.where.values()):
             return table.empty()[names]
         rows = scan(table, [self.checked_path(file) for file in files], scope, names)
-        frame: pd.DataFrame = rows.to_pandas(date_as_object=False)
-        return frame.astype({name: table.column(name).dtype for name in names})
+        many = rows.num_rows > ROWS_PER_GROUP
+        return table.cast(rows.to_pandas(date_as_object=False, use_threads=many))
 
     def prepare(self, table: Table, rows: pd.DataFrame, clears: Sequence[Scope] = ()) -> Prepared:
         """Validate the rows and write the files of the periods that they change.
@@ -169,7 +169,7 @@ def _validated(table: Table, rows: pd.DataFrame) -> pa.Table:
     from pandera.errors import SchemaError, SchemaErrors
 
     try:
-        table.pandera_schema().validate(rows, inplace=True)
+        table.pandera_schema.validate(rows, inplace=True)
     except (SchemaError, SchemaErrors, ValueError, TypeError) as error:
         cause = " ".join(str(error).split())[:300]
         raise SchemaViolation(f"Rows for {table.name} were refused: {cause}") from error
