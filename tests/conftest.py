@@ -3,23 +3,36 @@ import os
 import signal
 import time
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pytest
+import typer.testing
 from hypothesis import settings
 from typer.testing import CliRunner
 
 from aftercast.home import Home
+from aftercast.store.tables import metadata
 from aftercast_cli.main import app, collect_garbage_seldom
 from tests.standins.telegram_chat import ChatStandIn
 from tests.standins.yahoo import YahooStandIn
 
 collect_garbage_seldom()
+# Typer builds every command from its signature for each call, which a real process does once.
+typer.testing._get_command = cache(typer.main.get_command)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 SERVICES = ("YAHOO", "TIINGO", "COINGECKO", "BINANCE", "TELEGRAM")
 DATA_VARIABLES = ("AFTERCAST_MARKET", "AFTERCAST_CASES")
+# Dagster logs events for each partition. These start two days before any clock, and older records
+# are graded all the same. For tests that are about results, and not about partitions.
+FEW_PARTITIONS = "[partitions]\ndaily_start = 2100-01-01\nsix_hourly_start = 2100-01-01\n"
+
+
+def pytest_collection_modifyitems(items):
+    """Start the longest files first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.name not in ("test_daemon.py", "test_drills.py"))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -35,6 +48,27 @@ def _apart_from_the_user(tmp_path_factory):
         for service in SERVICES:
             # curl and subprocesses get past pytest-socket, so they are pointed at a closed port.
             patch.setenv(f"AFTERCAST_{service}_URL", "http://127.0.0.1:9")
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _tables_compiled_once():
+    """New SQLite ledgers replay the statements that made the first, as compiling them is slow."""
+    create_all, statements = metadata.create_all, []
+
+    def replay(conn):
+        if conn.dialect.name != "sqlite":
+            create_all(conn)
+        elif statements:
+            for statement in statements:
+                conn.exec_driver_sql(statement)
+        else:
+            create_all(conn)
+            made = "SELECT sql FROM sqlite_master WHERE sql NOT NULL AND name NOT LIKE 'sqlite%'"
+            statements.extend(conn.exec_driver_sql(made).scalars().all())
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(metadata, "create_all", replay)
         yield
 
 
@@ -97,6 +131,11 @@ def new_cli(tmp_path_factory):
 @pytest.fixture
 def cli(tmp_path):
     return Cli(tmp_path / "home")
+
+
+@pytest.fixture
+def few_partitions(cli):
+    cli.configure(FEW_PARTITIONS)
 
 
 @pytest.fixture

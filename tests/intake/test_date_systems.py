@@ -47,7 +47,7 @@ def test_skips_and_prices_follow_it(cli, tmp_path, epoch, serial):
         ("trust-unit-symbol", {("REI-UN.TO", "2024-03-04", 12)}),
     ],
 )
-def test_the_worked_cases(cli, cases, fault, expected):
+def test_the_worked_cases(cli, few_partitions, cases, fault, expected):
     folder, cli.now = cases / "faults" / fault, "2026-03-01T12:00Z"
     cli("prices", "import", folder / "prices")
     cli("skip", "import", *folder.glob("skips.*"))

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from tests.conftest import FEW_PARTITIONS
 from tests.made_up import bars, store
 
 SCRIPT = "<script>document.title='ran'</script>"
@@ -13,6 +14,7 @@ MARCH = "2024-03-01T23:00Z"
 def journal(new_cli):
     """A first month, graded: a split, a short, unscored skips, a tripped breaker, and markup."""
     cli = new_cli(now=MARCH)
+    cli.configure(FEW_PARTITIONS)
     home = cli.open()
     store(home, "SPY", steps={"2024-01-22": 102})
     store(home, "SPLT", steps={"2024-01-16": 55, "2024-01-29": 65})

@@ -127,7 +127,7 @@ def test_output_goes_where_it_is_told_and_overwrites_only_reports(cli, tmp_path)
     assert "cannot be written" in cli("report", "--output", tmp_path, code=1).stderr
 
 
-def test_with_100_000_skips_it_stays_under_5_mb(cli):
+def test_with_100_000_skips_it_stays_under_5_mb(cli, few_partitions):
     cli.now = "2024-06-28T23:00Z"
     home, random = cli.open(), np.random.default_rng(0)
     days = bars(first="2022-01-03", last="2024-06-28")["date"]

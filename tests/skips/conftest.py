@@ -10,6 +10,13 @@ from aftercast.skips.selection import read_live
 from aftercast.store.tables.skips import skips
 
 
+@pytest.fixture(autouse=True)
+def _few_partitions(request):
+    """These files are about grades and their corrections, and not about partitions."""
+    if request.path.name in ("test_corrections.py", "test_faulty_prices.py"):
+        request.getfixturevalue("few_partitions")
+
+
 @pytest.fixture
 def graded(home):
     """Logs a skip and scores it on the stored prices, without storing the result."""

@@ -26,7 +26,9 @@ class Up:
 
     def runs(self, tag=None):
         """Each run's tags and status, newest first: of all runs, or of those with this tag."""
-        reply = httpx.post(f"{self.url}/graphql", json={"query": _RUNS}, timeout=PATIENCE)
+        # It is plain HTTP, so certificates need not be loaded for each look.
+        url, query = f"{self.url}/graphql", {"query": _RUNS}
+        reply = httpx.post(url, json=query, timeout=PATIENCE, verify=False)
         runs = [
             {t["key"]: t["value"] for t in run["tags"]} | {"status": run["status"]}
             for run in reply.json()["data"]["runsOrError"]["results"]
