@@ -217,6 +217,16 @@ class Aftercast:
             chosen = find_slice(self._home, conditions_of(where), _day(since))
             return scorecard(self._home, by, chosen, history)
 
+    def week(self, date: Day | None = None) -> "pd.DataFrame":
+        """Return the rows of `aftercast week`. `date` is a day of that week, or `"last"`."""
+        from aftercast.report.week import review_week
+        from aftercast.report.which_week import which_week
+
+        home, day = self._home, date.date() if isinstance(date, datetime) else date
+        with _refusing_input():
+            week = which_week(str(day or ""), home.now(), home.settings.zone)
+        return review_week(home, week).rows()
+
     def sql(self, query: str) -> "pd.DataFrame":
         """The result of one read-only SELECT over the tables, in DuckDB's dialect."""
         from aftercast.query import run_query

@@ -1,5 +1,6 @@
 """Reading and writing times. Every datetime in Aftercast is aware and in UTC."""
 
+import re
 from datetime import UTC, date, datetime, time, timedelta
 
 from aftercast.errors import UsageError
@@ -7,6 +8,10 @@ from aftercast.errors import UsageError
 DAY = timedelta(days=1)
 # From midnight UTC until every exchange has closed, and the day is done.
 DAY_DONE_AFTER = timedelta(hours=22)
+
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_SPAN = re.compile(r"(\d{1,5}) ?(d|days?|w|wks?|weeks?|m|mos?|months?|y|yrs?|years?)")
+_DAYS_IN = {"d": 1, "w": 7, "m": 30, "y": 365}
 
 
 def real_now() -> datetime:
@@ -38,6 +43,24 @@ def parse_date(text: str) -> date:
         return date.fromisoformat(text.strip())
     except ValueError:
         raise UsageError(f"{text!r} is not a date. Write it like 2024-10-01.") from None
+
+
+def parse_span(text: str) -> int | None:
+    """Read a span like 10d, 2w or "3 months" as days. A month is 30. None for anything else."""
+    found = _SPAN.fullmatch(text.strip().lower())
+    return int(found[1]) * _DAYS_IN[found[2][0]] if found else None
+
+
+def parse_day(text: str, today: date) -> date:
+    """Read a date, or today, yesterday, a weekday (the latest) or a span back, like "2w ago"."""
+    words = " ".join(text.lower().split())
+    back = {"today": 0, "yesterday": 1}.get(words, parse_span(words.removesuffix(" ago")))
+    for weekday, name in enumerate(_WEEKDAYS):
+        if words.removeprefix("last ") in (name, name[:3]):
+            back = (today.weekday() - weekday) % 7 or 7 * words.startswith("last ")
+    if back is None or back >= today.toordinal():
+        return parse_date(text)
+    return today - back * DAY
 
 
 def format_time(moment: datetime) -> str:

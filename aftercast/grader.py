@@ -11,6 +11,7 @@ from aftercast.home import Home
 from aftercast.market.coverage import Need
 from aftercast.section import Content, Hint
 from aftercast.store.schema import Table
+from aftercast.weekly import WeekPart, WeekScope
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,7 +54,7 @@ class Grader(ABC):
     records: str
     # In the order they run.
     stages: Sequence[Stage]
-    # The stored tables that `section` reads.
+    # The stored tables that `section` and `week` read.
     section_reads: Sequence[str]
     alert_kinds: Sequence[str] = ()
 
@@ -75,6 +76,10 @@ class Grader(ABC):
         It is asked only of results that `recompute` agrees with. None means every date.
         """
         return ()
+
+    def week(self, home: Home, scope: WeekScope) -> WeekPart:
+        """Give its part of the weekly review and of Friday's digest, as of the home's clock."""
+        return WeekPart()
 
     def price_needs(self, home: Home, now: datetime) -> Sequence[Need]:
         """List the daily prices that its records call for, warm-up included."""

@@ -19,6 +19,10 @@ class Week:
     last: date
 
     @property
+    def starts_after(self) -> datetime:
+        return as_utc(self.first - DAY) + Cadence.DAILY.done_after
+
+    @property
     def ends_at(self) -> datetime:
         return as_utc(self.last) + Cadence.DAILY.done_after
 

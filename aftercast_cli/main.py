@@ -33,6 +33,7 @@ from aftercast_cli import (
     thesis,
     up,
     view,
+    week,
 )
 from aftercast_cli.common import GlobalOptions
 from aftercast_cli.output import warn
@@ -110,6 +111,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     counterfactuals.counterfactuals,
     view.classify,
     attribute.attribute,
+    week.week,
     report.report,
     sql.sql,
     integrity.verify,

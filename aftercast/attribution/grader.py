@@ -10,6 +10,7 @@ from aftercast.grader import Difference, Grader, View
 from aftercast.home import Home
 from aftercast.market.coverage import Need
 from aftercast.section import Content, Hint
+from aftercast.weekly import WeekPart, WeekScope
 
 
 class AttributionGrader(Grader):
@@ -33,6 +34,11 @@ class AttributionGrader(Grader):
         from aftercast.attribution.report import section
 
         return section.gather(home)
+
+    def week(self, home: Home, scope: WeekScope) -> WeekPart:
+        from aftercast.attribution.report import week
+
+        return week.week_part(home, scope)
 
     def recompute(self, home: Home) -> Sequence[Difference]:
         from aftercast.attribution import recompute

@@ -10,6 +10,7 @@ from aftercast.grader import Difference, Grader, View
 from aftercast.home import Home
 from aftercast.market.coverage import Need
 from aftercast.section import Content, Hint
+from aftercast.weekly import WeekPart, WeekScope
 
 
 class BreakersGrader(Grader):
@@ -45,6 +46,11 @@ class BreakersGrader(Grader):
         from aftercast.breakers.report import section
 
         return section.gather(home)
+
+    def week(self, home: Home, scope: WeekScope) -> WeekPart:
+        from aftercast.breakers.report import week
+
+        return week.week_part(home, scope)
 
     def recompute(self, home: Home) -> Sequence[Difference]:
         from aftercast.breakers.evaluation import recompute

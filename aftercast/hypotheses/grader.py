@@ -8,6 +8,7 @@ from aftercast.hypotheses import schemas
 from aftercast.hypotheses.records import TOPIC
 from aftercast.hypotheses.stages import BARS_STAGE, EVENTS_STAGE, VERDICTS_STAGE
 from aftercast.section import Content, Hint
+from aftercast.weekly import WeekPart, WeekScope
 
 
 class HypothesesGrader(Grader):
@@ -15,7 +16,7 @@ class HypothesesGrader(Grader):
     title = "Hypotheses"
     records = TOPIC
     stages = (BARS_STAGE, EVENTS_STAGE, VERDICTS_STAGE)
-    section_reads = (EVENTS_STAGE.name, VERDICTS_STAGE.name)
+    section_reads = (BARS_STAGE.name, EVENTS_STAGE.name, VERDICTS_STAGE.name)
     alert_kinds = ("hypothesis_report",)
     hint = Hint(
         "No hypothesis is being tested. Write one down, and it is checked every 6 hours.",
@@ -31,6 +32,11 @@ class HypothesesGrader(Grader):
         from aftercast.hypotheses import section
 
         return section.gather(home)
+
+    def week(self, home: Home, scope: WeekScope) -> WeekPart:
+        from aftercast.hypotheses import week
+
+        return week.week_part(home, scope)
 
     def recompute(self, home: Home) -> Sequence[Difference]:
         from aftercast.hypotheses import recompute

@@ -1,5 +1,6 @@
-"""The weekly report. Its key is the hypothesis and the Sunday, so no rerun can send it twice."""
+"""Sunday's reports. Each key has its Sunday in it, so no rerun can send one twice."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
@@ -12,11 +13,16 @@ from aftercast.hypotheses.latest_status import status_at, survival
 from aftercast.hypotheses.rules import PENDING, RESULTS, VOID
 from aftercast.hypotheses.track import check_at_or_before, time_of
 from aftercast.hypotheses.trials import Trial
-from aftercast.hypotheses.verdict import PROMISING
+from aftercast.hypotheses.verdict import INCONCLUSIVE, PROMISING
 from aftercast.store.outbox import Alert
 from aftercast.store.tables.outbox import outbox
+from aftercast.weeks import WEEK
 
 KIND = "hypothesis_report"
+# More reports than this for one Sunday are gathered into one, whose key has `_ALL` for an id.
+MOST_APART = 3
+MOST_GATHERED = 15
+_ALL = "all"
 
 
 def _midnight(day: date, zone: tzinfo) -> datetime:
@@ -42,23 +48,82 @@ def weekly_reports(
     """
     with home.ledger.read() as conn:
         raised = set(conn.scalars(sa.select(outbox.c.key).where(outbox.c.kind == KIND)))
-    zone, settings, reports = home.settings.zone, home.settings.hypotheses, []
+    zone = home.settings.zone
+    latest = _sunday_after(now, zone) - WEEK
+    owed: dict[date, list[tuple[Trial, Trial]]] = {}
     for backtest, live in testing:
         first = _sunday_after(live.record.registered_at, zone)
-        weeks = (_sunday_after(now, zone) - first).days // 7
-        days = [first + timedelta(weeks=week) for week in range(weeks)]
-        keys = {day: f"{KIND}:{live.record.hypothesis_id}:{day}" for day in days}
-        if not (owed := [day for day in days if keys[day] not in raised]):
+        for day in (first + week * WEEK for week in range((latest - first).days // 7 + 1)):
+            if raised.isdisjoint((_key(live.record.hypothesis_id, day), _key(_ALL, day))):
+                owed.setdefault(day, []).append((backtest, live))
+    reports = []
+    for day, pairs in sorted(owed.items()):
+        moment = now if day == latest else _midnight(day, zone)
+        if len(pairs) > MOST_APART:
+            lines = _gathered(home, [live for _, live in pairs], tried, day, moment, day == latest)
+            reports.append(Alert(_key(_ALL, day), KIND, "\n".join(lines)))
             continue
-        history = messages.tally_text(status_at(backtest.log, check_at_or_before(now), settings))
-        if backtest.caveat and not backtest.checked_through:
-            history = "no prices"
-        for day in owed:
-            moment = now if day == days[-1] else _midnight(day, zone)
-            lines = _lines(home, live, history, tried, day, moment)
-            lines += _notes(live, day, moment, zone, latest=day == days[-1])
-            reports.append(Alert(keys[day], KIND, "\n".join(lines)))
+        for backtest, live in pairs:
+            lines = _lines(home, live, _history(home, backtest, now), tried, day, moment)
+            lines += _caveat(live, moment, day == latest) + _lateness(day, moment, zone)
+            lines += [f"This test is {messages.REPLAYED}."] if live.record.replayed else []
+            reports.append(Alert(_key(live.record.hypothesis_id, day), KIND, "\n".join(lines)))
     return reports
+
+
+def _key(whose: int | str, day: date) -> str:
+    return f"{KIND}:{whose}:{day}"
+
+
+def _history(home: Home, backtest: Trial, now: datetime) -> str:
+    if backtest.caveat and not backtest.checked_through:
+        return "no prices"
+    settings = home.settings.hypotheses
+    return messages.tally_text(status_at(backtest.log, check_at_or_before(now), settings))
+
+
+def _gathered(
+    home: Home,
+    lives: Sequence[Trial],
+    tried: Sequence[Trial],
+    day: date,
+    moment: datetime,
+    latest: bool,
+) -> list[str]:
+    """Write one report on many hypotheses: verdicts first, then the ones that lack prices."""
+    zone, settings, check = home.settings.zone, home.settings.hypotheses, check_at_or_before(moment)
+    known = [trial for trial in tried if trial.record.registered_at <= moment]
+    statuses = [status_at(trial.log, check, settings) for trial in known]
+    numbers = [trial.record.hypothesis_id for trial in known]
+    judged = dict(
+        zip(numbers, zip(statuses, survival(statuses, settings), strict=True), strict=True)
+    )
+    rows = [
+        (live, *judged[live.record.hypothesis_id], _caveat(live, moment, latest)) for live in lives
+    ]
+    rows.sort(key=lambda row: (row[1].verdict == INCONCLUSIVE, not row[3]))
+    verdicts = Counter(status.verdict for _, status, _, _ in rows).items()
+    lines = [
+        f"🧪 Hypothesis Tests — {day}",
+        f"{len(rows):,} under test: {', '.join(f'{n:,} {verdict}' for verdict, n in verdicts)}",
+    ]
+    for live, status, survives, caveat in rows[:MOST_GATHERED]:
+        rates = f"{messages.tally_text(status)} (base rate: {messages.percent(status.base_rate)})"
+        lines += [
+            "",
+            f"{live.record.hypothesis_id}. {live.record.text}",
+            f"Hit rate: {rates}. Verdict: {status.verdict}",
+            f"Last trigger: {_last_trigger(live, check, zone)}",
+            *[f"Among {len(known):,} hypotheses tried, that may be luck."] * (survives is False),
+            *[f"This test is {messages.REPLAYED}."] * live.record.replayed,
+            *caveat,
+        ]
+    lines.append("")
+    if rest := rows[MOST_GATHERED:]:
+        lacking = sum(bool(caveat) for *_, caveat in rest)
+        lines.append(f"…and {len(rest):,} more" + f", {lacking:,} lacking prices" * bool(lacking))
+    lines.append("`aftercast hypothesis status` has each one's backtest and explanation.")
+    return lines + _lateness(day, moment, zone)
 
 
 def _lines(
@@ -102,12 +167,12 @@ def _last_trigger(live: Trial, as_of: int, zone: tzinfo) -> str:
     return f"{day} — {theory.trigger.symbol} {log.trigger_move_pct[last]:+.1f}% → {outcome}"
 
 
-def _notes(live: Trial, day: date, moment: datetime, zone: tzinfo, latest: bool) -> list[str]:
+def _caveat(live: Trial, moment: datetime, latest: bool) -> list[str]:
     # The caveat describes today's prices. An older Sunday needs it only if they do not reach it.
     reached = live.checked_through is not None and live.checked_through >= moment
-    notes = [f"⚠️ {live.caveat}"] if live.caveat and (latest or not reached) else []
-    if (figures_from := moment.astimezone(zone).date()) != day:
-        notes.append(f"Sent late, with the figures of {figures_from}.")
-    if live.record.replayed:
-        notes.append(f"This test is {messages.REPLAYED}.")
-    return notes
+    return [f"⚠️ {live.caveat}"] if live.caveat and (latest or not reached) else []
+
+
+def _lateness(day: date, moment: datetime, zone: tzinfo) -> list[str]:
+    figures_from = moment.astimezone(zone).date()
+    return [f"Sent late, with the figures of {figures_from}."] if figures_from != day else []

@@ -197,8 +197,9 @@ def _with_last_trades(home: Home, bars: pd.DataFrame) -> pd.DataFrame:
     if not len(firsts):
         return bars
     begins = pd.Series(bars["date"].to_numpy()[firsts], ids[firsts])
+    last = as_days(begins).max().item()
     where = {"instrument_id": begins.index.tolist()}
-    older = home.warehouse.read(PRICE_BARS, end=begins.max().date() - DAY, where=where)
+    older = home.warehouse.read(PRICE_BARS, end=last - DAY, where=where)
     if not (older["volume"] > 0).any():
         return bars
     older = older[older["date"] < older["instrument_id"].map(begins)]

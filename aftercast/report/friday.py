@@ -1,112 +1,74 @@
-"""The Friday digest. Its key is its Friday, so no rerun can send it twice."""
+"""The Friday digest: the weekly review's short form. Its key is its Friday, so it is sent once."""
 
-from collections.abc import Iterator
-from datetime import date, datetime
-from typing import Any
+from dataclasses import dataclass
+from datetime import date
 
-import pandas as pd
 import sqlalchemy as sa
 
-from aftercast.clock import DAY, naive
+from aftercast.clock import DAY
 from aftercast.engine.progress import read_progress
-from aftercast.engine.stages import Cadence
+from aftercast.engine.stages import BEGINNING, Cadence
 from aftercast.home import Home
-from aftercast.skips.messages import unscored_line
-from aftercast.skips.records import IS_LIVE
-from aftercast.skips.results import counterfactuals
-from aftercast.skips.schemas import COUNTERFACTUALS
-from aftercast.skips.scorecard import text as words
-from aftercast.skips.scorecard.schema import TOO_EARLY
-from aftercast.skips.scorecard.tally import is_doubtful, tally_of
-from aftercast.store.frames import read_frame
+from aftercast.registry import GRADERS, REPORT_STAGE
+from aftercast.report.week import review_week
+from aftercast.report.week_text import digest_text
 from aftercast.store.outbox import Alert
-from aftercast.store.tables.outbox import outbox
-from aftercast.store.tables.skips import skips
-from aftercast.weeks import WEEK, Week, weeks_between
-from aftercast.windows.outcomes import DODGED, MISSED
-from aftercast.windows.scoring import trade_side
-from aftercast.wording import counted, shortened, signed_pct
+from aftercast.store.tables import metadata
+from aftercast.store.tables.outbox import digest_progress
+from aftercast.weeks import weeks_between
 
 KIND = "friday_digest"
-MOST_REASONS = 5
 
 
-def friday_digests(home: Home) -> list[Alert]:
-    """Write a digest for each week since the last one in which a skip was made or came due.
+@dataclass(frozen=True)
+class Digests:
+    alerts: list[Alert]
+    # Fridays before this day have been looked at, the quiet ones too.
+    owed_from: date
 
-    A week knows only the skips entered by its end, so importing history brings no old digests.
+    def store(self, conn: sa.Connection) -> None:
+        conn.execute(digest_progress.delete())
+        conn.execute(digest_progress.insert().values(owed_from=self.owed_from))
+
+
+def friday_digests(home: Home) -> Digests:
+    """Write a digest for each week not looked at yet in which something happened.
+
+    A week knows only the records entered by its end, so importing history brings no old digests.
     """
+    owed_from, alerts, today = _owed_from(home), [], home.today()
+    for week in weeks_between(owed_from, _graded_through(home), home.settings.zone):
+        owed_from = week.friday + DAY
+        if (review := review_week(home, week, digest=True)).eventful:
+            lines = [digest_text(review), "", f"In full: `aftercast week {week.friday}`"]
+            lines += [f"Sent late, on {today}."] if today > week.friday + DAY else []
+            alerts.append(Alert(f"{KIND}:{week.friday}", KIND, "\n".join(lines)))
+    return Digests(alerts, owed_from)
+
+
+def _graded_through(home: Home) -> date:
+    """Find the last day that every daily stage with records has done."""
     with home.ledger.read() as conn:
-        graded = read_progress(conn).get(COUNTERFACTUALS.name)
-        if graded is None:
-            return []
-        through = min(graded.through, Cadence.DAILY.last_done(home.now())).date()
-        weeks = list(weeks_between(_first_owed(conn), through, home.settings.zone))
-        if not weeks:
-            return []
-        query = sa.select(skips.c.skip_id, skips.c.date, skips.c.expiry, skips.c.recorded_at)
-        records = read_frame(conn, query.where(IS_LIVE, skips.c.expiry >= weeks[0].first))
-    busy = []
-    for week in weeks:
-        known = records[records["recorded_at"] <= naive(week.ends_at)]
-        made, due = (
-            known["skip_id"][known[day].between(naive(week.first), naive(week.last))]
-            for day in ("date", "expiry")
-        )
-        if len(made) or len(due):
-            busy.append((week, len(made), due))
-    if not busy:
-        return []
-    results, today = counterfactuals(home), home.today()
-    alerts = []
-    for week, made_count, due in busy:
-        lines = list(_week_lines(week, made_count, results[results["skip_id"].isin(due)]))
-        if week == busy[-1][0]:
-            lines += _verdict_lines(tally_of(home, results))
-        if today > week.friday + DAY:
-            lines.append(f"Sent late, on {today}.")
-        alerts.append(Alert(f"{KIND}:{week.friday}", KIND, "\n".join(lines)))
-    return alerts
+        done = read_progress(conn)
+    days = [
+        done[stage.name].through.date() if stage.name in done else BEGINNING
+        for grader in GRADERS
+        for stage in grader.stages
+        if stage.cadence is Cadence.DAILY and stage.earliest(home) is not None
+    ]
+    return min([Cadence.DAILY.last_done(home.now()).date(), *days])
 
 
-def _first_owed(conn: sa.Connection) -> date:
-    if last := conn.scalar(sa.select(sa.func.max(outbox.c.key)).where(outbox.c.kind == KIND)):
-        return date.fromisoformat(last.removeprefix(f"{KIND}:")) + DAY
-    began: datetime | None = conn.scalar(sa.select(sa.func.min(skips.c.recorded_at)))
-    return began.date() if began else date.max - 2 * WEEK
-
-
-def _week_lines(week: Week, made: int, due: pd.DataFrame) -> Iterator[str]:
-    doubtful = is_doubtful(due)
-    scored = due[(due["status"] == "scored") & ~doubtful]
-    scored = scored.assign(move=trade_side(scored))
-    yield f"📅 YOUR WEEK IN SKIPS — {week.friday}"
-    yield f"New skips: {made}"
-    yield f"Windows ended: {len(due)}, of which {len(scored)} scored"
-    for what, classes in (("Missed", MISSED), ("Dodged", DODGED)):
-        alike = scored[scored["outcome_class"].isin(classes)]
-        if len(alike):
-            top = alike.iloc[alike["move"].abs().argmax()]
-            trade = f"{top.ticker}{' short' if top.side == 'short' else ''}"
-            reason = shortened(top.skip_reason, 40)
-            yield f"{what}: {len(alike)}. Biggest: {trade} {signed_pct(top.move)} ({reason})"
-    if doubtful.any():
-        yield words.doubtful_text(doubtful.sum())
-    if len(stuck := due[~due["status"].isin(["scored", "open"])]):
-        yield unscored_line(stuck)
-
-
-def _verdict_lines(card: pd.DataFrame) -> Iterator[str]:
-    decided: list[Any] = list(card[card["verdict"] != TOO_EARLY].itertuples())
-    yield f"\nSo far, with {counted(card['scored'].sum(), 'skip')} scored:"
-    for row in decided[:MOST_REASONS]:
-        yield (
-            f"“{shortened(row.group, 40)}” is {row.verdict}: "
-            f"{signed_pct(row.mean_excess_pct)} against the benchmark "
-            f"({words.interval_text(row)})."
-        )
-    if len(decided) > MOST_REASONS:
-        yield f"{len(decided) - MOST_REASONS} more verdicts are in `aftercast skip scorecard`."
-    if len(decided) < len(card):
-        yield f"For {'every other' if decided else 'every'} reason it is {TOO_EARLY}."
-    yield words.HOW_TO_READ
+def _owed_from(home: Home) -> date:
+    with home.ledger.read() as conn:
+        kept: date | None = conn.scalar(sa.select(digest_progress.c.owed_from))
+        if kept:
+            return kept
+        if reported := read_progress(conn).get(REPORT_STAGE.name):
+            # Formats 1 and 2 kept no such date. They looked at each week that a report had reached.
+            day = reported.through.date()
+            ahead = weeks_between(day, date.max, home.settings.zone)
+            return next(week.friday for week in ahead if week.last > day)
+        stamps = (t.c.recorded_at for t in metadata.tables.values() if "recorded_at" in t.c)
+        entered = [conn.scalar(sa.select(sa.func.min(stamp))) for stamp in stamps]
+    return min([home.now(), *filter(None, entered)]).date()

@@ -1,6 +1,7 @@
 """The `report` stage: keep what scorecards read, rewrite the page, raise the Friday digest."""
 
 import pandas as pd
+import sqlalchemy as sa
 
 from aftercast.engine.progress import start_over
 from aftercast.engine.stages import Update, Work
@@ -17,8 +18,13 @@ def update_report(home: Home, work: Work) -> Update:
     keep_gains(home)
     # A stage that is turned off, or has no records left, would hold the log of changes for ever.
     idle = [stage.name for stage in STAGES if stage.earliest(home) is None]
-    update = Update(pd.DataFrame(), alerts=friday_digests(home))
-    update.ledger = lambda conn: start_over(conn, idle)
+    digests = friday_digests(home)
+
+    def write(conn: sa.Connection) -> None:
+        start_over(conn, idle)
+        digests.store(conn)
+
+    update = Update(pd.DataFrame(), alerts=digests.alerts, ledger=write)
     if home.settings.report.refresh:
         if _hypotheses_are_behind(home):
             update.waiting = "The page was written before the hypotheses had been checked."

@@ -11,6 +11,7 @@ from aftercast.section import Content, Hint
 from aftercast.skips import schemas
 from aftercast.skips.records import TOPIC
 from aftercast.skips.stages import COUNTERFACTUAL_STAGE, DUE_STAGE
+from aftercast.weekly import WeekPart, WeekScope
 
 
 class SkipsGrader(Grader):
@@ -38,6 +39,11 @@ class SkipsGrader(Grader):
         from aftercast.skips import section
 
         return section.gather(home)
+
+    def week(self, home: Home, scope: WeekScope) -> WeekPart:
+        from aftercast.skips import week
+
+        return week.week_part(home, scope)
 
     def recompute(self, home: Home) -> Sequence[Difference]:
         from aftercast.skips import recompute

@@ -67,7 +67,8 @@ class Table:
 
     def cast(self, frame: "pd.DataFrame") -> "pd.DataFrame":
         """Give each of the frame's columns its type here. Most have it, and are left alone."""
-        types, cast = {column.name: column.dtype for column in self.columns}, frame.copy(deep=False)
+        types: dict[str, Any] = {column.name: column.dtype for column in self.columns}
+        cast = frame.copy(deep=False)
         for name, dtype in zip(frame.columns, frame.dtypes, strict=True):
             if str(dtype) != types[name]:
                 cast[name] = frame[name].astype(types[name])

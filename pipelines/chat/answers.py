@@ -53,6 +53,8 @@ def answer(home: Home, message: ChatMessage, question: Question | None) -> ChatR
             return ChatReply(summaries.latest_counterfactuals(home))
         case "breakers":
             return ChatReply(summaries.breakers(home, command.rest or None))
+        case "week":
+            return ChatReply(summaries.week(home, command.rest))
         case "help":
             return ChatReply(HELP)
 

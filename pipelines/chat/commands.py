@@ -13,6 +13,7 @@ Name = Literal[
     "counterfactuals",
     "skip",
     "breakers",
+    "week",
     "help",
     "yes",
     "no",
@@ -31,6 +32,7 @@ test hypothesis: {EXAMPLE} (/test)
 hypothesis status (/status)
 reset hypothesis (/reset)
 breakers, or breakers NVDA (/breakers)
+my week, or week last (/week)
 help (/help)"""
 
 _ANYTHING = r"(?:[\s:]+(?P<rest>.*))?"
@@ -46,6 +48,7 @@ _FORMS: dict[Name, tuple[str, str, str]] = {
     "counterfactuals": ("(?:show )?counterfactuals", "counterfactuals", _NOTHING),
     "skip": ("skip", "skip", _ANYTHING),
     "breakers": ("(?:show )?breakers", "breakers", r"(?: (?P<rest>[^\s?!]{1,24}))?[?!]*"),
+    "week": ("(?:show )?(?:my )?week", "week", r"(?: (?P<rest>[^?!]{1,30}))?[.?!]*"),
     "help": ("help", "start", _NOTHING),
     "yes": ("yes|y|confirm", "yes", _NOTHING),
     "no": ("no|n|cancel", "no", _NOTHING),

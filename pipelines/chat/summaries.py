@@ -9,6 +9,9 @@ from aftercast.breakers.evaluation.latest_status import BreakerStatus, breaker_s
 from aftercast.breakers.rules.sentences import condition, value_text
 from aftercast.home import Home
 from aftercast.plain import plain_rows
+from aftercast.report.week import review_week
+from aftercast.report.week_text import phone_lines, review_text
+from aftercast.report.which_week import which_week
 from aftercast.skips.outcome_text import outcome_text
 from aftercast.skips.results import counterfactuals
 from aftercast.skips.schemas import COUNTERFACTUALS
@@ -57,6 +60,11 @@ def breakers(home: Home, ticker: str | None) -> str:
     lines = list(map(_breaker_line, standings[:MOST_LINES]))
     heading = f"Breakers: {_counts(standing.status for standing in standings)}"
     return f"{heading}\n\n{_listed(lines, len(standings), 'breaker list')}"
+
+
+def week(home: Home, date: str) -> str:
+    review = review_week(home, which_week(date, home.now(), home.settings.zone))
+    return review_text(review, phone_lines)
 
 
 def _heading(rows: pd.DataFrame) -> str:

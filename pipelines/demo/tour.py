@@ -4,6 +4,7 @@ from pathlib import Path
 
 from aftercast.errors import AftercastError
 from aftercast.home import Home
+from aftercast.report.friday import Digests
 from aftercast.store.layout import SETTINGS_FILE
 from pipelines.demo import attribution, breakers, hypotheses, skips
 from pipelines.demo.market import BENCHMARK, NOW, SimulatedMarket
@@ -38,6 +39,9 @@ def run_demo(folder: Path, listener: Listener | None = None) -> tuple[Home, list
     home, market = Home.open(folder, NOW, offline=True), SimulatedMarket()
     for part in _PARTS:
         part.seed(home, market)
+    with home.ledger.write() as conn:
+        # The hypotheses began months ago, and nobody has missed those weeks' digests.
+        Digests([], owed_from=home.today()).store(conn)
     run_outstanding(home, listener=listener).raise_failures()
     breakers.override(home)
     summaries = [part.summary(home) for part in _PARTS]

@@ -42,3 +42,8 @@ chat_moves = sa.Table(
     sa.Column("old_id", sa.Text, primary_key=True),
     sa.Column("new_id", sa.Text, nullable=False),
 )
+
+# One row: the day from which Fridays have yet to be looked at for a digest.
+digest_progress = sa.Table(
+    "digest_progress", metadata, sa.Column("owed_from", sa.Date, primary_key=True)
+)

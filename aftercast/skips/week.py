@@ -1,0 +1,208 @@
+"""Skips in the weekly review: the windows that ended, and the open skips' moves so far."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+import sqlalchemy as sa
+
+from aftercast.clock import DAY, naive
+from aftercast.home import Home
+from aftercast.market.calendars import as_days
+from aftercast.market.instruments import describe
+from aftercast.skips.grading import grade, grade_in_parts
+from aftercast.skips.messages import unscored_line
+from aftercast.skips.results import counterfactuals, renamed
+from aftercast.skips.scorecard import text as words
+from aftercast.skips.scorecard.schema import TOO_EARLY
+from aftercast.skips.scorecard.tally import is_doubtful, made_by, tally_of
+from aftercast.skips.selection import read_live, with_due_at
+from aftercast.store.frames import is_among
+from aftercast.store.tables.skips import skips
+from aftercast.weekly import Listing, WeekItem, WeekPart, WeekScope
+from aftercast.windows.bars import is_due
+from aftercast.windows.outcomes import DODGED, MISSED
+from aftercast.windows.scoring import trade_side
+from aftercast.wording import counted, first_few, shortened, signed_pct
+
+MOST_REASONS = 5
+MOST_CAUSES = 4
+_MOVES = {"move_pct": "move", "excess_pct": "excess"}
+_SCORED = {"subject": "skip", "date": "ended", **_MOVES, "status": "result", "text": "reason"}
+_UNSCORED = {"subject": "skip", "date": "ended", "status": "status", "text": "why"}
+_OPEN = {"subject": "skip", "date": "close of", **_MOVES, "text": "reason"}
+
+
+def week_part(home: Home, scope: WeekScope) -> WeekPart:
+    week = scope.week
+    with home.ledger.read() as conn:
+        known = sa.and_(skips.c.recorded_at <= scope.entered_by, skips.c.date <= week.last)
+        # A coin's window that ends on Friday comes due after midnight, and so in the next week.
+        records = with_due_at(conn, read_live(conn, known, skips.c.expiry >= week.first - DAY))
+    records = records.loc[made_by(renamed(records), scope.end).index]
+    records = records[records["due_at"] > naive(scope.start)]
+    if records.empty:
+        return WeekPart()
+    is_open = records["due_at"] > naive(scope.end)
+    made = int((records["date"] >= naive(week.first)).sum())
+    results = counterfactuals(home)
+    due = results[is_among(results["skip_id"], records.loc[~is_open, "skip_id"])]
+    due = _still_awaited(home, due, records, scope)
+    summary, listings, warnings = [f"New skips: {made}", *due_lines(due)], _due_listings(due), []
+    if is_open.any() and not scope.short:
+        so_far = moves_so_far(home, records[is_open], scope)
+        summary.append(f"Still open: {len(so_far)}")
+        listings.append(_open_listing(so_far))
+        warnings = list(_price_warnings(so_far))
+    if later := (records["recorded_at"] > naive(scope.end + DAY)).sum():
+        summary.append(f"This includes {counted(later, 'skip')} that you entered later.")
+    verdicts = list(_verdict_lines(tally_of(home, results)))
+    return WeekPart(summary, listings, warnings, verdicts, eventful=bool(made or len(due)))
+
+
+def _still_awaited(
+    home: Home, due: pd.DataFrame, records: pd.DataFrame, scope: WeekScope
+) -> pd.DataFrame:
+    """Show as pending the skips whose missing bars were given up on only after the week."""
+    given_up = due.loc[due["status"].isin(["no_data", "incomplete"]), "skip_id"]
+    if given_up.empty:
+        return due
+    then, _ = grade(home, records[is_among(records["skip_id"], given_up)], scope.end)
+    cause = due["skip_id"].map(then[then["status"] == "pending"].set_index("skip_id")["detail"])
+    status = due["status"].mask(cause.notna(), "pending")
+    return due.assign(status=status, detail=due["detail"].mask(cause.notna(), cause))
+
+
+def moves_so_far(home: Home, records: pd.DataFrame, scope: WeekScope) -> pd.DataFrame:
+    """Score open skips as if their windows ended at the last close, which is put in `through`.
+
+    So they pass every check that a final result does, and one that fails has no move. Where the
+    latest bars are missing, the move runs to the last one there is. `detail` says why in each case.
+    """
+    with home.ledger.read() as conn:
+        instruments = describe(conn)
+    day = pd.Series(naive(scope.last_day), records.index, "datetime64[us]")
+    closed = is_due(instruments, records["instrument_id"].to_numpy(), as_days(day), scope.end)
+    rows = _scored_through(home, records, day.where(closed, day - DAY), scope)
+    lagging = rows["status"].isin(["pending", "incomplete"]) & (rows["through"] < rows["cut"])
+    if lagging.any():
+        through = rows.loc[lagging, "through"]
+        earlier = _scored_through(home, records.loc[through.index], through, scope)
+        earlier = earlier[(earlier["status"] == "scored") & ~earlier["price_doubtful"]]
+        earlier["detail"] = rows["detail"]
+        rows = pd.concat([rows.drop(earlier.index), earlier])
+    # Nothing is amiss with a skip that has had no trading day yet.
+    too_new = (rows["status"] == "no_data") & rows["complete"] & rows["price_ratio"].notna()
+    rows["detail"] = rows["detail"].mask(too_new)
+    sound = (rows["status"] == "scored") & ~rows["price_doubtful"]
+    shown = {name: rows[name].where(sound) for name in ("end_move_pct", "excess_move_pct")}
+    return rows.assign(**shown, through=rows["through"].where(sound), expiry=records["expiry"])
+
+
+def _scored_through(
+    home: Home, records: pd.DataFrame, days: "pd.Series[pd.Timestamp]", scope: WeekScope
+) -> pd.DataFrame:
+    cut = days.clip(lower=records["date"])
+    parts = []
+    for graded, book in grade_in_parts(home, records.assign(expiry=cut, cut=cut), scope.end):
+        last_bar = book.day_of(graded["stop_row"].to_numpy() - 1).astype("datetime64[us]")
+        has_bar = graded["stop_row"] > graded["first_row"]
+        parts.append(graded.assign(through=pd.Series(last_bar, graded.index).where(has_bar)))
+    return pd.concat(parts)
+
+
+def due_lines(due: pd.DataFrame) -> Iterator[str]:
+    """Sum up the rows of `counterfactuals` that came due."""
+    doubtful, scored = is_doubtful(due), _biggest_first(due[_is_sound(due)])
+    yield f"Windows ended: {len(due)}, of which {len(scored)} scored"
+    for what, classes in (("Missed", MISSED), ("Dodged", DODGED)):
+        if len(alike := scored[scored["outcome_class"].isin(classes)]):
+            top = alike.iloc[0]
+            trade, reason = _trade(top.ticker, top.side), shortened(top.skip_reason, 40)
+            yield f"{what}: {len(alike)}. Biggest: {trade} {signed_pct(top.move)} ({reason})"
+    if doubtful.any():
+        yield words.doubtful_text(doubtful.sum())
+    if len(stuck := due[due["status"] != "scored"]):
+        yield unscored_line(stuck)
+
+
+def _is_sound(due: pd.DataFrame) -> "pd.Series[bool]":
+    return (due["status"] == "scored") & ~is_doubtful(due)
+
+
+def _biggest_first(rows: pd.DataFrame) -> pd.DataFrame:
+    """Add `move` and `excess` from the trade's side, and sort by the move's size, either way."""
+    rows = rows.assign(move=trade_side(rows), excess=trade_side(rows, "excess_move_pct"))
+    return rows.sort_values("move", key=abs, ascending=False, kind="stable")
+
+
+def _trade(name: str, side: str) -> str:
+    return f"{name} short" if side == "short" else name
+
+
+def _due_listings(due: pd.DataFrame) -> list[Listing]:
+    scored: list[Any] = list(_biggest_first(due[_is_sound(due)]).itertuples())
+    by_kind: dict[str, list[WeekItem]] = {"missed": [], "dodged": [], "scored": []}
+    for row in scored:
+        outcome = row.outcome_class
+        kind = "missed" if outcome in MISSED else "dodged" if outcome in DODGED else "scored"
+        text = _reason(row.skip_reason, row.side)
+        item = WeekItem(row.skip_id, row.expiry.date(), outcome, row.move, row.excess, text)
+        by_kind[kind].append(item)
+    rest: list[Any] = list(due[~_is_sound(due)].itertuples())
+    unscored = [
+        WeekItem(row.skip_id, row.expiry.date(), status, text=row.detail)
+        for row in rest
+        for status in ["doubtful" if row.status == "scored" else row.status]
+    ]
+    return [
+        Listing("missed", "Missed", _SCORED, by_kind["missed"]),
+        Listing("dodged", "Dodged", _SCORED, by_kind["dodged"]),
+        Listing("scored", "Neither missed nor dodged", _SCORED, by_kind["scored"]),
+        Listing("unscored", "Due, but not counted", _UNSCORED, unscored),
+    ]
+
+
+def _reason(reason: str, side: str) -> str:
+    return f"short: {reason}" if side == "short" else reason
+
+
+def _open_listing(so_far: pd.DataFrame) -> Listing:
+    rows: list[Any] = list(_biggest_first(so_far).itertuples())
+    items = []
+    for row in rows:
+        notes = [f"ends {row.expiry.date()}"]
+        if pd.notna(row.detail):
+            notes.append("no move can be told" if pd.isna(row.move) else "later prices are missing")
+        elif pd.isna(row.move):
+            notes.append("no close since the skip")
+        text = f"{_reason(row.reason, row.side)} ({'; '.join(notes)})"
+        through = row.through.date() if pd.notna(row.through) else None
+        items.append(WeekItem(row.skip_id, through, "open", row.move, row.excess, text))
+    return Listing("open", "Still open, so far", _OPEN, items, provisional=True)
+
+
+def _price_warnings(so_far: pd.DataFrame) -> Iterator[str]:
+    """Say why open skips have no move or an old one, the commonest causes first."""
+    by_cause = so_far.groupby("detail")["skip_id"].agg(list).items()
+    causes = sorted(by_cause, key=lambda cause: -len(cause[1]))
+    for cause, skip_ids in causes[:MOST_CAUSES]:
+        yield f"No current move for {first_few(skip_ids, 3)}: {str(cause).rstrip('.')}."
+    if rest := [skip_id for _, skip_ids in causes[MOST_CAUSES:] for skip_id in skip_ids]:
+        yield f"No current move for {first_few(rest, 3)} either, for other causes."
+
+
+def _verdict_lines(card: pd.DataFrame) -> Iterator[str]:
+    decided: list[Any] = list(card[card["verdict"] != TOO_EARLY].itertuples())
+    yield f"So far, with {counted(card['scored'].sum(), 'skip')} scored:"
+    for row in decided[:MOST_REASONS]:
+        yield (
+            f"“{shortened(row.group, 40)}” is {row.verdict}: "
+            f"{signed_pct(row.mean_excess_pct)} against the benchmark "
+            f"({words.interval_text(row)})."
+        )
+    if len(decided) > MOST_REASONS:
+        yield f"{len(decided) - MOST_REASONS} more verdicts are in `aftercast skip scorecard`."
+    if len(decided) < len(card):
+        yield f"For {'every other' if decided else 'every'} reason it is {TOO_EARLY}."
+    yield words.HOW_TO_READ
