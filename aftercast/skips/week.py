@@ -8,19 +8,17 @@ import sqlalchemy as sa
 
 from aftercast.clock import DAY, naive
 from aftercast.home import Home
-from aftercast.market.calendars import as_days
-from aftercast.market.instruments import describe
-from aftercast.skips.grading import grade, grade_in_parts
+from aftercast.skips.grading import grade
 from aftercast.skips.messages import unscored_line
 from aftercast.skips.results import counterfactuals, renamed
 from aftercast.skips.scorecard import text as words
 from aftercast.skips.scorecard.schema import TOO_EARLY
 from aftercast.skips.scorecard.tally import is_doubtful, made_by, tally_of
 from aftercast.skips.selection import read_live, with_due_at
+from aftercast.skips.so_far import moves_so_far
 from aftercast.store.frames import is_among
 from aftercast.store.tables.skips import skips
 from aftercast.weekly import Listing, WeekItem, WeekPart, WeekScope
-from aftercast.windows.bars import is_due
 from aftercast.windows.outcomes import DODGED, MISSED
 from aftercast.windows.scoring import trade_side
 from aftercast.wording import counted, first_few, shortened, signed_pct
@@ -71,44 +69,6 @@ def _still_awaited(
     cause = due["skip_id"].map(then[then["status"] == "pending"].set_index("skip_id")["detail"])
     status = due["status"].mask(cause.notna(), "pending")
     return due.assign(status=status, detail=due["detail"].mask(cause.notna(), cause))
-
-
-def moves_so_far(home: Home, records: pd.DataFrame, scope: WeekScope) -> pd.DataFrame:
-    """Score open skips as if their windows ended at the last close, which is put in `through`.
-
-    So they pass every check that a final result does, and one that fails has no move. Where the
-    latest bars are missing, the move runs to the last one there is. `detail` says why in each case.
-    """
-    with home.ledger.read() as conn:
-        instruments = describe(conn)
-    day = pd.Series(naive(scope.last_day), records.index, "datetime64[us]")
-    closed = is_due(instruments, records["instrument_id"].to_numpy(), as_days(day), scope.end)
-    rows = _scored_through(home, records, day.where(closed, day - DAY), scope)
-    lagging = rows["status"].isin(["pending", "incomplete"]) & (rows["through"] < rows["cut"])
-    if lagging.any():
-        through = rows.loc[lagging, "through"]
-        earlier = _scored_through(home, records.loc[through.index], through, scope)
-        earlier = earlier[(earlier["status"] == "scored") & ~earlier["price_doubtful"]]
-        earlier["detail"] = rows["detail"]
-        rows = pd.concat([rows.drop(earlier.index), earlier])
-    # Nothing is amiss with a skip that has had no trading day yet.
-    too_new = (rows["status"] == "no_data") & rows["complete"] & rows["price_ratio"].notna()
-    rows["detail"] = rows["detail"].mask(too_new)
-    sound = (rows["status"] == "scored") & ~rows["price_doubtful"]
-    shown = {name: rows[name].where(sound) for name in ("end_move_pct", "excess_move_pct")}
-    return rows.assign(**shown, through=rows["through"].where(sound), expiry=records["expiry"])
-
-
-def _scored_through(
-    home: Home, records: pd.DataFrame, days: "pd.Series[pd.Timestamp]", scope: WeekScope
-) -> pd.DataFrame:
-    cut = days.clip(lower=records["date"])
-    parts = []
-    for graded, book in grade_in_parts(home, records.assign(expiry=cut, cut=cut), scope.end):
-        last_bar = book.day_of(graded["stop_row"].to_numpy() - 1).astype("datetime64[us]")
-        has_bar = graded["stop_row"] > graded["first_row"]
-        parts.append(graded.assign(through=pd.Series(last_bar, graded.index).where(has_bar)))
-    return pd.concat(parts)
 
 
 def due_lines(due: pd.DataFrame) -> Iterator[str]:

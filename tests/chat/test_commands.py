@@ -19,6 +19,7 @@ from pipelines.chat.commands import HELP, read_command, read_skip
         ("counterfactuals", "", ["show counterfactuals", "/show_counterfactuals"]),
         ("skip", "A 1 b", ["Skip A 1 b", " /skip@some_bot A 1 b "]),
         ("breakers", "BRK.B", ["breakers BRK.B", "/breakers BRK.B"]),
+        ("week", "last", ["/week last", "My week last?"]),
         ("help", "", ["help", "/help", "/start"]),
         ("number", "12", ["12", "/12"]),
     ],
@@ -36,7 +37,7 @@ def test_a_near_miss_is_no_command(text):
 
 def test_help_names_each_command_by_a_slash_form_that_works():
     names = [read_command(slash).name for slash in re.findall(r"\((/\w+)\)", HELP)]
-    assert len(set(names)) == len(names) == 8
+    assert len(set(names)) == len(names) == 9
 
 
 @pytest.mark.parametrize(

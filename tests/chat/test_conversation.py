@@ -31,6 +31,13 @@ def stock(cli):
     cli("breaker", "add", "UP", *rule)
 
 
+def test_the_week_is_reviewed_on_request(bot):
+    bot.ask("skip ACME 100 too late")
+    assert "New skips: 1" in bot.ask("/week")
+    assert bot.ask("/week last").startswith("📅 YOUR WEEK — 2024-03-29")
+    assert "is not a date" in bot.ask("/week soon")
+
+
 def test_a_whole_conversation(bot, telegram, cli):
     assert bot.ask("/start") == HELP
     assert "No skip is logged yet" in bot.ask("what did we miss?")

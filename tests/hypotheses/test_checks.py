@@ -99,6 +99,30 @@ def test_sundays_missed_are_sent_later_with_their_own_figures(make):
     assert "figures of 2024-10-22" in sent["hypothesis_report:1:2024-10-20"]
 
 
+def test_more_than_three_reports_are_gathered_and_no_sunday_is_told_twice(make):
+    home = make()
+    for hours in (24, 36):
+        add(home, TEXT.replace("48h", f"{hours}h"), "2024-09-25")
+    check(at(home, "2024-10-06T00:00Z"))
+    add(at(home, "2024-10-07T00:00Z"), TEXT.replace("NEAR", "SOL"), "2024-09-25")
+    later = at(home, "2024-10-13T00:00Z")
+    check(later)
+    sent = reports(home)
+    assert [key.partition(":")[2] for key in sent] == [
+        *(f"{number}:2024-10-06" for number in (1, 2, 3)),
+        "all:2024-10-13",
+    ]
+    gathered = sent["hypothesis_report:all:2024-10-13"]
+    assert gathered.startswith("🧪 Hypothesis Tests — 2024-10-13\n4 under test: 4 INCONCLUSIVE")
+    assert "⚠️ No prices for SOL-USD" in gathered
+    for live in results.status(later).query("phase == 'live'").itertuples():
+        assert f"{live.hypothesis_id}. {live.text}\nHit rate: {live.tally} (" in gathered
+
+    record_ending(later, get_hypothesis(later, 4), "reset", None)
+    check(at(home, "2024-10-14T00:00Z"))
+    assert reports(home) == sent
+
+
 def test_only_the_sundays_that_prices_do_not_reach_are_warned_of(open_home):
     home = open_home(TUESDAY)
     import_closes(home, ETH=ETH[:"2024-10-09"], NEAR=NEAR)

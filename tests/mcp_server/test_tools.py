@@ -37,6 +37,13 @@ def test_every_tool_is_typed_documented_and_tested_here(agent):
     assert not agent.tools["log_skip"].annotations.read_only_hint
 
 
+def test_a_week_is_reviewed(agent, desk, first_run):
+    review = agent("weekly_review", date="2023-05-17", limit=200)
+    assert review["rows"] == desk.json("week", "2023-05-17")
+    assert {"skips", "attribution"} <= {row["grader"] for row in review["rows"]}
+    assert "has not begun" in agent.refused("weekly_review", date="2030-01-01")
+
+
 def test_a_skip_is_logged_scored_and_explained(agent, desk, first_run):
     logged, ran = first_run
     assert logged["new"]

@@ -6,10 +6,13 @@ import pytest
 
 from aftercast.engine.commit import commit
 from aftercast.engine.stages import Update
-from aftercast.report.friday import KIND, _week_lines
-from aftercast.skips.results import counterfactuals
+from aftercast.report.friday import KIND
+from aftercast.report.week import review_week
+from aftercast.report.week_text import digest_text
 from aftercast.skips.schemas import COUNTERFACTUALS
+from aftercast.store.tables.outbox import digest_progress, outbox
 from aftercast.weeks import week_ending
+from tests.conftest import FEW_PARTITIONS
 from tests.made_up import store
 
 
@@ -68,11 +71,44 @@ def test_a_doubtful_skip_is_counted_apart_and_is_no_miss(trader):
     rows.loc[:, "price_doubtful"] = True
     commit(home, COUNTERFACTUALS, Update(rows))
     week = week_ending(date(2024, 1, 12), ZoneInfo("UTC"))
-    due = counterfactuals(home).query("ticker == 'UP'")
-    lines = list(_week_lines(week, 2, due))
+    lines = digest_text(review_week(home, week, digest=True)).splitlines()
     assert lines[2] == "Windows ended: 1, of which 0 scored"
     assert lines[3].startswith("Left out: 1 skip with a doubtful price.")
-    assert len(lines) == 4
+    assert lines[4] == ""
+
+
+def test_any_grader_brings_a_digest_but_an_upgrade_brings_no_old_one(cli):
+    cli.configure(FEW_PARTITIONS + "[report]\nrefresh = false")
+    cli.now = "2024-01-08T12:00Z"
+    cli(
+        "breaker",
+        "add",
+        "UP",
+        "--id",
+        "churn",
+        "--metric",
+        "ndr",
+        "--operator",
+        "<",
+        "--threshold",
+        9,
+    )
+    review = ("breaker", "review", "UP", "churn", "--status")
+    cli(*review, "WATCHING", now="2024-01-10T12:00Z")
+    assert list(digests(cli, "2024-01-12T23:00Z")) == ["01-12"]
+
+    # As an earlier release leaves a home: it had no digest for a week without skips.
+    with cli.open().ledger.write() as conn:
+        conn.execute(digest_progress.delete())
+        conn.execute(outbox.delete())
+    cli(*review, "TRIGGERED", now="2024-01-16T12:00Z")
+    found = digests(cli, "2024-01-19T23:00Z")
+    assert list(found) == ["01-19"]
+    assert found["01-19"].splitlines()[:3] == [
+        "📅 YOUR WEEK IN BREAKERS — 2024-01-19",
+        "Changed status: 1 of 1",
+        "Triggered: UP churn",
+    ]
 
 
 def test_a_backfill_sends_no_digest_of_days_it_has_not_graded(trader):

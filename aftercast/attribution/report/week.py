@@ -4,13 +4,16 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from aftercast.attribution.loading.instruments import instruments_of_every_view
 from aftercast.attribution.results import ViewStatus, view_statuses
 from aftercast.attribution.rules.taxonomy import GROUPS
 from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS
 from aftercast.engine.progress import read_progress
 from aftercast.home import Home
+from aftercast.market.calendars import last_closed_day
+from aftercast.market.schemas import PRICE_BARS
 from aftercast.weekly import Listing, WeekItem, WeekPart, WeekScope
-from aftercast.wording import shortened, signed
+from aftercast.wording import first_few, shortened, signed
 
 _PARTS = (*GROUPS, "residual")
 _COLUMNS = {"subject": "view", "date": "through", "text": "bps"}
@@ -34,9 +37,13 @@ def week_part(home: Home, scope: WeekScope) -> WeekPart:
         text = ", ".join(f"{part} {signed(added[part], 0)}" for part in _PARTS)
         excess = round(added["active"] / 100, 6)
         items.append(WeekItem(view.view_id, view.end.date(), view.quality, None, excess, text))
-        dropped = rows["dropped_weight_pct"].max()
-        if dropped > home.settings.attribution.dropped_weight_warning_pct:
-            warnings.append(f"Up to {dropped:.0f}% of the portfolio under {name} has no prices.")
+        if dropped := rows["dropped_weight_pct"].max():
+            warnings.append(f"Up to {dropped:.1f}% of the portfolio under {name} has no prices.")
+        if stale := _without_last_close(home, view):
+            warnings.append(
+                f"The last close is missing for {first_few(stale)}, so the figures of {name} "
+                "may lack part of the week's move."
+            )
         if (rows["counterfactual_quality"] == "approximate").any():
             warnings.append(f"{name} is compared with equal weights, so it is approximate.")
     return WeekPart(summary, [Listing("view", "Where it came from", _COLUMNS, items)], warnings)
@@ -48,6 +55,25 @@ def _added_since(view: ViewStatus, first: pd.Timestamp) -> dict[str, float]:
     before = totals[view.rows["date"] < first]
     added = totals.iloc[-1] - (before.iloc[-1] if len(before) else 0)
     return dict(zip(("active", *_PARTS), added.tolist(), strict=True))
+
+
+def _without_last_close(home: Home, view: ViewStatus) -> list[str]:
+    """List the holdings whose prices stop early. They are valued as if they had stood still."""
+    run_id, end, now = view.rows["run_id"].iloc[-1], view.end.date(), home.now()
+    held = {
+        each: chains.by_id[each]
+        for chains in instruments_of_every_view(home, now)
+        for each in chains.held.get(run_id, ())
+        if each is not None
+    }
+    closes = {
+        market: last_closed_day(market, now, end, expected=True)
+        for market in {one.market for one in held.values()}
+    }
+    since, where = min(closes.values(), default=end), {"instrument_id": held.keys()}
+    bars = home.warehouse.read(PRICE_BARS, since, end, where, ["instrument_id", "date"])
+    found = set(zip(bars["instrument_id"], bars["date"].dt.date, strict=True))
+    return sorted(one.symbol for one in held.values() if (one.id, closes[one.market]) not in found)
 
 
 def _held_up(home: Home, views: list[ViewStatus], scope: WeekScope) -> Iterator[str]:
