@@ -67,5 +67,5 @@ class WeekPart:
     warnings: Sequence[str] = ()
     # Lines to end with: the longer record that one week is to be read against.
     context: Sequence[str] = ()
-    # Whether anything happened. A week in which nothing did, for any grader, has no digest.
+    # Whether anything happened. That, or a warning, gives the week a digest.
     eventful: bool = False

@@ -32,7 +32,7 @@ class Digests:
 
 
 def friday_digests(home: Home) -> Digests:
-    """Write a digest for each week not looked at yet in which something happened.
+    """Write a digest for each week not looked at yet that was not known to be quiet.
 
     A week knows only the records entered by its end, so importing history brings no old digests.
     """

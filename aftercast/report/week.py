@@ -52,7 +52,8 @@ class WeekReview:
 
     @property
     def eventful(self) -> bool:
-        return any(part.eventful for _, part in self.parts)
+        """Tell whether anything happened, or may have: a week with a warning is not quiet."""
+        return any(part.eventful or part.warnings for _, part in self.parts)
 
     def rows(self) -> pd.DataFrame:
         """Flatten it into `WEEK_ROWS`. Warnings and summaries lead, so a first page has them."""
@@ -95,7 +96,7 @@ def _part(home: Home, grader: Grader, scope: WeekScope) -> WeekPart:
     try:
         part = grader.week(home, scope)
     except AftercastError as error:
-        return WeekPart(warnings=[f"This part could not be read: {error}"], eventful=True)
+        return WeekPart(warnings=[f"This part could not be read: {error}"])
     return replace(part, warnings=[*_behind(home, grader, scope), *part.warnings])
 
 

@@ -111,6 +111,14 @@ def test_any_grader_brings_a_digest_but_an_upgrade_brings_no_old_one(cli):
     ]
 
 
+def test_a_week_that_could_not_be_checked_is_not_passed_over_as_quiet(cli):
+    cli.configure(FEW_PARTITIONS + "[report]\nrefresh = false")
+    rsi = ("--metric", "rsi", "--operator", "<", "--threshold", 30)
+    cli("breaker", "add", "NOPE", "--id", "low", *rsi, now="2024-01-08T12:00Z")
+    unchanged = digests(cli, "2024-01-19T23:00Z")["01-19"]
+    assert "Changed status: 0 of 1\n⚠️ No reading for NOPE low" in unchanged
+
+
 def test_a_backfill_sends_no_digest_of_days_it_has_not_graded(trader):
     trader.now = "2024-01-22T09:00Z"
     trader("backfill", "--from", "2024-01-08", "--to", "2024-01-14")

@@ -44,8 +44,8 @@ def week_part(home: Home, scope: WeekScope) -> WeekPart:
                 f"The last close is missing for {first_few(stale)}, so the figures of {name} "
                 "may lack part of the week's move."
             )
-        if (rows["counterfactual_quality"] == "approximate").any():
-            warnings.append(f"{name} is compared with equal weights, so it is approximate.")
+        if view.quality == "approximate":
+            summary.append("That is approximate: some of it is measured against equal weights.")
     return WeekPart(summary, [Listing("view", "Where it came from", _COLUMNS, items)], warnings)
 
 
