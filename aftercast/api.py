@@ -286,6 +286,16 @@ class Aftercast:
             summed = read_scorecard(self._home, _text(by, "grouping"), chosen)
             return summed.history() if history else summed.rows
 
+    def week(self, date: Day | None = None) -> "pd.DataFrame":
+        """Return the rows of `aftercast week`. `date` is a day of that week, or `"last"`."""
+        from aftercast.report.week import review_week
+        from aftercast.report.which_week import which_week
+
+        home, day = self._home, date.date() if isinstance(date, datetime) else date
+        with _refusing_input():
+            week = which_week(str(day or ""), home.now(), home.settings.zone)
+        return review_week(home, week).rows()
+
     def sql(self, query: str) -> "pd.DataFrame":
         """The result of one read-only SELECT over the tables, in DuckDB's dialect."""
         from aftercast.query import run_query

@@ -37,6 +37,7 @@ from aftercast_cli import (
     trade_results,
     up,
     view,
+    week,
 )
 from aftercast_cli.common import GlobalOptions
 from aftercast_cli.output import warn
@@ -117,6 +118,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     counterfactuals.counterfactuals,
     view.classify,
     attribute.attribute,
+    week.week,
     report.report,
     sql.sql,
     integrity.verify,

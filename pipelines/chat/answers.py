@@ -52,6 +52,8 @@ def answer(home: Home, message: ChatMessage, question: Question | None) -> ChatR
             return ChatReply(_status(home, int(command.rest) if command.rest else None))
         case "breakers":
             return ChatReply(summaries.breakers(home, command.rest or None))
+        case "week":
+            return ChatReply(summaries.week(home, command.rest))
         case "help":
             return ChatReply(HELP)
 

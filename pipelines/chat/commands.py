@@ -18,6 +18,7 @@ Name = Literal[
     "split",
     "scorecard",
     "breakers",
+    "week",
     "help",
     "yes",
     "no",
@@ -44,6 +45,7 @@ test hypothesis: {EXAMPLE} (/test)
 hypothesis status (/status)
 reset hypothesis (/reset)
 breakers, or breakers NVDA (/breakers)
+my week, or week last (/week)
 help (/help)"""
 
 _ANYTHING = r"(?:[\s:]+(?P<rest>.*))?"
@@ -65,6 +67,7 @@ _FORMS: dict[Name, tuple[str, str, str]] = {
     "merge": ("merge reasons?", "merge", _ANYTHING),
     "split": ("split reason", "split", _ANYTHING),
     "breakers": ("(?:show )?breakers", "breakers", r"(?: (?P<rest>[^\s?!]{1,24}))?[?!]*"),
+    "week": ("(?:show )?(?:my )?week", "week", r"(?: (?P<rest>[^?!]{1,30}))?[.?!]*"),
     "help": ("help", "start", _NOTHING),
     "yes": ("yes|y|confirm", "yes", _NOTHING),
     "no": ("no|n|cancel", "no", _NOTHING),
