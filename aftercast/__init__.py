@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING
 
 from aftercast.errors import AftercastError, InputError
 
-__all__ = ["Aftercast", "AftercastError", "ImportedSkips", "InputError"]
+__all__ = ["Aftercast", "AftercastError", "ImportedFills", "ImportedSkips", "InputError", "Trades"]
 
 if TYPE_CHECKING:
-    from aftercast.api import Aftercast, ImportedSkips
+    from aftercast.api import Aftercast, ImportedFills, ImportedSkips, Trades
 else:
     # Every command imports this package, so the API is loaded only when it is asked for.
     def __getattr__(name):

@@ -5,12 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from aftercast.skips.scorecard.schema import (
-    LEFT_OUT,
-    SCORECARD,
-    SCORECARD_HISTORY,
-    TOO_EARLY,
-)
+from aftercast.evidence.verdicts import TOO_EARLY
+from aftercast.skips.scorecard.schema import LEFT_OUT, SCORECARD, SCORECARD_HISTORY
 from aftercast.wording import counted, shortened, signed_pct
 from aftercast_cli.common import FormatOption, date_option, open_home
 from aftercast_cli.output import Format, emit, say, text_table, warn

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
+from aftercast.errors import UsageError
 from aftercast.evidence.verdicts import COULD_BE_LUCK
+from aftercast.labels import label_key
 from aftercast.trades.schemas import (
     DECISIONS,
     HORIZONS,
@@ -21,6 +23,8 @@ from aftercast_cli.output import Format, emit, say, text_table, warn
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from aftercast.home import Home
 
 NO_TRADES = "No trade fits. `aftercast review FILE` reads a broker's export."
 MOST_NOTES = 10
@@ -139,17 +143,28 @@ def scorecard(
     ] = HORIZONS[0],
     account: AccountOption = None,
     since: SinceOption = None,
+    against_skips: Annotated[
+        bool, typer.Option("--against-skips", help="Compare each setup type with your skips of it.")
+    ] = False,
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Show which decisions gain or lose against the index, and whether that is more than luck."""
     from aftercast.trades import queries
 
-    answer = queries.scorecard(open_home(ctx), by, horizon, queries.Filter(None, account, since))
+    home = open_home(ctx)
+    if against_skips:
+        if account or since or horizon != HORIZONS[0] or not _is_setup_type(by, "kind"):
+            raise UsageError("--against-skips is by setup type, and takes no other choice.")
+        _show_against_skips(home, output, asked=True)
+        return
+    answer = queries.scorecard(home, by, horizon, queries.Filter(None, account, since))
     if output is not Format.TABLE or answer.rows.empty:
         emit(answer.rows, output, SCORECARD, empty=NO_TRADES)
     else:
         _show_scorecard(list(answer.rows.itertuples()), by, horizon)
         say(queries.HOW_TO_READ)
+        if _is_setup_type(by) and not (account or since):
+            _show_against_skips(home, output, asked=False)
     warn(*answer.cautions)
 
 
@@ -177,6 +192,27 @@ def _show_scorecard(rows: list[Any], by: str, horizon: int) -> None:
     say(*(f"{shortened(row.group, 40)}: {row.why}" for row in noted[:MOST_NOTES]))
     if len(noted) > MOST_NOTES:
         say(f"{len(noted) - MOST_NOTES:,} more notes are in `why`, with --format csv.")
+
+
+def _is_setup_type(by: str, *others: str) -> bool:
+    return label_key(by) in ("setup", "setuptype", *others)
+
+
+def _show_against_skips(home: "Home", output: Format, asked: bool) -> None:
+    from aftercast.evidence.rows import mean_text
+    from aftercast.report import taken_or_skipped as both
+
+    rows = both.compare(home)
+    if output is not Format.TABLE or (rows.empty and asked):
+        emit(rows, output, both.TAKEN_OR_SKIPPED, empty=both.NOTHING_TO_COMPARE)
+    elif len(rows):
+        rows["gap"] = [mean_text(*ends) for ends in rows.filter(like="difference").to_numpy()]
+        columns = {"setup_type": "setup type", "window_days": "days", "taken": "taken"}
+        columns |= {"taken_excess_pct": "made", "skipped": "skipped"}
+        columns |= {"skipped_excess_pct": "would have", "gap": "difference", "verdict": "verdict"}
+        say(*[""] * (not asked))
+        emit(rows, output, columns=columns)
+        say(f"\n{both.HOW_TO_READ}")
 
 
 def _with_accounts(rows: "pd.DataFrame", *names: str) -> dict[str, str]:

@@ -15,8 +15,8 @@ import pandas as pd
 from aftercast.arrays import Floats, Rows
 from aftercast.evidence.gains import daily_gains
 from aftercast.evidence.portfolio import DailyGains
+from aftercast.evidence.verdicts import COSTING, TOO_EARLY
 from aftercast.settings.report import ScorecardSettings
-from aftercast.skips.scorecard.schema import COSTING, TOO_EARLY
 from aftercast.skips.scorecard.tally import LookDates, tally_history
 from aftercast.stats import percent_move, wilson_interval
 from benchmarks.placebo import SECTOR_SIZE, Returns, as_book, best_available

@@ -79,6 +79,7 @@ def trade(trader: Trader, days: Days, closes: Floats, random: np.random.Generato
         short=False,
         splits=1.0,
         minute=0,
+        benchmark="",
         ticker=fills["position"],
         instrument_id=fills["position"],
         side=np.where(fills["shares"] > 0, "buy", "sell"),

@@ -8,15 +8,16 @@ from aftercast.errors import AftercastError, InputError
 from aftercast.files import write_output
 from aftercast.home import Home
 from aftercast.registry import GRADERS
-from aftercast.report import health
+from aftercast.report import health, taken_or_skipped
 from aftercast.section import Content, Hint, Level, Notice
 
 PAGE_FILE = "report.html"
 _DOCTYPE = b"<!doctype html>"
 
-# By the name of each one's template and anchor.
+# By the name of each one's template and anchor. One without a hint is left out while empty.
 _SECTIONS = {
     **{grader.name: (grader.title, grader.hint, grader.section) for grader in GRADERS},
+    "taken_or_skipped": ("Taken or skipped", None, taken_or_skipped.gather),
     "health": ("Data health", health.HINT, health.gather),
 }
 
@@ -25,7 +26,7 @@ _SECTIONS = {
 class PageSection:
     name: str
     title: str
-    hint: Hint
+    hint: Hint | None
     content: Content
     # Why it could not be read.
     problem: str | None = None
@@ -46,6 +47,7 @@ def write_report(home: Home, path: Path | None = None) -> Written:
         raise InputError(f"{path} is not a report, so it is left alone. Name an .html file.")
     home.ledger  # noqa: B018  A home that is refused whole, as a newer one is, keeps its page.
     sections = [_section(home, name) for name in _SECTIONS]
+    sections = [each for each in sections if each.hint or each.content.values]
     notices = sorted(
         ((notice, section) for section in sections for notice in section.content.notices),
         key=lambda pair: pair[0].level,

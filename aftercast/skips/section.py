@@ -9,6 +9,7 @@ import pandas as pd
 from aftercast.arrays import Floats
 from aftercast.charts.axes import Axis, day_numbers, number_axis
 from aftercast.charts.shapes import Chart, Layer, level
+from aftercast.evidence.verdicts import COSTING
 from aftercast.home import Home
 from aftercast.market.book import PriceBook
 from aftercast.section import Content, Level, Notice, capped
@@ -19,7 +20,7 @@ from aftercast.skips.results import NOT_RUN, counterfactuals
 from aftercast.skips.revisions import read_known
 from aftercast.skips.scorecard import text as words
 from aftercast.skips.scorecard.cards import scorecard_of
-from aftercast.skips.scorecard.schema import COSTING, LEFT_OUT, UNSCORED
+from aftercast.skips.scorecard.schema import LEFT_OUT, UNSCORED
 from aftercast.skips.scorecard.tally import is_doubtful
 from aftercast.skips.selection import read_final
 from aftercast.store.tables.skips import skips

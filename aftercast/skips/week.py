@@ -7,12 +7,12 @@ import pandas as pd
 import sqlalchemy as sa
 
 from aftercast.clock import DAY, naive
+from aftercast.evidence.verdicts import TOO_EARLY
 from aftercast.home import Home
 from aftercast.skips.grading import grade
 from aftercast.skips.messages import unscored_line
 from aftercast.skips.results import counterfactuals, renamed
 from aftercast.skips.scorecard import text as words
-from aftercast.skips.scorecard.schema import TOO_EARLY
 from aftercast.skips.scorecard.tally import is_doubtful, made_by, tally_of
 from aftercast.skips.selection import read_live, with_due_at
 from aftercast.skips.so_far import moves_so_far
@@ -159,8 +159,8 @@ def _verdict_lines(card: pd.DataFrame) -> Iterator[str]:
         yield (
             f"“{shortened(row.group, 40)}” is {row.verdict}: "
             f"{signed_pct(row.mean_excess_pct)} against the benchmark "
-            f"({words.interval_text(row)})."
-        )
+            f"({words.interval_text(row)}). {words.hindsight_text(row)}"
+        ).rstrip()
     if len(decided) > MOST_REASONS:
         yield f"{len(decided) - MOST_REASONS} more verdicts are in `aftercast skip scorecard`."
     if len(decided) < len(card):

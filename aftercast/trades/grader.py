@@ -13,6 +13,7 @@ from aftercast.trades import schemas
 from aftercast.trades.fill_schema import FILLS, fill_records
 from aftercast.trades.live import TOPIC
 from aftercast.trades.stages import STAGES
+from aftercast.weekly import WeekPart, WeekScope
 
 
 class TradesGrader(Grader):
@@ -50,6 +51,11 @@ class TradesGrader(Grader):
         from aftercast.trades import recompute
 
         return recompute.look_ahead(home, most_dates)
+
+    def week(self, home: Home, scope: WeekScope) -> WeekPart:
+        from aftercast.trades.report import week
+
+        return week.week_part(home, scope)
 
     def price_needs(self, home: Home, now: datetime) -> Sequence[Need]:
         from aftercast.trades import needs

@@ -40,15 +40,13 @@ def decisions(home: Home, journal: Journal, first: date = date.min) -> pd.DataFr
     made = journal.decisions
     made = made.assign(habits=label_habits(made, _sizes(journal), journal.book))
     made = made[as_days(made["date"]) >= np.datetime64(first)].reset_index(drop=True)
-    of = journal.fills.drop_duplicates("instrument_id").set_index("instrument_id")["benchmark"]
-    made["benchmark"] = made["instrument_id"].map(of).astype("str")
     sales = made[made["sells_long"]]
     days, silent = SaleDays(journal.fills, sales), list(outages(home, journal.now))
     grace_days = home.settings.skips.grace_days
 
     parts = []
     for horizon in HORIZONS:
-        rows = _graded(home, journal, made, horizon)
+        rows = graded_over(home, journal, made, horizon)
         kept = kept_moves(days, journal.book, horizon, journal.now, grace_days, silent)
         own = rows["end_move_pct"].where(rows["status"] == "scored")
         rows["versus_kept_pct"] = (pd.Series(kept, sales.index) - own).round(6)
@@ -56,7 +54,7 @@ def decisions(home: Home, journal: Journal, first: date = date.min) -> pd.DataFr
     return pd.concat(parts, ignore_index=True)
 
 
-def _graded(home: Home, journal: Journal, made: pd.DataFrame, horizon: int) -> pd.DataFrame:
+def graded_over(home: Home, journal: Journal, made: pd.DataFrame, horizon: int) -> pd.DataFrame:
     """Grade each decision as a skip of that date, price and window would be."""
     windows = made[_GRADED].assign(expiry=made["date"] + pd.Timedelta(days=horizon))
     graded = grade_on(home, windows, journal.book, journal.now)

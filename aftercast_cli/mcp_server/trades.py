@@ -108,6 +108,14 @@ def trade_scorecard(
     return CautionedPage(cautions=[queries.HOW_TO_READ, *answer.cautions], groups=groups)
 
 
+def taken_or_skipped(home: Home, offset: Offset = 0, limit: Limit = PAGE_ROWS) -> CautionedPage:
+    """For each setup type, whether the trades that the user took did better than their skips."""
+    from aftercast.report import taken_or_skipped as both
+
+    groups = frame_page(both.compare(home), both.TAKEN_OR_SKIPPED, offset, limit)
+    return CautionedPage(cautions=[both.HOW_TO_READ], groups=groups)
+
+
 def list_trade_decisions(
     home: Home,
     ticker: Ticker | None = None,
@@ -155,5 +163,12 @@ def explain_trade(
     return explained(explain_decision(home, ticker, date, side, account), 0, PAGE_ROWS)
 
 
-READS = (trade_summary, trade_scorecard, list_trade_decisions, list_round_trips, explain_trade)
+READS = (
+    trade_summary,
+    trade_scorecard,
+    taken_or_skipped,
+    list_trade_decisions,
+    list_round_trips,
+    explain_trade,
+)
 WRITES = (log_fill,)

@@ -33,6 +33,7 @@ from tests.made_up import store
 # A ledger table that is read whenever those records are. House views are files.
 RECORDS = {
     "skips": "skips",
+    "fills": "fills",
     "hypotheses": "hypotheses",
     "thesis_facts": "theses",
 }

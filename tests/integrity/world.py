@@ -1,4 +1,4 @@
-"""A small simulated world with all four graders: its services, a user's files, and their commands.
+"""A small simulated world with all five graders: its services, a user's files, and their commands.
 
 Every ticker, price and decision here is invented. The integrity tests, the drills and the kept
 home of each format are all made from it.
@@ -64,6 +64,7 @@ FIRST_RECORDS = [
      "--operator", ">", "--threshold", "90", "--since", "2025-01-15"),
     ("breaker", "add", "SIMDOWN", "--id", "retention", "--metric", "ndrPct", "--operator", "<",
      "--threshold", "115", "--since", "2025-01-15"),
+    ("trade", "import", "fills-1.csv"),
     ("classify", "classes.csv"),
     ("view", "add", "view-1.yaml"),
     ("view", "record", "portfolios-1.csv"),
@@ -74,6 +75,7 @@ LATER_RECORDS = [
     ("skip", "edit", "SIMUP-2025-02-04", "--reason", "chasing price", "--tag", "gap",
      "--stop", "125", "--target", "170", "--size", "10"),
     ("skip", "reasons", "--merge", "chasing price", "--into", "chased price"),
+    ("trade", "import", "fills-2.csv"),
     ("thesis", "import", "portfolio.json", "--since", "2025-02-03"),
     ("view", "add", "view-2.yaml"),
     ("view", "record", "portfolios-2.csv"),
@@ -81,6 +83,12 @@ LATER_RECORDS = [
      "when SIMB-USD falls more than 2% in 12h, SIMA-USD falls within the next 12h",
      "--since", "2025-02-01", "--source", "binance"),
 ]  # fmt: skip
+
+
+_EARLY_FILLS = [
+    *(("2025-01-03", symbol, 10) for symbol in ("SIMUP", "SIMDOWN", "SIMSPLIT")),
+    ("2025-01-27", "SIMUP", -4),
+]
 
 
 def _walk(seed, steps, drift, volatility):
@@ -112,6 +120,15 @@ def _skips(symbols, days):
     return rows
 
 
+def _fills(*made):
+    rows = ["date,symbol,quantity,price,fees,setup"]
+    for day, symbol, quantity in made:
+        day = date.fromisoformat(day)
+        quoted = CLOSES[symbol][day] * (2 if symbol == "SIMSPLIT" and day < SPLIT else 1)
+        rows.append(f"{day},{symbol},{quantity},{quoted},1,breakout")
+    return rows
+
+
 def _portfolios(*days):
     weights = {"SIMUP": 50, "SIMDOWN": 20, "SIMSPLIT": 30}
     return ["date,symbol,weight", *(f"{d},{s},{w}" for d in days for s, w in weights.items())]
@@ -129,6 +146,12 @@ def _files():
     return {
         "skips-1.csv": _skips(("SIMUP", "SIMDOWN", "SIMSPLIT"), ("2025-01-08", "2025-02-04")),
         "skips-2.csv": _skips(("SIMUP", "SIMFILE"), ("2025-02-05", "2025-02-06", "2025-03-03")),
+        "fills-1.csv": _fills(*_EARLY_FILLS),
+        "fills-2.csv": _fills(*_EARLY_FILLS[1:], ("2025-02-20", "SIMSPLIT", -20)),
+        "broker.csv": [
+            "Run Date,Account,Account Number,Action,Symbol,Quantity,Price",
+            f"02/03/2025,Savings,X00001234,YOU BOUGHT,SIMUP,3,{CLOSES['SIMUP'][date(2025, 2, 3)]}",
+        ],
         "SIMFILE.csv": ["date,close", *imported],
         "portfolio.json": [json.dumps({"holdings": [holding]})],
         "classes.csv": [

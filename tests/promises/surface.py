@@ -23,6 +23,10 @@ PINNED = Path(__file__).with_name("surface.txt")
 # How to get JSON, with at least one row, out of each command that needs arguments for it.
 ARGUMENTS = {
     "skip import": [("skips-1.csv", "--dry-run")],
+    "trade import": [("fills-1.csv", "--dry-run")],
+    "trade scorecard": [(), ("--against-skips",)],
+    "trade resolve": [],  # A kept home has none open, so tests/trades reads its fields.
+    "explain trade": [("SIMUP", "2025-01-27")],
     "prices import": [("SIMFILE.csv", "--symbol", "SIMOTHER", "--dry-run")],
     "prices show": [("SIMUP",), ("SIMA-USD", "--hourly")],
     "hypothesis add": [("when SIMA falls 3% in 12h, SIMB falls within 24h", "--dry-run")],

@@ -122,7 +122,7 @@ def test_a_reinvestment_moves_the_average_cost_and_is_no_decision(may):
     assert results.positions(may)["average_cost"].tolist() == approx([910 / 9, 101, 49.5])
 
 
-def test_other_graders_get_the_average_cost_in_the_days_shares(may, cli):
+def test_other_graders_get_the_average_cost_in_the_days_shares(may, cli, few_partitions):
     frame = bars(steps={"2024-03-01": 50})
     store(may, frame=frame.assign(split=np.where(frame["date"] == "2024-03-01", 2, 1)))
     enter(may, fill("2024-01-10", 10, 100, fees=10), fill("2024-03-04", 20, 49.5, account="other"))

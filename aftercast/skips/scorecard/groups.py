@@ -9,13 +9,14 @@ import pandas as pd
 
 from aftercast.errors import UsageError
 from aftercast.evidence.portfolio import DailyGains
+from aftercast.evidence.verdicts import NOT_GIVEN
 from aftercast.home import Home
 from aftercast.labels import label_key
 from aftercast.skips.history import before_hindsight
 from aftercast.skips.own_fields import field_name, read_tags
 from aftercast.skips.reasons import read_merges
 from aftercast.skips.scorecard import fields
-from aftercast.skips.scorecard.schema import ALL_SKIPS, NOT_GIVEN
+from aftercast.skips.scorecard.schema import ALL_SKIPS
 
 # The fields that `counterfactuals` has, so that no record need be read.
 _IN_RESULTS = {"reason": "skip_reason", "setup_type": "setup_type", "setup_grade": "setup_grade"}

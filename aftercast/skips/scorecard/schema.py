@@ -1,12 +1,12 @@
 """The scorecard's shape. Importing it does not load pandas."""
 
+from aftercast.evidence.verdicts import COSTING, EARNING, TOO_EARLY
 from aftercast.store.schema import Column, Table
 from aftercast.windows.outcomes import CLASSES, STATUSES
 
-COSTING, EARNING, TOO_EARLY = "costing you", "earning its keep", "too early to tell"
 # The verdict of a row that beat or trailed the benchmark as all the others did.
 ALIKE = "like all skips"
-NOT_GIVEN, ALL_SKIPS = "(not given)", "all skips"
+ALL_SKIPS = "all skips"
 # How plans ended. A bar that reached both levels counts as a stop.
 PLAN_ENDS = ("stopped", "target", "expired", "not_entered")
 UNSCORED = tuple(status for status in STATUSES if status != "scored")

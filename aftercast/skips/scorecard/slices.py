@@ -10,6 +10,7 @@ from datetime import date
 import pandas as pd
 
 from aftercast.errors import InputError, UsageError
+from aftercast.evidence.verdicts import NOT_GIVEN
 from aftercast.home import Home
 from aftercast.labels import label_key
 from aftercast.market.ambiguity import coin_named
@@ -20,7 +21,6 @@ from aftercast.skips.reasons import matching, read_merges
 from aftercast.skips.schemas import SKIPS
 from aftercast.skips.scorecard import fields
 from aftercast.skips.scorecard.fields import MOST_NAMED, hindsight_warnings, read_records
-from aftercast.skips.scorecard.schema import NOT_GIVEN
 from aftercast.wording import counted, first_few, shortened
 
 ANOTHER_CHANCE = (

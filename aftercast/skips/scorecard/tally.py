@@ -17,6 +17,7 @@ from aftercast.errors import UsageError
 from aftercast.evidence.looks import Looks
 from aftercast.evidence.portfolio import DailyGains
 from aftercast.evidence.rows import Figures, against_benchmark
+from aftercast.evidence.verdicts import TOO_EARLY
 from aftercast.home import Home
 from aftercast.labels import label_key
 from aftercast.market.calendars import as_days
@@ -25,13 +26,7 @@ from aftercast.market.markets import market_of
 from aftercast.settings.report import ScorecardSettings
 from aftercast.skips.scorecard.groups import Groups, find_groups, plain_groups
 from aftercast.skips.scorecard.kept_gains import read_gains
-from aftercast.skips.scorecard.schema import (
-    ALIKE,
-    PLAN_ENDS,
-    SCORECARD_HISTORY,
-    TOO_EARLY,
-    UNSCORED,
-)
+from aftercast.skips.scorecard.schema import ALIKE, PLAN_ENDS, SCORECARD_HISTORY, UNSCORED
 from aftercast.skips.scorecard.text import why_text
 from aftercast.skips.scorecard.verdicts import VERDICTS, are_alike, ranks
 from aftercast.stats import wilson_interval

@@ -7,10 +7,11 @@ from typing import Any
 import pandas as pd
 
 from aftercast.evidence.rows import MOST_NEEDED, range_text
+from aftercast.evidence.verdicts import COULD_BE_LUCK, TOO_EARLY
 from aftercast.settings.report import ScorecardSettings
 from aftercast.skips.history import PLAN
 from aftercast.skips.plans.text import money_text, r_text
-from aftercast.skips.scorecard.schema import ALIKE, LEFT_OUT, PLAN_ENDS, TOO_EARLY
+from aftercast.skips.scorecard.schema import ALIKE, LEFT_OUT, PLAN_ENDS
 from aftercast.windows.outcomes import CLASSES
 from aftercast.wording import UNKNOWN, counted, shortened, signed_pct
 
@@ -21,7 +22,6 @@ HOW_TO_READ = (
 )
 _WORDS = ("missed big", "missed", "neutral", "validated", "dodged", "dodged big")
 CLASS_WORDS = dict(zip(CLASSES, _WORDS, strict=True))
-COULD_BE_LUCK = "It could be luck"
 ABOUT_NEEDS = "How many more skips a verdict needs is rough: it assumes that the mean holds."
 ABOUT_PLANS = "Plans are before costs and slippage, and no verdict rests on them."
 

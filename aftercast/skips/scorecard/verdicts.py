@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from aftercast.arrays import Rows
-from aftercast.skips.scorecard.schema import ALIKE, COSTING, EARNING, TOO_EARLY
+from aftercast.evidence.verdicts import COSTING, EARNING, TOO_EARLY
+from aftercast.skips.scorecard.schema import ALIKE
 
 # In the order in which rows are shown.
 VERDICTS = (COSTING, EARNING, ALIKE, TOO_EARLY)

@@ -29,7 +29,7 @@ def gather_decisions(fills: pd.DataFrame) -> pd.DataFrame:
     begins = (before == 0) & (first["opening"].to_numpy() > 0)
     unmatched = total(before_history(trades)) > 0
     quantity, amount = total(trades["quantity"]), total(trades["amount"])
-    decisions = first[[*_FROM_FIRST, "sign", "minute"]].reset_index(drop=True)
+    decisions = first[[*_FROM_FIRST, "sign", "minute", "benchmark"]].reset_index(drop=True)
     kinds = np.select([begins, before * sign > 0, closed_out], [0, 1, 3], 2)
     decisions = decisions.assign(
         kind=pd.Series(["open", "add", "trim", "close"], dtype="str").array.take(kinds),

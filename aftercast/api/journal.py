@@ -1,17 +1,24 @@
-"""The Python API. It never imports Dagster or uses the network, and loads pandas only to read."""
+"""The Python API's way in: a home, with its records and results."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from aftercast.clock import parse_date
-from aftercast.errors import InputError, UsageError
+from aftercast.api.arguments import (
+    Day,
+    as_day,
+    as_source,
+    as_text,
+    optional_text,
+    refusing_input,
+    skip_day,
+)
+from aftercast.api.trades import Trades
+from aftercast.errors import InputError
 from aftercast.home import Home
 from aftercast.plain import plain
 from aftercast.skips import reasons as skip_reasons
@@ -22,11 +29,6 @@ from aftercast.skips.records import add_skip, find_skip, void_skips
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from aftercast.parsing.text import Source
-
-# A date, or one written like 2024-10-01. Of a datetime, the date that it shows is taken.
-Day = date | str
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Aftercast:
     def __init__(
         self, home: str | PathLike[str] | None = None, *, now: str | datetime | None = None
     ) -> None:
-        with _refusing_input():
+        with refusing_input():
             self._home = Home.open(Path(home) if home else None, now)
 
     def __repr__(self) -> str:
@@ -69,6 +71,11 @@ class Aftercast:
     def close(self) -> None:
         """Drops its connections. An open one holds no lock, so forgetting this blocks nobody."""
         self._home.close()
+
+    @property
+    def trades(self) -> Trades:
+        """Give the home's fills, and what they were worth."""
+        return Trades(self._home)
 
     def add_skip(
         self,
@@ -97,18 +104,18 @@ class Aftercast:
         quoted, basis = price_fields(plain(price))
         plan = {"stop": stop, "target": target, "entry": entry, "size": size, "tags": tags or None}
         draft = SkipDraft(
-            _text(ticker, "ticker"),
-            _text(reason, "reason"),
+            as_text(ticker, "ticker"),
+            as_text(reason, "reason"),
             quoted,
-            _skip_day(date),
+            skip_day(date),
             read_window(plain(window)),
-            _text(side, "side"),
+            as_text(side, "side"),
             basis,
-            setup_type=_optional_text(setup_type),
-            setup_grade=_optional_text(setup_grade),
+            setup_type=optional_text(setup_type),
+            setup_grade=optional_text(setup_grade),
             other_fields=plain(extra or {}) | typed_fields(plain(plan)),
         )
-        with _refusing_input():
+        with refusing_input():
             return str(add_skip(self._home, draft)[0]["skip_id"])
 
     def edit_skip(
@@ -136,17 +143,17 @@ class Aftercast:
         """
         plan = {"stop": stop, "target": target, "entry": entry, "size": size, "tags": tags}
         edit = SkipEdit(
-            reason=_optional_text(reason),
+            reason=optional_text(reason),
             price=plain(price),
-            date=_skip_day(date),
+            date=skip_day(date),
             window=plain(window),
-            side=_optional_text(side),
-            setup_type=_optional_text(setup_type),
-            setup_grade=_optional_text(setup_grade),
+            side=optional_text(side),
+            setup_type=optional_text(setup_type),
+            setup_grade=optional_text(setup_grade),
             fields={**own_only(plain(extra or {})), **typed_fields(plain(plan))},
         )
-        with _refusing_input():
-            edit_skip(self._home, find_skip(self._home, _text(skip_id, "skip id")), edit, why)
+        with refusing_input():
+            edit_skip(self._home, find_skip(self._home, as_text(skip_id, "skip id")), edit, why)
 
     def reasons(self) -> "pd.DataFrame":
         """Return what `aftercast skip reasons` lists."""
@@ -156,12 +163,12 @@ class Aftercast:
 
     def merge_reasons(self, reasons: str | Sequence[str], into: str) -> None:
         """Counts these reasons as `into`, which may be a new name. No record changes."""
-        names = [_text(r, "reason") for r in ([reasons] if isinstance(reasons, str) else reasons)]
-        skip_reasons.merge_reasons(self._home, names, _text(into, "reason"))
+        names = [as_text(r, "reason") for r in ([reasons] if isinstance(reasons, str) else reasons)]
+        skip_reasons.merge_reasons(self._home, names, as_text(into, "reason"))
 
     def split_reason(self, reason: str) -> None:
         """Takes a reason out of its merge or, given a merge's name, undoes all of it."""
-        skip_reasons.split_reason(self._home, _text(reason, "reason"))
+        skip_reasons.split_reason(self._home, as_text(reason, "reason"))
 
     def import_skips(
         self,
@@ -177,7 +184,7 @@ class Aftercast:
 
         if not isinstance(source, str | PathLike) and len(source) == 0:
             return ImportedSkips(0, 0, (), None)
-        report = import_skips(self._home, _as_source(source), update=update)
+        report = import_skips(self._home, as_source(source), update=update)
         rejected = tuple(map(str, report.rejected))
         return ImportedSkips(
             report.added, report.known, rejected, report.import_id, len(report.edited)
@@ -185,7 +192,7 @@ class Aftercast:
 
     def void_skip(self, skip_id: str, reason: str | None = None) -> None:
         """Takes a mistaken skip out of every result. It can then be entered again."""
-        void_skips(self._home, [find_skip(self._home, _text(skip_id, "skip id"))], reason)
+        void_skips(self._home, [find_skip(self._home, as_text(skip_id, "skip id"))], reason)
 
     def add_hypothesis(self, text: str, *, since: Day | None = None) -> int:
         """Registers a hypothesis and returns its id. Its backtest starts on `since`."""
@@ -193,8 +200,8 @@ class Aftercast:
         from aftercast.hypotheses.records import register
         from aftercast.hypotheses.symbols import kind_in_home
 
-        reading = read_sentence(_text(text, "hypothesis"), partial(kind_in_home, self._home, ()))
-        return register(self._home, reading.text, reading.theory, _day(since))[0]
+        reading = read_sentence(as_text(text, "hypothesis"), partial(kind_in_home, self._home, ()))
+        return register(self._home, reading.text, reading.theory, as_day(since))[0]
 
     def set_thesis(
         self,
@@ -212,13 +219,13 @@ class Aftercast:
 
         set_thesis(
             self._home,
-            _text(ticker, "ticker"),
+            as_text(ticker, "ticker"),
             rationale=rationale,
             pillar=pillar,
             weight=plain(weight),
             fair_value=plain(fair_value),
             score=plain(score),
-            on=_day(date),
+            on=as_day(date),
         )
 
     def add_breaker(
@@ -238,8 +245,8 @@ class Aftercast:
 
         breaker, _ = add_breaker(
             self._home,
-            _text(ticker, "ticker"),
-            _day(since),
+            as_text(ticker, "ticker"),
+            as_day(since),
             metric=metric,
             operator=operator,
             threshold=plain(threshold),
@@ -281,9 +288,9 @@ class Aftercast:
         from aftercast.skips.scorecard.cards import read_scorecard
         from aftercast.skips.scorecard.slices import conditions_of, find_slice
 
-        with _refusing_input():
-            chosen = find_slice(self._home, conditions_of(where), _day(since))
-            summed = read_scorecard(self._home, _text(by, "grouping"), chosen)
+        with refusing_input():
+            chosen = find_slice(self._home, conditions_of(where), as_day(since))
+            summed = read_scorecard(self._home, as_text(by, "grouping"), chosen)
             return summed.history() if history else summed.rows
 
     def week(self, date: Day | None = None) -> "pd.DataFrame":
@@ -292,7 +299,7 @@ class Aftercast:
         from aftercast.report.which_week import which_week
 
         home, day = self._home, date.date() if isinstance(date, datetime) else date
-        with _refusing_input():
+        with refusing_input():
             week = which_week(str(day or ""), home.now(), home.settings.zone)
         return review_week(home, week).rows()
 
@@ -302,56 +309,3 @@ class Aftercast:
 
         frame: pd.DataFrame = run_query(self._home, query).to_pandas(date_as_object=False)
         return frame
-
-
-@contextmanager
-def _refusing_input() -> Iterator[None]:
-    """What would be wrong usage on the command line is wrong input here."""
-    try:
-        yield
-    except UsageError as error:
-        raise InputError(str(error)) from None
-
-
-def _text(value: object, name: str) -> str:
-    if not isinstance(value, str):
-        raise InputError(f"The {name} must be text, not {value!r}.")
-    return value
-
-
-def _optional_text(value: object) -> str | None:
-    """An empty cell of a DataFrame is NaN, and means none."""
-    return None if plain(value) is None else str(value)
-
-
-def _skip_day(value: Day | None) -> Day | None:
-    """Text is left for the skip to read, since "yesterday" depends on where its ticker trades."""
-    return value if isinstance(value, str) else _day(value)
-
-
-def _day(value: Day | None) -> date | None:
-    if value is None:
-        return None
-    with _refusing_input():
-        return parse_date(str(value.date() if isinstance(value, datetime) else value))
-
-
-def _as_source(source: Any) -> "Source":
-    """Rows in memory become a JSON document, so that they are read exactly as a file is."""
-    from aftercast.parsing.text import InputFile
-
-    if isinstance(source, str | PathLike):
-        return Path(source).expanduser()
-    if hasattr(source, "to_dict"):
-        frame = source.reset_index() if any(source.index.names) else source
-        source = frame.astype(object).where(frame.notna(), None).to_dict("records")
-    if not all(isinstance(row, Mapping) for row in source):
-        raise InputError("Give a file's path, a DataFrame, or a list of dicts, one for each skip.")
-    rows = [{str(name): _cell(value) for name, value in row.items()} for row in source]
-    return InputFile("python.json", json.dumps(rows).encode())
-
-
-def _cell(value: Any) -> Any:
-    """A time keeps its own zone, or its lack of one: that decides the exchange's date."""
-    cell = plain(value)
-    return value.isoformat() if cell and isinstance(value, datetime) else cell
