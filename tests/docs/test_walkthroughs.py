@@ -50,9 +50,11 @@ def follow(page, cli, folder):
     return printed
 
 
-def test_the_readme_grades_a_first_skip(reader, tmp_path):
+def test_the_readme_grades_a_first_trade_and_skip(reader, tmp_path):
+    (tmp_path / "export.csv").write_text("date,symbol,side,shares,price\n2024-02-01,KO,buy,9,60.5")
     printed = follow(DOCS.parent / "README.md", reader, tmp_path)
 
+    assert "the same money in SPY" in printed["review export.csv"]
     assert "NVDA" in printed["counterfactuals"]
     [result] = reader.json("counterfactuals")
     assert (result["status"], result["end_price"]) == ("scored", pytest.approx(132.76, abs=0.01))
@@ -62,6 +64,7 @@ def test_the_first_hour_gives_a_result_from_every_grader(reader, tmp_path):
     printed = follow(DOCS / "first-hour.md", reader, tmp_path)
 
     assert [row["status"] for row in reader.json("counterfactuals")] == ["scored"] * 5
+    assert "3,550.00" in printed["trade round-trips"]
     assert "too early to tell" in printed["skip scorecard"].lower()
     assert len(reader.json("hypothesis", "events")) > 20
     assert "trendState" in printed["breaker list"]

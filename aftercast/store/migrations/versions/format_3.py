@@ -121,7 +121,9 @@ def upgrade() -> None:
     with op.batch_alter_table("skip_edits", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_skip_edits_skip_id"), ["skip_id"], unique=False)
 
-    with op.batch_alter_table("skip_results", schema=None) as batch_op:
+    # Copied on SQLite, so that its definition reads as a new home's does.
+    recreate = "always" if op.get_bind().dialect.name == "sqlite" else "auto"
+    with op.batch_alter_table("skip_results", recreate=recreate) as batch_op:
         batch_op.add_column(sa.Column("plan_result", sa.Text(), nullable=True))
         batch_op.add_column(sa.Column("plan_fill_price", sa.Double(), nullable=True))
         batch_op.add_column(sa.Column("plan_exit_price", sa.Double(), nullable=True))
@@ -129,3 +131,6 @@ def upgrade() -> None:
         batch_op.add_column(sa.Column("plan_r", sa.Double(), nullable=True))
         batch_op.add_column(sa.Column("plan_pnl", sa.Double(), nullable=True))
         batch_op.add_column(sa.Column("plan_detail", sa.Text(), nullable=True))
+
+    # The next run follows the plans of the skips that are already scored.
+    op.execute("INSERT INTO changes (topic, since) VALUES ('everything', '1900-01-01')")
