@@ -86,11 +86,13 @@ def add(
     currency: Annotated[
         str | None, typer.Option(help="The price's, if not the listing's. GBp is pence.")
     ] = None,
-    fees: Annotated[str, typer.Option(help="In the price's currency.")] = "0",
+    fees: Annotated[
+        str, typer.Option(help="In the price's currency, or with their own: £5.")
+    ] = "0",
     setup_type: Annotated[str | None, typer.Option(help="Such as breakout or pullback.")] = None,
     reason: Annotated[str | None, typer.Option(help="Why you traded.")] = None,
-    stop: Annotated[float | None, typer.Option(help="The planned stop.")] = None,
-    target: Annotated[float | None, typer.Option(help="The planned target.")] = None,
+    stop: Annotated[str | None, typer.Option(help="The planned stop.")] = None,
+    target: Annotated[str | None, typer.Option(help="The planned target.")] = None,
 ) -> None:
     """Record one fill."""
     from aftercast.trades.records import add_fill

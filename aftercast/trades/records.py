@@ -20,6 +20,7 @@ from aftercast.trades.fill_schema import FILLS
 from aftercast.trades.listings import Security, is_identifier
 from aftercast.trades.live import IS_LIVE, TOPIC
 from aftercast.trades.saving import Origin, save_fills
+from aftercast.trades.signs import currency_of
 from aftercast.wording import storable
 
 _SIDES = {"short": "sell", "cover": "buy"}
@@ -39,8 +40,8 @@ def add_fill(
     nature: str = "trade",
     setup_type: str | None = None,
     reason: str | None = None,
-    stop: float | None = None,
-    target: float | None = None,
+    stop: float | str | None = None,
+    target: float | str | None = None,
     other_fields: Mapping[str, Any] | None = None,
 ) -> tuple[dict[str, Any], bool]:
     """Add a fill, and return its record and whether it is new. Raise `InputError` if refused.
@@ -48,7 +49,8 @@ def add_fill(
     `side` is buy, sell, short or cover. `price` may be `close`. `day` may have a time, and is by
     default the exchange's today or, for an opening position, just before the first fill.
     """
-    side, currency = side.strip().lower(), currency_code(currency) if currency else None
+    side = side.strip().lower()
+    currency = currency_code(currency) if currency else currency_of(price)
     name = ticker.strip().upper()
     security = Security(ticker, name if is_identifier(name) else None, currency)
     stamp = read_date(day, keep_time=True) if isinstance(day, str) else day
@@ -62,12 +64,13 @@ def add_fill(
         None if str(price).strip().lower() == "close" else _number("price", price),
         currency,
         _number("fees", fees),
+        currency_of(fees),
         nature=nature,
         short=side == "short",
         setup_type=setup_type,
         reason=reason,
-        stop=stop,
-        target=target,
+        stop=None if stop is None else _number("stop", stop),
+        target=None if target is None else _number("target", target),
         other_fields=other_fields,
     )
     saved = save_fills(home, [draft], Origin(), account)
@@ -77,7 +80,9 @@ def add_fill(
 
 
 def recorded_text(fill: Mapping[str, Any], new: bool) -> str:
-    price = "that day's close" if fill["price"] is None else f"{fill['price']:,.10g}"
+    price = "that day's close"
+    if fill["price"] is not None:
+        price = f"{fill['price']:,.10g} {fill['currency'] or ''}".rstrip()
     what = fill["side"] if fill["nature"] == "trade" else fill["nature"].replace("_", " ")
     said = f"{what} {fill['quantity']:,.10g} at {price}, in the account {fill['account']}."
     if new:

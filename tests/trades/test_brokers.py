@@ -355,6 +355,96 @@ LAYOUTS = {
         [f"2024-03-04 buy 2 {symbol} @ 5 EUR" for symbol in ("ACM.DE", "BTC-USD", "ETH-USD")],
         {"other_asset": 1, "cash": 1},
     ),
+    "fidelity's core account, loans, grants and plans": (
+        "Fidelity",
+        """
+        Run Date,Action,Symbol,Price,Quantity,Amount
+        03/06/2024,YOU BOUGHT RSU#### ACME,ACME,,10,0
+        03/05/2024,PURCHASE INTO CORE ACCOUNT FDIC,QABQQ,1,60,-60
+        03/05/2024,YOU LOANED ACME,ACME,,-5,
+        03/04/2024,RECORDKEEPING FEE,,,-0.05,-4
+        03/04/2024,YOU BOUGHT BERKSHIRE,BRKB,400,1,-400
+        """,
+        ["2024-03-06 buy (transfer) 10 ACME @ close", "2024-03-04 buy 1 BRK-B @ 400 USD"],
+        {"money_market": 1, "internal": 1, "other_asset": 1},
+    ),
+    "vanguard's payouts in shares": (
+        "Vanguard",
+        """
+        Trade Date,Transaction Type,Investment Name,Symbol,Share Price,Shares
+        2024-03-05,Dividend,ACME FUND,ACMEX,10,0.2
+        2024-03-04,Dividend,BOLT,BOLT,1,0.0
+        """,
+        ["2024-03-05 buy (reinvestment) 0.2 ACMEX @ 10 USD"],
+        {"cash": 1},
+    ),
+    "thinkorswim's older cash balance": (
+        "thinkorswim",
+        """
+        DATE,TIME,TYPE,REF #,DESCRIPTION,FEES,COMMISSIONS,AMOUNT,BALANCE
+        3/4/14,10:00:00,TRD,1,BOT +100 ACME @20.50,-0.02,-9.98,"-2,050.00","3,000.00"
+        """,
+        ["2014-03-04 buy 100 ACME @ 20.5 USD + 10"],
+        {},
+    ),
+    "webull's filled of total": (
+        "Webull",
+        """
+        Symbol,Side,Filled/Total Qty,Avg Price,Filled Time
+        ACME,Buy,4/10,20.5,03/04/2021 09:31:01 EST
+        ACME,Buy,0/10,,
+        """,
+        ["2021-03-04 buy 4 ACME @ 20.5 USD"],
+        {"unfilled": 1},
+    ),
+    "degiro before it had ids": (
+        "DEGIRO",
+        """
+        Datum,Tijd,Product,ISIN,Beurs,Aantal,,Koers,,Lokale waarde,,Waarde,Wisselkoers,,Kosten,,Totaal
+        05-03-2018,15:33,ACME,US0001234567,NDQ,2,USD,41.5,USD,-83,EUR,-73,1.13,EUR,-0.5,EUR,-73.5
+        02-03-2018,15:33,ACME,US0001234567,NDQ,-1,USD,40,USD,40,EUR,35,1.13,,,EUR,35
+        """,
+        ["2018-03-05 buy 2 US0001234567 @ 41.5 USD + 0.5 EUR", "2018-03-02 sell 1 US0001234567 @ 40 USD"],
+        {},
+    ),
+    "degiro's thousands of shares": (
+        "DEGIRO account statement",
+        """
+        Date,Time,Product,ISIN,Description,Change,,Balance,,Order Id
+        04-03-2024,09:00,ACM,GB0001234567,"Sell 1,400 ACM@496 GBX (GB0001234567)",GBP,6944,GBP,1,a
+        """,
+        ["2024-03-04 sell 1400 GB0001234567 @ 496 GBp"],
+        {},
+    ),
+    "coinbase's prices rounded to the cent": (
+        "Coinbase",
+        """
+        Timestamp,Transaction Type,Asset,Quantity Transacted,Spot Price at Transaction,Subtotal
+        2021-03-04T10:00:00Z,Buy,SHIB,1000000,0.00,25
+        2021-03-05T10:00:00Z,Buy,DOGE,1000,0.05,54
+        """,
+        ["2021-03-04 buy 1e+06 SHIB-USD @ 2.5e-05 USD", "2021-03-05 buy 1000 DOGE-USD @ 0.054 USD"],
+        {},
+    ),
+    "a flex query of few columns": (
+        "Interactive Brokers Flex query",
+        """
+        Symbol,TradeDate,Quantity,TradePrice,Currency,Open/CloseIndicator
+        ACME.OLD,20240304,-10,50,USD,O
+        """,
+        ["2024-03-04 short 10 ACME @ 50 USD"],
+        {},
+    ),
+    "sides in sentences": (
+        "plain sheet",
+        """
+        Date,Ticker,Type,Quantity,Price,Currency
+        2024-03-04,ACME,BUY - LIMIT,2,50,USD
+        2024-03-05,ACME,Sold 2 ACME @ 51,2,51,USD
+        """,
+        ["2024-03-04 buy 2 ACME @ 50 USD", "2024-03-05 sell 2 ACME @ 51 USD"],
+        {},
+    ),
     "ofx 2": (
         "OFX",
         """

@@ -145,6 +145,19 @@ def test_a_sheet_as_people_keep_it(home):
     assert (first["setup_type"], first["stop"], first["mood"]) == ("breakout", 24, "calm")
 
 
+def test_the_fills_own_columns_count_before_the_orders_and_todays(home):
+    report = put(
+        home,
+        "Date,Trade Date,Symbol,Side,Action,Quantity,Filled Qty,Price,Avg Price,Fees,Exit price",
+        "2024-04-01,2024-03-04,ACM.L,Long,Sell,10,4,2500,2510p,£5,",
+        "2024-04-01,2024-03-05,ACM.L,Long,Sell,10,0,2500,,,2600",
+    )
+    (fill,) = list_fills(home)
+    names = ("date", "side", "quantity", "price", "currency", "fees_currency")
+    assert [fill[name] for name in names] == [date(2024, 3, 4), "sell", 4, 2510, "GBp", "GBP"]
+    assert "'Exit price' not taken for a sale" in report.warnings()[0]
+
+
 def test_an_unknown_column_of_sides_is_asked_about_and_can_be_mapped(cli, home, tmp_path):
     file = tmp_path / "mine.csv"
     file.write_text("date,ticker,what,qty,cost,fund\n2024-03-04,AA,Sold,1,2,ISA\n")

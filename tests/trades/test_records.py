@@ -190,3 +190,10 @@ def test_an_outage_keeps_the_fill_and_settles_nothing(online, yahoo, monkeypatch
     assert ("HTTP 503" in outage, "trade resolve 000123456" in advice) == (True, True)
     assert find_listings(online) == ["Found by currency and price: 000123456 in USD is ACME."]
     assert unresolved(online) == []
+
+
+def test_typed_amounts_keep_the_currency_of_their_sign(home):
+    pounds, _ = add_fill(home, "ACM.L", "buy", 10, "£25.10", MONDAY, stop="£24")
+    pence, _ = add_fill(home, "ACM.L", "buy", 11, "2510", MONDAY, fees="£5")
+    assert (pounds["currency"], pounds["stop"]) == ("GBP", 24)
+    assert (pence["currency"], pence["fees"], pence["fees_currency"]) == (None, 5, "GBP")

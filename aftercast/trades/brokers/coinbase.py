@@ -21,9 +21,16 @@ def _holder(rows: Rows, start: int) -> Values:
 
 
 def _amend(row: Values) -> list[Values]:
+    if (row.get("action") or "").lower() == "convert":
+        return _legs(row)
+    # Older reports round a price to the cent, so a cheap coin's subtotal tells it better.
+    price = row.get("price") or 0
+    is_rounded = price < 10 and price == round(price, 2) and abs(row.get("amount") or 0) > price
+    return [row | {"price": None} if is_rounded and row["meaning"] in ("buy", "sell") else row]
+
+
+def _legs(row: Values) -> list[Values]:
     """Write a conversion as the sale and the purchase that it is."""
-    if (row.get("action") or "").lower() != "convert":
-        return [row]
     found = _CONVERTED.search(row.get("description") or "")
     if not found or not row.get("quantity"):
         raise InputError("is a conversion that does not say what became what")
@@ -69,6 +76,7 @@ LAYOUTS = (
             # These are named as the other exchange sees them.
             Rule("action", "^(?:pro|exchange|prime) withdrawal|^receive|^deposit", "transfer"),
             Rule("action", "^(?:pro|exchange|prime) deposit|^send|^withdrawal", "transfer_out"),
+            Rule("action", "^admin debit|dust$", "transfer_out"),
         ),
         fees=_in_any_currency("fees*"),
         extracts=(("ticker", "^(?P<ticker>ETH)2$"),),

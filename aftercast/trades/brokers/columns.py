@@ -10,7 +10,6 @@ from aftercast.errors import InputError
 from aftercast.intake.fields import Field, ParsedTable
 from aftercast.intake.grid import Grid
 from aftercast.intake.header import Matcher, key, names_in
-from aftercast.intake.numbers import readings
 from aftercast.intake.options import ReadOptions
 from aftercast.intake.tables import read_grid
 from aftercast.parsing.text import quote
@@ -19,8 +18,8 @@ from aftercast.trades.brokers.layout import PASSED_OVER, Layout
 from aftercast.trades.brokers.meanings import meanings_of
 from aftercast.trades.brokers.sections import currency_in, find_columns, name_nameless
 from aftercast.trades.brokers.sheet import OPENINGS
+from aftercast.trades.signs import currency_of
 
-_SIGNS = {"£": "GBP", "€": "EUR", "p": "GBp", "pence": "GBp", "US$": "USD", "C$": "CAD"}
 _FEES = Field("fees", "number", ("fee", "commission"))
 _TESTED = {"status": "status", "voidedat": "effect", "type": "asset_class"}
 _SECURITY = ("ticker", "security_id")
@@ -58,6 +57,9 @@ def read_columns(grid: Grid, layout: Layout, options: ReadOptions, prices: bool)
         else:
             _as_a_brokers(table)
         _prepare(table, layout, prices)
+        _read_signs(table, "price", "currency")
+        for name in fees:
+            _read_signs(table, name, f"currency of {name}")
         _require(table, layout, prices, written)
 
     grid.rows[0] = names
@@ -137,18 +139,14 @@ def _prepare(table: ParsedTable, layout: Layout, prices: bool) -> None:
             # Their dates still show the file's order, and which of day and month comes first.
             if name != "date" or not str(cells[at])[:1].isdigit():
                 cells[at] = None
-    if "price" in columns and "currency" not in columns:
-        header = currency_in(table.headers.get("price", ""))
-        signs = {cell: _currency_sign(cell) or header for cell in set(map(str, columns["price"]))}
-        if any(signs.values()):
-            columns["currency"] = [signs[str(cell)] for cell in columns["price"]]
 
 
-def _currency_sign(cell: str) -> str | None:
-    if cell[0].isdigit() and cell[-1].isdigit():
-        return None
-    sign = readings(cell, _FEES).currency or ""
-    return _SIGNS.get(sign) or (sign if re.fullmatch("[A-Z]{3}", sign) else None)
+def _read_signs(table: ParsedTable, amounts: str, currencies: str) -> None:
+    """Fill in a column of currencies that the table lacks, from the signs on its amounts."""
+    cells, header = table.columns.get(amounts, ()), currency_in(table.headers.get(amounts, ""))
+    signs = {cell: currency_of(cell) or header for cell in set(map(str, cells))}
+    if any(signs.values()):
+        table.columns.setdefault(currencies, [signs[str(cell)] for cell in cells])
 
 
 def _require(table: ParsedTable, layout: Layout, prices: bool, written: list[str]) -> None:

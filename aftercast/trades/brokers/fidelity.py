@@ -3,10 +3,7 @@
 from typing import Any
 
 from aftercast.trades.brokers.common import BUYS_AND_SELLS, BY_SYMBOL
-from aftercast.trades.brokers.layout import Layout, Rule, Values
-
-# It writes a share class without any mark.
-_CLASSES = {"BRKA": "BRK-A", "BRKB": "BRK-B", "BFA": "BF-A", "BFB": "BF-B"}
+from aftercast.trades.brokers.layout import Layout, Rule
 
 
 def _repair(columns: dict[str, list[Any]]) -> None:
@@ -16,10 +13,6 @@ def _repair(columns: dict[str, list[Any]]) -> None:
         for at, cell in enumerate(quantity):
             if cell == "USD":
                 currency[at], price[at], quantity[at] = cell, currency[at], price[at]
-
-
-def _amend(row: Values) -> list[Values]:
-    return [row | {"ticker": _CLASSES[row["ticker"]]} if row.get("ticker") in _CLASSES else row]
 
 
 LAYOUTS = (
@@ -40,10 +33,14 @@ LAYOUTS = (
         (
             Rule("action", r"^reverse split|^distribution\b|^stock split", "split"),
             Rule("action", "^(?:merger|name change|spin|tender|conversion)", "corporate_action"),
+            Rule("action", r"^\w+ \w+ core account|^reinvestment (?:cash \(|fdic)", "money_market"),
+            Rule("action", r"^(?:you loaned|loan returned|\w+ collateral)", "internal"),
             *BY_SYMBOL,
             Rule("action", "^(?:you )?(?:bought|sold) (?:opening|closing) trans", "option"),
             Rule("action", "^(?:buy|sell) cancel|^cancelled", "cancel"),
             Rule("action", "^you sold short sale|^short sale", "short"),
+            # Shares that an employer gives have no price, and were not chosen.
+            Rule("action", "^you bought rsu", "transfer"),
             Rule("action", "^you bought", "buy"),
             Rule("action", "^you sold", "sell"),
             *BUYS_AND_SELLS,
@@ -51,7 +48,9 @@ LAYOUTS = (
             Rule("action", "^in lieu of", "cash_in_lieu"),
             Rule("action", "^(?:journaled|short vs margin)", "internal"),
             Rule("action", "^(?:transfer|received from|delivered to|rollover|conv )", "transfer"),
-            Rule("action", "^(?:contributions?|exchange|realized gain)", "other_asset"),
+            # The rows of an employer's plan, whose funds have no symbols.
+            Rule("action", r"^(?:contribution|exchange|realized gain|dividends?$)", "other_asset"),
+            Rule("action", r"^(?:\w+ fee|withdrawals?|revenue credit)$", "other_asset"),
         ),
         fees="commission|fees",
         date_order="month",
@@ -59,6 +58,5 @@ LAYOUTS = (
         currency="USD",
         account_in_name=r"(?<=for_Account_)[A-Z]?\d{8,9}",
         repair=_repair,
-        amend=_amend,
     ),
 )

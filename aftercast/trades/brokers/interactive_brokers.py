@@ -53,6 +53,8 @@ def _statement(rows: Rows, start: int) -> Values:
 def _amend(row: Values) -> list[Values]:
     if listed := row.get("instruments", {}).get(row.get("ticker")):
         row["security_id"], row["exchange"] = listed
+    # A symbol that has since been taken from its shares is marked so.
+    row["ticker"] = row.get("ticker") and row["ticker"].removesuffix(".OLD")
     # A small letter marks the exchange where a symbol is taken elsewhere: SAPd, BPl.
     if row.get("ticker") and row.get("currency") not in (None, "USD"):
         row["ticker"] = re.sub(r"(?<=[A-Z0-9.])[a-z]$", "", row["ticker"])
@@ -124,7 +126,8 @@ def _counted(sections: str, meaning: str) -> Layout:
 _FLEX = Layout(
     _NAME,
     (
-        "client account id|currency primary|ib commission|conid|ib exec id|fx rate to base",
+        "client account id|currency primary|ib commission|conid|ib exec id|fx rate to base|"
+        "ib order id|open/close indicator|level of detail|notes/codes",
         "trade price|buy/sell",
         "quantity",
         "trade date|date/time",

@@ -1,5 +1,6 @@
 """Reading a file of fills, whichever broker wrote it."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import date
@@ -8,6 +9,7 @@ from typing import Any
 from aftercast.errors import InputError
 from aftercast.intake.fields import Field, Rejected
 from aftercast.intake.grid import Grid
+from aftercast.intake.header import key
 from aftercast.intake.options import ReadOptions
 from aftercast.intake.tables import load_grid
 from aftercast.parsing.text import InputFile, quote
@@ -31,6 +33,7 @@ _ANY_COLUMN = [
     *SHEET_FIELDS,
     *(Field(name) for each in LAYOUTS for names in each.signature for name in names.split("|")),
 ]
+_EXIT_PRICE = "(?:exit|sell|sale)price"
 
 
 @dataclass
@@ -107,6 +110,8 @@ def _take_rows(
     if layout is SIGNED_SHEET:
         check_no_side_column(parsed.origin, parsed.extra)
         parsed.notes.append("no column for the side, so a negative quantity is a sale")
+    if exits := [name for name in parsed.extra if re.match(_EXIT_PRICE, key(name))]:
+        parsed.notes.append(f"{quote(exits[0])} not taken for a sale, which needs a row of its own")
     statement.notes += [note for note in parsed.notes if note not in statement.notes]
     statement.rejected += parsed.rejected
     own = own_fields.kept_columns(parsed.extra, statement.secrets)

@@ -30,6 +30,7 @@ LAYOUTS = (
             Rule("action", "^buy", "buy"),
             Rule("action", "^sell", "sell"),
             *CORPORATE_ACTIONS,
+            Rule("action", "^position closure", "corporate_action"),
             Rule("action", "^transfer from revolut.* to revolut", "internal"),
             Rule("action", "transfer", "transfer"),
             CASH,

@@ -16,8 +16,10 @@ from aftercast.trades.brokers.common import EXCHANGE_SUFFIXES
 from aftercast.trades.brokers.layout import MOVES, Layout, Values
 from aftercast.trades.drafts import FillDraft
 from aftercast.trades.listings import DOLLAR_COINS, Security, is_identifier
+from aftercast.trades.signs import SIGNS
 
-_SIGNS = {"$": None, "£": "GBP", "€": "EUR", "p": "GBp", "pence": "GBp"}
+# Fidelity and Schwab write a share class without any mark.
+_CLASSES = {"BRKA": "BRK-A", "BRKB": "BRK-B", "BFA": "BF-A", "BFB": "BF-B"}
 
 
 def draft_of(
@@ -107,8 +109,8 @@ def _price(row: Values, nature: str) -> float | None:
 def _currency(text: str | None) -> str | None:
     if text is None or means_nothing(text):
         return None
-    if text in _SIGNS:
-        return _SIGNS[text]
+    if text in SIGNS:
+        return SIGNS[text]
     return "USD" if text.upper() in DOLLAR_COINS else currency_code(text[:40])
 
 
@@ -122,6 +124,7 @@ def _security(
     is_coin: bool,
 ) -> Security:
     ticker = None if ticker in ("-", "--") else ticker
+    ticker = _CLASSES.get(ticker or "", ticker) if currency == "USD" else ticker
     written = (text.upper() for text in (identifier, ticker) if text)
     identifier = next(filter(is_identifier, written), None)
     suffix = EXCHANGE_SUFFIXES.get(key(exchange or "").upper())
@@ -142,7 +145,7 @@ def _time_of(cell: str | time | datetime) -> time | None:
         return cell.timetz() if isinstance(cell, datetime) else cell
     if means_nothing(cell):
         return None
-    text = re.sub(r"^(\d\d?)(\d\d)(\d\d)$", r"\1:\2:\3", cell)
+    text = re.sub(r"^(\d\d?)(\d\d)(\d\d)$", r"\1:\2:\3", cell).replace(",GMT", " GMT")
     for moment in (*readings(f"2000-01-01 {text}").values(), *readings(text).values()):
         if isinstance(moment, datetime):
             return moment.timetz()

@@ -6,7 +6,7 @@ from typing import Any
 
 from aftercast.errors import InputError
 from aftercast.intake.grid import Grid
-from aftercast.intake.header import Matcher, names_in
+from aftercast.intake.header import Matcher, key, names_in
 from aftercast.intake.options import ReadOptions
 from aftercast.parsing.text import quote
 from aftercast.trades.brokers.common import (
@@ -18,11 +18,18 @@ from aftercast.trades.brokers.common import (
 )
 from aftercast.trades.brokers.fields import SHEET_FIELDS
 from aftercast.trades.brokers.layout import Layout, Rule
-from aftercast.trades.brokers.sections import Section
+from aftercast.trades.brokers.sections import Section, find_columns
 
 _ASSET_WORD = re.compile(r"stocks?|shares?|equity|etf", re.IGNORECASE)
 _BUY_OR_SELL = re.compile(r"buy|sell|bought|sold", re.IGNORECASE)
 _SIDE_WORD = re.compile(r"sell|sold|sale|short|verk[ao]|ven[dt]", re.IGNORECASE)
+# Beside one of these, a column that is merely called date, price or quantity is about the order,
+# the settlement or today's quote.
+_OF_THE_FILL = {
+    "date": "trade date|execution date|fill date|purchase date|date acquired",
+    "price": "fill price|trade price|traded price|execution price|avg price|purchase price",
+    "quantity": "filled qty|filled quantity",
+}
 _UNFILLED = Rule("status", "^(?:cancel|reject|expired|pending|working|failed)", "unfilled")
 
 SHEET = Layout(
@@ -36,6 +43,10 @@ SHEET = Layout(
         Rule("effect", r"^\d{4}-", "summary"),
         _UNFILLED,
         *BUYS_AND_SELLS,
+        # As in "BUY - LIMIT" or "Bought 10 ACME @ 20.5".
+        Rule("action", r"^(?:buy|bought) [-\d]", "buy"),
+        Rule("action", r"^(?:sell|sold) [-\d]", "sell"),
+        Rule("action", "^(?:item|liability)$", "other_asset"),
         Rule("action", r"^opening(?: position| balance)?$", "opening"),
         Rule("action", r"reinvest|^drip$", "reinvestment"),
         Rule("action", r"in.lieu", "cash_in_lieu"),
@@ -101,9 +112,13 @@ def as_sheet(grid: Grid, options: ReadOptions, openings: bool) -> Section:
             'date, ticker, side, quantity and price. Add one, or use --map "COLUMN=FIELD".'
         )
     names = names_in(grid.rows[at])
+    below = [names_in(row) for row in grid.rows[at + 1 : at + 1000]]
+    mapped = {key(name) for pair in options.mapping for name in pair}
+    for field, columns in matcher.match(names).items():
+        if key(names[columns[0]]) not in mapped and _is_outdone(field, columns, names, below):
+            names[columns[0]] = f"other {names[columns[0]]}"
     found = {name: columns[0] for name, columns in matcher.match(names).items()}
-    below = [names_in(row) for row in grid.rows[at + 1 : at + 100]]
-    sides = {row[found["side"]] for row in below if found.get("side", len(row)) < len(row)}
+    sides = _words(below, found["side"]) if "side" in found else set()
     if openings:
         layout = OPENINGS
     elif "side" not in found or (
@@ -113,8 +128,23 @@ def as_sheet(grid: Grid, options: ReadOptions, openings: bool) -> Section:
     else:
         is_of_orders = "quantity" in found and "fill" in names[found["quantity"]].lower()
         layout = ORDERS if is_of_orders else SHEET
-    part = replace(grid, rows=grid.rows[at:], numbers=grid.numbers[at:], notes=[], broken={})
+    rows = [list[object](names), *grid.rows[at + 1 :]]
+    part = replace(grid, rows=rows, numbers=grid.numbers[at:], notes=[], broken={})
     return Section(layout, part, at, len(grid.rows))
+
+
+def _is_outdone(field: str, columns: list[int], names: list[str], below: list[list[str]]) -> bool:
+    """Tell whether a column with a less usual name than the first holds the field better."""
+    if field == "side":
+        # "Side" may say long or short, and "Action" buy or sell.
+        first, *others = (any(map(_BUY_OR_SELL.match, _words(below, at))) for at in columns)
+        return any(others) and not first
+    exact = find_columns(_OF_THE_FILL.get(field, ""), [key(name) for name in names])
+    return key(names[columns[0]]) == field and any(any(_words(below, at)) for at in exact)
+
+
+def _words(rows: list[list[str]], column: int) -> set[str]:
+    return {row[column] for row in rows if column < len(row)}
 
 
 def check_no_side_column(origin: str, extra: dict[str, list[Any]]) -> None:

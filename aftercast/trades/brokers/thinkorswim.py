@@ -51,7 +51,7 @@ LAYOUTS = (
     ),
     Layout(
         "thinkorswim",
-        ("date", "time", "ref #", "description", "misc fees"),
+        ("date", "time", "ref #", "description", "misc fees|fees"),
         {
             "date": "date",
             "time": "time",
@@ -67,7 +67,7 @@ LAYOUTS = (
             Rule("action", "^RAD$", "corporate_action"),
             Rule("action", "", "cash"),
         ),
-        fees="misc fees|commissions & fees",
+        fees="misc fees|fees|commissions*",
         extracts=(
             (
                 "description",

@@ -22,7 +22,7 @@ LAYOUTS = (
             Rule("action", r"\bbuy$", "buy"),
             Rule("action", r"\bsell$", "sell"),
             Rule("action", "^currency conversion", "currency"),
-            Rule("action", "^dividend", "cash"),
+            Rule("action", "^dividend|^result adjustment", "cash"),
             *CORPORATE_ACTIONS,
             Rule("action", "^transfer out", "transfer_out"),
             Rule("action", "^transfer in", "transfer"),

@@ -47,7 +47,8 @@ LAYOUTS = (
             Rule("action", "^buy", "buy"),
             Rule("action", "^sell", "sell"),
             Rule("action", "^exchange", "signed"),
-            Rule("action", "^reinvest", "reinvestment"),
+            # In a fund's own account, a payout that has shares was reinvested.
+            Rule("action", "^(?:reinvest|dividend$|distribution$|capital gain)", "reinvestment"),
             Rule("action", r"^transfer.*\bout", "transfer_out"),
             Rule("action", "^transfer|^rollover", "transfer"),
             CASH,
