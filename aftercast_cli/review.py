@@ -39,7 +39,7 @@ def review(
 
         run, page = grade_and_report(home, listener, ctx.obj.verbose)
         found = read_review(home)
-    warn(*(warning for warning in run.warnings if warning not in found.cautions), *page.problems)
+    warn(*dict.fromkeys(w for w in run.warnings if w not in found.cautions), *page.problems)
     width = min(shutil.get_terminal_size().columns, 100) if sys.stdout.isatty() else sys.maxsize
     say(*(f"\n{textwrap.fill(line, width)}" for line in five_sentences(found)), flush=True)
     cautions = [f"Note: {caution}" for caution in found.cautions]

@@ -59,7 +59,12 @@ def about_money(home: Home, journal: Journal, valued: pd.DataFrame) -> list[str]
         with home.ledger.read() as conn:
             names = sorted(one.symbol for one in describe(conn, silent).values())
         cautions.append(f"Not up to date for {first_few(names)}: {next(iter(silent.values()))}.")
-    if len(stale := counts[counts["ends_early"]]):
+    if len(sold := counts[counts["ends_early"] & counts["is_flat"]]):
+        cautions.append(
+            f"The prices of {_tickers(sold)} stop early or have a suspect step. What keeping the "
+            "shares would have made takes them to move with the index from there."
+        )
+    if len(stale := counts[counts["ends_early"] & ~counts["is_flat"]]):
         cautions.append(
             f"The prices of {_tickers(stale)} stop early, so each is compared with the index only "
             "up to its last close."

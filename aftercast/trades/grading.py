@@ -82,9 +82,13 @@ def _graded(home: Home, journal: Journal, made: pd.DataFrame, horizon: int) -> p
 
 
 def _sizes(journal: Journal) -> Floats:
-    """Give the decisions' amounts, in the base currency where an account trades in several."""
-    made = journal.decisions
-    is_mixed = made.groupby("account")["currency"].transform("nunique").to_numpy() > 1
-    rate = journal.rates.of_rows(made["currency"], journal.base_currency, as_days(made["date"]))
-    sizes: Floats = made["amount"].to_numpy() * np.where(is_mixed, rate, 1)
+    """Give the decisions' amounts in their account's first currency, which later fills keep."""
+    made, days = journal.decisions, as_days(journal.decisions["date"])
+    earliest = made.sort_values("date", kind="stable").drop_duplicates("account")
+    first = made["account"].map(earliest.set_index("account")["currency"]).astype("str")
+    own, usual = (
+        journal.rates.of_rows(each, journal.base_currency, days)
+        for each in (made["currency"], first)
+    )
+    sizes: Floats = made["amount"].to_numpy() * np.where(made["currency"] == first, 1, own / usual)
     return sizes

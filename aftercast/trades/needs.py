@@ -7,16 +7,13 @@ import sqlalchemy as sa
 from aftercast.home import Home
 from aftercast.market.conversion import symbols_to_fetch
 from aftercast.market.coverage import Need, unanswered
-from aftercast.market.events import read_events
 from aftercast.market.instruments import Directory, describe
 from aftercast.store.tables.trades import fills
 from aftercast.trades.live import IS_LIVE
-from aftercast.trades.schemas import HORIZONS
 from aftercast.windows.benchmark import benchmark_of
 
 # Enough for the 20 bars before a decision that habits look at.
 WARM_UP = timedelta(days=45)
-_AFTER_LAST_FILL = timedelta(days=max(HORIZONS) + 7)
 
 
 def price_needs(home: Home, now: datetime) -> list[Need]:
@@ -43,23 +40,18 @@ def outages(home: Home, now: datetime) -> dict[int, str]:
 def _wanted(home: Home, now: datetime) -> tuple[list[Need], dict[str, tuple[date, date]]]:
     """List the stocks' needs, and by symbol the spans of the benchmarks and rates.
 
-    A stock whose shares were all sold again is needed only until its last grade.
+    A stock that was sold is still needed, since its sale is compared with keeping it.
     """
-    bought = sa.func.sum(sa.case((fills.c.side == "buy", 1), else_=-1) * fills.c.quantity)
-    kinds = fills.c["account", "instrument_id", "currency", "fees_currency"]
-    query = sa.select(*kinds, sa.func.min(fills.c.date), sa.func.max(fills.c.date), bought)
+    kinds = fills.c["instrument_id", "currency", "fees_currency"]
+    query = sa.select(*kinds, sa.func.min(fills.c.date))
     query = query.where(IS_LIVE, fills.c.instrument_id.is_not(None)).group_by(*kinds)
     with home.ledger.read() as conn:
-        rows, instruments, events = conn.execute(query).all(), describe(conn), read_events(conn)
+        rows, instruments = conn.execute(query).all(), describe(conn)
     base, tomorrow = home.settings.attribution.base_currency, now.date() + timedelta(days=1)
     needs, firsts = [], dict[str, date]()
-    for _, instrument_id, paid_in, fees_in, first, last, left in map(list, rows):
+    for instrument_id, paid_in, fees_in, first in map(list, rows):
         one = instruments[instrument_id]
-        # Across a split, as many shares sold as bought may still leave some.
-        is_held = abs(left) > 1e-9 or any(first < event.date <= last for event in events[one.id])
-        needs.append(
-            Need(one.id, first - WARM_UP, tomorrow if is_held else last + _AFTER_LAST_FILL)
-        )
+        needs.append(Need(one.id, first - WARM_UP, tomorrow))
         pairs = [(one.currency, base), *((c, one.currency) for c in (paid_in, fees_in) if c)]
         for symbol in (benchmark_of(one.symbol, home.settings), *symbols_to_fetch(pairs)):
             if symbol:

@@ -12,6 +12,9 @@ from aftercast.market.calendars import as_days
 from aftercast.positions import average_costs
 from aftercast.trades import queries, results
 from aftercast.trades.journal import load_journal
+from aftercast.trades.needs import price_needs
+from aftercast.trades.report.review import read_review
+from aftercast.trades.report.sentences import five_sentences
 from aftercast.trades.rules.same_money import gains_by_day
 from aftercast.trades.summary import valued_fills
 from benchmarks import homes, trades, workload
@@ -238,3 +241,60 @@ def test_the_buyings_part_rests_on_no_stale_or_suspect_price(may, later):
     enter(may, fill("2024-01-10", 10, 100), fill("2024-02-02", -10, 110))
     row = total(may)
     assert (row.from_buying, row.from_selling, row.versus_index) == approx((240, -120, 120))
+    assert "move with the index from there" in queries.summary(may).cautions[0]
+
+
+def test_a_takeover_booked_after_the_last_close_counts_at_its_price(may):
+    store(may, last="2024-02-29", steps={"2024-02-01": 90})
+    enter(may, fill("2024-01-10", 10, 100), fill("2024-03-15", -10, 120))
+    assert (total(may).left_out, total(may).versus_index) == (0, approx(200))
+
+
+def test_a_benchmark_without_prices_is_named_as_the_cause(may):
+    store(may, "ACME.DE")
+    enter(may, fill("2024-01-10", 10, 100, ticker="ACME.DE"))
+    assert "there are no prices for ^GDAXI" in queries.summary(may).cautions[0]
+
+
+def test_a_round_trip_that_may_span_an_unlisted_split_has_no_result(may):
+    store(may, steps={"2024-02-01": 25})
+    enter(may, fill("2024-01-10", 10, 100), fill("2024-02-02", -10, 25))
+    enter(
+        may, fill("2024-01-10", 10, 100, ticker="GONE"), fill("2024-02-02", -40, 25, ticker="GONE")
+    )
+    assert [math.isnan(trip.pnl) for trip in trips(may)] == [True, True]
+
+
+def test_gains_taken_leave_out_stocks_whose_paper_gains_cannot_be_seen(may):
+    for symbol in ("ACME", "KEPT"):
+        store(may, symbol, steps={"2024-02-01": 110})
+    enter(may, *(fill("2024-01-10", 10, 100, ticker=name) for name in ("ACME", "KEPT", "GONE")))
+    enter(may, fill("2024-02-02", -5, 110, ticker="GONE"), fill("2024-02-05", -5, 110))
+    assert (total(may).realised_gains, total(may).paper_gains) == (1, 1)
+
+
+def test_a_later_fill_in_another_currency_changes_no_earlier_habit(may):
+    days = pd.bdate_range("2024-01-10", periods=21)
+    enter(may, *(fill(day, 5 if day == days[-1] else 1, 9, ticker="ACME.DE") for day in days))
+    enter(may, fill("2024-04-02", 1, 9))
+    assert [d.date for d in decisions(may) if d.habits == "oversized"] == [days[-1]]
+
+
+@pytest.mark.parametrize(
+    ("bought_at", "sold_at", "told"),
+    [
+        (80, 90, "so the buying earned the lead"),
+        (105, 110, "so the selling earned the lead"),
+        (105, 90, "so the selling did more of the damage"),
+        (80, 80.5, "so the two nearly cancel"),
+    ],
+)
+def test_the_damage_is_named_only_where_there_is_some(may, bought_at, sold_at, told):
+    store(may, steps={"2024-01-02": bought_at, "2024-02-01": sold_at, "2024-03-01": 100})
+    enter(may, fill("2024-01-10", 10, bought_at), fill("2024-02-02", -10, sold_at))
+    assert told in five_sentences(read_review(may))[2]
+
+
+def test_a_stock_that_was_sold_long_ago_is_still_fetched(home):
+    enter(home, fill("2019-01-10", 10, 100), fill("2019-02-04", -10, 110))
+    assert min(need.end for need in price_needs(home, home.now())) > home.now().date()

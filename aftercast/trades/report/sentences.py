@@ -10,6 +10,8 @@ from aftercast.trades.rules.positions import before_history
 from aftercast.trades.scorecard.groups import NO_HABIT
 from aftercast.wording import counted, first_few, money, signed_pct
 
+# Where this little is left of two opposite parts, they mostly show how the stocks moved later.
+NEARLY_CANCEL = 0.05
 HABIT_WORDS = {
     "chased": "buying after a rise of over 10%",
     "bought_the_dip": "buying after a fall of over 10%",
@@ -49,15 +51,14 @@ def _against_the_index(review: Review) -> str:
         "your trades" if not total.left_out else f"{len(counts):,} of your {total.fills:,} fills"
     )
     gap = money(abs(total.versus_index), total.currency)
-    fills = review.journal.fills
+    fills = review.journal.fills[review.journal.fills["position"].isin(counts["position"])]
     held_before = fills["nature"].isin(["opening", "transfer"]) | before_history(fills)
     # Selling what then rose is a loss, which an owner who was paid for it would not expect.
     by = "Compared with leaving your earlier holdings alone, by" if held_before.any() else "By"
     return (
         f"{by} {total.as_of.day} {total.as_of:%b %Y}, {which} had "
         f"{_made(total.gain, total.currency)} after fees, where the same money in "
-        f"{index} would "
-        f"have {_made(total.index_gain, total.currency)}: you are {gap} "
+        f"{index} would have {_made(total.index_gain, total.currency)}: you are {gap} "
         f"{'behind' if total.versus_index < 0 else 'ahead'}."
     )
 
@@ -73,9 +74,8 @@ def _buying_or_selling(review: Review) -> str:
         f"selling {'cost' if selling < 0 else 'saved'} {money(abs(selling), total.currency)}",
     ]
     told = ", and ".join(compress(parts, (total.bought, total.sold)))
-    if min(buying, selling) < 0 and total.bought and total.sold:
-        share = "more of the damage" if max(buying, selling) < 0 else "the damage"
-        told += f", so the {'buying' if buying < selling else 'selling'} did {share}"
+    if total.bought and total.sold:
+        told += f", so {_whose_doing(buying, selling)}"
     # A verdict is on the mean of the decisions, whose sign need not be that of the money.
     shown = [
         f"the average {side.replace('sell', 'sale')}'s {signed_pct(edge)}"
@@ -84,6 +84,15 @@ def _buying_or_selling(review: Review) -> str:
     ]
     luck = f"luck does not explain {' or '.join(shown)} in {review.held.horizon} days"
     return f"Of that, {told}; {luck if shown else 'nothing shows yet that this is more than luck'}."
+
+
+def _whose_doing(buying: float, selling: float) -> str:
+    gap = buying + selling
+    if abs(gap) <= NEARLY_CANCEL * abs(buying):
+        return "the two nearly cancel"
+    side = "buying" if abs(buying) > abs(selling) else "selling"
+    share = "more of " if buying * selling > 0 else ""
+    return f"the {side} did {share}the damage" if gap < 0 else f"the {side} earned {share}the lead"
 
 
 def _winners_and_losers(review: Review) -> str:

@@ -10,12 +10,13 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
-from aftercast.arrays import Floats, Rows
+from aftercast.arrays import Flags, Floats, Rows
 from aftercast.evidence.portfolio import runs
 from aftercast.market.book import PriceBook, sort_keys
 from aftercast.market.calendars import as_days
 from aftercast.stats import percent_move
 from aftercast.trades.rules.positions import NEVER, at_day_ends
+from aftercast.trades.rules.same_money import STALE_DAYS, last_bar_day
 from aftercast.windows.bars import is_past_grace
 from aftercast.windows.benchmark import benchmark_closes
 
@@ -98,14 +99,19 @@ def kept_moves(
 def disposition(fills: pd.DataFrame, decisions: pd.DataFrame, book: PriceBook) -> pd.DataFrame:
     """Count each long's gains and losses on the days when an account with two or more sold one.
 
-    A row has `position`, a `date` that stands for its year, and `DISPOSITION_COUNTS`.
+    A row has `position`, a `date` that stands for its year, and `DISPOSITION_COUNTS`. A long
+    without prices, or with a fill whose price cannot be used, is not counted at all: its sales
+    alone would make every gain look taken.
     """
+    fills = fills[~fills["position"].isin(fills.loc[fills["problem"].notna(), "position"])]
     sales = decisions[decisions["sells_long"] & decisions["was_long"]]
+    sales = sales[sales["position"].isin(fills["position"]) & _is_quoted(sales, book)]
     days = SaleDays(fills, sales)
     day, position, cost, traded, quote = (days.held[name].to_numpy() for name in days.held)
     sold = sort_keys(sales["position"], sales["date"])
     unsold = ~traded
     unsold[traded] = ~np.isin(sort_keys(position[traded], days.dates[day[traded]]), sold)
+    unsold &= _is_quoted(days.quotes, book)[quote]
     had_a_choice = days.total(days.of_sale) + days.total(day[unsold]) >= 2
     unsold &= had_a_choice[day]
 
@@ -134,3 +140,9 @@ def disposition(fills: pd.DataFrame, decisions: pd.DataFrame, book: PriceBook) -
     return pd.DataFrame(counts[used], columns=DISPOSITION_COUNTS).assign(
         position=position, date=years[year].astype("datetime64[us]")
     )
+
+
+def _is_quoted(rows: pd.DataFrame, book: PriceBook) -> Flags:
+    """Tell which rows' instruments have a bar on their date or in the days before it."""
+    date = as_days(rows["date"])
+    return date - last_bar_day(book, rows["instrument_id"], date) <= np.timedelta64(STALE_DAYS, "D")

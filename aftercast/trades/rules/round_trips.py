@@ -7,7 +7,7 @@ from aftercast.arrays import Floats, Rows
 from aftercast.market.book import PriceBook, sort_keys
 from aftercast.market.calendars import as_days
 from aftercast.stats import percent_move
-from aftercast.trades.rules.positions import NEVER, starts
+from aftercast.trades.rules.positions import DUST, NEVER, starts
 
 NO_PRICES = "there are no prices for it, so its splits and dividends are unknown"
 FROM_A_CLOSE = "shares that came without a price are counted from that day's close"
@@ -42,6 +42,10 @@ def find_round_trips(fills: pd.DataFrame, book: PriceBook) -> pd.DataFrame:
     cost = total(legs["amount"].where(legs["opens"], 0))
     pnl = np.where(is_open, held * splits_now * close, 0)
     pnl -= total(legs["sign"] * legs["amount"] + legs["fees"])
+    # A suspect step may be a split, and so may a sale of too many shares where there are no prices.
+    steps = np.append(0, book.bars["suspect_step"].to_numpy().cumsum())
+    is_oversold = (closer["shares"].abs() > closer["closing"] * (1 + DUST)).to_numpy()
+    pnl[np.where(end < 0, is_oversold, steps[end + 1] > steps[since])] = np.nan
     paid = _paid_so_far(book)
     own_last = book.last_row(legs["instrument_id"], legs["date"])
     dividends = total(legs["sign"] * legs["shares"] * (paid[end][legs["trip"]] - paid[own_last]))

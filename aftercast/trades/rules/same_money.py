@@ -9,7 +9,7 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
-from aftercast.arrays import Days, Floats, Rows
+from aftercast.arrays import Days, Flags, Floats, Rows
 from aftercast.market.book import PriceBook
 from aftercast.market.calendars import as_days
 from aftercast.trades.rules.positions import DUST
@@ -67,27 +67,28 @@ def value_fills(
 ) -> pd.DataFrame:
     """Add each fill's `gain` and `index_gain` at its `end`, or else why it is `left_out`.
 
-    The end is the last close up to `until` that both the stock and its benchmark have. A position's
-    fills with one `until` are valued together or not at all, since a sale without its purchase
-    would mislead. Only those after the end are left out alone.
+    The end is the last close up to `until` that both the stock and its benchmark have. Shares that
+    were all sold again need only the benchmark's. A position's fills with one `until` are valued
+    together or not at all, since a sale without its purchase would mislead. Only those after the
+    end are left out alone.
     """
-    book, day = growth.book, as_days(fills["date"])
-    stock = book.last_row(fills["instrument_id"], until)
-    index = book.last_row(fills["benchmark_id"], until)
-    index_end = book.day_of(index)
-    shared_end = np.minimum(book.day_of(stock), index_end)
-    in_time = (stock >= 0) & (index >= 0) & (day <= shared_end)
-    stakes = growth.stakes(fills)
-    together = [fills["position"].to_numpy(), until]
-    counted = stakes["shares"].where(in_time, 0)
-    net, gross = (each.groupby(together).transform("sum") for each in (counted, counted.abs()))
-    # Shares that were all sold again need no later close of their own.
-    is_flat = (net.abs() <= DUST * gross).to_numpy()
-    end = np.where(is_flat, index_end, shared_end)
-    stock = book.last_row(fills["instrument_id"], end)
-    index = book.last_row(fills["benchmark_id"], end)
+    book, day, ids = growth.book, as_days(fills["date"]), fills["instrument_id"]
+    stakes, together = growth.stakes(fills), [fills["position"].to_numpy(), until]
+    last_close, index_end = (
+        last_bar_day(book, each, until) for each in (ids, fills["benchmark_id"])
+    )
+    shared_end = np.minimum(last_close, index_end)
 
-    own = book.last_row(fills["instrument_id"], day)
+    def is_flat_by(last: Days) -> Flags:
+        shares = stakes["shares"].where(day <= last, 0)
+        net, gross = (each.groupby(together).transform("sum") for each in (shares, shares.abs()))
+        return ((net.abs() <= DUST * gross) & (gross > 0)).to_numpy()
+
+    # A takeover is often booked after the stock's last close.
+    counted_through = np.where(is_flat_by(index_end), index_end, shared_end)
+    in_time, is_flat = day <= counted_through, is_flat_by(counted_through)
+    end = np.where(in_time, np.where(is_flat, index_end, shared_end), day)
+    own, stock = book.last_row(ids, day), book.last_row(ids, end)
     last_own = pd.Series(np.where(in_time, own, -1)).groupby(together).transform("max")
     steps = np.append(book.bars["suspect_step"].to_numpy().cumsum(), 0)
     is_suspect = steps[own] != steps[np.where(is_flat, last_own, stock)]
@@ -95,28 +96,37 @@ def value_fills(
     spans = pd.DataFrame({"instrument_id": fills["benchmark_id"], "date": day, "expiry": end})
     has_index = spans.index.isin(benchmark_closes(spans[in_time], book, now, grace_days).index)
 
-    fault = fills["problem"].mask(is_suspect & (own >= 0), SUSPECT)
-    fault = fault.mask(~has_index, NO_INDEX_CLOSE).mask(own < 0, fills["problem"]).where(in_time)
-    fault = fault.mask(in_time & (own < 0) & fault.isna(), "its prices begin after that day")
+    # In each chain, a later cause replaces an earlier one.
+    fault = fills["problem"].mask(is_suspect, SUSPECT).mask(~has_index, NO_INDEX_CLOSE)
+    fault = fault.mask(own < 0, "its prices begin after that day").where(in_time)
     left_out = fault.groupby(together).transform("first") if fault.notna().any() else fault
-    left_out = left_out.mask(~in_time, NO_CLOSE_SINCE).mask(index < 0, NO_INDEX_CLOSE)
-    left_out = left_out.mask(stock < 0, "there are no prices for it")
+    left_out = left_out.mask(~in_time, NO_CLOSE_SINCE)
+    left_out = left_out.mask(np.isnat(index_end), "there are no prices for " + fills["benchmark"])
+    left_out = left_out.mask(np.isnat(last_close), "there are no prices for it")
     left_out = left_out.mask(fills["benchmark"].isna(), NO_BENCHMARK)
+
     # Shares that were sold again cancel out, but each fill's part needs a sound price for them.
     # From where that stops, they are taken to move with the index.
     sound = np.searchsorted(steps[:-1], steps[last_own], side="right") - 1
     stock = np.where(is_flat, np.minimum(stock, sound), stock)
+    index, then = (book.last_row(fills["benchmark_id"], on) for on in (end, book.day_of(stock)))
     gain, index_gain = growth.gains(stakes, stock, index)
-    then = book.last_row(fills["benchmark_id"], book.day_of(stock))
     since = growth.total_return[index] / growth.total_return[then] - 1
     gain += np.where(is_flat, stakes["shares"] * book.adjusted("close", stock) * since, 0)
     return fills.assign(
         gain=gain,
         index_gain=index_gain,
         end=end.astype("datetime64[us]"),
-        ends_early=(index_end - end).astype(np.int64) > STALE_DAYS,
+        is_flat=is_flat,
+        ends_early=(index_end - book.day_of(stock)).astype(np.int64) > STALE_DAYS,
         left_out=left_out,
     )
+
+
+def last_bar_day(book: PriceBook, ids: "pd.Series[int]", until: Days) -> Days:
+    """Give the date of each instrument's last bar up to a day, or NaT."""
+    rows = book.last_row(ids, until)
+    return np.where(rows >= 0, book.day_of(rows), np.datetime64("NaT"))
 
 
 def gains_by_day(valued: pd.DataFrame, days: Days, growth: Growth) -> tuple[Floats, Floats]:
