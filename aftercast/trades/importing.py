@@ -139,7 +139,9 @@ def import_file(home: Home, source: Source, options: ImportOptions | None = None
     saved = save_fills(home, read.drafts, origin, options.account, options.dry_run)
     if options.account and len(accounts) > 1:
         read.notes.append(f"its {len(accounts)} accounts taken as one")
-    rejected = [Rejected(row.place, safe(row.cause)) for row in read.rejected] + saved.rejected
+    rejected = [Rejected(row.place, safe(row.cause)) for row in read.rejected]
+    # These may name a fill, whose id is no account number.
+    rejected += [Rejected(r.place, read.secrets.removed_from(r.cause)) for r in saved.rejected]
     notes = list(map(safe, read.notes))
     return FileReport(
         name,

@@ -255,3 +255,10 @@ def test_the_inbox_takes_fills_and_skips_each_as_what_it_is(cli, home, monkeypat
     assert [skip["ticker"] for skip in cli.json("skip", "list")] == ["CC"]
     (alert,) = map(str, cli.json("alerts"))
     assert ("line 3" in alert, "11117890" in alert) == (True, False)
+
+
+def test_a_number_in_the_wrong_cell_is_hidden_too(home):
+    rows = ("2024-03-04,AA,buy,1,5,55501234,dip 55501234", "2024-03-04,a b 55501234,buy,1,5,,")
+    report = put(home, f"{HEADER},account,setup", *rows)
+    assert len(report.rejected) == 1
+    assert "55501234" not in f"{report.warnings()} {list_fills(home)}"

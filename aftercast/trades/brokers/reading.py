@@ -126,6 +126,7 @@ def _take_rows(
                 if draft := _take(statement, leg, layout, table, prices, place):
                     draft.broker_id = draft.broker_id and hide(draft.broker_id)
                     draft.reason = draft.reason and hide(draft.reason)
+                    draft.setup_type = draft.setup_type and hide(draft.setup_type)
                     if own:
                         draft.other_fields = {n: c[at] for n, c in own.items() if c[at] is not None}
                     statement.drafts.append(draft)
