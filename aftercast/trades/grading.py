@@ -86,9 +86,7 @@ def _sizes(journal: Journal) -> Floats:
     made, days = journal.decisions, as_days(journal.decisions["date"])
     earliest = made.sort_values("date", kind="stable").drop_duplicates("account")
     first = made["account"].map(earliest.set_index("account")["currency"]).astype("str")
-    own, usual = (
-        journal.rates.of_rows(each, journal.base_currency, days)
-        for each in (made["currency"], first)
-    )
+    own = journal.rates.of_rows(made["currency"], journal.base_currency, days)
+    usual = journal.rates.of_rows(first, journal.base_currency, days)
     sizes: Floats = made["amount"].to_numpy() * np.where(made["currency"] == first, 1, own / usual)
     return sizes

@@ -358,15 +358,16 @@ LAYOUTS = {
     "fidelity's core account, loans, grants and plans": (
         "Fidelity",
         """
-        Run Date,Action,Symbol,Price,Quantity,Amount
-        03/06/2024,YOU BOUGHT RSU#### ACME,ACME,,10,0
-        03/05/2024,PURCHASE INTO CORE ACCOUNT FDIC,QABQQ,1,60,-60
-        03/05/2024,YOU LOANED ACME,ACME,,-5,
-        03/04/2024,RECORDKEEPING FEE,,,-0.05,-4
-        03/04/2024,YOU BOUGHT BERKSHIRE,BRKB,400,1,-400
+        Run Date,Action,Symbol,Price,Quantity,Description
+        03/06/2024,YOU BOUGHT RSU#### ACME,ACME,,10,ACME
+        03/05/2024,PURCHASE INTO CORE ACCOUNT FDIC,QABQQ,1,60,
+        03/05/2024,REINVESTMENT,000111222,1,0.5, CASH
+        03/05/2024,YOU LOANED ACME,ACME,,-5,ACME
+        03/04/2024,RECORDKEEPING FEE,,,-0.05,PLAN FUND
+        03/04/2024,YOU BOUGHT BERKSHIRE,BRKB,400,1,BERKSHIRE
         """,
         ["2024-03-06 buy (transfer) 10 ACME @ close", "2024-03-04 buy 1 BRK-B @ 400 USD"],
-        {"money_market": 1, "internal": 1, "other_asset": 1},
+        {"money_market": 2, "internal": 1, "other_asset": 1},
     ),
     "vanguard's payouts in shares": (
         "Vanguard",
@@ -443,6 +444,17 @@ LAYOUTS = {
         2024-03-05,ACME,Sold 2 ACME @ 51,2,51,USD
         """,
         ["2024-03-04 buy 2 ACME @ 50 USD", "2024-03-05 sell 2 ACME @ 51 USD"],
+        {},
+    ),
+    "ofx with tickers for ids, and a transaction left open": (
+        "OFX",
+        """
+        <OFX><INVSTMTRS><CURDEF>USD<INVTRANLIST>
+        <BUYMF><DTTRADE>20240304<UNIQUEID>ACMEX<UNITS>2<UNITPRICE>10
+        <SELLMF><DTTRADE>20240305<UNIQUEID>ACMEX<UNITS>-1<UNITPRICE>11</SELLMF>
+        </INVTRANLIST></INVSTMTRS></OFX>
+        """,
+        ["2024-03-04 buy 2 ACMEX @ 10 USD", "2024-03-05 sell 1 ACMEX @ 11 USD"],
         {},
     ),
     "ofx 2": (

@@ -24,6 +24,7 @@ LAYOUTS = (
             "account": "account number|account",
             "action": "action",
             "ticker": "symbol",
+            "description": "security description|description",
             "quantity": "quantity",
             "price": "price",
             "amount": "amount",
@@ -33,7 +34,8 @@ LAYOUTS = (
         (
             Rule("action", r"^reverse split|^distribution\b|^stock split", "split"),
             Rule("action", "^(?:merger|name change|spin|tender|conversion)", "corporate_action"),
-            Rule("action", r"^\w+ \w+ core account|^reinvestment (?:cash \(|fdic)", "money_market"),
+            Rule("action", r"^\w+ \w+ core account", "money_market"),
+            Rule("description", "^cash$|^fdic insured", "money_market"),
             Rule("action", r"^(?:you loaned|loan returned|\w+ collateral)", "internal"),
             *BY_SYMBOL,
             Rule("action", "^(?:you )?(?:bought|sold) (?:opening|closing) trans", "option"),

@@ -115,11 +115,13 @@ def _ofx_aggregates(text: str) -> Iterator[_Record]:
     inside, previous = "", ""
     for tag in _OFX_TAG.finditer(text):
         closing, name, value = tag[1], tag[2].upper(), tag[3].strip()
+        # A transaction that is never closed must not swallow those after it.
+        if inside and (name in (inside, "INVTRANLIST") if closing else _OFX_ROW.fullmatch(name)):
+            yield record
+            inside = ""
         if closing:
-            if name == inside:
-                yield record
-                inside = ""
-        elif value:
+            continue
+        if value:
             value = html.unescape(value.removeprefix("<![CDATA[").removesuffix("]]>"))
             # Under ORIGCURRENCY, the amounts have been converted to the statement's currency.
             if inside and name == "CURSYM":

@@ -23,9 +23,11 @@ def _broker(rows: Rows, _start: int) -> Values:
 
 
 def _amend(row: Values) -> list[Values]:
-    # For want of a ticker, some brokers repeat the CUSIP or write the name.
+    # For want of a ticker, some brokers repeat the CUSIP or write the name. Others do the reverse.
     if row.get("ticker") and len(row["ticker"]) > 8 and row.get("security_id"):
         row["ticker"] = None
+    if not row.get("ticker") and re.fullmatch("[A-Z.]{1,6}", row.get("security_id") or ""):
+        row["ticker"] = row["security_id"]
     if row["meaning"] == "transfer" and row.get("effect") == "OUT":
         row["meaning"] = "transfer_out"
     row["listing_currency"] = row.get("listing_currency") or row.get("currency")
