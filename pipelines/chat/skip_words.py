@@ -19,10 +19,15 @@ _OPTION = (
     r"|#(?P<tag>[^\W\d][\w-]*)"
     r"|(?P<name>[^\W\d]\w*)=(?P<value>[^\s,;]+)"
 )
-# A day or a bare span is one only before the reason, which may well end in "yesterday".
-_LEADING = re.compile(
-    rf"(?:{_OPTION}|(?P<day>{_DAY})|(?P<span>[0-9]{{1,3}}[dw]))(?:[,;]?\s+|$)", re.IGNORECASE
+# "Today is the Fed", "50d MA" and "52w high" are reasons, and set no date or window.
+_BARE_DAY = rf"(?P<day>{_DAY})(?!\s+(?:is|was|has|had)\b)"
+_INDICATOR = r"[sed]?ma|avg|average|moving|line|vwap|rsi|atr|base|range|support|resistance"
+_BARE_SPAN = (
+    r"(?![0-9]{2,3}[dw]\s+(?:high|low)s?\b)"
+    rf"(?P<span>[0-9]{{1,3}}[dw])(?!\s+(?:{_INDICATOR})\b)"
 )
+# A day or a bare span is one only before the reason, which may well end in "yesterday".
+_LEADING = re.compile(rf"(?:{_OPTION}|{_BARE_DAY}|{_BARE_SPAN})(?:[,;]?\s+|$)", re.IGNORECASE)
 _TRAILING = re.compile(rf"[,;]?\s(?:{_OPTION})$", re.IGNORECASE)
 _EDIT = re.compile(
     r"(?P<skip>\S+(?: [0-9]{4}-[0-9]{2}-[0-9]{2})?)\s+(?P<field>[^\W\d]\w*)[\s:=]+(?P<value>.+)",

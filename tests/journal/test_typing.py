@@ -71,6 +71,10 @@ def test_a_coin_is_graded_from_hourly_prices_once_its_last_day_has_closed(cli, a
         ("A 9 stop 8, target $12.5 too late", "too late", {"stop": "8", "target": "$12.5"}),
         ("A 9 too late, stop 8 mood=calm", "too late", {"stop": "8", "mood": "calm"}),
         ("A 9 stop 8% away", "stop 8% away", {}),
+        ("A 9 52w high", "52w high", {}),
+        ("A 9 200d MA overhead", "200d MA overhead", {}),
+        ("A 9 today is the Fed", "today is the Fed", {}),
+        ("A 9 2w low volume", "low volume", {}),
         ("A 9 gapped up yesterday", "gapped up yesterday", {}),
     ],
 )
