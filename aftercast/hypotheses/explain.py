@@ -23,6 +23,7 @@ from aftercast.hypotheses.theory import (
 from aftercast.hypotheses.track import HOUR, Track, microseconds
 from aftercast.hypotheses.trials import load_tracks
 from aftercast.stats import percent_move
+from aftercast.wording import counted
 
 Bar = dict[str, Any]
 
@@ -45,10 +46,10 @@ def explain_event(home: Home, hypothesis_id: int, when: date | None = None) -> E
         bar("trigger", trigger, at),
         bar("entry", outcome, at),
     ]
+    cooldown = counted(home.settings.hypotheses.cooldown_hours, "hour")
     steps = [
         f"{_arithmetic(bars[0], bars[1], event['trigger_move_pct'])}, which is {_bound(trigger)}.",
-        f"No event was logged in the {home.settings.hypotheses.cooldown_hours} hours before, "
-        f"in the {event['phase']} phase.",
+        f"No event was logged in the {cooldown} before, in the {event['phase']} phase.",
     ]
     if event["result"] in ("confirmed", "refuted"):
         if record.theory.any_point:

@@ -47,8 +47,9 @@ def explain_verdict(status: PhaseStatus, settings: HypothesisSettings) -> str:
         needed = settings.min_independent_events
         return f"No event has settled yet, and a verdict needs at least {needed}."
     record = (
-        f"It came true in {status.independent_confirmed} of {status.independent} independent "
-        f"events ({percent(status.hit_rate)}, plausibly {percent(status.hit_rate_low)} to "
+        f"It came true in {status.independent_confirmed} of "
+        f"{counted(status.independent, 'independent event')} "
+        f"({percent(status.hit_rate)}, plausibly {percent(status.hit_rate_low)} to "
         f"{percent(status.hit_rate_high)}), and happens {percent(status.base_rate)} of the "
         "time anyway."
     )
@@ -60,9 +61,10 @@ def explain_verdict(status: PhaseStatus, settings: HypothesisSettings) -> str:
         odds = f"{settings.strong_evidence:g}"
         return f"{record}{mirror} Luck alone would look this good for at most 1 idea in {odds}."
     if status.verdict == REJECTED:
+        edge = settings.worthwhile_edge_points
         return (
             f"{record} That is strong evidence that the trigger does not add even "
-            f"{settings.worthwhile_edge_points:g} points to the chance."
+            f"{edge:g} {'point' if edge == 1 else 'points'} to the chance."
         )
     more = status.more_needed or 1
     events = "event" if more == 1 else "events"
@@ -93,8 +95,8 @@ def _mirror_text(status: PhaseStatus) -> str:
     share = (status.one_way_confirmed or 0) / status.one_way
     return (
         f"when that size was reached in one direction only, it was this one in "
-        f"{status.one_way_confirmed} of {status.one_way} events ({percent(share)}, against "
-        f"{percent(status.one_way_base_rate)} usually)"
+        f"{status.one_way_confirmed} of {counted(status.one_way, 'event')} "
+        f"({percent(share)}, against {percent(status.one_way_base_rate)} usually)"
     )
 
 

@@ -29,6 +29,7 @@ from aftercast.hypotheses.track import (
 )
 from aftercast.market.schemas import CRYPTO_BARS
 from aftercast.settings.hypotheses import HypothesisSettings
+from aftercast.wording import counted
 
 # A feed of samples is often one check behind, and its reach can cost a backtest its first day.
 _USUAL_LAG_CHECKS = 1
@@ -148,7 +149,7 @@ def _gaps(
         yield f"{lag}, so later checks wait. {coverage.problem or ''}".strip()
     start, end = max(start, track.first), min(end, track.last)
     if start <= end and (missing := int(np.isnan(track.at_checks(start, end + 1)).sum())):
-        yield f"{symbol} has no price at {missing:,} of {end - start + 1:,} check times."
+        yield f"{symbol} has no price at {missing:,} of {counted(end - start + 1, 'check time')}."
     steps = track.suspect_steps
     for step in steps[(steps > start * CHECK) & (steps <= end * CHECK)][:1]:
         yield (

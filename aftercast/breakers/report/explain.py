@@ -120,7 +120,7 @@ def _trend(closes: Floats, settings: BreakerSettings) -> _Working:
     steps = [
         f"The mean of the last {bars} closes is {means[-1]:.4f}. "
         f"The close, {closes[-1]:.4f}, is {'above' if state < 2 else 'not above'} it.",
-        f"{lag} bars ago that mean was {means[-1 - lag]:.4f}, "
+        f"{counted(lag, 'bar')} ago that mean was {means[-1 - lag]:.4f}, "
         f"so it is {'not rising' if state % 2 else 'rising'}.",
     ]
     return _Working(steps, [0, lag, bars - 1, bars + lag - 1], bars + lag)
@@ -131,7 +131,7 @@ def _momentum(closes: Floats, settings: BreakerSettings) -> _Working:
     readings = indicators.momentum(closes, near, far)[far:][-settings.momentum_readings :]
     percentile = indicators.trailing_percentile(readings, len(readings), 1)[-1]
     steps = [
-        f"Momentum = close {near} bars ago / close {far} bars ago − 1 = "
+        f"Momentum = close {counted(near, 'bar')} ago / close {far} bars ago − 1 = "
         f"{closes[-1 - near]:.4f} / {closes[-1 - far]:.4f} − 1 = {readings[-1]:+.4%}.",
         f"{round(percentile * len(readings) / 100)} of its last {len(readings)} readings are at "
         f"or below that: {percentile:.6f}%.",
