@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import date, timedelta
+from itertools import chain
 from typing import Any
 
 import sqlalchemy as sa
@@ -72,7 +73,7 @@ def _pair(
     rows = conn.execute(sa.select(skips, IS_LIVE.label("live"))).mappings().all()
     stored, directory = {row["skip_id"]: row for row in rows}, Directory(conn)
     by_id: dict[str, Entry] = {}
-    days: dict[Hashable, list[Entry]] = defaultdict(list)
+    days: dict[tuple[Hashable, date], list[Entry]] = defaultdict(list)
     for entry in entries:
         instrument_id = directory.lookup(entry.record["ticker"], entry.record["date"])
         named = stored.get((entry.draft.skip_id or "").upper())
@@ -87,12 +88,21 @@ def _pair(
         if row["live"] and row["skip_id"] not in by_id:
             free[row["instrument_id"], row["date"]].append(row)
     pairs: list[tuple[Entry, Record]] = [(entry, stored[id]) for id, entry in by_id.items()]
-    others = []
     for day, unpaired in days.items():
         pairs += _pair_alike(unpaired, free[day], columns)
+    # The skips that came with this sheet, and that no row has turned out to be.
+    imports = {row["import_id"] for _, row in pairs} - {None}
+    missing = {
+        (row["instrument_id"], row["price_at_skip"]): row
+        for row in chain.from_iterable(free.values())
+        if row["import_id"] in imports and row["price_at_skip"]
+    }
+    others = []
+    for day, unpaired in days.items():
         for entry in unpaired:
-            if rivals := [row for row in free[day] if row["side"] == entry.record["side"]]:
-                totals.rejected.append((entry.draft.place, _unclear(rivals[0])))
+            rivals = (row for row in free[day] if row["side"] == entry.record["side"])
+            if rival := next(rivals, None) or missing.get((day[0], entry.record["price_at_skip"])):
+                totals.rejected.append((entry.draft.place, _unclear(rival)))
             else:
                 others.append(entry)
     return pairs, others
@@ -129,8 +139,8 @@ def _misnamed(
 
 def _unclear(rival: Record) -> str:
     return (
-        f"It could be {rival['skip_id']} or a second setup that day. To edit that skip, give its "
-        "id in a column skip_id; to add one, import the row without --update."
+        f"It could be {rival['skip_id']} or another setup. To edit that skip, give its id in a "
+        "column skip_id; to add one, use `aftercast skip add`."
     )
 
 

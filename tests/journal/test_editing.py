@@ -4,6 +4,8 @@ import csv
 import io
 from contextlib import closing
 
+import pytest
+
 from aftercast.skips.schemas import COUNTERFACTUALS, DUE_SKIPS
 from tests.made_up import store
 
@@ -79,6 +81,17 @@ def test_a_row_that_could_be_either_of_two_skips_is_refused(cli, add, sheet):
         add("UP", "--setup-type", setup)
     file = sheet("ticker,date,price,reason,setup", "UP,2024-02-01,100,chased,c")
     assert "give its id" in cli("skip", "import", file, "--update", code=1).output
+
+
+@pytest.mark.parametrize("row", ["UP,2024-02-02,100,late,long", "UP,2024-02-01,100,weak,short"])
+def test_an_update_does_not_add_a_skip_that_it_no_longer_recognises(cli, sheet, row):
+    top = ("Symbol,Date,Price,Why,Side", "DOWN,2024-02-01,100,late,long")
+    cli("skip", "import", sheet(*top, "UP,2024-02-01,100,late,long"))
+    said = cli("skip", "import", sheet(*top, row), "--update", code=1).output
+    assert f"It could be {UP} or another setup" in said
+    assert len(cli.json("skip", "list")) == 2
+    # A sheet of new setups alone says nothing of the old ones.
+    assert "1 added" in cli("skip", "import", sheet(top[0], row), "--update").stdout
 
 
 def test_corrections_are_graded_again_and_stored_once(cli, add, grade):
