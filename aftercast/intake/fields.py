@@ -38,6 +38,8 @@ class Field:
     mixed_marks: bool = False
     # Whether a cell that is no number comes through as it is, in place of rejecting its row.
     keeps_text: bool = False
+    # Whether it counts things, so that an amount of money, like $500 or 5k, is no number.
+    is_count: bool = False
 
 
 @dataclass(frozen=True)

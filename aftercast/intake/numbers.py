@@ -85,7 +85,10 @@ def readings(text: str, field: Field) -> Readings:
         match["percent"] and field.kind != "fraction"
     ):
         return _NO_NUMBER
-    return Readings(_value(match, "."), _value(match, ","), match["before"] or match["after"])
+    currency = match["before"] or match["after"]
+    if field.is_count and (currency or match["scale"]):
+        return _NO_NUMBER
+    return Readings(_value(match, "."), _value(match, ","), currency)
 
 
 def _simplify(text: str, field: Field) -> str:

@@ -10,10 +10,12 @@ from aftercast.intake.fields import Field
 from aftercast.intake.numbers import NumberColumn
 from aftercast.parsing.text import quote
 
+_NUMBER = Field("value", "number")
 
-def read_number(value: object) -> float | None:
+
+def read_number(value: object, field: Field = _NUMBER) -> float | None:
     """Read a finite number like 1234.5 or "$1,234.50". Return None for a blank or "n/a"."""
-    column = NumberColumn([tidy(value)], Field("value", "number"))
+    column = NumberColumn([tidy(value)], field)
     try:
         mark = column.decide((), continental=False)
     except Undecided:

@@ -15,6 +15,8 @@ from aftercast.labels import label_key
 from aftercast.market.instruments import Directory
 from aftercast.skips.drafts import SkipDraft, check_plan
 from aftercast.skips.identity import Record, differences, identity
+from aftercast.skips.own_fields import PLAN
+from aftercast.skips.plans.levels import could_be
 from aftercast.store.ledger import batches
 from aftercast.store.tables.skips import skip_edits, skip_voids, skips
 
@@ -116,6 +118,8 @@ def _check_same(stored: Record, entry: Entry) -> None:
         for name, (old, new) in changed.items()
         if name != "expiry"
         and not (name in ("reason", "setup_type") and label_key(old or "") == label_key(new or ""))
+        # Alone, a stored 1,050 has two readings. Its file's other numbers have now settled which.
+        and not (name in PLAN and new in could_be(name, old))
         # A setup type that was edited leaves the window that the old one gave.
         and not (
             name == "invalidation_window_days"

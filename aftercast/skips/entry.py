@@ -28,7 +28,7 @@ def typed_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
 def own_only(fields: Mapping[str, Any]) -> Mapping[str, Any]:
     """Refuse a field of the user's own that has the name of one that every skip has."""
     for name in fields.keys() & {*COLUMNS, "ticker", "price", "window", "setup", "grade"}:
-        raise InputError(f"Every skip has a {name}, so it cannot be a field of your own.")
+        raise InputError(f"{name} is a field of every skip, so it cannot be one of your own.")
     return fields
 
 

@@ -9,7 +9,7 @@ from aftercast.intake.header import Matcher, key
 from aftercast.intake.options import ReadOptions
 from aftercast.parsing.text import quote
 from aftercast.skips.drafts import PriceBasis
-from aftercast.skips.own_fields import ALSO_CALLED, LEVELS, field_name, standard_name
+from aftercast.skips.own_fields import ALSO_CALLED, LEVELS, PLAN_FIELDS, field_name, standard_name
 from aftercast.wording import first_few
 
 PRICE = Field(
@@ -38,8 +38,7 @@ FIELDS = (
     Field("score", "raw"),
     Field("reason_detail", "raw"),
     Field("thesis_at_skip", "raw", ("thesis",)),
-    *(Field(name, "number", ALSO_CALLED[name], keeps_text=True) for name in LEVELS),
-    Field("size", "raw", ALSO_CALLED["size"]),
+    *PLAN_FIELDS.values(),
     Field("tags", "raw", ALSO_CALLED["tags"]),
 )
 # Fields that have no column of their own in the ledger.

@@ -26,7 +26,7 @@ from aftercast.skips.drafts import PriceBasis, SkipDraft, read_window
 from aftercast.skips.editing import Edited
 from aftercast.skips.import_fields import FIELDS, OWN, PRICE, columns_of, fields_for, unused_columns
 from aftercast.skips.import_shapes import header_row, split_clusters, unwrap_episodes
-from aftercast.skips.own_fields import field_name, standard
+from aftercast.skips.own_fields import LEVELS, field_name, standard
 from aftercast.skips.plans.levels import has_plan, unreadable
 from aftercast.skips.records import add_skips
 from aftercast.skips.updating import update_skips
@@ -77,6 +77,7 @@ def import_skips(
     report.import_id = totals.import_id
     refused = [Rejected(place, cause) for place, cause in totals.rejected]
     report.rejected = in_file_order(report.rejected + refused)
+    report.notes += _plan_notes(report)
     return report
 
 
@@ -117,16 +118,17 @@ def _read(
             report.drafts.append(_draft(row, price_basis, bookkeeping, spelled))
         except InputError as error:
             report.rejected.append(Rejected(row.place, str(error)))
-    report.notes += _plan_notes(report)
     return report
 
 
 def _plan_notes(report: SkipReport) -> list[str]:
     notes = ["sizes as numbers of shares"] if "size" in report.columns else []
-    plans = ((d.place, standard(d.other_fields)) for d in report.drafts if d.other_fields)
-    odd = [(place, fault) for place, own in plans if has_plan(own) and (fault := unreadable(own))]
-    if odd:
-        notes.append(f"{counted(len(odd), 'plan')} kept but not followed ({': '.join(odd[0])})")
+    owns = ((d.place, standard(d.other_fields)) for d in report.drafts if d.other_fields)
+    refused = {row.place for row in report.rejected}
+    plans = [(place, own) for place, own in owns if has_plan(own) and place not in refused]
+    for names, effect in ((LEVELS, "kept but not followed"), (("size",), "in R only")):
+        if odd := [(place, fault) for place, own in plans if (fault := unreadable(own, names))]:
+            notes.append(f"{counted(len(odd), 'plan')} {effect} ({': '.join(odd[0])})")
     return notes
 
 
@@ -146,7 +148,7 @@ def _draft(
         other["quoted_price"] = _number_if_one(price)
     basis = "close" if price == "close" else _own_basis(values.get("price_basis"), basis, price)
     if price is None and basis != "close":
-        raise InputError(f"price_at_skip of {quote(ticker)} is missing")
+        raise InputError(f"price_at_skip of {quote(ticker.removesuffix('.US'))} is missing")
     return SkipDraft(
         ticker=ticker,
         reason=values["reason"] or NO_REASON,

@@ -4,10 +4,12 @@ import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from aftercast.errors import InputError, UsageError
+from aftercast.intake.fields import Field
 from aftercast.intake.header import key
 from aftercast.intake.values import read_number
 from aftercast.labels import label_key
@@ -23,6 +25,8 @@ ALSO_CALLED = {
     "size": ("shares", "quantity", "qty", "position size"),
     "tags": ("tag",),
 }
+PLAN_FIELDS = {name: Field(name, "number", ALSO_CALLED[name], keeps_text=True) for name in PLAN}
+PLAN_FIELDS["size"] = replace(PLAN_FIELDS["size"], units=("shares", "share", "sh"), is_count=True)
 _MEANINGS = {
     key(spelling): (name, rank)
     for name, others in ALSO_CALLED.items()
@@ -61,9 +65,9 @@ def standard(fields: Mapping[str, Any]) -> dict[str, Any]:
     for (meaning, _), name in sorted((m, name) for name in own if (m := _meaning(name))):
         if meaning not in own:
             own[meaning] = own.pop(name)
-    for name in PLAN:
+    for name, field in PLAN_FIELDS.items():
         if name in own:
-            own[name] = _number_if_one(own[name], money=name != "size")
+            own[name] = _number_if_one(own[name], field)
     if "tags" in own:
         own["tags"] = read_tags(own["tags"]) or None
     return {name: value for name, value in own.items() if value is not None}
@@ -99,8 +103,8 @@ def _meaning(name: str) -> tuple[str, int] | None:
     return found
 
 
-def _number_if_one(value: Any, money: bool) -> Any:
-    if isinstance(value, str) and (money or re.fullmatch(r"[\d\s.,']+", value)):
+def _number_if_one(value: Any, field: Field) -> Any:
+    if isinstance(value, str):
         with suppress(InputError):
-            value = read_number(value)
+            value = read_number(value, field)
     return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -7,7 +7,7 @@ from aftercast.home import Home
 from aftercast.market.book import PriceBook
 from aftercast.skips.kept_bars import read_kept
 from aftercast.skips.own_fields import LEVELS, PLAN, read_own
-from aftercast.skips.plans.levels import has_plan, is_number, misplaced, unreadable
+from aftercast.skips.plans.levels import has_plan, misplaced, unreadable
 from aftercast.skips.plans.rule import follow
 from aftercast.windows.grading import in_parts
 
@@ -37,8 +37,10 @@ def read_levels(results: pd.DataFrame) -> pd.DataFrame:
     for row, stored, price, side in zip(*(each.tolist() for each in columns), strict=True):
         if has_plan(own := read_own(stored)):
             problem = unreadable(own) or misplaced(own, price, side)
-            numbers = (own[n] if is_number(own.get(n)) and not problem else np.nan for n in PLAN)
-            rows[row] = (*numbers, problem, unreadable(own, ("size",)))
+            remark = unreadable(own, ("size",))
+            usable = () if problem else LEVELS if remark else PLAN
+            numbers = (own.get(name, np.nan) if name in usable else np.nan for name in PLAN)
+            rows[row] = (*numbers, problem, remark)
     types = dict.fromkeys(PLAN, "float64") | {"problem": "str", "remark": "str"}
     index = pd.Index(rows, dtype="int64")
     levels = pd.DataFrame(list(rows.values()), index, list(types)).astype(types)
