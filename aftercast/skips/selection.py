@@ -21,6 +21,7 @@ from aftercast.store.schema import Scope
 from aftercast.store.tables.market import coverage, symbols
 from aftercast.store.tables.skips import (
     skip_confirmations,
+    skip_edits,
     skip_results,
     skip_voids,
     skips,
@@ -38,7 +39,14 @@ IS_VOID = skips.c.skip_id.in_(sa.select(skip_voids.c.skip_id))
 IS_UNSCORED = skips.c.skip_id.in_(sa.select(unscored_skips.c.skip_id))
 LACKS_EXCESS = sa.and_(skip_results.c.excess_move_pct.is_(None), skip_results.c.benchmark != "")
 _UNUSED = ("import_id", "entered_at", "invalidation_window_days")
-_RECORD = [column for column in skips.c if column.name not in _UNUSED]
+_RECORD: list[Any] = [column for column in skips.c if column.name not in _UNUSED]
+# An edit that makes a price one from "today's" restated chart means the chart of its own day.
+_BASIS_EDITED = sa.select(sa.func.max(skip_edits.c.recorded_at)).where(
+    skip_edits.c.skip_id == skips.c.skip_id, skip_edits.c.field == "price_basis"
+)
+_RECORD.append(
+    sa.case((skips.c.price_basis == "adjusted", _BASIS_EDITED.scalar_subquery())).label("read_at")
+)
 RECORD_FIELDS = [column.name for column in _RECORD]
 _RESULT = [column for column in skip_results.c if column.name != "skip_id"]
 

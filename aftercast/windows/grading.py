@@ -38,10 +38,14 @@ def book_for(home: Home, decisions: pd.DataFrame, now: datetime, hourly: bool = 
 
 
 def with_quoted_price(decisions: pd.DataFrame, book: PriceBook) -> pd.DataFrame:
-    """Add `price`. One read off a restated chart is put back in the decision date's shares."""
-    ids = decisions["instrument_id"]
+    """Add `price`. One read off a restated chart is put back in the decision date's shares.
+
+    The chart was read at `read_at`, where there is one, and else at `recorded_at`.
+    """
+    ids, recorded = decisions["instrument_id"], decisions["recorded_at"]
+    read_at = decisions["read_at"].fillna(recorded) if "read_at" in decisions else recorded
     then, when_read = (
-        book.factor_at(ids, decisions[day], splits_only=True) for day in ("date", "recorded_at")
+        book.factor_at(ids, day, splits_only=True) for day in (decisions["date"], read_at)
     )
     restated = np.where(decisions["price_basis"] == "adjusted", when_read / then, 1)
     return decisions.assign(price=decisions["price_at_skip"] * restated)
