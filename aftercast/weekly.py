@@ -41,6 +41,9 @@ class WeekItem:
     move_pct: float | None = None
     excess_pct: float | None = None
     text: str | None = None
+    # How a skip's plan went, in words, and its result in R.
+    plan: str | None = None
+    plan_r: float | None = None
 
 
 @dataclass(frozen=True)

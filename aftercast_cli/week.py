@@ -43,4 +43,6 @@ def _table_lines(listing: "Listing") -> list[str]:
     rows = [plain(vars(item)) for item in listing.items[:MOST_ROWS]]
     rest = len(listing.items) - len(rows)
     more = [f"…and {rest:,} more: --format csv has them all."] if rest else []
-    return [text_table(rows, listing.columns), *more]
+    has_plan = any(row["plan"] for row in rows)
+    columns = {name: title for name, title in listing.columns.items() if has_plan or name != "plan"}
+    return [text_table(rows, columns), *more]

@@ -43,6 +43,8 @@ def _table(bars: Sequence[Mapping[str, Any]], most: int | None) -> list[str]:
 
 def _cell(value: Any) -> str:
     value = plain(value)
+    if isinstance(value, list):
+        return ", ".join(map(_cell, value))
     if isinstance(value, float):
         return f"{value:.10g}"
     return "" if value is None else " ".join(str(value).split())

@@ -38,6 +38,8 @@ WEEK_ROWS = Table(
         Column("excess_pct", "number", "Against the benchmark, or neutral.", nullable=True),
         Column("provisional", "flag", "Whether its window is still open."),
         Column("text", "text", "The line, or the rest of the item in words.", nullable=True),
+        Column("plan", "text", "How a skip's plan ended, or how it stands.", nullable=True),
+        Column("plan_r", "number", "That plan's result in R.", nullable=True),
     ),
 )
 

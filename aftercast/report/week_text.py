@@ -45,6 +45,7 @@ def _phrase(item: WeekItem, listing: Listing) -> str:
     name = f"#{item.subject}" if item.subject.isdigit() else item.subject
     figures = [signed_pct(shown["move_pct"])] if "move_pct" in shown else []
     figures += [shown["status"].replace("_", " ")] if "status" in shown else []
+    figures += [f"plan {shown['plan']}"] if "plan" in shown else []
     figures += [f"{listing.columns['date']} {item.date:%a %d %b}"] if "date" in shown else []
     return f"{name} {', '.join(figures)}".strip() + f" — {shortened(item.text or '', 160)}"
 

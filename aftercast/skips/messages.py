@@ -94,7 +94,7 @@ def plans_line(planned: pd.DataFrame) -> str:
     counts = planned["plan_result"].replace("both", "stopped").value_counts()
     ends = ", ".join(f"{count} {str(name).replace('_', ' ')}" for name, count in counts.items())
     mean = r_text(planned["plan_r"].mean())
-    return f"Plans: {ends}" + (f" (avg {mean})" if mean else "")
+    return f"Plans: {ends}" + (f"; mean {mean}" if mean else "")
 
 
 def doubtful_skip(skip: Any) -> str:

@@ -12,6 +12,9 @@ from aftercast.windows.bars import is_due
 from aftercast.windows.causes import CAUSES
 
 _BARS_MISSING = "some of its bars since the skip are missing"
+_PROVISIONAL = ("end_move_pct", "excess_move_pct", "plan_result", "plan_r", "through")
+# A plan that would end so, if the window ended now, has not ended.
+_NOT_ENDED = {"expired": "running", "not_entered": "not_entered_yet"}
 
 
 def moves_so_far(home: Home, records: pd.DataFrame, scope: WeekScope) -> pd.DataFrame:
@@ -36,8 +39,10 @@ def moves_so_far(home: Home, records: pd.DataFrame, scope: WeekScope) -> pd.Data
     too_new = (rows["status"] == "no_data") & rows["complete"] & rows["price_ratio"].notna()
     rows["detail"] = rows["detail"].mask(too_new).replace(CAUSES["pending"], _BARS_MISSING)
     sound = (rows["status"] == "scored") & ~rows["price_doubtful"]
-    shown = {name: rows[name].where(sound) for name in ("end_move_pct", "excess_move_pct")}
-    return rows.assign(**shown, through=rows["through"].where(sound), expiry=records["expiry"])
+    rows["plan_pnl"] = rows["plan_pnl"].mask(rows["plan_result"] == "expired")
+    rows["plan_result"] = rows["plan_result"].replace(_NOT_ENDED)
+    shown = {name: rows[name].where(sound) for name in _PROVISIONAL}
+    return rows.assign(**shown, expiry=records["expiry"])
 
 
 def _scored_through(

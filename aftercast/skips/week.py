@@ -1,6 +1,7 @@
 """Skips in the weekly review: the windows that ended, and the open skips' moves so far."""
 
 from collections.abc import Iterator
+from datetime import date
 from typing import Any
 
 import pandas as pd
@@ -10,10 +11,13 @@ from aftercast.clock import DAY, naive
 from aftercast.evidence.verdicts import TOO_EARLY
 from aftercast.home import Home
 from aftercast.skips.grading import grade
-from aftercast.skips.messages import unscored_line
+from aftercast.skips.messages import plans_line, unscored_line
+from aftercast.skips.plans.text import plan_text
 from aftercast.skips.results import counterfactuals, renamed
 from aftercast.skips.scorecard import text as words
-from aftercast.skips.scorecard.tally import is_doubtful, made_by, tally_of
+from aftercast.skips.scorecard.cards import Scorecard, scorecard_of
+from aftercast.skips.scorecard.schema import ALIKE
+from aftercast.skips.scorecard.tally import is_doubtful, made_by
 from aftercast.skips.selection import read_live, with_due_at
 from aftercast.skips.so_far import moves_so_far
 from aftercast.store.frames import is_among
@@ -26,9 +30,10 @@ from aftercast.wording import counted, first_few, shortened, signed_pct
 MOST_REASONS = 5
 MOST_CAUSES = 4
 _MOVES = {"move_pct": "move", "excess_pct": "excess"}
-_SCORED = {"subject": "skip", "date": "ended", **_MOVES, "status": "result", "text": "reason"}
+_PLAN_AND_REASON = {"plan": "plan", "text": "reason"}
+_SCORED = {"subject": "skip", "date": "ended", **_MOVES, "status": "result", **_PLAN_AND_REASON}
 _UNSCORED = {"subject": "skip", "date": "ended", "status": "status", "text": "why"}
-_OPEN = {"subject": "skip", "date": "close of", **_MOVES, "text": "reason"}
+_OPEN = {"subject": "skip", "date": "close of", **_MOVES, **_PLAN_AND_REASON}
 
 
 def week_part(home: Home, scope: WeekScope) -> WeekPart:
@@ -54,7 +59,7 @@ def week_part(home: Home, scope: WeekScope) -> WeekPart:
         warnings = list(_price_warnings(so_far))
     if later := (records["recorded_at"] > naive(scope.end + DAY)).sum():
         summary.append(f"This includes {counted(later, 'skip')} that you entered later.")
-    verdicts = list(_verdict_lines(tally_of(home, results)))
+    verdicts = list(verdict_lines(scorecard_of(home, results)))
     return WeekPart(summary, listings, warnings, verdicts, eventful=bool(made or len(due)))
 
 
@@ -77,9 +82,12 @@ def due_lines(due: pd.DataFrame) -> Iterator[str]:
     yield f"Windows ended: {len(due)}, of which {len(scored)} scored"
     for what, classes in (("Missed", MISSED), ("Dodged", DODGED)):
         if len(alike := scored[scored["outcome_class"].isin(classes)]):
-            top = alike.iloc[0]
+            top: Any = next(alike.itertuples())
             trade, reason = _trade(top.ticker, top.side), shortened(top.skip_reason, 40)
-            yield f"{what}: {len(alike)}. Biggest: {trade} {signed_pct(top.move)} ({reason})"
+            line = f"{what}: {len(alike)}. Biggest: {trade} {signed_pct(top.move)} ({reason})"
+            yield line + (f". Its plan: {plan}" if (plan := plan_text(top._asdict())) else "")
+    if len(planned := scored[scored["plan_result"].notna()]):
+        yield plans_line(planned)
     if doubtful.any():
         yield words.doubtful_text(doubtful.sum())
     if len(stuck := due[due["status"] != "scored"]):
@@ -107,8 +115,7 @@ def _due_listings(due: pd.DataFrame) -> list[Listing]:
         outcome = row.outcome_class
         kind = "missed" if outcome in MISSED else "dodged" if outcome in DODGED else "scored"
         text = _reason(row.skip_reason, row.side)
-        item = WeekItem(row.skip_id, row.expiry.date(), outcome, row.move, row.excess, text)
-        by_kind[kind].append(item)
+        by_kind[kind].append(_item(row, row.expiry.date(), outcome, text))
     rest: list[Any] = list(due[~_is_sound(due)].itertuples())
     unscored = [
         WeekItem(row.skip_id, row.expiry.date(), status, text=row.detail)
@@ -121,6 +128,11 @@ def _due_listings(due: pd.DataFrame) -> list[Listing]:
         Listing("scored", "Neither missed nor dodged", _SCORED, by_kind["scored"]),
         Listing("unscored", "Due, but not counted", _UNSCORED, unscored),
     ]
+
+
+def _item(row: Any, day: date | None, status: str, text: str) -> WeekItem:
+    plan = plan_text(row._asdict(), brief=True) or None
+    return WeekItem(row.skip_id, day, status, row.move, row.excess, text, plan, row.plan_r)
 
 
 def _reason(reason: str, side: str) -> str:
@@ -138,7 +150,7 @@ def _open_listing(so_far: pd.DataFrame) -> Listing:
             notes.append("no close since the skip")
         text = f"{_reason(row.reason, row.side)} ({'; '.join(notes)})"
         through = row.through.date() if pd.notna(row.through) else None
-        items.append(WeekItem(row.skip_id, through, "open", row.move, row.excess, text))
+        items.append(_item(row, through, "open", text))
     return Listing("open", "Still open, so far", _OPEN, items, provisional=True)
 
 
@@ -152,17 +164,21 @@ def _price_warnings(so_far: pd.DataFrame) -> Iterator[str]:
         yield f"No current move for {first_few(rest, 3)} either, for other causes."
 
 
-def _verdict_lines(card: pd.DataFrame) -> Iterator[str]:
-    decided: list[Any] = list(card[card["verdict"] != TOO_EARLY].itertuples())
-    yield f"So far, with {counted(card['scored'].sum(), 'skip')} scored:"
+def verdict_lines(card: Scorecard) -> Iterator[str]:
+    """Give the reasons that have a verdict, or say that it is one for all skips alike."""
+    rows = card.rows
+    decided: list[Any] = list(rows[~rows["verdict"].isin([TOO_EARLY, ALIKE])].itertuples())
+    yield f"So far, with {counted(rows['scored'].sum(), 'skip')} scored:"
     for row in decided[:MOST_REASONS]:
         yield (
             f"“{shortened(row.group, 40)}” is {row.verdict}: "
             f"{signed_pct(row.mean_excess_pct)} against the benchmark "
             f"({words.interval_text(row)}). {words.hindsight_text(row)}"
         ).rstrip()
-    if len(decided) > MOST_REASONS:
-        yield f"{len(decided) - MOST_REASONS} more verdicts are in `aftercast skip scorecard`."
-    if len(decided) < len(card):
+    if rest := decided[MOST_REASONS:]:
+        yield f"`aftercast skip scorecard` has {counted(len(rest), 'more verdict')}."
+    if card.alike:
+        yield words.alike_text(card.total.iloc[0])
+    elif len(decided) < len(rows):
         yield f"For {'every other' if decided else 'every'} reason it is {TOO_EARLY}."
     yield words.HOW_TO_READ

@@ -9,6 +9,7 @@ from aftercast.labels import label_key
 from aftercast.settings.report import ScorecardSettings
 from aftercast.skips.scorecard.cards import Scorecard
 from aftercast.skips.scorecard.tally import tally
+from aftercast.skips.week import verdict_lines
 
 
 @pytest.mark.parametrize(
@@ -115,8 +116,11 @@ def card_of(edges, count):
 )
 def test_no_reason_is_blamed_for_what_all_skips_share(home, edges, verdicts):
     assert card_of(edges, 80)["verdict"].tolist() == verdicts
-    notes = " ".join(Scorecard(home, *journal_of(edges, 80)).notes())
-    assert ("the benchmark by 5.0% alike" in notes) == ("like all skips" in verdicts)
+    card, alike = Scorecard(home, *journal_of(edges, 80)), "like all skips" in verdicts
+    week = " ".join(verdict_lines(card))
+    for said in (" ".join(card.notes()), week):
+        assert ("the benchmark by 5.0% alike" in said) == alike
+    assert ("” is " in week) != alike
 
 
 def test_a_row_gets_its_verdict_with_about_as_many_more_skips_as_it_was_told():

@@ -37,7 +37,7 @@ def test_a_winner_that_was_stopped_out_first_shows_so_everywhere(cli, add, grade
     assert "stopped −1.4R −70.00 USD" in cli("counterfactuals", "up").stdout
     alerts = " ".join(alert["text"] for alert in cli.json("alerts"))
     assert "Your plan: stopped out, −1.4R" in alerts
-    assert "(avg +0.8R)" in alerts
+    assert "; mean +0.8R" in alerts
     assert "(93 − 100) / (100 − 95) = −1.4000R" in cli("explain", "UP").stdout
     [card] = cli.json("skip", "scorecard")
     names = ("plans", "plans_stopped", "plans_target", "mean_plan_r", "plan_pnl", "plan_currency")
@@ -63,6 +63,8 @@ def test_a_winner_that_was_stopped_out_first_shows_so_everywhere(cli, add, grade
         (("--stop", "tight"), "The stop 'tight' is not a price"),
         (("--stop", 95, "--size", "$5000"), "is not a number of shares"),
         (("--stop", 0), "must be above zero"),
+        (("--entry", -5), "must be above zero"),
+        (("--stop", 95, "--size", "1,500"), "could be two numbers"),
     ],
 )
 def test_a_plan_that_cannot_be_one_is_refused(cli, add, options, cause):
@@ -86,6 +88,59 @@ def test_a_sheets_plans_are_read_as_they_were_saved(cli, grade, sheet):
     for skip_id, cause in (("UP-2024-02-02", "not a price"), ("DOWN-2024-02-02", "must be below")):
         assert (rows[skip_id]["status"], rows[skip_id]["plan_result"]) == ("scored", None)
         assert cause in rows[skip_id]["plan_detail"]
+
+
+def test_a_sheets_size_is_read_as_its_other_numbers_are_and_never_loses_a_row(cli, grade, sheet):
+    sizes = ('"1,000"', "20 shares", '"$5,000"', "5k", "0")
+    days = ("01-29", "01-30", "01-31", "02-01", "02-02")
+    rows = (f"UP,2024-{day},100.00,late,95,{size}" for day, size in zip(days, sizes, strict=True))
+    file = sheet("Symbol,Date,Price,Why,Stop,Shares", *rows)
+    assert "3 plans in R only (line 4: the size '$5,000'" in cli("skip", "import", file).output
+    results = grade().values()
+    assert [row["plan_pnl"] for row in results] == [-7000, -140, None, None, None]
+    assert {row["plan_r"] for row in results} == {-1.4}
+
+    # An earlier release stored the cell as it was written.
+    with closing(cli.open()) as home, home.ledger.write() as conn:
+        stored = json.dumps({"stop": 95, "shares": "1,000"})
+        conn.execute(skips.update().filter_by(skip_id="UP-2024-01-29").values(other_fields=stored))
+    assert "5 already known" in cli("skip", "import", file).stdout
+    assert "size 1,000 → 1000" in cli("skip", "import", file, "--update").stdout
+
+
+def test_an_edit_to_a_restated_price_means_the_chart_of_its_own_day(cli, add, grade):
+    frame = bars("SPLIT", price=200, steps={"2024-02-06": 186, "2024-04-01": 93})
+    with closing(cli.open()) as home:
+        store(home, "SPLIT", frame.assign(split=(frame["date"] == "2024-04-01") * 2.0))
+    today, cli.now = cli.now, "2024-02-01T23:00Z"
+    add("SPLIT", price=199)
+    cli.now = today
+    cli("skip", "edit", "SPLIT", "--price", 100, "--basis", "adjusted")
+    result = grade()["SPLIT-2024-02-01"]
+    assert (result["status"], result["start_price"]) == ("scored", 200)
+    cli("verify")
+
+
+def test_the_week_shows_a_plan_beside_the_class_and_as_it_stands(cli, add, grade):
+    add("UP", *PLAN)
+    add("DOWN", "--side", "short", "--stop", 105)
+    grade()
+
+    def plans(day):
+        rows = cli.json("week", day)
+        return [(row["kind"], row["plan"], row["plan_r"]) for row in rows if row["plan"]]
+
+    assert plans("2024-02-02") == [
+        ("open", "running +0.0R", 0),
+        ("open", "running +0.0R", 0),
+    ]
+    assert plans("2024-02-16") == [
+        ("open", "running +3.0R", 3),
+        ("open", "stopped −1.4R −70.00 USD", -1.4),
+    ]
+    printed = " ".join(cli("week", "2024-03-08").stdout.split())
+    assert "missed_extreme_winner stopped −1.4R −70.00 USD chased" in printed
+    assert "Biggest: UP +25.0% (chased). Its plan: stopped out, −1.4R" in printed
 
 
 def test_levels_off_a_restated_chart_are_restated_with_the_price(cli, add, grade):

@@ -41,16 +41,18 @@ class Scorecard:
         """Give the one row of all these skips, or no row if there are none."""
         return tally(self.results, self.gains, "all", self.home.settings.report.scorecard)
 
+    @property
+    def alike(self) -> bool:
+        """Tell whether the total has a verdict that no row stands out from."""
+        return not self.total.empty and are_alike(self.rows, self.total.iloc[0])
+
     def history(self) -> pd.DataFrame:
         when, rules = fridays(self.home, self.results), self.home.settings.report.scorecard
         return tally_history(self.results, self.gains, when, self.groups, rules)
 
     def notes(self) -> Sequence[str]:
         """Say whether the rows are all alike, and what else was changed in hindsight."""
-        if self.total.empty:
-            return []
-        total = self.total.iloc[0]
-        notes = [words.alike_text(total)] if are_alike(self.rows, total) else []
+        notes = [words.alike_text(self.total.iloc[0])] if self.alike else []
         counted_in = {
             PLAN: self.results["plan_result"].notna(),
             CORRECTION: self.results["status"] == "scored",

@@ -108,7 +108,7 @@ def hindsight_warnings(own_fields: list[str], chosen: pd.DataFrame) -> list[str]
     late = (chosen["recorded_at"] > chosen["expiry"]).sum()
     if own_fields and late:
         return [
-            f"{counted(late, 'skip')} of these went into the journal after the window had ended. "
+            f"{counted(late, 'skip')} here went into the journal after the window had ended. "
             f"If {' or '.join(own_fields)} was filled in with hindsight, {harm}"
         ]
     return []

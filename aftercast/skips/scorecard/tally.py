@@ -24,8 +24,7 @@ from aftercast.market.calendars import as_days
 from aftercast.market.instruments import describe
 from aftercast.market.markets import market_of
 from aftercast.settings.report import ScorecardSettings
-from aftercast.skips.scorecard.groups import Groups, find_groups, plain_groups
-from aftercast.skips.scorecard.kept_gains import read_gains
+from aftercast.skips.scorecard.groups import Groups, plain_groups
 from aftercast.skips.scorecard.schema import ALIKE, PLAN_ENDS, SCORECARD_HISTORY, UNSCORED
 from aftercast.skips.scorecard.text import why_text
 from aftercast.skips.scorecard.verdicts import VERDICTS, are_alike, ranks
@@ -48,12 +47,6 @@ class LookDates:
     # Places in `as_of`, or its length for never: when the skip had been made, and had come due.
     made: Rows
     due: Rows
-
-
-def tally_of(home: Home, results: pd.DataFrame, by: str = "reason") -> pd.DataFrame:
-    """Return the scorecard of rows of the home's `counterfactuals`."""
-    results, rules = made_by(results, home.now()), home.settings.report.scorecard
-    return tally(results, read_gains(home, results), find_groups(home, results, by), rules)
 
 
 def made_by(results: pd.DataFrame, now: datetime) -> pd.DataFrame:
