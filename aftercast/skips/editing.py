@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import date
 from typing import Any
 
 import sqlalchemy as sa
@@ -116,7 +116,8 @@ def save_edit(
         check_plan(record)
     if changed.keys() & {"date", "side", "setup_type"}:
         _check_identity(conn, stored, record)
-    edited = Edited(skip_id, changed, _result_is_known(home, conn, stored))
+    expiry = min(stored["expiry"], record["expiry"])
+    edited = Edited(skip_id, changed, _result_is_known(home, conn, stored, expiry))
     values = {name: record[name] for name in (*_GRADED, *_LABELS) if name in changed}
     if changed.keys() - values.keys():
         values["other_fields"] = write_own(read_own(record["other_fields"]))
@@ -135,7 +136,7 @@ def save_edit(
         _reopen(home, conn, edited, final)
     elif changed.keys() & set(PLAN):
         conn.execute(skip_results.update().filter_by(id=final).values(_NO_PLAN))
-    changes.note(conn, TOPIC, None, min(stored["expiry"], record["expiry"]))
+    changes.note(conn, TOPIC, None, expiry)
     return edited
 
 
@@ -157,9 +158,11 @@ def _reopen(home: Home, conn: sa.Connection, edited: Edited, final: int | None) 
         conn.execute(skip_confirmations.delete().filter_by(skip_id=skip_id))
 
 
-def _result_is_known(home: Home, conn: sa.Connection, stored: Mapping[Any, Any]) -> bool:
-    """Tell whether the skip has had a result, or its window ended while it was in the journal."""
-    if stored["recorded_at"].date() <= stored["expiry"] <= home.now().date() - timedelta(days=1):
+def _result_is_known(
+    home: Home, conn: sa.Connection, stored: Mapping[Any, Any], expiry: date
+) -> bool:
+    """Tell whether the skip has had a result, or was in the journal when `expiry` passed."""
+    if stored["recorded_at"].date() <= expiry < home.now().date():
         return True
     return bool(
         conn.scalar(sa.select(sa.exists().where(skip_results.c.skip_id == stored["skip_id"])))

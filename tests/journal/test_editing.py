@@ -122,6 +122,15 @@ def test_corrections_are_graded_again_and_stored_once(cli, add, grade):
     assert [a for a in cli.json("alerts") if a["kind"] == "counterfactual"] == alerts
 
 
+def test_cutting_an_open_window_short_at_a_past_day_is_hindsight(cli, add):
+    cli.now = "2024-02-01T23:00Z"
+    add("UP")
+    cli.now = "2024-02-15T23:00Z"
+    for window, known in ((20, False), (7, True)):
+        cli("skip", "edit", "UP", "--window", window)
+        assert cli.json("skip", "history")[-1]["after_result"] is known
+
+
 def test_an_id_stays_taken_after_its_skip_moves(cli, add):
     add()
     cli("skip", "edit", UP, "--date", "2024-02-02")
