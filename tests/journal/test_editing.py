@@ -4,6 +4,8 @@ import csv
 import io
 from contextlib import closing
 
+import pytest
+
 from aftercast.skips.schemas import COUNTERFACTUALS, DUE_SKIPS
 from tests.made_up import store
 
@@ -81,6 +83,17 @@ def test_a_row_that_could_be_either_of_two_skips_is_refused(cli, add, sheet):
     assert "give its id" in cli("skip", "import", file, "--update", code=1).output
 
 
+@pytest.mark.parametrize("row", ["UP,2024-02-02,100,late,long", "UP,2024-02-01,100,weak,short"])
+def test_an_update_does_not_add_a_skip_that_it_no_longer_recognises(cli, sheet, row):
+    top = ("Symbol,Date,Price,Why,Side", "DOWN,2024-02-01,100,late,long")
+    cli("skip", "import", sheet(*top, "UP,2024-02-01,100,late,long"))
+    said = cli("skip", "import", sheet(*top, row), "--update", code=1).output
+    assert f"It could be {UP} or another setup" in said
+    assert len(cli.json("skip", "list")) == 2
+    # A sheet of new setups alone says nothing of the old ones.
+    assert "1 added" in cli("skip", "import", sheet(top[0], row), "--update").stdout
+
+
 def test_corrections_are_graded_again_and_stored_once(cli, add, grade):
     changes = {
         UP: ("--price", 101),
@@ -107,6 +120,15 @@ def test_corrections_are_graded_again_and_stored_once(cli, add, grade):
     assert "it had been missed_extreme_winner, +25.0000%" in told
     assert cli.json("verify") == []
     assert [a for a in cli.json("alerts") if a["kind"] == "counterfactual"] == alerts
+
+
+def test_cutting_an_open_window_short_at_a_past_day_is_hindsight(cli, add):
+    cli.now = "2024-02-01T23:00Z"
+    add("UP")
+    cli.now = "2024-02-15T23:00Z"
+    for window, known in ((20, False), (7, True)):
+        cli("skip", "edit", "UP", "--window", window)
+        assert cli.json("skip", "history")[-1]["after_result"] is known
 
 
 def test_an_id_stays_taken_after_its_skip_moves(cli, add):
