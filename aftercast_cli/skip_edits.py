@@ -32,7 +32,7 @@ Fields = Annotated[
     list[str] | None,
     typer.Option("--field", metavar="NAME=VALUE", help="A field of your own. Repeat it for more."),
 ]
-Text = Annotated[str | None, typer.Option(show_default=False)]
+Text = Annotated[str | None, typer.Option(help="Its new text.")]
 
 
 def edit(

@@ -114,6 +114,7 @@ class Aftercast:
             setup_type=optional_text(setup_type),
             setup_grade=optional_text(setup_grade),
             other_fields=plain(extra or {}) | typed_fields(plain(plan)),
+            keeps_any_plan=stop is None and target is None,
         )
         with refusing_input():
             return str(add_skip(self._home, draft)[0]["skip_id"])

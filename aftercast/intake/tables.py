@@ -205,6 +205,8 @@ def _convert(
             elif field.kind == "text":
                 table.columns[name] = [as_text(cell) for cell in cells[name]]
         except Undecided as doubt:
+            if field.keeps_text:
+                continue
             number = body.numbers[cells[name].index(doubt.cell)]
             raise InputError(
                 f"{grid.origin}, {grid.unit} {number}: {name} {quote(doubt.cell)} {doubt}"

@@ -45,7 +45,8 @@ def market_of(symbol: str) -> Market:
         return _INDEXES[symbol]
     if pair := _COIN_PAIR.fullmatch(symbol):
         quote = pair[1]
-        return Market("CRYPTO", quote, "UTC", EVERY_DAY, "BTC-USD" if quote == "USD" else None)
+        benchmark = None if quote in ("BTC", "ETH") else f"BTC-{quote}"
+        return Market("CRYPTO", quote, "UTC", EVERY_DAY, benchmark)
     if symbol.endswith("=X"):
         return Market("OTHER", symbol[-5:-2], "Europe/London", None, None)
     if "." in symbol:

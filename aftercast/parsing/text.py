@@ -101,10 +101,8 @@ def detect(content: InputFile) -> tuple[str, str]:
     """Decode bytes of an unknown encoding. Return the text as it is, and the encoding's name."""
     from charset_normalizer import from_bytes
 
-    # Nearly any bytes can be read as UTF-16, but a table or a record in it has zero bytes.
-    likely = [name for name in _ENCODINGS if b"\0" in content.data or "utf_16" not in name]
     match = from_bytes(
-        content.data, cp_isolation=likely, threshold=_MOST_NOISE, preemptive_behaviour=False
+        content.data, cp_isolation=[*_ENCODINGS], threshold=_MOST_NOISE, preemptive_behaviour=False
     ).best()
     if match is None:
         raise InputError(

@@ -48,6 +48,10 @@ def write_report(home: Home, path: Path | None = None) -> Written:
     home.ledger  # noqa: B018  A home that is refused whole, as a newer one is, keeps its page.
     sections = [_section(home, name) for name in _SECTIONS]
     sections = [each for each in sections if each.hint or each.content.values]
+    # Empty sections go below those with results, so that a first review opens on its trades.
+    sections.sort(
+        key=lambda each: (each.name == "health", not (each.content.values or each.problem))
+    )
     notices = sorted(
         ((notice, section) for section in sections for notice in section.content.notices),
         key=lambda pair: pair[0].level,

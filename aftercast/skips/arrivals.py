@@ -81,7 +81,8 @@ def classify(conn: sa.Connection, entries: Sequence[Entry], totals: AddedSkips) 
                 continue
             if repeated:
                 _check_not_edited(journal, day, entry.record, repeated)
-            check_plan(entry.record)
+            if not entry.draft.keeps_any_plan:
+                check_plan(entry.record)
         except InputError as error:
             totals.rejected.append((entry.draft.place, str(error)))
         else:

@@ -47,6 +47,8 @@ class SkipDraft:
     place: str = ""
     # The stored skip that a row of a file says it is.
     skip_id: str | None = None
+    # Whether a plan that cannot be followed is kept, as a file's is, in place of being refused.
+    keeps_any_plan: bool = False
 
 
 def checked(draft: SkipDraft, ticker: str, rules: SkipSettings, now: datetime) -> dict[str, Any]:

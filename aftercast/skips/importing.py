@@ -26,11 +26,11 @@ from aftercast.skips.drafts import PriceBasis, SkipDraft, read_window
 from aftercast.skips.editing import Edited
 from aftercast.skips.import_fields import FIELDS, OWN, PRICE, columns_of, fields_for, unused_columns
 from aftercast.skips.import_shapes import header_row, split_clusters, unwrap_episodes
-from aftercast.skips.own_fields import LEVELS, field_name, standard
-from aftercast.skips.plans.levels import has_plan, unreadable
+from aftercast.skips.own_fields import field_name, standard
+from aftercast.skips.plans.levels import has_plan, misplaced, unreadable
 from aftercast.skips.records import add_skips
 from aftercast.skips.updating import update_skips
-from aftercast.wording import counted
+from aftercast.wording import counted, first_few
 
 NO_REASON = "not given"
 # What `skip list` adds to a record, and importing its output must not add again.
@@ -123,13 +123,22 @@ def _read(
 
 def _plan_notes(report: SkipReport) -> list[str]:
     notes = ["sizes as numbers of shares"] if "size" in report.columns else []
-    owns = ((d.place, standard(d.other_fields)) for d in report.drafts if d.other_fields)
     refused = {row.place for row in report.rejected}
-    plans = [(place, own) for place, own in owns if has_plan(own) and place not in refused]
-    for names, effect in ((LEVELS, "kept but not followed"), (("size",), "in R only")):
-        if odd := [(place, fault) for place, own in plans if (fault := unreadable(own, names))]:
-            notes.append(f"{counted(len(odd), 'plan')} {effect} ({': '.join(odd[0])})")
-    return notes
+    faults: dict[str, list[str]] = {"kept but not followed": [], "in R only": []}
+    for draft in report.drafts:
+        own = standard(draft.other_fields) if draft.other_fields else {}
+        if has_plan(own) and draft.place not in refused:
+            side = "short" if (draft.side or "").lower() in ("short", "sell") else "long"
+            levels = unreadable(own) or misplaced(own, draft.price_at_skip, side)
+            for found, fault in zip(
+                faults.values(), (levels, unreadable(own, ("size",))), strict=True
+            ):
+                found += [f"{draft.place}: {fault}"] if fault else []
+    return notes + [
+        f"{counted(len(found), 'plan')} {effect} ({first_few(found, 3, '; ')})"
+        for effect, found in faults.items()
+        if found
+    ]
 
 
 def _draft(
@@ -163,6 +172,7 @@ def _draft(
         other_fields=other,
         place=row.place,
         skip_id=skip_id,
+        keeps_any_plan=True,
     )
 
 

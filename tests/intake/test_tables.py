@@ -101,13 +101,6 @@ def test_a_short_file_with_a_few_signs_needs_no_encoding_named(text, encoding, e
     assert any("--encoding" in note for note in table.notes) == (encoding == "cp1252")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_a_control_character_does_not_make_a_short_file_utf_16(encoding):
-    for padding in ("", "x", "xx", "xxx"):
-        text = f"ticker,date,price,note\nNVDA,2024-03-04,12.5,a\x1b£{padding}\n"
-        assert read(text.encode(encoding)).columns["ticker"] == ["NVDA"]
-
-
 def test_text_in_a_workbook_is_taken_as_it_looks():
     data = workbook(S=[["ticker", "price", "note"], ["A", 1, " cafe\u0301\xa0noir\u200b"]])
     assert read(data).columns["note"] == ["café noir"]

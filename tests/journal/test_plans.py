@@ -80,14 +80,19 @@ def test_a_sheets_plans_are_read_as_they_were_saved(cli, grade, sheet):
         "DOWN;2024-02-01;100,0;chased;104;;",
         "DOWN;2024-02-02;close;chased;104;;",
     )
-    said = cli("skip", "import", file, code=1).output
-    assert "1 plan kept but not followed (line 3: the stop 'below the low'" in said
-    assert "line 4: A long's stop must be below" in said
+    said = cli("skip", "import", file).output
+    assert "2 plans kept but not followed (line 3: the stop 'below the low'" in said
+    assert "line 4: a long's stop must be below" in said
     rows = grade()
     assert plan_of(rows[UP]) == ["stopped", 93, pytest.approx(-7 / 4.5, abs=1e-6), None]
     for skip_id, cause in (("UP-2024-02-02", "not a price"), ("DOWN-2024-02-02", "must be below")):
         assert (rows[skip_id]["status"], rows[skip_id]["plan_result"]) == ("scored", None)
         assert cause in rows[skip_id]["plan_detail"]
+
+
+def test_a_size_that_could_be_two_numbers_does_not_stop_an_import(cli, sheet):
+    file = sheet("Symbol,Date,Price,Why,Stop,Shares", 'UP,2024-02-01,100,late,95,"1,000"')
+    assert "'1,000' could be two numbers" in cli("skip", "import", file).output
 
 
 def test_a_sheets_size_is_read_as_its_other_numbers_are_and_never_loses_a_row(cli, grade, sheet):

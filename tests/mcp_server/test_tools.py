@@ -200,3 +200,15 @@ def test_a_skip_is_edited_and_its_reason_regrouped(agent, desk, first_run):
     assert agent("list_skip_reasons")["total"] == len(apart) - 1
     agent("split_skip_reason", reason="chasing")
     assert agent("list_skip_reasons")["rows"] == apart
+
+
+def test_a_fill_is_logged_graded_and_explained(agent, desk, first_run):
+    bought = {"ticker": "up", "side": "buy", "quantity": 10, "price": 100, "date": "2023-05-01"}
+    assert [agent("log_fill", **bought)["new"] for _ in range(2)] == [True, False]
+    [decision] = agent("list_trade_decisions", horizon_days=30)["rows"]
+    assert (decision["kind"], decision["edge_pct"]) == ("open", 23)
+    assert agent("list_round_trips")["rows"] == desk.json("trade", "round-trips")
+    assert agent("trade_summary")["groups"]["rows"][0]["versus_index"] == 230
+    assert agent("trade_scorecard")["groups"]["rows"] == desk.json("trade", "scorecard")
+    assert agent("taken_or_skipped")["groups"]["rows"][0]["taken_excess_pct"] == 23
+    assert "an edge of +23.00%" in agent("explain_trade", ticker="UP")["decision"]

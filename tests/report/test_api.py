@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from aftercast import Aftercast, InputError
+from aftercast import Aftercast, InputError, Trades
 from aftercast.plain import plain_rows
 from tests.report.conftest import MARCH
 
@@ -138,4 +138,6 @@ def test_the_manuals_examples_run(own_journal, monkeypatch):
     manual = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
     exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), {})
     assert {"NVDA", "AMD"} <= {row["ticker"] for row in own_journal.json("skip", "list")}
-    assert all(f"`{name}(" in manual for name in vars(Aftercast) if not name.startswith("_"))
+    names = [name for name in vars(Aftercast) if name != "trades"]
+    names += [f"trades.{name}" for name in vars(Trades) if not name.startswith("_")]
+    assert all(f"`{name}(" in manual for name in names if not name.startswith("_"))

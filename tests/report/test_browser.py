@@ -75,15 +75,18 @@ def test_markup_in_a_record_shows_as_text(visit, journal):
 
 
 def test_each_interval_is_drawn_on_the_side_of_zero_that_its_verdict_says(visit, demo):
-    sides = {}
-    for row in visit(demo.cli).locator(".score:has(.whisker)").all():
-        zero, whisker = (row.locator(part).bounding_box() for part in (".zero", ".whisker"))
-        ends = whisker["x"] > zero["x"], whisker["x"] + whisker["width"] > zero["x"]
-        sides[row.locator(".tag").inner_text()] = ends
+    sides, page = set(), visit(demo.cli)
+    for section in ("skips", "trades"):
+        for row in page.locator(f"#{section} .score:has(.whisker):visible").all():
+            zero, whisker = (row.locator(part).bounding_box() for part in (".zero", ".whisker"))
+            ends = whisker["x"] > zero["x"], whisker["x"] + whisker["width"] > zero["x"]
+            sides.add((section, row.locator(".tag").inner_text(), *ends))
     assert sides == {
-        "Costing you": (True, True),
-        "Earning its keep": (False, False),
-        "Too early to tell": (False, True),
+        ("skips", "Costing you", True, True),
+        ("skips", "Earning its keep", False, False),
+        ("skips", "Too early to tell", False, True),
+        ("trades", "Costing you", False, False),
+        ("trades", "Too early to tell", False, True),
     }
 
 

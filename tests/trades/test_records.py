@@ -53,7 +53,7 @@ def test_a_fill_is_added_once_dated_by_its_exchange_and_listed(cli, home):
         400,
         420,
     ]
-    assert len(FILLS.pandera_schema().validate(fill_records(home))) == 1
+    assert len(FILLS.pandera_schema.validate(fill_records(home))) == 1
 
 
 def test_a_fill_that_cannot_be_is_refused_with_the_cause(home):

@@ -150,7 +150,7 @@ def test_the_ui_shows_metadata_checks_and_lineage(page):
     open_tab(page, "Checks")
     see(page, "Passed", "rows checked")
     open_tab(page, "Lineage")
-    see(page, "price_bars", "due_skips", "Materialize all (4)")
+    see(page, "price_bars", "due_skips", "Materialize all (5)")
     page.goto("about:blank")
 
 

@@ -56,12 +56,12 @@ def report_markdown(attribution: Attribution, bundle_url: str, rules: Attributio
 
 
 def headline(attribution: Attribution) -> str:
-    """Write the opening sentence. Other tools parse it, so it keeps an ASCII minus."""
+    """Write the opening sentence. Other tools parse it, so it keeps plurals and an ASCII minus."""
     totals = attribution.totals
     return (
         f"Over {attribution.window}, the view's tilts contributed {totals.active:+z.0f} bps "
-        f"vs neutral ({totals.quality} counterfactual; {counted(len(totals.segments), 'segment')}, "
-        f"{counted(len(totals.covered), 'holding')} covered, {len(totals.never_covered)} dropped)."
+        f"vs neutral ({totals.quality} counterfactual; {len(totals.segments)} segments, "
+        f"{len(totals.covered)} holdings covered, {len(totals.never_covered)} dropped)."
     )
 
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from aftercast.attribution.rules.taxonomy import regions_containing
 from aftercast.errors import AftercastError
-from aftercast.wording import counted
 
 TOPIC = "house_views"
 
@@ -101,7 +100,7 @@ class InsufficientProvenance(AftercastError):
 
     def __init__(self, unused: list[Unused]) -> None:
         super().__init__(
-            f"InsufficientProvenance: 0 of {counted(len(unused), 'chain')} usable; cannot attribute"
+            f"InsufficientProvenance: 0 of {len(unused)} chains usable; cannot attribute"
         )
         self.unused = unused
 
