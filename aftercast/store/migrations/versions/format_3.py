@@ -122,8 +122,10 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_skip_edits_skip_id"), ["skip_id"], unique=False)
 
     # Copied on SQLite, so that its definition reads as a new home's does.
-    recreate = "always" if op.get_bind().dialect.name == "sqlite" else "auto"
-    with op.batch_alter_table("skip_results", recreate=recreate) as batch_op:
+    is_sqlite = op.get_bind().dialect.name == "sqlite"
+    with op.batch_alter_table(
+        "skip_results", recreate="always" if is_sqlite else "auto"
+    ) as batch_op:
         batch_op.add_column(sa.Column("plan_result", sa.Text(), nullable=True))
         batch_op.add_column(sa.Column("plan_fill_price", sa.Double(), nullable=True))
         batch_op.add_column(sa.Column("plan_exit_price", sa.Double(), nullable=True))
