@@ -32,8 +32,7 @@ def about_fills(home: Home, journal: Journal) -> list[str]:
             f"{counted(len(unmatched), 'sale')} ({_tickers(unmatched)}) sold shares bought before "
             "the history begins. Such a sale is graded and is in no round trip. Costs, round trips "
             "and gains taken in those stocks are unreliable until `aftercast trade opening` adds "
-            "what you held then. If they were short sales, void the import and repeat it with "
-            "--shorts."
+            "what you held then. If they were short sales, import the file again with --shorts."
         )
     if len(odd := fills[fills["problem"].notna()]):
         first = odd.iloc[0]

@@ -15,7 +15,7 @@ TICKERS = [f"SIMT{letter}" for letter in "ABCDEFGHJKLM"]
 SPELLS, SPELL_BARS = 7, 75
 RUN_BARS, FADE_BARS = 20, 21
 # Half the purchases follow a run of so much a day beyond the market, which then fades.
-RUN_DRIFT, FADE_DRIFT = 0.009, -0.0045
+RUN_DRIFT, FADE_DRIFT = 0.0065, -0.0062
 
 
 def seed(home: Home, market: SimulatedMarket) -> None:

@@ -285,7 +285,9 @@ def test_a_later_fill_in_another_currency_changes_no_earlier_habit(may):
     [
         (80, 90, "so the buying earned the lead"),
         (105, 110, "so the selling earned the lead"),
-        (105, 90, "so the selling did more of the damage"),
+        (95, 90, "so the selling did the damage"),
+        (110, 98, "so the buying did more of the damage"),
+        (105, 90, "though in the 30 days after each decision it was the buying that lost more"),
         (80, 80.5, "so the two nearly cancel"),
     ],
 )

@@ -75,7 +75,7 @@ def _buying_or_selling(review: Review) -> str:
     ]
     told = ", and ".join(compress(parts, (total.bought, total.sold)))
     if total.bought and total.sold:
-        told += f", so {_whose_doing(buying, selling)}"
+        told += _whose_doing(review)
     # A verdict is on the mean of the decisions, whose sign need not be that of the money.
     shown = [
         f"the average {side.replace('sell', 'sale')}'s {signed_pct(edge)}"
@@ -86,13 +86,24 @@ def _buying_or_selling(review: Review) -> str:
     return f"Of that, {told}; {luck if shown else 'nothing shows yet that this is more than luck'}."
 
 
-def _whose_doing(buying: float, selling: float) -> str:
+def _whose_doing(review: Review) -> str:
+    """Name the side behind the result, unless the days after the decisions name the other.
+
+    A stock that rose long after a short trade would otherwise put all the blame on the sale.
+    """
+    buying, selling = review.summary.from_buying, review.summary.from_selling
     gap = buying + selling
     if abs(gap) <= NEARLY_CANCEL * abs(buying):
-        return "the two nearly cancel"
-    side = "buying" if abs(buying) > abs(selling) else "selling"
+        return ", so the two nearly cancel"
+    side, other = ("buying", "selling") if abs(buying) > abs(selling) else ("selling", "buying")
+    soon = review.scored.groupby("side")["value"].sum().rename(lambda name: f"{name}ing") * gap
+    if soon.get(other, 0) > max(soon.get(side, 0), 0):
+        return (
+            f", though in the {review.held.horizon} days after each decision it was the {other} "
+            f"that {'lost' if gap < 0 else 'gained'} more"
+        )
     share = "more of " if buying * selling > 0 else ""
-    return f"the {side} did {share}the damage" if gap < 0 else f"the {side} earned {share}the lead"
+    return f", so the {side} {f'did {share}the damage' if gap < 0 else f'earned {share}the lead'}"
 
 
 def _winners_and_losers(review: Review) -> str:
