@@ -41,3 +41,8 @@ def test_random_trading_gets_no_verdict_and_a_costly_habit_does():
     assert [trade_simulation.verdicts(chaser, returns, random) for _ in range(3)] == [set()] * 3
     planted = trade_simulation.Trader(120, chases=True, planted_pct=10)
     assert (30, "chased", True) in trade_simulation.verdicts(planted, returns, random)
+
+
+def test_a_word_that_only_contains_an_outcomes_is_a_label_and_numbers_stay_apart():
+    made = pd.DataFrame({"other_fields": [json.dumps({"bargain": n}) for n in (1.5, 15, -15)]})
+    assert sorted(group_by(made, field_named("Bargain", made)).names) == ["-15", "1.5", "15"]

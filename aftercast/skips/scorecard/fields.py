@@ -1,7 +1,6 @@
 """The fields of skips, the user's own included, by any of their names."""
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -12,7 +11,7 @@ import sqlalchemy as sa
 
 from aftercast.errors import UsageError
 from aftercast.home import Home
-from aftercast.labels import label_key
+from aftercast.labels import label_key, sounds_like_outcome
 from aftercast.market.instruments import describe
 from aftercast.plain import plain
 from aftercast.skips.own_fields import read_own, standard_name
@@ -37,7 +36,6 @@ _ALSO_CALLED = {
 }
 _NAMES = {label_key(n): name for name in _FIELDS for n in (name, *_ALSO_CALLED.get(name, ()))}
 _OUTCOMES = [*(name for name in COUNTERFACTUALS.names if name != "skip_ref"), "class", "outcome"]
-_SOUNDS_LIKE_OUTCOME = re.compile(r"outcome|result|pnl|p&l|profit|return|regret|hindsight|winner")
 
 
 @dataclass(frozen=True)
@@ -103,7 +101,7 @@ def texts(value: object) -> list[str]:
 def hindsight_warnings(own_fields: list[str], chosen: pd.DataFrame) -> list[str]:
     """Warn where a field of the user's own may have been filled in with the outcome known."""
     harm = "the slice is chosen by its outcome, and its verdicts mean nothing."
-    if telling := [name for name in own_fields if _SOUNDS_LIKE_OUTCOME.search(name.lower())]:
+    if telling := [name for name in own_fields if sounds_like_outcome(name)]:
         return [f"{telling[0]} sounds like an outcome. If it was filled in after the move, {harm}"]
     late = (chosen["recorded_at"] > chosen["expiry"]).sum()
     if own_fields and late:

@@ -1,7 +1,6 @@
 """Putting decisions into a scorecard's rows, by anything that was known when they were made."""
 
 import json
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +9,7 @@ import pandas as pd
 from aftercast.arrays import Rows
 from aftercast.errors import UsageError
 from aftercast.evidence.verdicts import NOT_GIVEN
-from aftercast.labels import label_key
+from aftercast.labels import label_key, sounds_like_outcome
 from aftercast.trades.schemas import DECISIONS
 from aftercast.wording import first_few, shortened
 
@@ -21,9 +20,6 @@ FIELDS = (
 )
 _ALSO_CALLED = {"habits": "habit", "setup": "setup-type", "symbol": "ticker"}
 _DATE_PATTERNS = {"year": "%Y", "month": "%Y-%m", "weekday": "%A"}
-_SOUNDS_LIKE_OUTCOME = re.compile(
-    r"outcome|result|pnl|p\W?l$|profit|return|reali[sz]ed|gain|regret|hindsight|winner", re.I
-)
 
 
 @dataclass(frozen=True)
@@ -39,10 +35,10 @@ class Groups:
 def field_named(text: str, decisions: pd.DataFrame) -> str:
     """Find which of `FIELDS`, or of the user's own, is meant."""
     own = sorted({name for fields in _own_fields(decisions).values() for name in fields})
-    names = {_key(name): name for name in (*own, *FIELDS)} | _ALSO_CALLED
-    field = names.get(_key(text))
-    is_result = _key(text) in map(_key, DECISIONS.names) and field is None
-    if is_result or (field not in FIELDS and _SOUNDS_LIKE_OUTCOME.search(text)):
+    names = {label_key(name): name for name in (*own, *FIELDS)} | _ALSO_CALLED
+    field = names.get(label_key(text))
+    is_result = label_key(text) in map(label_key, DECISIONS.names) and field is None
+    if is_result or (field not in FIELDS and sounds_like_outcome(text)):
         cause = (
             f"{shortened(text, 40)!r} is not a label known before the result, and rows chosen by "
             "how they turned out would show a lesson that is not there."
@@ -51,7 +47,7 @@ def field_named(text: str, decisions: pd.DataFrame) -> str:
         cause = f"No decision has a field {shortened(text, 40)!r}."
     else:
         return field
-    usable = [shortened(name, 40) for name in own if not _SOUNDS_LIKE_OUTCOME.search(name)]
+    usable = [shortened(name, 40) for name in own if not sounds_like_outcome(name)]
     raise UsageError(f"{cause} The fields are {first_few([*FIELDS, *usable], 40)}.")
 
 
@@ -61,7 +57,7 @@ def group_by(decisions: pd.DataFrame, field: str) -> Groups:
     each = pd.Series([_labels(value, field) for value in written], dtype=object).explode()
     labels = pd.DataFrame({"spelling": each.index, "label": each.to_numpy()})
     is_free_text = field not in ("account", "ticker", "currency")
-    labels["key"] = labels["label"].map(_label_key) if is_free_text else labels["label"]
+    labels["key"] = labels["label"].map(label_key) if is_free_text else labels["label"]
     labels["uses"] = np.bincount(spelling, minlength=len(written))[labels["spelling"]]
     uses = labels.groupby(["key", "label"])["uses"].sum().reset_index()
     best = uses.sort_values("uses", ascending=False, kind="stable").drop_duplicates("key")
@@ -94,12 +90,3 @@ def _labels(value: object, field: str) -> list[str]:
 
 def _own_fields(decisions: pd.DataFrame) -> dict[str, dict[str, object]]:
     return {text: json.loads(text) for text in decisions["other_fields"].dropna().unique()}
-
-
-def _label_key(label: str) -> str:
-    """Give a label's key. In a number, the point and the sign matter."""
-    return label if re.fullmatch(r"[-+\d.:]+", label) else label_key(label)
-
-
-def _key(name: str) -> str:
-    return label_key(name).replace("-", "")
