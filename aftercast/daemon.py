@@ -15,6 +15,8 @@ from aftercast.store.locks import Busy
 LOCK = "up"
 # How `aftercast up` tells its sensors where the UI is.
 URL_VARIABLE = "AFTERCAST_DAEMON_UI"
+# How `aftercast up` tells the assets where it serves the report.
+REPORT_VARIABLE = "AFTERCAST_DAEMON_REPORT"
 # Differs each time that `aftercast up` starts Dagster.
 START_VARIABLE = "AFTERCAST_DAEMON_START"
 _SLACK = timedelta(minutes=2)
