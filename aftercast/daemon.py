@@ -19,6 +19,7 @@ URL_VARIABLE = "AFTERCAST_DAEMON_UI"
 REPORT_VARIABLE = "AFTERCAST_DAEMON_REPORT"
 # Differs each time that `aftercast up` starts Dagster.
 START_VARIABLE = "AFTERCAST_DAEMON_START"
+_REPORT_FILE = "report-url"
 _SLACK = timedelta(minutes=2)
 
 
@@ -37,6 +38,17 @@ def beat(home_folder: Path, url: str | None) -> None:
     file = heartbeat_file(home_folder)
     file.parent.mkdir(exist_ok=True)
     replace_file(file, json.dumps({"url": url}).encode())
+
+
+def note_report_url(home_folder: Path, url: str) -> None:
+    (home_folder / INSTANCE_FOLDER).mkdir(exist_ok=True)
+    replace_file(home_folder / INSTANCE_FOLDER / _REPORT_FILE, url.encode())
+
+
+def report_url(home: Home) -> str | None:
+    """Give the address at which `aftercast up` is serving the report, if it is."""
+    file = home.path / INSTANCE_FOLDER / _REPORT_FILE
+    return file.read_text() if file.exists() and _is_up(home) else None
 
 
 def read_daemon(home: Home) -> Daemon:

@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from aftercast.drilldown import Ref
 from aftercast.engine.stages import Cadence
 from aftercast.weeks import Week
 
@@ -19,6 +20,8 @@ class WeekScope:
     entered_by: dt.datetime
     # For the digest, which shows no listings: a grader may spare itself the work.
     short: bool = False
+    # Whether to give each part's `context`. The report page has the longer record anyway.
+    context: bool = True
 
     @property
     def start(self) -> dt.datetime:
@@ -44,6 +47,8 @@ class WeekItem:
     # How a skip's plan went, in words, and its result in R.
     plan: str | None = None
     plan_r: float | None = None
+    # What it opens onto in the report.
+    opens: Ref | None = None
 
 
 @dataclass(frozen=True)

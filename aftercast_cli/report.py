@@ -7,7 +7,7 @@ import typer
 
 from aftercast.errors import AftercastError
 from aftercast_cli.common import open_home
-from aftercast_cli.output import say
+from aftercast_cli.output import say, warn
 
 
 def report(
@@ -16,11 +16,22 @@ def report(
         Path | None,
         typer.Option(metavar="FILE", help="Where to write it. Default: report.html in the home."),
     ] = None,
+    show: Annotated[
+        bool,
+        typer.Option("--open", help="Open it in a browser: the served one, while `up` is running."),
+    ] = False,
 ) -> None:
     """Write the results as one HTML page that needs no network, and print its path."""
+    import webbrowser
+
+    from aftercast.daemon import report_url
     from aftercast.report.page import write_report
 
-    page = write_report(open_home(ctx), output and output.expanduser().absolute())
+    home = open_home(ctx)
+    page = write_report(home, output and output.expanduser().absolute())
     say(str(page.path))
+    if show:
+        url = (None if output else report_url(home)) or page.path.absolute().as_uri()
+        warn(f"Opened {url}" if webbrowser.open(url) else f"No browser was found to open {url}")
     if page.problems:
         raise AftercastError("\n".join(page.problems))

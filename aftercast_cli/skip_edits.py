@@ -103,7 +103,7 @@ def history(
     from aftercast.skips.schemas import SKIP_EDITS
 
     home = open_home(ctx)
-    edits = list_edits(home, find_skip(home, skip, day) if skip else None)
+    edits = list_edits(home, find_skip(home, skip, day)) if skip else list_edits(home)
     if output is Format.TABLE:
         for row in edits:
             row |= {"on": row["recorded_at"].date(), "late": "yes" * row["after_result"]}

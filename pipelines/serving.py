@@ -3,7 +3,6 @@
 import os
 import secrets
 import signal
-import socket
 import subprocess
 import sys
 import threading
@@ -21,11 +20,10 @@ from aftercast.store.layout import INSTANCE_FOLDER
 from aftercast.store.locks import Busy
 from pipelines.dagster_dev import GRACE_SECONDS
 from pipelines.instance import instance_folder, packaged_file
+from pipelines.loopback import HOST, listen
 from pipelines.operations.inbox import inbox_folder
+from pipelines.report_server import serving_report
 from resources.http import HttpClient
-
-# The UI has no login.
-HOST = "127.0.0.1"
 
 _DAGSTER = [sys.executable, "-m", "pipelines.dagster_dev", "dev"]
 _START_SECONDS = 600
@@ -47,6 +45,9 @@ class Server:
     # Set it, from a signal handler or another thread, to end `serve`.
     stop: threading.Event
     verbose: bool = False
+    # None takes the one after `port`, or a free one if that is in use.
+    report_port: int | None = None
+    report_url: str = ""
 
     @property
     def url(self) -> str:
@@ -54,8 +55,7 @@ class Server:
 
     def serve(self, on_ready: Callable[[str], None], on_trouble: Callable[[str], None]) -> None:
         """Run until stopped. Only a first start that fails is an error: later ones are retried."""
-        with self._alone():
-            self.port = _free_port(self.port)
+        with self._alone(), self._report():
             # A store that cannot be opened is better said here than on every tick.
             self.home.ledger.close()
             inbox_folder(self.home).mkdir(exist_ok=True)
@@ -90,6 +90,24 @@ class Server:
             yield
 
     @contextmanager
+    def _report(self) -> Iterator[None]:
+        """Settle both ports, and serve the report, which outlives any restart of Dagster."""
+        with listen(self.port, "--port") as probe:
+            wanted = self.report_port
+            if wanted is None:
+                wanted = (self.port + 1) % 2**16 if self.port else 0
+            self.port = probe.getsockname()[1]
+            try:
+                listener = listen(wanted, "--report-port")
+            except AftercastError:
+                if self.report_port is not None:
+                    raise
+                listener = listen(0, "--report-port")
+        with serving_report(self.home, listener) as self.report_url:
+            daemon.note_report_url(self.home.path, self.report_url)
+            yield
+
+    @contextmanager
     def _dagster(self) -> Iterator["subprocess.Popen[bytes]"]:
         folder, level = instance_folder(self.home), "info" if self.verbose else "warning"
         command = [*_DAGSTER, "--workspace", str(packaged_file("workspace.yaml"))]
@@ -117,6 +135,7 @@ class Server:
             "AFTERCAST_NOW": format_time(self.home.pinned) if self.home.pinned else "",
             "AFTERCAST_OFFLINE": "1" if self.home.offline else "",
             daemon.URL_VARIABLE: self.url,
+            daemon.REPORT_VARIABLE: self.report_url,
             daemon.START_VARIABLE: secrets.token_hex(8),
         }
 
@@ -172,12 +191,3 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
     process.wait()
-
-
-def _free_port(port: int) -> int:
-    try:
-        with socket.create_server((HOST, port)) as probe:
-            return int(probe.getsockname()[1])
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else error
-        raise AftercastError(f"Port {port} cannot be used: {cause}. Try another --port.") from None

@@ -20,6 +20,7 @@ class ViewStatus:
     view_id: str
     name: str
     active: bool
+    # As in `attribute`: the day it took effect, which is before its first purchase.
     start: pd.Timestamp
     end: pd.Timestamp
     segments: int
@@ -57,11 +58,13 @@ def view_statuses(home: Home) -> list[ViewStatus]:
         known = pd.notna(last["cumulative_active_bps"])
         approximate = (rows["counterfactual_quality"] == "approximate").any()
         parts = {part: float(last[f"cumulative_{part}_bps"]) for part in (*GROUPS, "residual")}
+        versions = [each.view for each in view_folder.versions if each.view.view_id == view_id]
+        effective = [version.effective for version in versions if version.effective]
         status = ViewStatus(
             view_id=view_id,
             name=names.get(view_id, view_id),
             active=view_folder.active is not None and view_folder.active.view_id == view_id,
-            start=rows["date"].min(),
+            start=min([*map(pd.Timestamp, effective), rows["date"].min()]),
             end=last["date"],
             segments=rows["version_id"].nunique(),
             quality="approximate" if approximate else "exact",
@@ -70,11 +73,7 @@ def view_statuses(home: Home) -> list[ViewStatus]:
             largest_dropped_weight_pct=float(rows["dropped_weight_pct"].max()),
             largest_unclassified_weight_pct=float(rows["unclassified_weight_pct"].fillna(0).max()),
             waiting=None if known else last["waiting"],
-            hash_mismatches=[
-                each.view.version_id
-                for each in view_folder.versions
-                if each.view.view_id == view_id and each.view.hash_mismatch
-            ],
+            hash_mismatches=[each.version_id for each in versions if each.hash_mismatch],
             rows=rows.reset_index(drop=True),
         )
         found.append(status)

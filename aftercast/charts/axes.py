@@ -6,19 +6,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from aftercast.arrays import Floats
 
 _MOST_DATES = 5
-# Each way to space dates: pandas' name for it, its length in days, and how a date is written.
+# Each way to space dates: a unit, how many of it, and the days that a fifth of an axis may then
+# span. A whole date is a long label, so fewer of them fit.
 _DATE_STEPS = (
-    *((f"{days}D", days, "{0.day} {0:%b}") for days in (1, 2, 7, 14)),
-    ("MS", 30, "{:%b ’%y}"),
-    ("QS", 91, "{:%b ’%y}"),
-    ("2QS", 183, "{:%b ’%y}"),
-    *((f"{years}YS", 365 * years, "{:%Y}") for years in (1, 2, 5, 10, 50)),
+    *(("D", days, 0.6 * days) for days in (1, 2, 4, 7, 14, 21)),
+    *(("M", months, 30 * months) for months in (1, 2, 3, 6)),
+    *(("Y", years, 365 * years) for years in (1, 2, 5, 10, 50, 1000)),
 )
 
 
@@ -56,7 +54,8 @@ def time_axis(days: Floats) -> Axis:
     low, high = float(days.min()), float(days.max())
     if high - low < 2:
         low, high = low - 1, high + 1
-    spacing, _, pattern = next(s for s in _DATE_STEPS if (high - low) / s[1] < _MOST_DATES)
-    first, last = pd.to_datetime([math.ceil(low), math.floor(high)], unit="D")
-    dates = pd.date_range(first, last, freq=spacing)
-    return Axis(low, high, list(zip(day_numbers(dates), map(pattern.format, dates), strict=True)))
+    unit, step, _ = next(each for each in _DATE_STEPS if (high - low) / each[2] < _MOST_DATES)
+    first, last = np.array([low, high], np.int64).astype("M8[D]").astype(f"datetime64[{unit}]")
+    dates = np.arange(first, last + 1)
+    dates = dates[(dates.astype(np.int64) % step == 0) & (day_numbers(dates) >= low)]
+    return Axis(low, high, list(zip(day_numbers(dates), map(str, dates), strict=True)))

@@ -75,9 +75,9 @@ class Bars:
     rows: Sequence[Bar]
 
 
-def level(style: str, axis: Axis, y: float) -> Layer:
+def level(style: str, axis: Axis, y: float, name: str = "") -> Layer:
     """Make a flat line across the whole of a time axis."""
-    return Layer(style, np.array([axis.low, axis.high]), np.array([y, y]))
+    return Layer(style, np.array([axis.low, axis.high]), np.array([y, y]), name=name)
 
 
 def _points(x: Floats, y: Floats) -> str:

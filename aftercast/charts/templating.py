@@ -10,10 +10,13 @@ import jinja2
 from markupsafe import Markup, escape
 
 from aftercast.charts.shapes import Chart
+from aftercast.clock import readable_time
 from aftercast.wording import counted, money, shortened, signed, signed_pct
 
 # Messages set a command or a setting between backticks.
 _QUOTED = re.compile(r"`([^`]+)`")
+# As data has it. The page writes every time one way.
+_TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d):\d\dZ")
 # XML refuses these, even escaped.
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # Enough for any sentence, and few enough that no record can make the page huge.
@@ -37,8 +40,8 @@ def _own_words(text: str, longest: int = LONGEST_TEXT) -> Markup:
     return Markup("<bdi>{}</bdi>").format(words)
 
 
-def _message(text: str) -> Markup:
-    line = str(escape(shortened(text, LONGEST_TEXT)))
+def _message(text: str, longest: int = LONGEST_TEXT) -> Markup:
+    line = str(escape(_TIMESTAMP.sub(r"\1 \2 UTC", shortened(text, longest))))
     return Markup(_QUOTED.sub(r"<code>\1</code>", line))
 
 
@@ -60,7 +63,9 @@ def _environment() -> jinja2.Environment:
         "money": money,
         "signed": signed,
         "pct": signed_pct,
-        "day": lambda day: f"{day.day} {day:%b %Y}",
+        "shortened": shortened,
+        "day": "{:%Y-%m-%d}".format,
+        "time": readable_time,
         "price": lambda price: f"{price:,.2f}" if price >= 1 else f"{price:.4g}",
         "figure": "{:,}".format,
     }

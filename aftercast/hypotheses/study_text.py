@@ -54,6 +54,16 @@ def tables(study: Study) -> dict[str, list[list[str]]]:
     return {"Year by year": years} | ({"Nearby settings": [own, *nearby]} if nearby else {})
 
 
+def sentences(study: Study, settings: HypothesisSettings) -> list[str]:
+    """Write the findings, and then each row of the tables as a sentence."""
+    rows = [
+        f"{label}: {', '.join(map(' '.join, zip(HEADINGS, cells, strict=True)))}."
+        for table in tables(study).values()
+        for label, *cells in table
+    ]
+    return [BAND, *findings(study, settings), *rows]
+
+
 def _change(old: Theory, new: Theory) -> str:
     pairs = zip(new.trigger, old.trigger, strict=True)
     changed = (describe_condition(one, new.daily) for one, other in pairs if one != other)

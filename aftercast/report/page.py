@@ -1,14 +1,23 @@
-"""The report: one HTML file that loads nothing and runs nothing."""
+"""The report: reading its sections, and writing them as one HTML file that loads nothing."""
 
+import base64
+import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from aftercast.charts.templating import render
+from aftercast.drilldown import Details, MakeList, ref
 from aftercast.errors import AftercastError, InputError
 from aftercast.files import write_output
 from aftercast.home import Home
 from aftercast.registry import GRADERS
-from aftercast.report import health, taken_or_skipped
+from aftercast.report import cells, health, taken_or_skipped, this_week
+from aftercast.report.links import FileLinks, ServedLinks
+from aftercast.report.panels import Panels, choose_panels
+from aftercast.report.searching import menus
 from aftercast.section import Content, Hint, Level, Notice
 
 PAGE_FILE = "report.html"
@@ -33,18 +42,31 @@ class PageSection:
 
 
 @dataclass(frozen=True)
+class Report:
+    now: datetime
+    note: str
+    week: Content
+    sections: list[PageSection]
+    # The most urgent first, each with its section.
+    notices: list[tuple[Notice, PageSection]]
+    lists: Mapping[str, MakeList]
+    details: Mapping[str, Details]
+
+    def html(self, links: FileLinks | ServedLinks, panels: Panels | None = None) -> bytes:
+        return render_page("page.html", links=links, panels=panels, **vars(self))
+
+
+@dataclass(frozen=True)
 class Written:
     path: Path
     size: int
-    # What the page opens with.
+    # What needs attention.
     notices: list[Notice]
     problems: list[str]
 
 
-def write_report(home: Home, path: Path | None = None) -> Written:
-    """Write the page. A section that cannot be read says so, and the others are still shown."""
-    if path and path.suffix.lower() not in (".html", ".htm") and _holds_something_else(path):
-        raise InputError(f"{path} is not a report, so it is left alone. Name an .html file.")
+def read_report(home: Home) -> Report:
+    """Read every section. One that cannot be read says so, and the others are still shown."""
     home.ledger  # noqa: B018  A home that is refused whole, as a newer one is, keeps its page.
     sections = [_section(home, name) for name in _SECTIONS]
     sections = [each for each in sections if each.hint or each.content.values]
@@ -56,17 +78,44 @@ def write_report(home: Home, path: Path | None = None) -> Written:
         ((notice, section) for section in sections for notice in section.content.notices),
         key=lambda pair: pair[0].level,
     )
-    html = render(
-        "page.html",
-        now=home.now().astimezone(home.settings.zone),
-        note=home.settings.report.note,
-        sections=sections,
-        notices=notices,
-    ).encode(errors="replace")
+    contents = [section.content for section in sections]
+    week = this_week.gather(home) if any(each.values for each in contents) else Content()
+    return Report(
+        home.now().astimezone(home.settings.zone),
+        home.settings.report.note,
+        week,
+        sections,
+        notices,
+        {kind: make for each in (week, *contents) for kind, make in each.lists.items()},
+        {kind: details for each in contents for kind, details in each.details.items()},
+    )
+
+
+def write_report(home: Home, path: Path | None = None) -> Written:
+    """Write the page, with as many of the rows behind its figures as fit."""
+    if path and path.suffix.lower() not in (".html", ".htm") and _holds_something_else(path):
+        raise InputError(f"{path} is not a report, so it is left alone. Name an .html file.")
+    report, links = read_report(home), FileLinks()
+    # The first writing only finds out what the figures link to.
+    report.html(links)
+    panels = choose_panels(links.wanted, report.lists, report.details)
+    html = report.html(FileLinks(held=panels), panels)
     path = path or home.path / PAGE_FILE
     write_output(path, html, make_folder=True)
-    problems = [f"The report lacks {s.title.lower()}: {s.problem}" for s in sections if s.problem]
-    return Written(path, len(html), [notice for notice, _ in notices], problems)
+    problems = [
+        *(f"The report lacks {s.title.lower()}: {s.problem}" for s in report.sections if s.problem),
+        *(f"The report lacks some rows: {why}" for why in dict.fromkeys(panels.failed.values())),
+    ]
+    return Written(path, len(html), [notice for notice, _ in report.notices], problems)
+
+
+def render_page(template: str, **values: Any) -> bytes:
+    """Fill in a whole page. Its policy lets the one inline script run, and nothing else."""
+    script = render("page.js")
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    helpers = {"cells": cells, "menus": menus, "ref": ref}
+    html = render(template, script=script, script_hash=digest, **helpers, **values)
+    return html.encode(errors="replace")
 
 
 def _section(home: Home, name: str) -> PageSection:

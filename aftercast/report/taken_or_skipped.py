@@ -4,7 +4,9 @@ It compares two graders, and so stands above both. Each side's mean has an inter
 valid under repeated looks. Their margins are added, which holds however the two sides overlap.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ import pandas as pd
 
 from aftercast.arrays import Floats
 from aftercast.charts.axes import number_axis
+from aftercast.drilldown import Field, Key, MakeList, Ref, RowList, ref
 from aftercast.evidence.looks import Looks
 from aftercast.evidence.portfolio import DailyGains
 from aftercast.evidence.rows import against_benchmark, range_text
@@ -19,6 +22,7 @@ from aftercast.evidence.verdicts import TOO_EARLY
 from aftercast.home import Home
 from aftercast.labels import label_key
 from aftercast.section import Content
+from aftercast.skips import rows as skip_rows
 from aftercast.skips.results import counterfactuals
 from aftercast.skips.scorecard.kept_gains import read_gains
 from aftercast.skips.scorecard.tally import is_doubtful
@@ -26,7 +30,8 @@ from aftercast.store.schema import Column, Table
 from aftercast.trades.grading import graded_over
 from aftercast.trades.journal import load_journal
 from aftercast.trades.live import first_date
-from aftercast.trades.scorecard.tally import evidence_of
+from aftercast.trades.report.rows import decision_list
+from aftercast.trades.scorecard.tally import Evidence, evidence_of
 from aftercast.windows.scoring import trade_side
 
 ALL_SETUPS, MOST_SHOWN = "all setups", 30
@@ -36,6 +41,13 @@ HOW_TO_READ = (
     "Each row has the skips with that setup's commonest window, and the decisions that opened a "
     "position, graded over as many days. Figures are mean moves against the benchmark, from the "
     "trade's side."
+)
+_COMMAND = "trade scorecard --against-skips"
+_SETUPS = (
+    Field("setup_type", "Setup type", "text"),
+    Field("taken_excess_pct", "Taken", "pct"),
+    Field("skipped_excess_pct", "Skipped", "pct"),
+    Field("verdict", "Verdict", "choice"),
 )
 
 TAKEN_OR_SKIPPED = Table(
@@ -58,12 +70,17 @@ TAKEN_OR_SKIPPED = Table(
 
 def compare(home: Home) -> pd.DataFrame:
     """Return `TAKEN_OR_SKIPPED`: all setups, then each type that was both taken and skipped."""
+    return _compare(home)[0]
+
+
+def _compare(home: Home) -> tuple[pd.DataFrame, dict[str, tuple[Evidence, pd.DataFrame]]]:
+    """Give the table, and by setup type the decisions and the skips behind each row."""
     if first_date(home) is None or (skips := _scored_skips(home)).empty:
-        return TAKEN_OR_SKIPPED.empty()
+        return TAKEN_OR_SKIPPED.empty(), {}
     journal = load_journal(home, home.now())
     opened = journal.decisions.query("kind == 'open'")
     if opened.empty:
-        return TAKEN_OR_SKIPPED.empty()
+        return TAKEN_OR_SKIPPED.empty(), {}
     skip_keys, trade_keys = (
         rows["setup_type"].map(label_key, na_action="ignore") for rows in (skips, opened)
     )
@@ -72,8 +89,8 @@ def compare(home: Home) -> pd.DataFrame:
         passed = skips[skip_keys == key]
         setups.append((passed["setup_type"].mode()[0], opened[trade_keys == key], passed))
 
-    sides, windows = [], []
-    for _, made, passed in setups:
+    sides, windows, behind = [], [], {}
+    for name, made, passed in setups:
         window = int(passed["days"].mode()[0])
         taken = evidence_of(graded_over(home, journal, made, window), window, journal)
         passed = passed[passed["days"] == window]
@@ -82,6 +99,7 @@ def compare(home: Home) -> pd.DataFrame:
             (trade_side(passed, "excess_move_pct").to_numpy(), read_gains(home, passed)),
         ]
         windows.append(window)
+        behind[name] = taken, passed
     count, mean, margin = (each.reshape(-1, 2).T for each in _means(home, sides))
     difference, reach = mean[0] - mean[1], margin.sum(axis=0)
     verdict = np.select([difference > reach, difference < -reach], VERDICTS[:2], TOO_EARLY)
@@ -90,18 +108,45 @@ def compare(home: Home) -> pd.DataFrame:
         *(difference, difference - reach, difference + reach, verdict),
     )
     rows = pd.DataFrame(dict(zip(TAKEN_OR_SKIPPED.names, columns, strict=True)))
-    return TAKEN_OR_SKIPPED.conform(rows.round(6))
+    return TAKEN_OR_SKIPPED.conform(rows.round(6)), behind
 
 
 def gather(home: Home) -> Content:
     """Read the report page's section."""
-    rows = compare(home).head(MOST_SHOWN)
-    if rows.empty:
+    every, behind = _compare(home)
+    if (rows := every.head(MOST_SHOWN)).empty:
         return Content()
     spans: list[Any] = [0, *rows.filter(like="difference").clip(-30, 30).to_numpy().ravel()]
     axis = number_axis(spans, "%", signed=True)
     values = {"rows": list(rows.itertuples()), "axis": axis, "how_to_read": HOW_TO_READ}
-    return Content(values | {"range_text": range_text})
+    values |= {"range_text": range_text, "count": len(every), "command": _COMMAND}
+    lists: dict[str, MakeList] = {
+        "setups": partial(_setups, every),
+        "setup": partial(_one_side, behind),
+    }
+    return Content(values, lists=lists)
+
+
+def _setups(rows: pd.DataFrame, key: Key) -> RowList:
+    def opens(row: Any) -> Ref:
+        return ref("setup", "taken", row.setup_type)
+
+    return RowList("Taken or skipped", HOW_TO_READ, _SETUPS, rows, opens, _COMMAND)
+
+
+def _one_side(behind: Mapping[str, tuple[Evidence, pd.DataFrame]], key: Key) -> RowList | None:
+    """List a setup type's decisions or its skips."""
+    if len(key) != 2 or key[1] not in behind:
+        return None
+    side, setup = key
+    taken, passed = behind[setup]
+    if side == "taken":
+        rows = decision_list(taken, f"Taken: {setup}", "")
+        return replace(rows, links=[("Those skipped", ref("setup", "skipped", setup))])
+    about = f"The scored skips with a window of {taken.horizon} days, newest first."
+    frame = skip_rows.shown(passed).iloc[::-1]
+    fields, opens = skip_rows.FIELDS, skip_rows.skip_ref
+    return RowList(f"Skipped: {setup}", about, fields, frame, opens, "counterfactuals")
 
 
 def _scored_skips(home: Home) -> pd.DataFrame:

@@ -77,14 +77,14 @@ class WeekReview:
         return WEEK_ROWS.conform(pd.DataFrame([shared | row for row in rows]))
 
 
-def review_week(home: Home, week: Week, digest: bool = False) -> WeekReview:
+def review_week(home: Home, week: Week, digest: bool = False, context: bool = True) -> WeekReview:
     """Ask each grader about the week, under a clock that stops at its end.
 
     A `digest` knows only the records that had been entered by then.
     """
     home.ledger  # noqa: B018  A home that is refused whole is an error, not a part that failed.
     end = min(week.ends_at, home.now())
-    scope, parts = WeekScope(week, end, end if digest else as_utc(date.max), short=digest), []
+    scope, parts = WeekScope(week, end, end if digest else as_utc(date.max), digest, context), []
     with closing(replace(home, pinned=end)) as then:
         for grader in GRADERS:
             part = _part(then, grader, scope)

@@ -1,92 +1,126 @@
 """Where a skip's result came from."""
 
-from typing import Any
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
+from aftercast.clock import naive
 from aftercast.errors import InputError
 from aftercast.explanation import Explanation
 from aftercast.home import Home
-from aftercast.market.book import PriceBook
+from aftercast.market.book import PriceBook, sort_keys
 from aftercast.settings.skips import Thresholds
 from aftercast.skips.grading import grade
 from aftercast.skips.history import edit_text, list_edits
 from aftercast.skips.kept_bars import read_kept
 from aftercast.skips.plans.explain import plan_steps
-from aftercast.skips.plans.grading import with_plans
+from aftercast.skips.plans.grading import read_levels, with_plans
 from aftercast.skips.plans.text import plan_text
 from aftercast.skips.records import list_skips
 from aftercast.skips.results import NOT_RUN
-from aftercast.skips.selection import read_confirmed, read_final, read_live
+from aftercast.skips.selection import read_confirmed, read_final, read_live, with_due_at
+from aftercast.store.frames import is_among
 from aftercast.store.tables.skips import skip_rescores, skip_results, skips
 
 _POINTS = {"end": "last close", "peak": "highest high", "trough": "lowest low"}
 
 
+class Explained(NamedTuple):
+    explanation: Explanation
+    # Its row of results.
+    result: Any
+    # Its row of `read_levels`, if it has a plan.
+    levels: Mapping[Any, Any] | None
+
+
 def explain_skip(home: Home, skip_id: str) -> Explanation:
-    """Explain a skip's result: a final one from the bars that it kept, any other from today's."""
-    this = skips.c.skip_id == skip_id
-    with home.ledger.read() as conn:
-        record, final = read_live(conn, this), read_final(conn, this)
-        kept = read_kept(conn, final) if len(final) else None
-        replaced = _replaced_results(conn, skip_id)
-        confirmed = skip_id in read_confirmed(conn).tolist()
-    if record.empty:
+    if not (found := explain_skips(home, [skip_id])):
         raise InputError(f"There is no skip {skip_id}. `aftercast skip list` shows their ids.")
-    results, book = grade(home, record, home.now())
-    limits = home.settings.skips.thresholds
-    is_final = kept is not None and results["status"].iloc[0] != "open"
-    warnings = results["detail"].dropna().tolist()
-    if kept and is_final:
-        warnings = [] if confirmed else final["price_doubt"].dropna().tolist()
-        results, book = kept[0].assign(status="scored"), kept[1]
-        limits = Thresholds.model_validate_json(final["thresholds"].iloc[0])
-    if not is_final or final[["plan_result", "plan_detail"]].isna().to_numpy().all():
-        results = with_plans(results, book)
-    result: Any = next(results.itertuples())
-    decision = _decision(result, limits)
-    if result.status == "scored":
-        decision += " It is final." if is_final else f" But {NOT_RUN}."
-        decision += "".join(f" But {warning}." for warning in warnings)
-    if plan := plan_text(result._asdict()):
-        decision += f" Its plan: {plan}."
-    edits = [edit_text(edit) for edit in list_edits(home, skip_id) if edit["field"] != "expiry"]
-    return Explanation(
-        title=f"Skip {skip_id}",
-        record={k: v for k, v in list_skips(home, [skip_id])[0].items() if v is not None},
-        bars=_bars(book, result),
-        adjustments=_adjustments(book, result),
-        steps=[*_steps(result), *plan_steps(results), *edits, *replaced],
-        decision=decision,
-    )
+    return found[skip_id].explanation
 
 
-def _in_window(rows: pd.DataFrame, result: Any) -> pd.DataFrame:
-    inside = rows["date"].between(result.date, result.expiry, inclusive="right")
-    own: pd.DataFrame = rows[inside & (rows["instrument_id"] == result.instrument_id)]
-    return own
+def explain_skips(home: Home, skip_ids: Sequence[str]) -> dict[str, Explained]:
+    """Explain skips' results: a final one from the bars that it kept, any other from today's."""
+    records = {record["skip_id"]: record for record in list_skips(home, skip_ids)}
+    history, found = _history(home, skip_ids), {}
+    for results, book, is_final in _results(home, skip_ids):
+        plans = read_levels(results).to_dict("index")
+        rows: list[Any] = list(results.itertuples())
+        for result in rows:
+            limits, levels = home.settings.skips.thresholds, plans.get(result.Index)
+            if is_final:
+                limits = Thresholds.model_validate_json(result.thresholds)
+            bars, record = _bars(book, result), records.get(result.skip_id, {})
+            explanation = Explanation(
+                title=f"Skip {result.skip_id}",
+                record={name: value for name, value in record.items() if value is not None},
+                bars=bars,
+                adjustments=_adjustments(book, result, bars[-1]["date"]) if bars else [],
+                steps=[*_steps(result), *plan_steps(result, levels), *history[result.skip_id]],
+                decision=_whole_decision(result, limits, is_final),
+            )
+            found[result.skip_id] = Explained(explanation, result, levels)
+    return found
+
+
+def _results(home: Home, skip_ids: Sequence[str]) -> Iterator[tuple[pd.DataFrame, PriceBook, bool]]:
+    """Give the final results and then the others, each with their bars."""
+    these = skips.c.skip_id.in_(skip_ids)
+    with home.ledger.read() as conn:
+        records, final = read_live(conn, these), with_due_at(conn, read_final(conn, these))
+        # A clock that is pinned to the past reopens a skip.
+        final = final[final["due_at"] <= naive(home.now())]
+        doubt = final["price_doubt"].mask(is_among(final["skip_id"], read_confirmed(conn)))
+        kept = read_kept(conn, final.assign(status="scored", detail=doubt)) if len(final) else None
+    if kept:
+        results, book = kept
+        unfollowed = results[["plan_result", "plan_detail"]].isna().all(axis="columns")
+        yield results[~unfollowed], book, True
+        yield with_plans(results[unfollowed], book), book, True
+    if len(others := records[~is_among(records["skip_id"], final["skip_id"])]):
+        results, book = grade(home, others, home.now())
+        yield with_plans(results, book), book, False
 
 
 def _bars(book: PriceBook, result: Any) -> list[dict[str, Any]]:
     """List the window's bars as traded, each with its factor to the skip date's shares."""
-    bars = _in_window(book.bars, result)
-    shares = book.factor_at([result.instrument_id], [result.date])[0]
-    shown = bars[["date", "high", "low", "close", "source"]].assign(date=bars["date"].dt.date)
-    shown.insert(4, "times", (bars["factor"] / shares).round(9))
+    keys = sort_keys([result.instrument_id] * 2, [result.date, result.expiry])
+    rows = slice(*np.searchsorted(book.keys, keys, side="right"))
+    bars, shares = book.bars.iloc[rows], book.factor_at([result.instrument_id], [result.date])
+    columns = {"date": book.days[rows].tolist()}
     if pd.notna(result.plan_result):
-        shown.insert(1, "open", bars["open"].astype(object).where(bars["open"].notna(), None))
-    return [{str(name): row[name] for name in row} for row in shown.to_dict("records")]
+        columns["open"] = [None if math.isnan(price) else price for price in bars["open"].tolist()]
+    columns |= {name: bars[name].tolist() for name in ("high", "low", "close")}
+    columns["times"] = (bars["factor"].to_numpy() / shares).round(9).tolist()
+    columns["source"] = bars["source"].tolist()
+    return [dict(zip(columns, bar, strict=True)) for bar in zip(*columns.values(), strict=True)]
 
 
-def _adjustments(book: PriceBook, result: Any) -> list[str]:
+def _adjustments(book: PriceBook, result: Any, last_day: date) -> list[str]:
     """Describe the splits and other adjustments in the window, up to its last bar."""
-    events = _in_window(book.adjustments, result)[["date", "kind", "source", "ratio"]]
-    events = events[events["date"] <= _in_window(book.bars, result)["date"].max()]
+    own = np.flatnonzero(book.adjustments["instrument_id"].to_numpy() == result.instrument_id)
+    events: list[Any] = list(book.adjustments.iloc[own].itertuples()) if len(own) else []
     return [
-        f"A {kind} on {day:%Y-%m-%d} (source: {source}): later prices count {ratio:.6g} times."
-        for day, kind, source, ratio in events.to_numpy()
+        f"A {event.kind} on {event.date:%Y-%m-%d} (source: {event.source}): later prices count "
+        f"{event.ratio:.6g} times."
+        for event in events
+        if result.date.date() < event.date.date() <= last_day
     ]
+
+
+def _whole_decision(result: Any, limits: Thresholds, is_final: bool) -> str:
+    decision = _decision(result, limits)
+    if result.status == "scored":
+        decision += " It is final." if is_final else f" But {NOT_RUN}."
+        decision += f" But {result.detail}." if pd.notna(result.detail) else ""
+    plan = plan_text(result._asdict())
+    return f"{decision} Its plan: {plan}." if plan else decision
 
 
 def _steps(result: Any) -> list[str]:
@@ -139,11 +173,17 @@ def _decision(result: Any, limits: Thresholds) -> str:
     return f"{result.outcome_class}: {reasoning}."
 
 
-def _replaced_results(conn: sa.Connection, skip_id: str) -> list[str]:
+def _history(home: Home, skip_ids: Sequence[str]) -> dict[str, list[str]]:
+    """Describe each skip's edits, and then the results that were replaced."""
+    lines: dict[str, list[str]] = defaultdict(list)
+    for edit in list_edits(home, *skip_ids):
+        lines[edit["skip_id"]] += [edit_text(edit)] if edit["field"] != "expiry" else []
     query = sa.select(skip_results, skip_rescores.c.why, skip_rescores.c.recorded_at)
-    query = query.join_from(skip_results, skip_rescores).where(skip_results.c.skip_id == skip_id)
-    return [
-        f"Rescored on {row.recorded_at:%Y-%m-%d} ({row.why}): it had been {row.outcome_class}, "
-        f"{row.end_move_pct:+.4f}%."
-        for row in conn.execute(query.order_by(skip_results.c.id))
-    ]
+    query = query.join_from(skip_results, skip_rescores).where(skip_results.c.skip_id.in_(skip_ids))
+    with home.ledger.read() as conn:
+        for row in conn.execute(query.order_by(skip_results.c.id)):
+            lines[row.skip_id].append(
+                f"Rescored on {row.recorded_at:%Y-%m-%d} ({row.why}): it had been "
+                f"{row.outcome_class}, {row.end_move_pct:+.4f}%."
+            )
+    return lines

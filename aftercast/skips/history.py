@@ -16,11 +16,12 @@ LABEL, PLAN, CORRECTION = "label", "plan", "correction"
 IS_EDITED = skips.c.skip_id.in_(sa.select(skip_edits.c.skip_id))
 
 
-def list_edits(home: Home, skip_id: str | None = None) -> list[dict[str, Any]]:
-    """List the changes to one skip or to all, oldest first, a field to a row."""
+def list_edits(home: Home, *skip_ids: str) -> list[dict[str, Any]]:
+    """List the changes to these skips or to all, oldest first, a field to a row."""
     query = skip_edits.select().order_by(skip_edits.c.edit_id)
+    query = query.where(skip_edits.c.skip_id.in_(skip_ids)) if skip_ids else query
     with home.ledger.read() as conn:
-        rows = conn.execute(query.filter_by(skip_id=skip_id) if skip_id else query).mappings().all()
+        rows = conn.execute(query).mappings().all()
     return [
         {str(name): value for name, value in row.items()}
         | {name: as_text(json.loads(row[name])) for name in ("old_value", "new_value")}

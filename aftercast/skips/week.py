@@ -14,6 +14,7 @@ from aftercast.skips.grading import grade
 from aftercast.skips.messages import plans_line, unscored_line
 from aftercast.skips.plans.text import plan_text
 from aftercast.skips.results import counterfactuals, renamed
+from aftercast.skips.rows import skip_ref
 from aftercast.skips.scorecard import text as words
 from aftercast.skips.scorecard.cards import Scorecard, scorecard_of
 from aftercast.skips.scorecard.schema import ALIKE
@@ -48,7 +49,7 @@ def week_part(home: Home, scope: WeekScope) -> WeekPart:
         return WeekPart()
     is_open = records["due_at"] > naive(scope.end)
     made = int((records["date"] >= naive(week.first)).sum())
-    results = counterfactuals(home)
+    results = counterfactuals(home, None if scope.context else records["date"].min().date())
     due = results[is_among(results["skip_id"], records.loc[~is_open, "skip_id"])]
     due = _still_awaited(home, due, records, scope)
     summary, listings, warnings = [f"New skips: {made}", *due_lines(due)], _due_listings(due), []
@@ -59,7 +60,7 @@ def week_part(home: Home, scope: WeekScope) -> WeekPart:
         warnings = list(_price_warnings(so_far))
     if later := (records["recorded_at"] > naive(scope.end + DAY)).sum():
         summary.append(f"This includes {counted(later, 'skip')} that you entered later.")
-    verdicts = list(verdict_lines(scorecard_of(home, results)))
+    verdicts = list(verdict_lines(scorecard_of(home, results))) if scope.context else []
     return WeekPart(summary, listings, warnings, verdicts, eventful=bool(made or len(due)))
 
 
@@ -118,7 +119,7 @@ def _due_listings(due: pd.DataFrame) -> list[Listing]:
         by_kind[kind].append(_item(row, row.expiry.date(), outcome, text))
     rest: list[Any] = list(due[~_is_sound(due)].itertuples())
     unscored = [
-        WeekItem(row.skip_id, row.expiry.date(), status, text=row.detail)
+        WeekItem(row.skip_id, row.expiry.date(), status, text=row.detail, opens=skip_ref(row))
         for row in rest
         for status in ["doubtful" if row.status == "scored" else row.status]
     ]
@@ -132,7 +133,8 @@ def _due_listings(due: pd.DataFrame) -> list[Listing]:
 
 def _item(row: Any, day: date | None, status: str, text: str) -> WeekItem:
     plan = plan_text(row._asdict(), brief=True) or None
-    return WeekItem(row.skip_id, day, status, row.move, row.excess, text, plan, row.plan_r)
+    figures = row.move, row.excess, text, plan, row.plan_r
+    return WeekItem(row.skip_id, day, status, *figures, opens=skip_ref(row))
 
 
 def _reason(reason: str, side: str) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from aftercast.attribution.report.markdown import adding_up
+from aftercast.attribution.rules.taxonomy import GROUPS
 from aftercast.charts.axes import day_numbers, number_axis, time_axis
 from aftercast.charts.shapes import Bar, Bars, Chart, Layer, level
 from aftercast.wording import signed
@@ -44,9 +45,14 @@ def path_chart(rows: pd.DataFrame) -> Chart:
 
 
 def waterfall_chart(parts_bps: Mapping[str, float]) -> Bars:
-    """Draw a waterfall from zero to the active return, with a step for each part in order."""
+    """Draw a waterfall from zero to the active return, with the tilts' subtotal on the way."""
+    active, residual = sum(parts_bps.values()), parts_bps["residual"]
+    split = adding_up({"tilts": active - residual, "residual": residual}, active)
+    groups = adding_up({group: parts_bps[group] for group in GROUPS}, split["tilts"])
     steps, reached = [], 0.0
-    for part, bps in adding_up(parts_bps, sum(parts_bps.values())).items():
+    for part, bps in (*groups.items(), ("residual", split["residual"])):
+        if part == "residual":
+            steps.append(Bar("All tilts", 0, reached, signed(reached), "grey"))
         style = "blue" if bps >= 0 else "orange"
         steps.append(Bar(part.capitalize(), reached, reached + bps, signed(bps), style))
         reached += bps

@@ -6,8 +6,10 @@ from aftercast.attribution.archive.view_hashes import HOW_TO_ALLOW
 from aftercast.attribution.archive.views import read_view_folder
 from aftercast.attribution.report.charts import path_chart, waterfall_chart
 from aftercast.attribution.report.messages import explained
+from aftercast.attribution.report.rows import MOST_PORTFOLIOS, ViewRows
 from aftercast.attribution.results import view_statuses
 from aftercast.attribution.rules.attribution import hash_warning
+from aftercast.drilldown import Details
 from aftercast.errors import AftercastError
 from aftercast.home import Home
 from aftercast.section import Content, Level, Notice
@@ -30,7 +32,10 @@ def gather(home: Home) -> Content:
             headline = f"Up to {dropped:.0f}% of the house view's portfolio has no prices"
             notices.append(Notice(Level.CHECK, headline, "`aftercast attribute` names them."))
     wording = {"explained": explained, "hash_warning": hash_warning}
-    return Content({"drawn": drawn, "count": len(every), **wording}, notices)
+    behind = ViewRows(every)
+    details = {"portfolio": Details(behind.details, MOST_PORTFOLIOS)}
+    values = {"drawn": drawn, "count": len(every), **wording}
+    return Content(values, notices, behind.lists(), details)
 
 
 def _left_out_for_their_hashes(home: Home) -> list[Notice]:

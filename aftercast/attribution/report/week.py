@@ -8,6 +8,7 @@ from aftercast.attribution.loading.instruments import instruments_of_every_view
 from aftercast.attribution.results import ViewStatus, view_statuses
 from aftercast.attribution.rules.taxonomy import GROUPS
 from aftercast.attribution.schemas import ATTRIBUTION_SEGMENTS
+from aftercast.drilldown import ref
 from aftercast.engine.progress import read_progress
 from aftercast.home import Home
 from aftercast.market.calendars import last_closed_day
@@ -36,7 +37,9 @@ def week_part(home: Home, scope: WeekScope) -> WeekPart:
         )
         text = ", ".join(f"{part} {signed(added[part], 0)}" for part in _PARTS)
         excess = round(added["active"] / 100, 6)
-        items.append(WeekItem(view.view_id, view.end.date(), view.quality, None, excess, text))
+        opens = ref("portfolio", view.view_id, view.rows["run_id"].iloc[-1])
+        figures = view.end.date(), view.quality, None, excess, text
+        items.append(WeekItem(view.view_id, *figures, opens=opens))
         if dropped := rows["dropped_weight_pct"].max():
             warnings.append(f"Up to {dropped:.1f}% of the portfolio under {name} has no prices.")
         if stale := _without_last_close(home, view):

@@ -42,6 +42,13 @@ class BreakerStatus:
         return self.status == "TRIGGERED" or (streak is not None and streak >= self.breaker.days)
 
     @property
+    def headline(self) -> str:
+        """Give its status in a word. An OK that is due for review no longer says anything."""
+        if self.triggered:
+            return "TRIGGERED"
+        return "REVIEW DUE" if self.fields["stale"] and self.status != "WATCHING" else self.status
+
+    @property
     def reading(self) -> str | None:
         """Write its value, or the figure of its last review as that was typed."""
         if self.breaker.automatic:
@@ -90,7 +97,8 @@ class BreakerStatus:
         saved_with_it = review.date == version.since and delay < _ONE_SAVE
         bare = not (review.note or review.figure)
         if saved_with_it and review.status == "OK" and bare and version.origin == "here":
-            return f"{_MANUAL}; OK as it was added, on {review.date}"
+            how = "added" if self.fields["stale"] else "OK as it was added,"
+            return f"{_MANUAL}; {how} on {review.date}"
         return remark
 
     @property

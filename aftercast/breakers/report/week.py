@@ -13,6 +13,7 @@ from aftercast.breakers.rules.definitions import Breaker
 from aftercast.breakers.rules.holdings import Holding, watches_of
 from aftercast.breakers.rules.sentences import condition, value_text
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS
+from aftercast.drilldown import Ref, ref
 from aftercast.home import Home
 from aftercast.market.calendars import closed_by
 from aftercast.weekly import Listing, WeekItem, WeekPart, WeekScope
@@ -31,7 +32,7 @@ _GRADED = {"subject": "breaker", "date": "due", "move_pct": "move", "text": "res
 class _Course:
     """One breaker's statuses during the week, each with its day, and the one it had before."""
 
-    name: str
+    ticker: str
     breaker: Breaker
     before: str | None
     during: list[tuple[date, str]]
@@ -41,6 +42,13 @@ class _Course:
     reading: str = ""
     why_unknown: str | None = None
     overdue_since: date | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.ticker} {self.breaker.id}"
+
+    def on(self, day: date) -> Ref:
+        return ref("breaker", self.ticker, self.breaker.id, day)
 
     @property
     def changes(self) -> list[tuple[date, str]]:
@@ -61,17 +69,18 @@ def week_part(home: Home, scope: WeekScope) -> WeekPart:
     graded = _graded_overrides(home, scope)
     if not courses and not graded:
         return WeekPart()
+    last = min(scope.end.date(), scope.week.last)
     watched = [course for course in courses if course.in_force]
     changed = sorted((c for c in courses if c.changes), key=lambda course: not course.triggered)
     triggered = [
-        WeekItem(course.name, status="TRIGGERED", text=course.text)
+        WeekItem(course.name, status="TRIGGERED", text=course.text, opens=course.on(last))
         for course in watched
         if course.triggered and not course.changes
     ]
     overdue = [
-        WeekItem(course.name, course.overdue_since, text=condition(course.breaker))
-        for course in watched
-        if course.overdue_since
+        WeekItem(c.name, c.overdue_since, text=condition(c.breaker), opens=c.on(last))
+        for c in watched
+        if c.overdue_since
     ]
     summary = [f"Changed status: {len(changed)} of {len(courses)}"]
     for what, names in (
@@ -98,7 +107,7 @@ def _has_cleared(course: _Course) -> bool:
 def _change(course: _Course) -> WeekItem:
     path = " → ".join([course.before or "new", *(status for _, status in course.changes)])
     day, status = course.changes[-1]
-    return WeekItem(course.name, day, status, text=f"{path} ({course.text})")
+    return WeekItem(course.name, day, status, text=f"{path} ({course.text})", opens=course.on(day))
 
 
 def _automatic(home: Home, holdings: Mapping[int, Holding], scope: WeekScope) -> Iterator[_Course]:
@@ -122,7 +131,7 @@ def _automatic(home: Home, holdings: Mapping[int, Holding], scope: WeekScope) ->
         known = latest["status"] != "UNKNOWN"
         reading = value_text(watch.breaker.metric, value_of(latest))
         yield _Course(
-            f"{watch.ticker} {watch.breaker.id}",
+            watch.ticker,
             watch.breaker,
             next((row["status"] for row in reversed(own) if row["before"]), None),
             during,
@@ -149,7 +158,7 @@ def _manual(holdings: Mapping[int, Holding], scope: WeekScope) -> Iterator[_Cour
                 continue
             reviews, due = holding.reviews_of(name), holding.stale_from(name, day)
             yield _Course(
-                f"{holding.ticker} {name}",
+                holding.ticker,
                 breaker,
                 next((r.status for r in reversed(reviews) if r.date < scope.week.first), None),
                 [(r.date, r.status) for r in reviews if r.date >= scope.week.first],
@@ -172,7 +181,8 @@ def _graded_overrides(home: Home, scope: WeekScope) -> list[WeekItem]:
         result = row.verdict if scored else f"not scored ({why})"
         text = f"{counted(row.days, 'day')} after you held on {row.date.date()}: {result}"
         name, move = f"{row.ticker} {row.breaker_id}", row.end_move_pct if scored else None
-        items.append(WeekItem(name, row.due.date(), row.status, move, text=text))
+        opens = ref("override", row.override_id)
+        items.append(WeekItem(name, row.due.date(), row.status, move, text=text, opens=opens))
     return items
 
 

@@ -10,7 +10,7 @@ from aftercast.hypotheses.rules.study import Study
 from aftercast.hypotheses.study_text import path_title
 from aftercast.stats import wilson_interval
 
-CHARTED_COLUMNS = ("phase", "triggered_at", "settles_at", "result", "independent")
+_CHARTED = ("phase", "triggered_at", "settles_at", "result", "independent")
 _RATES = Axis(0, 1, [(rate, f"{rate:.0%}") for rate in (0, 0.25, 0.5, 0.75, 1)])
 
 
@@ -20,7 +20,7 @@ def running_hit_rate(events: pd.DataFrame, status: pd.DataFrame, title: str = ""
     Each phase is counted afresh, over the events that its verdict counts.
     """
     phases, triggered, settled, results, independent = (
-        events[column].to_numpy() for column in CHARTED_COLUMNS
+        events[column].to_numpy() for column in _CHARTED
     )
     confirmed = results == "confirmed"
     layers, marks = [], []

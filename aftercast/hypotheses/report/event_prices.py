@@ -1,19 +1,24 @@
 """Looking up the prices around one event, each with its time and source, to explain it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from aftercast.arrays import Floats
+from aftercast.arrays import Floats, Ints
 from aftercast.home import Home
 from aftercast.hypotheses.coin_prices import CoinPrices
 from aftercast.hypotheses.daily_prices import DailyPrices
 from aftercast.hypotheses.records import Hypothesis
+from aftercast.hypotheses.rules.coin_checks import CoinChecks
+from aftercast.hypotheses.rules.daily_checks import DailyChecks
 from aftercast.hypotheses.rules.events import Checks
 from aftercast.hypotheses.rules.track import HOUR, microseconds, moment_of
 from aftercast.hypotheses.theory import Move, PriceCondition
+from aftercast.market.book import PriceBook
 
 Bar = dict[str, Any]
 
@@ -35,6 +40,10 @@ class EventPrices(ABC):
         change = np.array(prices) - entry
         reach = {"rises": change, "falls": -change}.get(claim.direction, np.abs(change))
         return self.after(role, claim.symbol, 1 + int(np.nan_to_num(reach, nan=-np.inf).argmax()))
+
+    @abstractmethod
+    def around(self, symbol: str, before: int, after: int) -> tuple[Ints, Floats]:
+        """Give the times and prices from one span before the check to another after it."""
 
     @abstractmethod
     def before(self, role: str, symbol: str, span: int) -> Bar:
@@ -66,15 +75,35 @@ class EventPrices(ABC):
         return bar
 
 
-def event_prices(home: Home, record: Hypothesis, phase: str, at: datetime) -> EventPrices:
-    return (_DailyEvent if record.theory.daily else _CoinEvent)(home, record, phase, at)
+def prices_of_events(
+    home: Home, records: Sequence[Hypothesis]
+) -> Callable[[Hypothesis, str, datetime], EventPrices]:
+    """Read these hypotheses' prices once, and give a function that looks up any event's."""
+    coins = cache(lambda: CoinPrices(home, [r for r in records if not r.theory.daily], home.now()))
+    daily = cache(lambda: DailyPrices(home, [r for r in records if r.theory.daily], home.now()))
+    checks: dict[tuple[int, str], Any] = {}
+
+    def look_up(record: Hypothesis, phase: str, at: datetime) -> EventPrices:
+        key = record.hypothesis_id, phase
+        if key not in checks:
+            checks[key], _ = (daily() if record.theory.daily else coins()).checks(record, phase)
+        if record.theory.daily:
+            return _DailyEvent(record, checks[key], at, daily().book)
+        return _CoinEvent(record, checks[key], at)
+
+    return look_up
 
 
 class _CoinEvent(EventPrices):
-    def __init__(self, home: Home, record: Hypothesis, phase: str, at: datetime) -> None:
-        checks, _ = CoinPrices(home, [record], home.now()).checks(record, phase)
+    def __init__(self, record: Hypothesis, checks: CoinChecks, at: datetime) -> None:
         super().__init__(record, checks, at)
         self._tracks = checks.tracks
+
+    def around(self, symbol: str, before: int, after: int) -> tuple[Ints, Floats]:
+        times = microseconds(self._at) + np.arange(-before, after + 1) * HOUR
+        track = self._tracks[symbol]
+        times = times[times <= track.known_at.max(initial=0)]
+        return times, track.prices_at(times)
 
     def before(self, role: str, symbol: str, span: int) -> Bar:
         return self.after(role, symbol, -span)
@@ -92,12 +121,18 @@ class _CoinEvent(EventPrices):
 class _DailyEvent(EventPrices):
     """Prices are in the shares of the day of the check."""
 
-    def __init__(self, home: Home, record: Hypothesis, phase: str, at: datetime) -> None:
-        prices = DailyPrices(home, [record], home.now())
-        checks, _ = prices.checks(record, phase)
+    def __init__(
+        self, record: Hypothesis, checks: DailyChecks, at: datetime, book: PriceBook
+    ) -> None:
         super().__init__(record, checks, at)
-        self._book, self._series = prices.book, checks.series
+        self._book, self._series = book, checks.series
         self._time = np.array([microseconds(at)])
+
+    def around(self, symbol: str, before: int, after: int) -> tuple[Ints, Floats]:
+        closes = self._series[symbol]
+        then = max(closes.known_at.searchsorted(self._time[0], side="right") - 1, 0)
+        rows = slice(max(then - before, 0), then + after + 2)
+        return closes.known_at[rows], closes.close[rows] / closes.factor[then : then + 1]
 
     def before(self, role: str, symbol: str, span: int) -> Bar:
         row = self._series[symbol].last_rows(self._time)[0]

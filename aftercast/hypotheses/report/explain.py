@@ -1,5 +1,6 @@
 """Where one hypothesis event came from."""
 
+from collections.abc import Mapping
 from datetime import date, datetime
 from typing import Any
 
@@ -11,8 +12,8 @@ from aftercast.errors import InputError
 from aftercast.explanation import Explanation
 from aftercast.home import Home
 from aftercast.hypotheses import results
-from aftercast.hypotheses.records import get_hypothesis
-from aftercast.hypotheses.report.event_prices import Bar, EventPrices, event_prices
+from aftercast.hypotheses.records import Hypothesis, get_hypothesis
+from aftercast.hypotheses.report.event_prices import Bar, EventPrices, prices_of_events
 from aftercast.hypotheses.rules.conditions import is_met
 from aftercast.hypotheses.sentences.printing import (
     describe_condition,
@@ -42,9 +43,21 @@ _REVISED = " (the prices were revised since; `aftercast run` will use the new on
 def explain_event(home: Home, hypothesis_id: int, when: date | None = None) -> Explanation:
     """Explain the event triggered at a time or on a UTC date; without either, the latest."""
     record = get_hypothesis(home, hypothesis_id)
-    event, theory = _find(results.events(home, hypothesis_id), hypothesis_id, when), record.theory
-    at, horizon = (as_utc(event[name].to_pydatetime()) for name in ("triggered_at", "settles_at"))
-    prices = event_prices(home, record, event["phase"], at)
+    event = _find(results.events(home, hypothesis_id), hypothesis_id, when)
+    prices = prices_of_events(home, [record])(record, event["phase"], triggered_at(event))
+    phase = results.status(home, hypothesis_id).set_index("phase").loc[event["phase"]].to_dict()
+    return explain_from(home, record, event, prices, phase)
+
+
+def triggered_at(event: Event) -> datetime:
+    return as_utc(event["triggered_at"].to_pydatetime())
+
+
+def explain_from(
+    home: Home, record: Hypothesis, event: Event, prices: EventPrices, phase: Mapping[Any, Any]
+) -> Explanation:
+    """Explain an event, given its prices and its phase's row of the status."""
+    theory, at, horizon = record.theory, triggered_at(event), event["settles_at"].to_pydatetime()
     steps = [_condition_step(each, theory, prices, event) for each in theory.trigger]
     if not theory.daily:
         cooldown = counted(home.settings.hypotheses.cooldown_hours, "hour")
@@ -54,9 +67,9 @@ def explain_event(home: Home, hypothesis_id: int, when: date | None = None) -> E
     entries = [prices.after("entry", symbol, 0) for symbol in symbols_of(theory.outcome)]
     if event["result"] in ("confirmed", "refuted"):
         steps += [*_outcome_steps(theory, prices, entries, event), _counted(event)]
-    steps += _phase_steps(home, hypothesis_id, event["phase"])
+    steps += phase_steps(event["phase"], phase)
     return Explanation(
-        title=f"Hypothesis {hypothesis_id}, triggered at {format_time(at)}",
+        title=f"Hypothesis {record.hypothesis_id}, triggered at {format_time(at)}",
         record={
             "hypothesis_id": record.hypothesis_id,
             "text": record.text,
@@ -69,7 +82,7 @@ def explain_event(home: Home, hypothesis_id: int, when: date | None = None) -> E
         bars=prices.bars,
         adjustments=prices.adjustments(),
         steps=steps,
-        decision=_decision(event["result"], theory, horizon, home.now()),
+        decision=_decision(event["result"], theory, as_utc(horizon), home.now()),
     )
 
 
@@ -149,9 +162,8 @@ def _outcome_steps(
     return [*steps, f"The mirror: {move:+.6f}% {verb} {_bound(mirror)}. {meaning}"]
 
 
-def _phase_steps(home: Home, hypothesis_id: int, phase: str) -> list[str]:
-    """Say where the event's phase stands, as `hypothesis status` does."""
-    row = results.status(home, hypothesis_id).set_index("phase").loc[phase].to_dict()
+def phase_steps(phase: str, row: Mapping[Any, Any]) -> list[str]:
+    """Say where a phase stands, as `hypothesis status` does."""
     lines = [f"The {phase} phase is {row['verdict']}. {row['explanation']}", row["context"]]
     return [line for line in (*lines, row["caveat"]) if isinstance(line, str)]
 

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from aftercast.drilldown import ref
 from aftercast.home import Home
 from aftercast.hypotheses import results, study_text
 from aftercast.hypotheses.messages import REPLAYED, others_tried_text
 from aftercast.hypotheses.records import BACKTEST, LIVE, load_hypotheses
-from aftercast.hypotheses.report.charts import CHARTED_COLUMNS, mean_path, running_hit_rate
+from aftercast.hypotheses.report.charts import mean_path
+from aftercast.hypotheses.report.rows import HypothesisRows
 from aftercast.hypotheses.rules.study import Study
 from aftercast.hypotheses.rules.verdict import INCONCLUSIVE
 from aftercast.hypotheses.studies import study_phases
@@ -23,8 +25,7 @@ def gather(home: Home) -> Content:
         key=lambda row: (row.verdict == INCONCLUSIVE, -row.hypothesis_id),
     )
     most, fewest = home.settings.report.most_charts, home.settings.hypotheses.min_independent_events
-    events = results.events(home)[["hypothesis_id", *CHARTED_COLUMNS]]
-    logs = events.groupby("hypothesis_id").indices
+    behind = HypothesisRows(home, records, status, results.events(home))
     # The live phase is looked into once it has events enough, and until then the backtest.
     phases = {
         live.hypothesis_id: BACKTEST
@@ -36,13 +37,14 @@ def gather(home: Home) -> Content:
     studies = study_phases(home, drawn, phases.items())
 
     def tested(live: Any) -> dict[str, Any]:
-        number, backtest, chart = live.hypothesis_id, rows[live.hypothesis_id, BACKTEST], None
-        if live.independent + backtest.independent and number in logs:
-            own = status.loc[status["hypothesis_id"] == number, ["phase", "base_rate"]]
-            chart = running_hit_rate(events.iloc[logs[number]], own)
+        number = live.hypothesis_id
         study = studies.get((number, phases[number]))
-        behind = study and _behind(home, study, phases[number])
-        return {"live": live, "backtest": backtest, "chart": chart, "study": behind}
+        return {
+            "live": live,
+            "backtest": rows[number, BACKTEST],
+            "chart": behind.hit_rate_chart(number),
+            "study": study and _study(home, study, phases[number]),
+        }
 
     values = {
         "drawn": [tested(live) for live in lives[:most]],
@@ -56,20 +58,27 @@ def gather(home: Home) -> Content:
             Level.FINDING,
             f"Hypothesis {live.hypothesis_id} is {live.verdict.lower()} in its live test",
             f"{live.explanation} {live.context}",
+            ref("events", live.hypothesis_id, LIVE),
         )
         for live in lives
         if live.verdict != INCONCLUSIVE and live.evidence
     ]
     lacking = [
-        Notice(Level.CHECK, f"Hypothesis {live.hypothesis_id} is not fully checked", live.caveat)
+        Notice(
+            Level.CHECK,
+            f"Hypothesis {live.hypothesis_id} is not fully checked",
+            live.caveat,
+            ref("hypothesis", live.hypothesis_id),
+        )
         for live in lives
         if isinstance(live.caveat, str)
     ]
-    notices = capped(decided, "more hypotheses have a verdict")
-    return Content(values, notices + capped(lacking, "more hypotheses are not fully checked"))
+    notices = capped(decided, "more hypotheses have a verdict", ref("hypotheses"))
+    notices += capped(lacking, "more hypotheses are not fully checked", ref("hypotheses"))
+    return Content(values, notices, behind.lists(), behind.details())
 
 
-def _behind(home: Home, study: Study, phase: str) -> dict[str, Any]:
+def _study(home: Home, study: Study, phase: str) -> dict[str, Any]:
     return {
         "phase": phase,
         "title": study_text.path_title(study.theory),

@@ -7,9 +7,11 @@ from typing import Any
 import pandas as pd
 
 from aftercast.clock import as_utc, naive
+from aftercast.drilldown import ref
 from aftercast.home import Home
 from aftercast.hypotheses import messages
 from aftercast.hypotheses.records import LIVE, Hypothesis, load_hypotheses
+from aftercast.hypotheses.report.rows import event_ref
 from aftercast.hypotheses.rules.verdict import INCONCLUSIVE
 from aftercast.hypotheses.sentences.printing import describe_outcome, format_span
 from aftercast.hypotheses.theory import Move
@@ -79,7 +81,9 @@ def _item(event: Any, record: Hypothesis, day: str, zone: tzinfo) -> WeekItem:
     text = f"{moved}; tested: {describe_outcome(theory)}"
     local = as_utc(getattr(event, day).to_pydatetime()).astimezone(zone).date()
     number = str(record.hypothesis_id)
-    return WeekItem(number, local, event.result, event.outcome_move_pct, text=text)
+    return WeekItem(
+        number, local, event.result, event.outcome_move_pct, text=text, opens=event_ref(event)
+    )
 
 
 def _verdicts(home: Home, tried: list[Trial], scope: WeekScope) -> list[WeekItem]:
@@ -93,7 +97,10 @@ def _verdicts(home: Home, tried: list[Trial], scope: WeekScope) -> list[WeekItem
                 f"{messages.tally_text(status)}, base rate {messages.percent(status.base_rate)}"
             )
             text = f"{record}: {trial.record.text}"
-            items.append(WeekItem(str(trial.record.hypothesis_id), status=verdict, text=text))
+            number = str(trial.record.hypothesis_id)
+            items.append(
+                WeekItem(number, status=verdict, text=text, opens=ref("hypothesis", number))
+            )
     return sorted(items, key=lambda item: item.status == INCONCLUSIVE)
 
 

@@ -1,11 +1,12 @@
 """The steps by which a plan got its result."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
-from aftercast.skips.plans.grading import read_levels
+from aftercast.skips.own_fields import PLAN
 from aftercast.skips.plans.text import money_text, r_text
 
 _ENDS = {
@@ -17,20 +18,18 @@ _ENDS = {
 }
 
 
-def plan_steps(results: pd.DataFrame) -> list[str]:
-    """Explain the plan of a frame's one result, if it is scored and has a plan."""
-    result: Any = next(results.itertuples())
-    if result.status != "scored" or (found := read_levels(results)).empty:
+def plan_steps(result: Any, levels: Mapping[Any, Any] | None) -> list[str]:
+    """Explain a scored result's plan, given its row of `read_levels` if it has one."""
+    if result.status != "scored" or levels is None:
         return []
     if pd.isna(result.plan_result):
         return [f"The plan has no result: {result.plan_detail}."]
-    levels = found.iloc[0].drop(["problem", "remark"]).astype(float)
-    written = ", ".join(f"{name} {value:.7g}" for name, value in levels.dropna().items())
+    written = ", ".join(f"{name} {levels[name]:.7g}" for name in PLAN if pd.notna(levels[name]))
     steps = [f"The plan, which changes no class: {written}."]
     if result.plan_result == "not_entered":
         return [*steps, "No bar traded at or through the entry, so it was never entered."]
     fill, price = result.plan_fill_price, result.plan_exit_price
-    entry = levels.fillna({"entry": result.start_price})["entry"]
+    entry = levels["entry"] if pd.notna(levels["entry"]) else result.start_price
     if not math.isclose(entry, result.start_price):
         steps.append(f"It was filled at {fill:.7g}. Of that bar, only the close counts.")
     level = levels["target" if result.plan_result == "target" else "stop"]

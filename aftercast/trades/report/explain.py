@@ -1,8 +1,10 @@
 """Where a decision's grades came from."""
 
 from datetime import date
+from itertools import chain
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from aftercast.errors import InputError
@@ -47,26 +49,29 @@ def explain_decision(
         raise InputError(f"That day has several: {which}. Add --side or --account.")
     key = ["account", "instrument_id", "date", "side"]
     rows = grading.decisions(home, journal, fitting["date"].iloc[0].date()).merge(fitting[key])
-    grades: list[Any] = list(rows.itertuples())
-    first = rows.iloc[0]
-    record = first[[*_RECORD, *_LABELS]].dropna().to_dict() | {"date": first["date"].date()}
+    return explain_grades(next(fitting.itertuples()), list(rows.itertuples()), journal)
+
+
+def explain_grades(made: Any, grades: list[Any], journal: Journal) -> Explanation:
+    """Explain one of the journal's decisions, given its row of `DECISIONS` for each horizon."""
+    first, closes = grades[0], [_closes(grade, journal) for grade in grades]
+    fields = {name: getattr(first, name) for name in (*_RECORD, *_LABELS)}
     events = journal.book.adjustments
-    events = events[events["instrument_id"] == first["instrument_id"]]
-    events = events[events["date"].between(first["date"], rows["expiry"].max(), "right")]
-    events = events[events["date"].dt.date <= journal.now.date()]
-    bars = {(bar["symbol"], bar["date"]): bar for g in grades for bar in _closes(g, journal)}
+    own = np.flatnonzero(events["instrument_id"].to_numpy() == first.instrument_id)
+    splits: list[Any] = list(events.iloc[own].itertuples()) if len(own) else []
+    last = min(max(grade.expiry for grade in grades).date(), journal.now.date())
+    bars = {(bar["symbol"], bar["date"]): bar for used in closes for bar in used}
     return Explanation(
-        title=f"Trade: {first['side']} {first['ticker']} on {first['date']:%Y-%m-%d}",
-        record={str(name): value for name, value in record.items()},
+        title=f"Trade: {first.side} {first.ticker} on {first.date:%Y-%m-%d}",
+        record={k: v for k, v in fields.items() if pd.notna(v)} | {"date": first.date.date()},
         bars=[bars[each] for each in sorted(bars)],
         adjustments=[
-            f"A {kind} on {on:%Y-%m-%d} (source: {source}): later prices count {ratio:.6g} times."
-            for on, kind, source, ratio in events[["date", "kind", "source", "ratio"]].to_numpy()
+            f"A {each.kind} on {each.date:%Y-%m-%d} (source: {each.source}): later prices count "
+            f"{each.ratio:.6g} times."
+            for each in splits
+            if first.date.date() < each.date.date() <= last
         ],
-        steps=[
-            _price_step(fitting.iloc[0]),
-            *(step for grade in grades for step in _steps(grade, journal)),
-        ],
+        steps=[_price_step(made), *chain.from_iterable(map(_steps, grades, closes))],
         decision=" ".join(map(_outcome, grades)),
     )
 
@@ -76,29 +81,30 @@ def _closes(grade: Any, journal: Journal) -> list[dict[str, Any]]:
     book, index = journal.book, journal.benchmark_ids[grade.instrument_id]
     wanted = [(grade.instrument_id, grade.expiry)] if pd.notna(grade.end_move_pct) else []
     wanted += [(index, grade.date), (index, grade.expiry)] if pd.notna(grade.edge_pct) else []
-    closes = []
-    for own, day in wanted:
-        bar = book.bars.iloc[book.last_row([own], [day])[0]]
-        times = bar["factor"] / book.factor_at([own], [grade.date])[0]
-        symbol, close = book.instruments[own].symbol, float(bar["close"])
-        closes.append(
-            {"symbol": symbol, "date": bar["date"].date(), "close": close}
-            | {"times": round(float(times), 9), "source": bar["source"]}
-        )
-    return closes
+    if not wanted:
+        return []
+    ids, days = zip(*wanted, strict=True)
+    rows = book.last_row(ids, days)
+    times = book.bars["factor"].to_numpy()[rows] / book.factor_at(ids, [grade.date] * len(ids))
+    closes, sources = book.bars["close"].to_numpy(), book.bars["source"].array
+    return [
+        {"symbol": book.instruments[own].symbol, "date": book.days[row].item()}
+        | {"close": float(closes[row]), "times": round(float(by), 9), "source": sources[row]}
+        for own, row, by in zip(ids, rows, times, strict=True)
+    ]
 
 
-def _price_step(made: "pd.Series[Any]") -> str:
-    if pd.isna(made["price"]):
-        return f"Price: unknown, since {made['problem']}."
+def _price_step(made: Any) -> str:
+    if pd.isna(made.price):
+        return f"Price: unknown, since {made.problem}."
     return (
-        f"Price: {made['amount']:.10g} / {made['quantity']:.10g} shares = {made['price']:.7g} "
-        f"{made['currency']}, over {counted(made['fills'], 'fill')}."
+        f"Price: {made.amount:.10g} / {made.quantity:.10g} shares = {made.price:.7g} "
+        f"{made.currency}, over {counted(made.fills, 'fill')}."
     )
 
 
-def _steps(grade: Any, journal: Journal) -> list[str]:
-    prices = [bar["close"] * bar["times"] for bar in _closes(grade, journal)]
+def _steps(grade: Any, closes: list[dict[str, Any]]) -> list[str]:
+    prices = [bar["close"] * bar["times"] for bar in closes]
     if not prices:
         return []
     steps = [

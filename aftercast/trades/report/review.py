@@ -22,6 +22,8 @@ class Review:
     # The fills as `valued_fills` gives them, and their one row of `SUMMARY`, if there are any.
     valued: pd.DataFrame
     summary: Any
+    # Every horizon's rows of `trade_decisions`.
+    decisions: pd.DataFrame
     # Over the shortest horizon, where a verdict comes soonest.
     evidence: Evidence
     # Over the horizon nearest to how long positions are held, where the money is made or lost.
@@ -50,6 +52,7 @@ def read_review(home: Home) -> Review:
         journal,
         valued,
         next(summarise(journal, valued).itertuples(), None),
+        decisions,
         evidence,
         held,
         cards,

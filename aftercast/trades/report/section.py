@@ -1,23 +1,27 @@
 """The report page's section on trades."""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from aftercast.charts.axes import number_axis
+from aftercast.drilldown import Details, ref
 from aftercast.evidence.rows import range_text
 from aftercast.evidence.verdicts import COSTING, COULD_BE_LUCK
 from aftercast.home import Home
 from aftercast.section import Content, Level, Notice, capped
 from aftercast.trades.live import first_date
-from aftercast.trades.report import charts
+from aftercast.trades.report import charts, details
 from aftercast.trades.report.review import Review, read_review
-from aftercast.trades.report.sentences import HABIT_WORDS, five_sentences
+from aftercast.trades.report.rows import HEADINGS, TradeLists, decision_ref
+from aftercast.trades.report.sentences import five_sentences
 from aftercast.wording import counted
 
 MOST_ROWS = 30
 EXAMPLES = 4
-_HEADINGS = {"buy": "buying", "sell": "selling"} | HABIT_WORDS
+# The rows behind each of the five sentences.
+_BEHIND = ("decisions", "fills", "fills", "round-trips", "decisions")
 
 
 def gather(home: Home) -> Content:
@@ -30,7 +34,8 @@ def gather(home: Home) -> Content:
     stuck = made[~review.evidence.counts & (made["status"] != "open")]
     cards = [_scorecard(card, by) for by, card in review.cards.items() if len(card)]
     values = {
-        "sentences": five_sentences(review),
+        "sentences": list(zip(five_sentences(review), map(ref, _BEHIND), strict=False)),
+        "decision_ref": decision_ref,
         "cautions": review.cautions,
         "currency": journal.base_currency,
         "horizon": review.held.horizon,
@@ -49,19 +54,31 @@ def gather(home: Home) -> Content:
         "could_be_luck": COULD_BE_LUCK,
     }
     costly = [
-        Notice(Level.ALARM, f"{_HEADINGS[row.group].capitalize()} is {COSTING}", row.why)
+        Notice(
+            Level.ALARM,
+            f"{HEADINGS[row.group].capitalize()} is {COSTING}",
+            row.why,
+            ref("trade-group", card["by"], row.group),
+        )
         for card in cards
         for row in card["rows"]
-        if row.verdict == COSTING and card["by"] in ("side", "habit") and row.group in _HEADINGS
+        if row.verdict == COSTING and card["by"] in ("side", "habit") and row.group in HEADINGS
     ]
     notices = capped(costly, "more habits are costing you")
     if len(stuck):
         last = stuck.iloc[-1]
         cause = f"{last['ticker']} on {last['date']:%Y-%m-%d}: {last['detail']}."
-        notices.append(Notice(Level.CHECK, f"No grade for {counted(len(stuck), 'trade')}", cause))
+        headline = f"No grade for {counted(len(stuck), 'trade')}"
+        notices.append(Notice(Level.CHECK, headline, cause, ref("decisions", "ungraded")))
     elif review.cautions and (review.summary is None or review.summary.left_out):
-        notices.append(Notice(Level.CHECK, "Some fills are left out", review.cautions[0]))
-    return Content(values, notices)
+        notices.append(
+            Notice(Level.CHECK, "Some fills are left out", review.cautions[0], ref("fills"))
+        )
+    opened = {
+        "decision": Details(partial(details.decision_details, review), details.MOST_DECISIONS),
+        "round-trip": Details(partial(details.trip_details, review), details.MOST_TRIPS),
+    }
+    return Content(values, notices, TradeLists(review).makers(), opened)
 
 
 def _scorecard(card: pd.DataFrame, by: str) -> dict[str, Any]:
@@ -75,7 +92,7 @@ def _scorecard(card: pd.DataFrame, by: str) -> dict[str, Any]:
         "rows": list(shown.itertuples()),
         "rest_count": len(card) - len(shown),
         "axis": number_axis([0, *shown["mean_edge_pct"], *ends], "%", signed=True),
-        "words": _HEADINGS if by in ("side", "habit") else {},
+        "words": HEADINGS if by in ("side", "habit") else {},
     }
 
 

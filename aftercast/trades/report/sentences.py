@@ -32,7 +32,7 @@ def five_sentences(review: Review) -> list[str]:
 def _activity(review: Review) -> str:
     made = review.evidence.decisions
     buys = int((made["side"] == "buy").sum())
-    first, last = (f"{day.day} {day:%b %Y}" for day in (made["date"].min(), made["date"].max()))
+    first, last = (f"{day:%Y-%m-%d}" for day in (made["date"].min(), made["date"].max()))
     when = f"On {first}" if first == last else f"From {first} to {last}"
     symbols = counted(made["instrument_id"].nunique(), "symbol")
     return (
@@ -56,7 +56,7 @@ def _against_the_index(review: Review) -> str:
     # Selling what then rose is a loss, which an owner who was paid for it would not expect.
     by = "Compared with leaving your earlier holdings alone, by" if held_before.any() else "By"
     return (
-        f"{by} {total.as_of.day} {total.as_of:%b %Y}, {which} had "
+        f"{by} {total.as_of:%Y-%m-%d}, {which} had "
         f"{_made(total.gain, total.currency)} after fees, where the same money in "
         f"{index} would have {_made(total.index_gain, total.currency)}: you are {gap} "
         f"{'behind' if total.versus_index < 0 else 'ahead'}."

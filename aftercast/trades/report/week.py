@@ -12,6 +12,7 @@ from aftercast.store.tables.trades import fills
 from aftercast.trades import grading
 from aftercast.trades.journal import load_journal
 from aftercast.trades.live import IS_LIVE
+from aftercast.trades.report.rows import decision_ref
 from aftercast.trades.schemas import HORIZONS
 from aftercast.weekly import Listing, WeekItem, WeekPart, WeekScope
 from aftercast.windows.bars import due_times
@@ -58,10 +59,15 @@ def week_part(home: Home, scope: WeekScope) -> WeekPart:
         for row in _rows(due[~counts].head(1))
     ]
     graded = [
-        WeekItem(r.ticker, r.expiry.date(), r.status, None, r.edge_pct, _graded(r))
+        WeekItem(
+            r.ticker, r.expiry.date(), r.status, None, r.edge_pct, _graded(r), opens=decision_ref(r)
+        )
         for r in _rows(due)
     ]
-    new = [WeekItem(r.ticker, r.date.date(), r.kind, text=_made(r)) for r in _rows(made)]
+    new = [
+        WeekItem(r.ticker, r.date.date(), r.kind, text=_made(r), opens=decision_ref(r))
+        for r in _rows(made)
+    ]
     listings = [Listing("graded", "Graded", _GRADED, graded), Listing("made", "Made", _MADE, new)]
     context = ["One week is mostly luck: `aftercast trade scorecard` has the longer record."]
     return WeekPart(summary, listings, warnings, context, eventful=True)

@@ -1,0 +1,132 @@
+"""The breakers, days and overrides behind the report's figures."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from aftercast.breakers import results
+from aftercast.breakers.evaluation.latest_status import BreakerStatus
+from aftercast.breakers.report.triggers import Name, name_of
+from aftercast.breakers.rules.sentences import condition, describe
+from aftercast.drilldown import Field, Key, MakeList, Ref, RowList, ref
+from aftercast.home import Home
+
+_BREAKERS = (
+    Field("name", "Breaker", "text"),
+    Field("status", "Status", "choice"),
+    Field("triggered_on", "Triggered on", "day"),
+    Field("reading", "Reads", "text", minor=True),
+    Field("condition", "Triggers if", "text", minor=True),
+)
+_OVERRIDES = (
+    Field("name", "Breaker", "text"),
+    Field("date", "Held on", "day"),
+    Field("days", "Days later", "count"),
+    Field("end_move_pct", "Move", "pct"),
+    Field("status", "Status", "choice", minor=True),
+    Field("rationale", "Why you held", "text", minor=True),
+)
+_HOLDINGS = (Field("ticker", "Holding", "name"),)
+
+
+def latest_ref(latest: BreakerStatus, today: date) -> Ref:
+    day = latest.fields["date"] if latest.breaker.automatic else today
+    return ref("breaker", *name_of(latest), day or today)
+
+
+@dataclass
+class BreakerLists:
+    home: Home
+    statuses: Sequence[BreakerStatus]
+    triggered_on: Mapping[Name, date]
+    # The evaluations on each chart of the page.
+    charted: Mapping[Name, pd.DataFrame]
+    gradings: pd.DataFrame
+    unwatched: Mapping[str, Sequence[str]]
+
+    def makers(self) -> dict[str, MakeList]:
+        return {
+            "breakers": self._breakers,
+            "breaker-chart": self._charted_days,
+            "breaker-days": self._all_days,
+            "overrides": self._overrides,
+            "unwatched": self._unwatched,
+        }
+
+    def _breakers(self, key: Key) -> RowList:
+        today = self.home.today()
+        rows = [
+            {
+                "name": " ".join(name_of(each)),
+                "status": each.headline,
+                "triggered_on": self.triggered_on.get(name_of(each)),
+                "reading": each.reading,
+                "condition": condition(each.breaker),
+                "opens": latest_ref(each, today),
+            }
+            for each in self.statuses
+        ]
+        frame = pd.DataFrame(rows, columns=[*(each.column for each in _BREAKERS), "opens"])
+        about = "The most urgent come first."
+        return RowList("All breakers", about, _BREAKERS, frame, lambda r: r.opens, "breaker list")
+
+    def _status(self, key: Key) -> BreakerStatus | None:
+        return next((each for each in self.statuses if name_of(each) == key), None)
+
+    def _charted_days(self, key: Key) -> RowList | None:
+        if (latest := self._status(key)) is None or name_of(latest) not in self.charted:
+            return None
+        every = [("All its days", Ref("breaker-days", key))]
+        return _days(latest, self.charted[name_of(latest)], "The days on its chart", every)
+
+    def _all_days(self, key: Key) -> RowList | None:
+        if (latest := self._status(key)) is None:
+            return None
+        return _days(latest, results.history(self.home, *name_of(latest)), "All its days", [])
+
+    def _overrides(self, key: Key) -> RowList:
+        return RowList(
+            "Overrides",
+            "Each grading of a decision to hold anyway, newest first.",
+            _OVERRIDES,
+            self.gradings.assign(name=self.gradings["ticker"] + " " + self.gradings["breaker_id"]),
+            lambda row: ref("override", row.override_id),
+            "breaker history --overrides",
+        )
+
+    def _unwatched(self, key: Key) -> RowList | None:
+        if len(key) != 1 or key[0] not in self.unwatched:
+            return None
+        frame = pd.DataFrame({"ticker": self.unwatched[key[0]]})
+        about = "Nothing watches these holdings."
+        return RowList(key[0], about, _HOLDINGS, frame, lambda row: None, "status --format json")
+
+
+def _days(
+    latest: BreakerStatus, days: pd.DataFrame, which: str, links: Sequence[tuple[str, Ref]]
+) -> RowList:
+    changed = (days["status"] != days["status"].shift()).to_numpy(copy=True)
+    changed[:1], changed[-1:] = False, True
+    value = Field("value", "Value", "number")
+    if days["trend_state"].notna().any():
+        value = Field("trend_state", "Trend", "choice")
+    return RowList(
+        " ".join(name_of(latest)),
+        f"{describe(latest.breaker)} {which}: the latest and each change of status, then the rest.",
+        (
+            Field("date", "Day", "day"),
+            Field("status", "Status", "choice"),
+            value,
+            Field("streak", "Streak", "count"),
+            Field("why", "Why it is unknown", "text", minor=True),
+        )[: 4 + int(days["why"].notna().any())],
+        days,
+        lambda row: ref("breaker", *name_of(latest), row.date),
+        f"breaker history {shlex.join(name_of(latest))}",
+        len(days) - 1 - np.argsort(~changed[::-1], kind="stable"),
+        links,
+    )

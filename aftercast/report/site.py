@@ -1,0 +1,62 @@
+"""The report as a site: its page, and any list or detail when it is asked for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from http import HTTPStatus
+from urllib.parse import parse_qs, urlsplit
+
+from aftercast.drilldown import Ref
+from aftercast.errors import AftercastError
+from aftercast.home import Home
+from aftercast.report.links import ServedLinks
+from aftercast.report.page import Report, read_report, render_page
+from aftercast.report.searching import Search, find
+
+_GONE = "There is no such row or list. Its record may have changed since that page was read."
+
+
+@dataclass
+class Site:
+    """The page is read afresh each time. Its lists are cut from that reading, so they add up."""
+
+    # Called for each reading, since the settings may have been edited.
+    open_home: Callable[[], Home]
+    _home: Home | None = None
+    _report: Report | None = None
+
+    def answer(self, url: str) -> tuple[HTTPStatus, bytes]:
+        path, query = urlsplit(url).path, parse_qs(urlsplit(url).query, keep_blank_values=True)
+        try:
+            if path == "/":
+                return HTTPStatus.OK, self._read().html(ServedLinks())
+            if path.startswith("/open/"):
+                target = Ref(path.removeprefix("/open/"), tuple(query.get("key", ())))
+                search = Search.of({name: values[-1] for name, values in query.items()})
+                if page := self._open(self._report or self._read(), target, search):
+                    return HTTPStatus.OK, page
+            return HTTPStatus.NOT_FOUND, _problem("Not found", _GONE)
+        except AftercastError as error:
+            return HTTPStatus.INTERNAL_SERVER_ERROR, _problem("Could not be read", str(error))
+
+    def _read(self) -> Report:
+        if self._home:
+            self._home.close()
+        self._report, self._home = None, self.open_home()
+        self._report = read_report(self._home)
+        return self._report
+
+    def _open(self, report: Report, target: Ref, search: Search) -> bytes | None:
+        about = {"links": ServedLinks(), "target": target, "note": report.note}
+        if make := report.lists.get(target.kind):
+            if (rows := make(target.key)) is None:
+                return None
+            found = find(rows, search)
+            return render_page("served_list.html", rows=rows, search=search, found=found, **about)
+        details = report.details.get(target.kind)
+        detail = details.open([target.key]).get(target.key) if details else None
+        return render_page("served_detail.html", detail=detail, **about) if detail else None
+
+
+def _problem(title: str, problem: str) -> bytes:
+    links = ServedLinks()
+    return render_page("served_problem.html", title=title, problem=problem, links=links, note="")
