@@ -91,7 +91,7 @@ class Details(NamedTuple):
 
     # Takes many keys at once, so that prices are read once. Unknown keys are left out.
     open: Callable[[Sequence[Key]], Mapping[Key, Detail]]
-    # How many the file holds, which bounds its size and the time to write it.
+    # How many the file holds for its lists, which bounds its size and the time to write it.
     most: int
 
 

@@ -9,7 +9,7 @@ from aftercast.drilldown import Details, MakeList, Ref
 
 MOST_OF_A_KIND = 3
 # Rows in any one list on the page itself. The page says how many more there are, and where.
-MOST_LISTED = 30
+MOST_LISTED = 20
 
 
 class Level(IntEnum):

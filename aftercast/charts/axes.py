@@ -26,10 +26,13 @@ class Axis:
     high: float
     ticks: Sequence[tuple[float, str]] = ()
 
-    def percent(self, values: ArrayLike) -> Floats:
-        """Return how far along the axis each value is, from 0 to 100."""
-        along = (np.asarray(values, dtype=np.float64) - self.low) / (self.high - self.low)
-        return np.asarray(np.round(100 * along.clip(0, 1), 1), dtype=np.float64)
+    def percent(self, value: float) -> float:
+        """Return how far along the axis a value is, from 0 to 100."""
+        return round(min(max(100 * float(value - self.low) / (self.high - self.low), 0), 100), 1)
+
+    def percents(self, values: Floats) -> Floats:
+        along = (values - self.low) * (1000 / (self.high - self.low))
+        return np.rint(np.minimum(np.maximum(along, 0), 1000)) / 10
 
 
 def day_numbers(times: Any) -> Floats:

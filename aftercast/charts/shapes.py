@@ -3,12 +3,14 @@
 Lines are SVG that stretches and labels are HTML that does not, so a chart fits any width.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
-from aftercast.arrays import Floats
+from aftercast.arrays import Floats, Rows
 from aftercast.charts.axes import Axis
 
 MOST_POINTS = 370
@@ -45,16 +47,19 @@ class Chart:
     def path(self, layer: Layer) -> str:
         """Write the layer as SVG path data, in a box of 100 by 100."""
         # At most `MOST_POINTS` evenly spread rows, the first and the last among them.
-        shown = np.linspace(0, len(layer.x) - 1, min(len(layer.x), MOST_POINTS)).round().astype(int)
-        x, y = self.x.percent(layer.x[shown]), 100 - self.y.percent(layer.y[shown])
-        known = np.flatnonzero(~np.isnan(y))
+        shown: slice | Rows = slice(None)
+        if len(layer.x) > MOST_POINTS:
+            shown = np.linspace(0, len(layer.x) - 1, MOST_POINTS).round().astype(np.intp)
+        lines = (layer.y,) if layer.floor is None else (layer.y, layer.floor)
+        heights = ((100 - self.y.percents(each[shown])).tolist() for each in lines)
+        points = zip(self.x.percents(layer.x[shown]).tolist(), *heights, strict=True)
         parts = []
-        for run in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1) if len(known) else ():
-            # The `h0` makes a lone point show.
-            parts.append(f"M{_points(x[run], y[run])}h0")
-            if layer.floor is not None:
-                floor = 100 - self.y.percent(layer.floor[shown][run])
-                parts.append(f"L{_points(x[run][::-1], floor[::-1])}Z")
+        for is_gap, alike in groupby(points, lambda point: math.isnan(point[1])):
+            if not is_gap:
+                run = list(alike)
+                # The `h0` makes a lone point show.
+                parts.append(f"M{_points(run, 1)}h0")
+                parts += [] if layer.floor is None else [f"L{_points(run[::-1], 2)}Z"]
         return "".join(parts)
 
 
@@ -80,5 +85,5 @@ def level(style: str, axis: Axis, y: float, name: str = "") -> Layer:
     return Layer(style, np.array([axis.low, axis.high]), np.array([y, y]), name=name)
 
 
-def _points(x: Floats, y: Floats) -> str:
-    return " ".join(f"{a:g},{b:.4g}" for a, b in zip(x.tolist(), y.tolist(), strict=True))
+def _points(run: Sequence[tuple[float, ...]], height: int) -> str:
+    return " ".join([f"{point[0]:g},{point[height]:.4g}" for point in run])

@@ -1,13 +1,14 @@
 """Filling in the templates. Everything is escaped, so users' text stays text."""
 
 import base64
+import html
 import re
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from aftercast.charts.shapes import Chart
 from aftercast.clock import readable_time
@@ -17,6 +18,7 @@ from aftercast.wording import counted, money, shortened, signed, signed_pct
 _QUOTED = re.compile(r"`([^`]+)`")
 # As data has it. The page writes every time one way.
 _TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d):\d\dZ")
+_DATE = re.compile(r"\b\d{4}-\d\d-\d\d\b")
 # XML refuses these, even escaped.
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # Enough for any sentence, and few enough that no record can make the page huge.
@@ -36,13 +38,13 @@ def as_markdown_image(chart: Chart, alt: str) -> str:
 def _own_words(text: str, longest: int = LONGEST_TEXT) -> Markup:
     """Mark up a user's text, isolated so that right-to-left words reorder nothing around it."""
     # Browsers break no line at an underscore, so a reason like this_one would break mid-word.
-    words = Markup("_<wbr>").join(shortened(text, longest).split("_"))
-    return Markup("<bdi>{}</bdi>").format(words)
+    return Markup(f"<bdi>{html.escape(shortened(text, longest)).replace('_', '_<wbr>')}</bdi>")
 
 
 def _message(text: str, longest: int = LONGEST_TEXT) -> Markup:
-    line = str(escape(_TIMESTAMP.sub(r"\1 \2 UTC", shortened(text, longest))))
-    return Markup(_QUOTED.sub(r"<code>\1</code>", line))
+    line = html.escape(_TIMESTAMP.sub(r"\1 \2 UTC", shortened(text, longest)))
+    # A date would otherwise break at its hyphens.
+    return Markup(_QUOTED.sub(r"<code>\1</code>", _DATE.sub(r"<time>\g<0></time>", line)))
 
 
 @cache

@@ -46,6 +46,12 @@ def _last_at_or_before(keys: NDArray[np.int64], wanted: NDArray[np.int64]) -> Ro
     return np.where(keys[rows] >> _DAY_BITS == wanted >> _DAY_BITS, rows, -1)
 
 
+def _running_products(events: pd.DataFrame) -> tuple[NDArray[np.int64], Floats]:
+    """Give the events' keys and each instrument's product so far. A 1 follows, for row -1."""
+    running = events.groupby("instrument_id")["ratio"].cumprod().to_numpy(dtype=float)
+    return sort_keys(events["instrument_id"], events["date"]), np.append(running, 1.0)
+
+
 @dataclass(frozen=True)
 class PriceBook:
     """`bars` are as traded, sorted by instrument and date, with a plain row index.
@@ -109,14 +115,16 @@ class PriceBook:
 
     def factor_at(self, ids: Any, dates: Any, splits_only: bool = False) -> Floats:
         """Give the running product of splits through each date, whether or not it has a bar."""
-        events = self.adjustments
-        if events.empty:
-            return np.ones(sort_keys(ids, dates).shape)
-        if splits_only:
-            events = events[events["kind"] == "split"]
-        running = events.groupby("instrument_id")["ratio"].cumprod().to_numpy(dtype=float)
-        keys = sort_keys(events["instrument_id"], events["date"])
-        return np.append(running, 1.0)[_last_at_or_before(keys, sort_keys(ids, dates))]
+        keys, running = self._running_splits if splits_only else self._running_adjustments
+        return running[_last_at_or_before(keys, sort_keys(ids, dates))]
+
+    @cached_property
+    def _running_adjustments(self) -> tuple[NDArray[np.int64], Floats]:
+        return _running_products(self.adjustments)
+
+    @cached_property
+    def _running_splits(self) -> tuple[NDArray[np.int64], Floats]:
+        return _running_products(self.adjustments[self.adjustments["kind"] == "split"])
 
     def why_suspect(self, row: int) -> str:
         """Say what is wrong with a bar that has any of the flags, and how to settle it."""

@@ -20,7 +20,7 @@ FIGURES: dict[str, Callable[[Any], str]] = {
 _WORDS: dict[str, Callable[[Any], str]] = {
     "day": "{:%Y-%m-%d}".format,
     "time": readable_time,
-    "choice": lambda value: str(value).replace("_", " "),
+    "choice": lambda value: value if value == "OK" else value.replace("_", " ").lower(),
 }
 
 

@@ -37,7 +37,7 @@ def choose_panels(
             panels.lists[target] = rows, []
             candidates[target] = rows.first(MOST_ROWS).itertuples(index=False)
 
-    taken = Counter(each.kind for each in chosen)
+    taken = Counter[str]()
     while candidates:
         for target, remaining in list(candidates.items()):
             (rows, shown), row = panels.lists[target], next(remaining, None)

@@ -22,7 +22,7 @@ from aftercast.windows.outcomes import DODGED, MISSED
 from aftercast.windows.scoring import trade_side
 from aftercast.wording import counted, signed_pct
 
-MOST_DETAILS = 300
+MOST_DETAILS = 250
 FIELDS = (
     Field("name", "Skip", "name"),
     Field("skip_date", "Date", "day", minor=True),

@@ -9,7 +9,7 @@ def text_of(path, section=None):
     page = Path(path).read_text(encoding="utf-8").partition("<body>")[2]
     if section:
         page = page.partition(f'<section id="{section}">')[2].partition("</section>")[0]
-    page = re.sub(r"</?(bdi|code|b|wbr)\b[^>]*>", "", page)
+    page = re.sub(r"</?(bdi|time|code|b|wbr)\b[^>]*>", "", page)
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", page)).split())
 
 

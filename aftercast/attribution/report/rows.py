@@ -14,7 +14,7 @@ from aftercast.drilldown import Detail, Field, Key, MakeList, RowList, ref
 from aftercast.explanation import Explanation
 from aftercast.wording import signed
 
-MOST_PORTFOLIOS = 130
+MOST_PORTFOLIOS = 24
 _TOTALS = list(CUMULATIVE.values())
 _NAMES = dict(zip(_TOTALS, ("Active", "Sectors", "Regions", "Themes", "Residual"), strict=True))
 _PORTFOLIOS = (

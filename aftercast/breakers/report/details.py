@@ -23,7 +23,7 @@ from aftercast.explanation import Explanation
 from aftercast.home import Home
 from aftercast.market.book import PriceBook, load_book
 
-MOST_DAYS, MOST_OVERRIDES = 100, 40
+MOST_DAYS, MOST_OVERRIDES = 30, 20
 _BEFORE = timedelta(days=120)
 _LEAD = timedelta(days=30)
 

@@ -23,7 +23,7 @@ from aftercast.hypotheses.rules.track import DAY
 from aftercast.hypotheses.studies import study_phases
 from aftercast.hypotheses.theory import Move
 
-MOST_EVENTS, MOST_HYPOTHESES = 150, 60
+MOST_EVENTS, MOST_HYPOTHESES = 100, 30
 _EVENTS = (
     Field("triggered_at", "Triggered", "time"),
     Field("result", "Result", "choice"),
@@ -99,6 +99,7 @@ class HypothesisRows:
         events = self.events.iloc[self._logs.get(key, [])[::-1]]
         settled = events["result"].isin(["confirmed", "refuted"])
         counted = np.where(settled, np.where(events["independent"], "yes", "overlaps"), "no")
+        counted = np.where(events["result"] == "pending", "not yet", counted)
         return RowList(
             f"Hypothesis {key[0]}: {key[1]} events",
             f"Read as: {phase['reading']}. {phase['tally']} were confirmed. {phase['explanation']} "

@@ -16,7 +16,7 @@ from aftercast.trades.journal import Journal
 from aftercast.trades.report.explain import explain_grades
 from aftercast.trades.report.review import Review
 
-MOST_DECISIONS, MOST_TRIPS = 250, 80
+MOST_DECISIONS, MOST_TRIPS = 120, 20
 _LEAD = pd.Timedelta(days=20)
 _DECISION = ["account", "ticker", "date", "side"]
 _TRIP = ["account", "ticker", "opened", "number"]
@@ -85,10 +85,10 @@ def _trip_charts(trip: Any, journal: Journal) -> list[Chart]:
     shares = book.factor_at(own["instrument_id"], own["date"])
     prices = own["price"].to_numpy() * shares / book.factor_at([trip.instrument_id], [trip.opened])
     days = day_numbers(own["date"])
-    for side, style, name in (("buy", "blue", "Bought"), ("sell", "orange", "Sold")):
+    for side, style, name in (("buy", "blue", "Bought"), ("sell", "orange square", "Sold")):
         chosen = (own["side"] == side).to_numpy()
         apart = np.column_stack([prices[chosen], np.full(chosen.sum(), np.nan)]).ravel()
-        layers.append(Layer(f"{style} points", days[chosen].repeat(2), apart, name=name))
+        layers.append(Layer(f"{style} large points", days[chosen].repeat(2), apart, name=name))
     description = f"{trip.ticker} in {trip.currency}, in the shares of the day it was opened."
     return price_charts(description, layers)
 
