@@ -40,7 +40,7 @@ def key_text(value: object) -> str:
     return str(value)
 
 
-class Field(NamedTuple):
+class ListField(NamedTuple):
     """A column of a list. Rows can be filtered by a `choice` or a `label`, which a user wrote."""
 
     column: str
@@ -57,7 +57,7 @@ class RowList:
     title: str
     # Which figure these rows make up, and their order.
     about: str
-    fields: Sequence[Field]
+    fields: Sequence[ListField]
     frame: "pd.DataFrame"
     # Gives the target of some of the frame's rows, each a named tuple.
     opens: Callable[..., Ref | None]

@@ -18,7 +18,7 @@ from aftercast.wording import counted, money, shortened, signed, signed_pct
 _QUOTED = re.compile(r"`([^`]+)`")
 # As data has it. The page writes every time one way.
 _TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d):\d\dZ")
-_DATE = re.compile(r"\b\d{4}-\d\d-\d\d\b")
+_DATE = re.compile(r"(?<![\w-])\d{4}-\d\d-\d\d\b")
 # XML refuses these, even escaped.
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # Enough for any sentence, and few enough that no record can make the page huge.

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from aftercast.clock import readable_time
-from aftercast.drilldown import Field
+from aftercast.drilldown import ListField
 from aftercast.plain import plain
 from aftercast.wording import UNKNOWN, signed, signed_pct
 
@@ -24,7 +24,7 @@ _WORDS: dict[str, Callable[[Any], str]] = {
 }
 
 
-def cell_text(field: Field, value: Any) -> str:
+def cell_text(field: ListField, value: Any) -> str:
     if pd.isna(value):
         return UNKNOWN if field.style in FIGURES else ""
     if field.style in FIGURES:

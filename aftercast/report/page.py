@@ -42,7 +42,7 @@ class PageSection:
 
 
 @dataclass(frozen=True)
-class Report:
+class ReportPage:
     now: datetime
     note: str
     week: Content
@@ -65,7 +65,7 @@ class Written:
     problems: list[str]
 
 
-def read_report(home: Home) -> Report:
+def read_report(home: Home) -> ReportPage:
     """Read every section. One that cannot be read says so, and the others are still shown."""
     home.ledger  # noqa: B018  A home that is refused whole, as a newer one is, keeps its page.
     sections = [_section(home, name) for name in _SECTIONS]
@@ -80,7 +80,7 @@ def read_report(home: Home) -> Report:
     )
     contents = [section.content for section in sections]
     week = this_week.gather(home) if any(each.values for each in contents) else Content()
-    return Report(
+    return ReportPage(
         home.now().astimezone(home.settings.zone),
         home.settings.report.note,
         week,

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from aftercast.arrays import Flags
-from aftercast.drilldown import Field, RowList
+from aftercast.drilldown import ListField, RowList
 from aftercast.report.cells import FIGURES, cell_text
 
 PAGE_ROWS = 100
@@ -71,7 +71,7 @@ def find(rows: RowList, search: Search) -> Found:
     return Found(list(shown.itertuples(index=False)), len(frame), page, pages)
 
 
-def menus(fields: Iterable[Field], frame: pd.DataFrame) -> dict[Field, list[str]]:
+def menus(fields: Iterable[ListField], frame: pd.DataFrame) -> dict[ListField, list[str]]:
     """List what each column of choices or labels can be filtered by."""
     found = {}
     for each in fields:
@@ -81,13 +81,13 @@ def menus(fields: Iterable[Field], frame: pd.DataFrame) -> dict[Field, list[str]
     return found
 
 
-def _texts(field: Field, values: "pd.Series[Any]") -> tuple[Any, list[str]]:
+def _texts(field: ListField, values: "pd.Series[Any]") -> tuple[Any, list[str]]:
     """Write each distinct value once, and give every row's place among them."""
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
     return codes, [_text(field, value) for value in distinct]
 
 
-def _text(field: Field, value: Any) -> str:
+def _text(field: ListField, value: Any) -> str:
     return " ".join(cell_text(field, value).split())
 
 

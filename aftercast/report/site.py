@@ -9,7 +9,7 @@ from aftercast.drilldown import Ref
 from aftercast.errors import AftercastError
 from aftercast.home import Home
 from aftercast.report.links import ServedLinks
-from aftercast.report.page import Report, read_report, render_page
+from aftercast.report.page import ReportPage, read_report, render_page
 from aftercast.report.searching import Search, find
 
 _GONE = "There is no such row or list. Its record may have changed since that page was read."
@@ -22,7 +22,7 @@ class Site:
     # Called for each reading, since the settings may have been edited.
     open_home: Callable[[], Home]
     _home: Home | None = None
-    _report: Report | None = None
+    _report: ReportPage | None = None
 
     def answer(self, url: str) -> tuple[HTTPStatus, bytes]:
         path, query = urlsplit(url).path, parse_qs(urlsplit(url).query, keep_blank_values=True)
@@ -38,14 +38,14 @@ class Site:
         except AftercastError as error:
             return HTTPStatus.INTERNAL_SERVER_ERROR, _problem("Could not be read", str(error))
 
-    def _read(self) -> Report:
+    def _read(self) -> ReportPage:
         if self._home:
             self._home.close()
         self._report, self._home = None, self.open_home()
         self._report = read_report(self._home)
         return self._report
 
-    def _open(self, report: Report, target: Ref, search: Search) -> bytes | None:
+    def _open(self, report: ReportPage, target: Ref, search: Search) -> bytes | None:
         about = {"links": ServedLinks(), "target": target, "note": report.note}
         if make := report.lists.get(target.kind):
             if (rows := make(target.key)) is None:

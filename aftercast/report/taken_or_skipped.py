@@ -14,7 +14,7 @@ import pandas as pd
 
 from aftercast.arrays import Floats
 from aftercast.charts.axes import number_axis
-from aftercast.drilldown import Field, Key, MakeList, Ref, RowList, ref
+from aftercast.drilldown import Key, ListField, MakeList, Ref, RowList, ref
 from aftercast.evidence.looks import Looks
 from aftercast.evidence.portfolio import DailyGains
 from aftercast.evidence.rows import against_benchmark, range_text
@@ -44,10 +44,10 @@ HOW_TO_READ = (
 )
 _COMMAND = "trade scorecard --against-skips"
 _SETUPS = (
-    Field("setup_type", "Setup type", "text"),
-    Field("taken_excess_pct", "Taken", "pct"),
-    Field("skipped_excess_pct", "Skipped", "pct"),
-    Field("verdict", "Verdict", "choice"),
+    ListField("setup_type", "Setup type", "text"),
+    ListField("taken_excess_pct", "Taken", "pct"),
+    ListField("skipped_excess_pct", "Skipped", "pct"),
+    ListField("verdict", "Verdict", "choice"),
 )
 
 TAKEN_OR_SKIPPED = Table(

@@ -5,7 +5,7 @@ from operator import attrgetter
 
 import pandas as pd
 
-from aftercast.drilldown import Field, Key, RowList
+from aftercast.drilldown import Key, ListField, RowList
 from aftercast.home import Home
 from aftercast.report.week import WeekReview, review_week
 from aftercast.report.week_text import NOTHING
@@ -14,13 +14,13 @@ from aftercast.section import Content
 from aftercast.weekly import Listing
 
 _STYLES = {
-    "subject": Field("", "", "name"),
-    "date": Field("", "", "day", minor=True),
-    "status": Field("", "", "choice"),
-    "move_pct": Field("", "", "pct"),
-    "excess_pct": Field("", "", "pct"),
+    "subject": ListField("", "", "name"),
+    "date": ListField("", "", "day", minor=True),
+    "status": ListField("", "", "choice"),
+    "move_pct": ListField("", "", "pct"),
+    "excess_pct": ListField("", "", "pct"),
 }
-_IN_WORDS = Field("", "", "text", minor=True)
+_IN_WORDS = ListField("", "", "text", minor=True)
 
 
 def gather(home: Home) -> Content:
@@ -46,7 +46,7 @@ def _rows(review: WeekReview, key: Key) -> RowList | None:
     return None
 
 
-def _fields(listing: Listing) -> list[Field]:
+def _fields(listing: Listing) -> list[ListField]:
     columns = sorted(listing.columns.items(), key=lambda column: column[0] != "subject")
     return [
         _STYLES.get(name, _IN_WORDS)._replace(column=name, heading=heading.capitalize())

@@ -9,11 +9,11 @@ from aftercast.arrays import Floats
 from aftercast.charts.axes import Axis, day_numbers, number_axis
 from aftercast.charts.prices import line, point, price_charts
 from aftercast.charts.shapes import Chart, Layer, level
-from aftercast.skips.explain import Explained
+from aftercast.skips.explain import ExplainedSkip
 from aftercast.windows.outcomes import MISSED
 
 
-def skip_charts(skip: Explained) -> list[Chart]:
+def skip_charts(skip: ExplainedSkip) -> list[Chart]:
     """Chart the window's closes, with the price at the skip, the benchmark's end and the plan."""
     result, (days, closes) = skip.result, _closes(skip)
     layers = [
@@ -34,7 +34,7 @@ def skip_charts(skip: Explained) -> list[Chart]:
     )
 
 
-def sparkline(skip: Explained) -> Chart:
+def sparkline(skip: ExplainedSkip) -> Chart:
     """Chart a scored skip without axes. A plan's levels are dashed, and its exit is a dot."""
     result, (days, closes) = skip.result, _closes(skip)
     days, prices = (
@@ -60,12 +60,12 @@ def sparkline(skip: Explained) -> Chart:
     )
 
 
-def _closes(skip: Explained) -> tuple[Floats, Floats]:
+def _closes(skip: ExplainedSkip) -> tuple[Floats, Floats]:
     bars = skip.explanation.bars
     closes = np.array([bar["close"] * bar["times"] for bar in bars], np.float64)
     return day_numbers([bar["date"] for bar in bars]), closes
 
 
-def _levels(skip: Explained) -> dict[str, float]:
+def _levels(skip: ExplainedSkip) -> dict[str, float]:
     names = ("stop", "target", "entry")
     return {name.capitalize(): skip.levels[name] for name in names} if skip.levels else {}

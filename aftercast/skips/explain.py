@@ -31,7 +31,7 @@ from aftercast.store.tables.skips import skip_rescores, skip_results, skips
 _POINTS = {"end": "last close", "peak": "highest high", "trough": "lowest low"}
 
 
-class Explained(NamedTuple):
+class ExplainedSkip(NamedTuple):
     explanation: Explanation
     # Its row of results.
     result: Any
@@ -45,7 +45,7 @@ def explain_skip(home: Home, skip_id: str) -> Explanation:
     return found[skip_id].explanation
 
 
-def explain_skips(home: Home, skip_ids: Sequence[str]) -> dict[str, Explained]:
+def explain_skips(home: Home, skip_ids: Sequence[str]) -> dict[str, ExplainedSkip]:
     """Explain skips' results: a final one from the bars that it kept, any other from today's."""
     records = {record["skip_id"]: record for record in list_skips(home, skip_ids)}
     history, found = _history(home, skip_ids), {}
@@ -65,7 +65,7 @@ def explain_skips(home: Home, skip_ids: Sequence[str]) -> dict[str, Explained]:
                 steps=[*_steps(result), *plan_steps(result, levels), *history[result.skip_id]],
                 decision=_whole_decision(result, limits, is_final),
             )
-            found[result.skip_id] = Explained(explanation, result, levels)
+            found[result.skip_id] = ExplainedSkip(explanation, result, levels)
     return found
 
 

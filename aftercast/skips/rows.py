@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from aftercast.arrays import Flags
-from aftercast.drilldown import Detail, Field, Key, MakeList, Ref, RowList, ref
+from aftercast.drilldown import Detail, Key, ListField, MakeList, Ref, RowList, ref
 from aftercast.home import Home
 from aftercast.labels import label_key
 from aftercast.skips.charts import skip_charts
@@ -24,26 +24,26 @@ from aftercast.wording import counted, signed_pct
 
 MOST_DETAILS = 250
 FIELDS = (
-    Field("name", "Skip", "name"),
-    Field("skip_date", "Date", "day", minor=True),
-    Field("result", "Result", "choice"),
-    Field("move", "Move", "pct"),
-    Field("excess", "Against the benchmark", "pct"),
-    Field("plan_r", "Plan, in R", "signed", minor=True),
-    Field("skip_reason", "Reason", "label", minor=True),
+    ListField("name", "Skip", "name"),
+    ListField("skip_date", "Date", "day", minor=True),
+    ListField("result", "Result", "choice"),
+    ListField("move", "Move", "pct"),
+    ListField("excess", "Against the benchmark", "pct"),
+    ListField("plan_r", "Plan, in R", "signed", minor=True),
+    ListField("skip_reason", "Reason", "label", minor=True),
 )
 _PROBLEMS = (
-    Field("skip_id", "Skip", "name"),
-    Field("status", "Status", "choice"),
-    Field("detail", "Cause", "text", minor=True),
+    ListField("skip_id", "Skip", "name"),
+    ListField("status", "Status", "choice"),
+    ListField("detail", "Cause", "text", minor=True),
 )
 _GROUPS = (
-    Field("group", "Group", "text"),
-    Field("scored", "Scored", "count"),
-    Field("mean_move_pct", "Mean move", "pct", minor=True),
-    Field("mean_excess_pct", "Against the benchmark", "pct"),
-    Field("verdict", "Verdict", "choice"),
-    Field("why", "Why", "text", minor=True),
+    ListField("group", "Group", "text"),
+    ListField("scored", "Scored", "count"),
+    ListField("mean_move_pct", "Mean move", "pct", minor=True),
+    ListField("mean_excess_pct", "Against the benchmark", "pct"),
+    ListField("verdict", "Verdict", "choice"),
+    ListField("why", "Why", "text", minor=True),
 )
 _ORDER = (
     "Those that count come first, newest first. Moves are those of the trade you passed on, so a "
@@ -61,7 +61,7 @@ def skip_details(home: Home, keys: Sequence[Key]) -> dict[Key, Detail]:
             skip.explanation.title,
             skip.explanation,
             skip_charts(skip),
-            f"explain {shlex.quote(skip_id)}",
+            f"explain skip {shlex.quote(skip_id)}",
         )
         for skip_id, skip in explain_skips(home, [key[0] for key in keys if key]).items()
     }

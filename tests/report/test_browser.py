@@ -20,10 +20,19 @@ LEAST_CONTRAST = """() => {
     return colour.startsWith("rgba") ? behind(node.parentElement) : colour;
   };
   return Math.min(...[...document.body.querySelectorAll("*")]
+    .filter(node => node.checkVisibility())
     .filter(node => [...node.childNodes].some(c => c.nodeType == 3 && c.data.trim()))
     .map(node => light(getComputedStyle(node).color) / light(behind(node)))
     .map(ratio => Math.max(ratio, 1 / ratio)));
 }"""
+
+
+# A link in a row covers the row.
+TOO_SMALL = """() => [...document.querySelectorAll("a, summary, button, input, select")]
+  .filter(node => node.checkVisibility({visibilityProperty: true}))
+  .map(node => node.closest("tbody tr") ?? node)
+  .filter(node => Math.min(node.offsetWidth, node.offsetHeight) < 44)
+  .map(node => node.outerHTML)"""
 
 
 @pytest.fixture(scope="module")
@@ -70,8 +79,68 @@ def test_markup_in_a_record_shows_as_text(visit, journal):
     for section in ("#skips", "#breakers"):
         shown = page.inner_text(section)
         assert (SCRIPT in shown, IMAGE in shown) == (True, True)
-    assert page.locator("script, img").count() == 0
+    for panel in page.locator(".panel").all():
+        page.evaluate("id => location.hash = id", panel.get_attribute("id"))
+        shown += panel.inner_text()
+    assert f"Skips with the reason “{SCRIPT}”" in shown
+    assert (page.locator("script").count(), page.locator("img").count()) == (1, 0)
     assert page.title().startswith("Aftercast")
+
+
+def test_without_scripts_a_figure_opens_onto_its_rows_and_a_row_onto_its_chart(browser, demo):
+    page = browser.new_page(java_script_enabled=False, viewport={"width": 390, "height": 800})
+    page.goto((demo.cli.home / "report.html").as_uri())
+    page.locator("#skips .score", has_text="chased price").get_by_text("+6.0%").click()
+    opened = page.locator(".panel:visible")
+    assert "Over 63 scored skips" in opened.inner_text()
+    assert opened.locator("tbody tr").count() == 66
+    assert not opened.get_by_role("searchbox").is_visible()
+    opened.locator("tbody tr", has_text="+18.4%").click()
+    assert opened.get_by_role("img", name="SIMAK in USD").is_visible()
+    assert "− 1 = +18.4" in opened.inner_text()
+    opened.get_by_text("‹ Report").click()
+    assert (opened.count(), page.locator("#skips").is_visible()) == (0, True)
+    page.close()
+
+
+def test_rows_can_be_searched_filtered_and_sorted(visit, demo):
+    page = visit(demo.cli)
+    page.locator("#skips .chip", has_text="All skips").click()
+    panel = page.locator(".panel:visible")
+
+    def column(number):
+        return panel.locator(f"tbody tr:visible td:nth-child({number})").all_inner_texts()
+
+    panel.get_by_role("searchbox").fill("CHASED 2025-")
+    panel.get_by_label("Result").select_option("neutral")
+    assert (set(column(3)), set(column(7))) == ({"neutral"}, {"chased price"})
+    assert panel.locator("output").inner_text().startswith(f"{len(column(1))} match")
+    for _ in range(2):
+        panel.get_by_role("button", name="Move").click()
+    moves = [float(text.replace("−", "-").rstrip("%")) for text in column(4)]
+    assert moves == sorted(moves, reverse=True) and moves[0] > 0 > moves[-1]
+    panel.locator("tbody tr:visible").first.click()
+    panel.get_by_text("‹ Back").click()
+    assert panel.get_by_role("searchbox").input_value() == "CHASED 2025-"
+
+
+def test_whatever_can_be_tapped_is_44_px_and_each_panel_fits_a_phone(visit, demo):
+    page = visit(demo.cli)
+    page.set_viewport_size({"width": 320, "height": 800})
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    assert page.evaluate(TOO_SMALL) == []
+    for link in (
+        *("#week .chip", "#skips a.score", "#trades a.score", "#trades a.opens", "a.phase"),
+        *("#breakers .chip", "#breakers a.card", "#breakers a.split", "#attribution a.card"),
+    ):
+        page.evaluate("location.hash = 'closed'")
+        page.locator(link).first.click()
+        for _ in ("its rows", "its first row"):
+            panel = page.locator(".panel:visible")
+            assert page.evaluate(TOO_SMALL) == []
+            assert panel.evaluate("panel => panel.scrollWidth") == 320
+            if panel.locator("tbody a").count():
+                panel.locator("tbody tr").first.click()
 
 
 def test_each_interval_is_drawn_on_the_side_of_zero_that_its_verdict_says(visit, demo):

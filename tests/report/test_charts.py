@@ -86,5 +86,7 @@ def test_the_waterfall_and_the_path_end_at_the_views_standing(demo):
     ends = {layer.name: layer.y[-1] for layer in path_chart(view.rows).layers}
     assert (ends["Active return"], ends["Themes"]) == (view.active_bps, view.parts_bps["themes"])
     *steps, total = waterfall_chart(view.parts_bps).rows
+    tilts = steps.pop(3)
+    assert (tilts.label, tilts.start, tilts.end) == ("All tilts", 0, steps[2].end)
     assert [step.start for step in steps] == [0, *(step.end for step in steps[:-1])]
     assert steps[-1].end == total.end == pytest.approx(view.active_bps, abs=0.05)

@@ -28,7 +28,7 @@ def test_it_prints_a_screenful_that_ends_with_the_report(demo):
     assert "simulated" in lines[0]
     for start, end in (
         ("chased price +", "costing you"),
-        ("By 19 Dec 2025, your trades", "behind."),
+        ("By 2025-12-19, your trades", "behind."),
         ("SIMCHIP TRIGGERED", "in a row"),
         ("SIMSOFT review due", "below 115%"),
         ("information_technology +2: +", "as intended"),
@@ -45,7 +45,7 @@ def test_its_page_opens_with_what_was_planted_and_fills_every_section(demo):
     for notice in ("“chased price” is costing you", "SIMCHIP is triggered", "SIMSOFT is due"):
         assert notice in attention
     assert "Buying after a rise of over 10% is costing you" in attention
-    assert attention.count("↓") == 5
+    assert attention.count("›") == 5
     assert "Biggest misses" in text_of(page, "skips")
     assert "not evidence" in text_of(page, "hypotheses")
     assert "30 days −11.2% the breaker was right" in text_of(page, "breakers")

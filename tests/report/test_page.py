@@ -37,14 +37,14 @@ def test_a_run_writes_the_page_and_counts_what_it_could_not_score(journal):
     assert "DOWN short +15.0%" in skips
     # In the shares of the skip date, across the split.
     assert "30 days 100.00 130.00" in skips
-    assert "graded on 31 Mar 2024" in text_of(page, "breakers")
+    assert "graded on 2024-03-31" in text_of(page, "breakers")
 
 
 def test_the_next_evening_and_a_new_record_each_refresh_it(own_journal):
     cli, page = own_journal, own_journal.home / "report.html"
     cli.now = "2024-03-04T23:00Z"
     cli("run")
-    assert "Mon 4 Mar 2024" in text_of(page)
+    assert "Mon 2024-03-04" in text_of(page)
     cli("hypothesis", "add", THEORY)
     cli("run")
     assert "Hypothesis 1 is not fully checked" in text_of(page, "attention")
@@ -65,7 +65,7 @@ def test_a_page_that_got_ahead_of_the_hypotheses_is_written_again(cli):
 def test_the_refresh_can_be_turned_off(own_journal):
     own_journal.configure("[report]\nrefresh = false")
     own_journal("run", now="2024-03-04T23:00Z")
-    assert "Fri 1 Mar 2024" in text_of(own_journal.home / "report.html")
+    assert "Fri 2024-03-01" in text_of(own_journal.home / "report.html")
 
 
 def test_trouble_leads_the_page(own_journal):
@@ -92,7 +92,7 @@ def test_nothing_worked_out_from_an_outage_is_called_up_to_date(own_journal, mon
         )
         own_journal("run")
     page = written(own_journal)
-    assert "Breaker evaluations 30 Dec 2024, 23:00 Waiting" in page
+    assert "Breaker evaluations 2024-12-30 23:00 UTC Waiting" in page
     assert "(HTTP 503)." in page
     assert "(HTTP 503).." not in page
 

@@ -10,7 +10,7 @@ import pandas as pd
 from aftercast.attribution.report.charts import path_chart
 from aftercast.attribution.results import ViewStatus
 from aftercast.attribution.schemas import CUMULATIVE
-from aftercast.drilldown import Detail, Field, Key, MakeList, RowList, ref
+from aftercast.drilldown import Detail, Key, ListField, MakeList, RowList, ref
 from aftercast.explanation import Explanation
 from aftercast.wording import signed
 
@@ -18,16 +18,16 @@ MOST_PORTFOLIOS = 24
 _TOTALS = list(CUMULATIVE.values())
 _NAMES = dict(zip(_TOTALS, ("Active", "Sectors", "Regions", "Themes", "Residual"), strict=True))
 _PORTFOLIOS = (
-    Field("first", "From", "day"),
-    Field("last", "To", "day"),
-    Field("version_id", "Version", "label", minor=True),
-    *(Field(total, name, "signed", minor=name != "Active") for total, name in _NAMES.items()),
+    ListField("first", "From", "day"),
+    ListField("last", "To", "day"),
+    ListField("version_id", "Version", "label", minor=True),
+    *(ListField(total, name, "signed", minor=name != "Active") for total, name in _NAMES.items()),
 )
 _VIEWS = (
-    Field("name", "View", "text"),
-    Field("start", "From", "day", minor=True),
-    Field("end", "To", "day"),
-    Field("active_bps", "Active, in bps", "signed"),
+    ListField("name", "View", "text"),
+    ListField("start", "From", "day", minor=True),
+    ListField("end", "To", "day"),
+    ListField("active_bps", "Active, in bps", "signed"),
 )
 
 

@@ -12,25 +12,25 @@ from aftercast.breakers import results
 from aftercast.breakers.evaluation.latest_status import BreakerStatus
 from aftercast.breakers.report.triggers import Name, name_of
 from aftercast.breakers.rules.sentences import condition, describe
-from aftercast.drilldown import Field, Key, MakeList, Ref, RowList, ref
+from aftercast.drilldown import Key, ListField, MakeList, Ref, RowList, ref
 from aftercast.home import Home
 
 _BREAKERS = (
-    Field("name", "Breaker", "text"),
-    Field("status", "Status", "choice"),
-    Field("triggered_on", "Triggered on", "day"),
-    Field("reading", "Reads", "text", minor=True),
-    Field("condition", "Triggers if", "text", minor=True),
+    ListField("name", "Breaker", "text"),
+    ListField("status", "Status", "choice"),
+    ListField("triggered_on", "Triggered on", "day"),
+    ListField("reading", "Reads", "text", minor=True),
+    ListField("condition", "Triggers if", "text", minor=True),
 )
 _OVERRIDES = (
-    Field("name", "Breaker", "text"),
-    Field("date", "Held on", "day"),
-    Field("days", "Days later", "count"),
-    Field("end_move_pct", "Move", "pct"),
-    Field("status", "Status", "choice", minor=True),
-    Field("rationale", "Why you held", "text", minor=True),
+    ListField("name", "Breaker", "text"),
+    ListField("date", "Held on", "day"),
+    ListField("days", "Days later", "count"),
+    ListField("end_move_pct", "Move", "pct"),
+    ListField("status", "Status", "choice", minor=True),
+    ListField("rationale", "Why you held", "text", minor=True),
 )
-_HOLDINGS = (Field("ticker", "Holding", "name"),)
+_HOLDINGS = (ListField("ticker", "Holding", "name"),)
 
 
 def latest_ref(latest: BreakerStatus, today: date) -> Ref:
@@ -111,18 +111,18 @@ def _days(
 ) -> RowList:
     changed = (days["status"] != days["status"].shift()).to_numpy(copy=True)
     changed[:1], changed[-1:] = False, True
-    value = Field("value", "Value", "number")
+    value = ListField("value", "Value", "number")
     if days["trend_state"].notna().any():
-        value = Field("trend_state", "Trend", "choice")
+        value = ListField("trend_state", "Trend", "choice")
     return RowList(
         " ".join(name_of(latest)),
         f"{describe(latest.breaker)} {which}: the latest and each change of status, then the rest.",
         (
-            Field("date", "Day", "day"),
-            Field("status", "Status", "choice"),
+            ListField("date", "Day", "day"),
+            ListField("status", "Status", "choice"),
             value,
-            Field("streak", "Streak", "count"),
-            Field("why", "Why it is unknown", "text", minor=True),
+            ListField("streak", "Streak", "count"),
+            ListField("why", "Why it is unknown", "text", minor=True),
         )[: 4 + int(days["why"].notna().any())],
         days,
         lambda row: ref("breaker", *name_of(latest), row.date),

@@ -11,7 +11,17 @@ import pandas as pd
 from aftercast.charts.prices import price_charts
 from aftercast.charts.shapes import Chart, Layer
 from aftercast.clock import format_time
-from aftercast.drilldown import Detail, Details, Field, Key, MakeList, Ref, RowList, key_text, ref
+from aftercast.drilldown import (
+    Detail,
+    Details,
+    Key,
+    ListField,
+    MakeList,
+    Ref,
+    RowList,
+    key_text,
+    ref,
+)
 from aftercast.explanation import Explanation
 from aftercast.home import Home
 from aftercast.hypotheses import study_text
@@ -25,17 +35,17 @@ from aftercast.hypotheses.theory import Move
 
 MOST_EVENTS, MOST_HYPOTHESES = 100, 30
 _EVENTS = (
-    Field("triggered_at", "Triggered", "time"),
-    Field("result", "Result", "choice"),
-    Field("trigger_move_pct", "Trigger's move", "pct", minor=True),
-    Field("outcome_move_pct", "Outcome", "pct"),
-    Field("counted", "In the verdict", "choice"),
+    ListField("triggered_at", "Triggered", "time"),
+    ListField("result", "Result", "choice"),
+    ListField("trigger_move_pct", "Trigger's move", "pct", minor=True),
+    ListField("outcome_move_pct", "Outcome", "pct"),
+    ListField("counted", "In the verdict", "choice"),
 )
 _HYPOTHESES = (
-    Field("hypothesis_id", "Number", "name"),
-    Field("verdict", "Live verdict", "choice"),
-    Field("tally", "Confirmed", "name"),
-    Field("text", "Hypothesis", "text", minor=True),
+    ListField("hypothesis_id", "Number", "name"),
+    ListField("verdict", "Live verdict", "choice"),
+    ListField("tally", "Confirmed", "name"),
+    ListField("text", "Hypothesis", "text", minor=True),
 )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from aftercast.arrays import Rows
-from aftercast.drilldown import Field, Key, MakeList, Ref, RowList, ref
+from aftercast.drilldown import Key, ListField, MakeList, Ref, RowList, ref
 from aftercast.evidence.rows import range_text
 from aftercast.trades.report.review import Review
 from aftercast.trades.report.sentences import HABIT_WORDS
@@ -16,39 +16,42 @@ from aftercast.trades.scorecard.tally import Evidence
 from aftercast.wording import counted, money, signed_pct
 
 HEADINGS = {"buy": "buying", "sell": "selling"} | HABIT_WORDS
-_TICKER, _DATE = Field("ticker", "Ticker", "name"), Field("date", "Date", "day", minor=True)
-_SIDE, _ACCOUNT = Field("side", "Side", "choice"), Field("account", "Account", "label", minor=True)
+_TICKER, _DATE = ListField("ticker", "Ticker", "name"), ListField("date", "Date", "day", minor=True)
+_SIDE, _ACCOUNT = (
+    ListField("side", "Side", "choice"),
+    ListField("account", "Account", "label", minor=True),
+)
 _DECISIONS = (
     *(_TICKER, _DATE, _SIDE),
-    Field("price", "Price", "number", minor=True),
-    Field("status", "Status", "choice"),
-    Field("edge", "Edge", "pct"),
-    Field("habits", "Habits", "choice", minor=True),
+    ListField("price", "Price", "number", minor=True),
+    ListField("status", "Status", "choice"),
+    ListField("edge", "Edge", "pct"),
+    ListField("habits", "Habits", "choice", minor=True),
     _ACCOUNT,
 )
 _FILLS = (
     *(_TICKER, _DATE, _SIDE),
-    Field("gain", "Gain", "signed", minor=True),
-    Field("index_gain", "In the index", "signed", minor=True),
-    Field("ahead", "Ahead by", "signed"),
-    Field("left_out", "Left out because", "text", minor=True),
+    ListField("gain", "Gain", "signed", minor=True),
+    ListField("index_gain", "In the index", "signed", minor=True),
+    ListField("ahead", "Ahead by", "signed"),
+    ListField("left_out", "Left out because", "text", minor=True),
 )
 _TRIPS = (
     _TICKER,
-    Field("opened", "Opened", "day", minor=True),
-    Field("closed", "Closed", "day"),
-    Field("return_pct", "Result", "pct"),
-    Field("mfe_pct", "At best", "pct", minor=True),
-    Field("mae_pct", "At worst", "pct", minor=True),
-    Field("side", "Side", "choice", minor=True),
+    ListField("opened", "Opened", "day", minor=True),
+    ListField("closed", "Closed", "day"),
+    ListField("return_pct", "Result", "pct"),
+    ListField("mfe_pct", "At best", "pct", minor=True),
+    ListField("mae_pct", "At worst", "pct", minor=True),
+    ListField("side", "Side", "choice", minor=True),
     _ACCOUNT,
 )
 _GROUPS = (
-    Field("group", "Group", "text"),
-    Field("scored", "Scored", "count"),
-    Field("mean_edge_pct", "Mean edge", "pct"),
-    Field("verdict", "Verdict", "choice"),
-    Field("why", "Why", "text", minor=True),
+    ListField("group", "Group", "text"),
+    ListField("scored", "Scored", "count"),
+    ListField("mean_edge_pct", "Mean edge", "pct"),
+    ListField("verdict", "Verdict", "choice"),
+    ListField("why", "Why", "text", minor=True),
 )
 
 
