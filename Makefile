@@ -1,9 +1,10 @@
-# Each target does its own set-up, in .venv. Only Python 3.11 or later is needed.
+# Each target does its own set-up, in .venv. Only Python 3.11 to 3.14 is needed.
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 # Without compiled bytecode, imports are nearly three times slower.
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt
+KUZU := $(INSTALL) --only-binary kuzu kuzu 2>/dev/null || echo "Kuzu has no wheel here: its tests will skip."
 SOURCES := pyproject.toml constraints.txt
 
 .PHONY: demo test test-cluster test-install lint dev bench drills docs constraints
@@ -52,11 +53,13 @@ $(VENV)/.base: $(SOURCES) | $(BIN)/uv
 	@touch $@
 
 $(VENV)/.dev: $(SOURCES) | $(BIN)/uv
-	$(INSTALL) -e ".[mcp,graphiti]" --group dev
+	$(INSTALL) -e ".[mcp]" --group dev
+	$(KUZU)
 	@touch $@
 
 $(VENV)/.cluster: $(SOURCES) | $(BIN)/uv
-	$(INSTALL) -e ".[mcp,graphiti,cluster]" --group dev
+	$(INSTALL) -e ".[mcp,cluster]" --group dev
+	$(KUZU)
 	@touch $@
 
 $(VENV)/.bench: $(SOURCES) | $(BIN)/uv

@@ -11,6 +11,7 @@ from aftercast.store.schema import Table
 
 if TYPE_CHECKING:
     import pandas as pd
+    import pyarrow as pa
 
 
 def plain(value: Any) -> Any:
@@ -34,6 +35,12 @@ def plain(value: Any) -> Any:
 
 def plain_rows(frame: "pd.DataFrame", table: Table | None = None) -> list[dict[str, Any]]:
     """Give a frame's rows. The table tells dates from times; without it only `date` is a date."""
+    rows = as_arrow(frame, table).to_pylist()
+    return [{name: plain(value) for name, value in row.items()} for row in rows]
+
+
+def as_arrow(frame: "pd.DataFrame", table: Table | None = None) -> "pa.Table":
+    """Convert a frame, with its dates as text."""
     import pyarrow as pa
 
     dates = (
@@ -44,4 +51,4 @@ def plain_rows(frame: "pd.DataFrame", table: Table | None = None) -> list[dict[s
         if field.name in dates and pa.types.is_timestamp(field.type):
             as_text = arrow[index].cast(pa.date32()).cast(pa.string())
             arrow = arrow.set_column(index, field.name, as_text)
-    return [{name: plain(value) for name, value in row.items()} for row in arrow.to_pylist()]
+    return arrow

@@ -1,12 +1,14 @@
 """`alerts`: the outbox, and its way to Telegram."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from aftercast.clock import readable_time
 from aftercast.wording import counted
 from aftercast_cli.common import FormatOption, open_home
+from aftercast_cli.limits import LimitOption, newest
 from aftercast_cli.output import Format, emit, say, warn
 
 if TYPE_CHECKING:
@@ -24,6 +26,7 @@ def alerts(
     state: Annotated[State | None, typer.Option(help="Only alerts in this state.")] = None,
     kind: Annotated[str | None, typer.Option(help="Only alerts of this kind.")] = None,
     output: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
 ) -> None:
     """Show every alert, oldest first, and what became of it."""
     if ctx.invoked_subcommand:
@@ -35,9 +38,14 @@ def alerts(
     apply_mutes(home)
     with home.ledger.read() as conn:
         rows = dispatch.listed(conn, [state] if state else dispatch.STATES, kind)
-    if output is not Format.TABLE or not rows:
-        emit(rows, output, columns=dispatch.PUBLIC_FIELDS, empty="No alerts.")
-        return
+    with newest(rows, limit, output) as shown:
+        if output is Format.TABLE and rows:
+            _show(shown)
+        else:
+            emit(shown, output, columns=dispatch.PUBLIC_FIELDS, empty="No alerts.")
+
+
+def _show(rows: Sequence[Mapping[str, Any]]) -> None:
     for row in rows:
         say(f"{readable_time(row['raised_at'])}  {row['kind']}  {row['state']}")
         for line in row["text"].splitlines():

@@ -18,6 +18,7 @@ from aftercast_cli.common import (
     in_place_of,
     open_home,
 )
+from aftercast_cli.limits import LimitOption, first
 from aftercast_cli.output import Format, emit, say, warn
 from aftercast_cli.thesis import Ticker
 
@@ -130,7 +131,10 @@ def add(
 
 @app.command("list")
 def list_(
-    ctx: typer.Context, ticker: AnyTicker = None, output: FormatOption = Format.TABLE
+    ctx: typer.Context,
+    ticker: AnyTicker = None,
+    output: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
 ) -> None:
     """Show how each breaker stands: triggered ones first, by the holding's weight."""
     from aftercast.breakers.evaluation.latest_status import breaker_statuses
@@ -138,9 +142,9 @@ def list_(
     standings = breaker_statuses(open_home(ctx), ticker)
     rows = [_for_reading(s) if output is Format.TABLE else s.fields for s in standings]
     columns = ("ticker", "breaker", "status", "streak", "value", "condition", "remarks")
-    emit(
-        rows, output, columns=columns, empty="No breakers yet. Try `aftercast breaker set TICKER`."
-    )
+    empty = "No breakers yet. Try `aftercast breaker set TICKER`."
+    with first(rows, limit, output) as shown:
+        emit(shown, output, columns=columns, empty=empty)
 
 
 @app.command()

@@ -15,6 +15,7 @@ from aftercast_cli.common import (
     in_place_of,
     open_home,
 )
+from aftercast_cli.limits import LimitOption, newest
 from aftercast_cli.output import Format, emit, say, warn
 from aftercast_cli.thesis import Ticker
 
@@ -90,6 +91,7 @@ def history(
         bool, typer.Option("--overrides", help="Show overrides and their grades instead.")
     ] = False,
     output: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
 ) -> None:
     """Show each automatic breaker's value, streak and status by day, or a manual one's figures."""
     if reviews and overrides:
@@ -100,17 +102,19 @@ def history(
     if overrides:
         columns = {name: name for name in ("date", "ticker", "breaker_id", "days", "status")}
         columns |= {"end_move_pct": "move", "verdict": "verdict", "rationale": "rationale"}
-        found = results.overrides(home, ticker, id, since)
-        rows, table = results.with_one_value(found, schemas.OVERRIDES)
-        emit(rows, output, table, columns, "No overrides yet.")
+        with newest(results.overrides(home, ticker, id, since), limit, output, "date") as found:
+            rows, table = results.with_one_value(found, schemas.OVERRIDES)
+            emit(rows, output, table, columns, "No overrides yet.")
         return
     reviewed = results.reviews(home, ticker, id, since)
     if not reviews:
         found, has_figures = results.history(home, ticker, id, since), reviewed["figure"].count()
         if len(found) or not has_figures:
-            rows, table = results.with_one_value(found, schemas.HISTORY)
-            emit(rows, output, table, empty="No history yet. `aftercast run` makes it.")
+            with newest(found, limit, output, "date") as latest:
+                rows, table = results.with_one_value(latest, schemas.HISTORY)
+                emit(rows, output, table, empty="No history yet. `aftercast run` makes it.")
             warn(*(["--reviews shows the figures of manual breakers."] if has_figures else []))
             return
     shown = ("date", "ticker", "breaker_id", "figure", "status", "set_by", "note")
-    emit(reviewed, output, schemas.REVIEWS, shown, "No reviews yet.")
+    with newest(reviewed, limit, output, "date") as latest:
+        emit(latest, output, schemas.REVIEWS, shown, "No reviews yet.")

@@ -9,6 +9,7 @@ import typer
 from aftercast.errors import UsageError
 from aftercast.wording import counted, first_few
 from aftercast_cli.common import FormatOption, date_option, open_home
+from aftercast_cli.limits import LimitOption, newest
 from aftercast_cli.output import Format, emit, warn
 from aftercast_cli.skip_corrections import warn_of_revisions
 
@@ -46,6 +47,7 @@ def counterfactuals(
         typer.Option("--episodes", help="Print final results as JSON Lines for Graphiti."),
     ] = False,
     output: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
 ) -> None:
     """Show every skip with its status, and what the stock did."""
     from aftercast.skips import results
@@ -56,12 +58,15 @@ def counterfactuals(
     home = open_home(ctx)
     rows = results.counterfactuals(home, since, reason, outcome_class, status, ticker, due_since)
     if episodes:
-        _print_episodes(rows, status or "scored", home.settings.graphiti.group_id)
+        with newest(rows, limit, Format.JSON) as shown:
+            _print_episodes(shown, status or "scored", home.settings.graphiti.group_id)
         return
     if output is not Format.TABLE:
-        emit(rows, output, COUNTERFACTUALS)
+        with newest(rows, limit, output) as shown:
+            emit(shown, output, COUNTERFACTUALS)
     elif len(rows):
-        _show(rows)
+        with newest(rows, limit, output) as shown:
+            _show(shown)
         warn_of_revisions(home, rows["skip_id"])
     elif (everything := results.counterfactuals(home)).empty:
         warn("No skips yet. Log one with `aftercast skip add`.")

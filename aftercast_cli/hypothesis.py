@@ -15,6 +15,7 @@ from aftercast_cli.common import (
     open_home,
     progress_bar,
 )
+from aftercast_cli.limits import LimitOption, newest
 from aftercast_cli.output import Format, emit, say, warn
 
 if TYPE_CHECKING:
@@ -188,6 +189,7 @@ def events(
     number: Number = None,
     phase: PhaseOption = None,
     output: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
 ) -> None:
     """Show each time a trigger held, and what followed."""
     from aftercast.hypotheses import results
@@ -195,7 +197,8 @@ def events(
 
     rows = results.events(open_home(ctx), number, phase)
     empty = "No events. `aftercast hypothesis status` says whether prices are missing."
-    emit(rows, output, EVENTS, _EVENT_COLUMNS, empty)
+    with newest(rows, limit, output, "triggered_at") as shown:
+        emit(shown, output, EVENTS, _EVENT_COLUMNS, empty)
 
 
 @app.command()

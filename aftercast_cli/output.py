@@ -1,15 +1,18 @@
 """Printing. Data goes to stdout; progress and warnings go to stderr. Text is never markup."""
 
-import csv
 import json
 import re
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from enum import StrEnum
+from itertools import chain
+from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING, Any
 
-from aftercast.wording import shortened
+from aftercast.gathering import MOST_LINES, gathered
+from aftercast.wording import shortened, visible
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,10 +22,6 @@ if TYPE_CHECKING:
 WIDEST_CELL = 40
 # In a narrow terminal, a column is not squeezed below this.
 _NARROWEST = 8
-# Control characters, with which text could move a terminal's cursor or retitle its window.
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
-_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?%?")
 # An amount to the cent or a percentage, already written out.
 _WRITTEN = re.compile(r"[-+−]?[\d,]+(\.\d\d|(\.\d)?%)")
 
@@ -35,12 +34,21 @@ class Format(StrEnum):
 
 def say(*lines: str, flush: bool = False) -> None:
     for text in lines:
-        print(_CONTROL.sub("\N{REPLACEMENT CHARACTER}", text), flush=flush)
+        print(visible(text), flush=flush)
 
 
-def warn(*lines: str) -> None:
-    for text in lines:
-        print(_CONTROL.sub("\N{REPLACEMENT CHARACTER}", text), file=sys.stderr)
+def warn(*texts: str) -> None:
+    """Print on stderr. A flood is gathered by kind, and kept whole in a temporary file."""
+    lines = [line for text in texts for line in visible(text).split("\n")]
+    if len(lines) > MOST_LINES:
+        whole = "\n".join([*lines, ""]).encode(errors="replace")
+        # With a full disk, the flood is all that there can be.
+        with suppress(OSError):
+            with NamedTemporaryFile(prefix="aftercast-", suffix=".txt", delete=False) as file:
+                file.write(whole)
+            lines = [*gathered(lines), f"All {len(lines):,} lines are in {file.name}"]
+    for line in lines:
+        print(line, file=sys.stderr)
 
 
 def emit(
@@ -54,23 +62,35 @@ def emit(
     from aftercast.plain import plain, plain_rows
 
     if isinstance(data, Sequence):
-        rows = [plain(row) for row in data]
-        names = list(dict.fromkeys(name for row in rows for name in row))
+        names = list(dict.fromkeys(chain.from_iterable(data)))
         names = names or (table.names if table else list(columns or ()))
     else:
-        rows, names = plain_rows(data, table), [str(name) for name in data.columns]
+        names = [str(name) for name in data.columns]
+    if output is Format.CSV:
+        _print_csv(data, names, table)
+        return
+    rows = [plain(row) for row in data] if isinstance(data, Sequence) else plain_rows(data, table)
     if output is Format.JSON:
         lines = (json.dumps({name: row.get(name) for name in names}) for row in rows)
         print("[" + ",\n ".join(lines) + "]")
-    elif output is Format.CSV:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(map(_csv_cell, names))
-        writer.writerows([_csv_cell(row.get(name)) for name in names] for row in rows)
     elif rows:
         headings = columns if isinstance(columns, Mapping) else {n: n for n in columns or names}
         say(text_table(rows, headings))
     else:
         warn(empty)
+
+
+def _print_csv(
+    data: "Sequence[Mapping[str, Any]] | pd.DataFrame", names: Sequence[str], table: "Table | None"
+) -> None:
+    from aftercast.plain import as_arrow
+    from aftercast_cli.csv_output import arrow_cells, cells, csv_text
+
+    if isinstance(data, Sequence):
+        columns = [cells([row.get(name) for row in data]) for name in names]
+    else:
+        columns = list(map(arrow_cells, as_arrow(data, table).columns))
+    sys.stdout.writelines(csv_text(dict(zip(names, columns, strict=True))))
 
 
 def emit_object(data: Mapping[str, Any]) -> None:
@@ -87,7 +107,6 @@ def text_table(rows: Sequence[Mapping[str, Any]], headings: Mapping[str, str]) -
     """
     from rich.cells import cell_len
     from rich.console import Console
-    from rich.segment import Segment, Segments
     from rich.table import Table as RichTable
     from rich.text import Text
 
@@ -105,20 +124,20 @@ def text_table(rows: Sequence[Mapping[str, Any]], headings: Mapping[str, str]) -
         least += (width if numeric else min(width, _NARROWEST)) + 2
     needed = sum(widths) + 2 * len(widths) - 2
     room = shutil.get_terminal_size().columns if sys.stdout.isatty() else needed
-    if needed > room:
-        if room - (needed - widths[-1]) >= 2 * _NARROWEST:
-            # Wrapping the last column is enough, so ids and names stay whole.
-            for column in table.columns[:-1]:
-                column.no_wrap = True
-        top, *body = ([Text(cell) for cell in row] for row in zip(*columns, strict=True))
-        for row in (top, [Text(rule, no_wrap=True, overflow="crop") for rule in rules], *body):
-            table.add_row(*row)
-    else:
-        # Where nothing wraps, each column can be one tall cell, which Rich draws much faster.
-        for column, width in zip(table.columns, widths, strict=True):
-            column.width = width
-        tall = ([top, rule, *body] for (top, *body), rule in zip(columns, rules, strict=True))
-        table.add_row(*(Segments(map(Segment, cells), new_lines=True) for cells in tall))
+    if needed <= room:
+        # Rich is many times slower, and is needed only for wrapping.
+        padded = (
+            [cell + " " * (width - cell_len(cell)) for cell in (top, rule, *body)]
+            for (top, *body), rule, width in zip(columns, rules, widths, strict=True)
+        )
+        return "\n".join("  ".join(row).rstrip() for row in zip(*padded, strict=True))
+    if room - (needed - widths[-1]) >= 2 * _NARROWEST:
+        # Wrapping the last column is enough, so ids and names stay whole.
+        for column in table.columns[:-1]:
+            column.no_wrap = True
+    top, *body = ([Text(cell) for cell in row] for row in zip(*columns, strict=True))
+    for row in (top, [Text(rule, no_wrap=True, overflow="crop") for rule in rules], *body):
+        table.add_row(*row)
     drawn = "".join(part.text for part in Console(width=max(room, least)).render(table))
     return "\n".join(line.rstrip() for line in drawn.splitlines())
 
@@ -135,12 +154,3 @@ def _table_cell(name: str, value: Any, whole: bool) -> str:
             return f"{value:+.1f}%"
         return f"{value:.0f}" if abs(value) >= 1e6 else f"{value:.7g}"
     return shortened(str(value), sys.maxsize if whole else WIDEST_CELL)
-
-
-def _csv_cell(value: Any) -> Any:
-    """Prepare a value for CSV, with an apostrophe before text that would run as a formula."""
-    if isinstance(value, list | dict):
-        value = json.dumps(value)
-    if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
-        return f"'{value}"
-    return value

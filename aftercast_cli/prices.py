@@ -19,6 +19,7 @@ from aftercast_cli.common import (
     open_home,
     progress_bar,
 )
+from aftercast_cli.limits import LimitOption, newest
 from aftercast_cli.output import Format, emit, say, warn
 from aftercast_cli.read_options import DryRunOption, show_counts, show_reading, with_read_options
 from aftercast_cli.skip_corrections import warn_of_new_prices
@@ -110,6 +111,7 @@ def show(
     since: Annotated[date | None, date_option(help="Only bars from this date on.")] = None,
     hourly: Annotated[bool, typer.Option("--hourly", help="Hourly bars, not daily.")] = False,
     output: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
 ) -> None:
     """Show a symbol's bars as they traded: daily ones, or hourly if it has no others."""
     from aftercast.clock import format_time
@@ -123,7 +125,8 @@ def show(
     span = f"{f'from {since} ' if since else ''}up to {format_time(home.now())}"
     empty = f"{symbol} has no {'hourly ' * hourly}bars {span}. `aftercast prices import` adds some."
     filled = [name for name in SHOWN_FIELDS[:-1] if any(bar[name] is not None for bar in bars)]
-    emit(bars, output, columns=filled or SHOWN_FIELDS, empty=empty)
+    with newest(bars, limit, output) as shown:
+        emit(shown, output, columns=filled or SHOWN_FIELDS, empty=empty)
     if output is Format.TABLE and not hourly:
         warn(*suspect_notes(home, [symbol], since))
 

@@ -81,8 +81,7 @@ def show_reading(origin: str, notes: Sequence[str], rejected: Iterable[object]) 
     """Say on stderr how a file was read, and name each rejected row with its cause."""
     if notes:
         warn(f"Read {origin}: {'; '.join(notes)}.")
-    for row in rejected:
-        warn(f"Rejected {origin}, {row}")
+    warn(*(f"Rejected {origin}, {row}" for row in rejected))
 
 
 def show_counts(what: str, counts: str, dry_run: bool) -> None:

@@ -9,6 +9,7 @@ from aftercast.evidence.verdicts import TOO_EARLY
 from aftercast.skips.scorecard.schema import LEFT_OUT, SCORECARD, SCORECARD_HISTORY
 from aftercast.wording import counted, shortened, signed_pct
 from aftercast_cli.common import FormatOption, date_option, open_home
+from aftercast_cli.limits import LimitOption, first, newest
 from aftercast_cli.output import Format, emit, say, text_table, warn
 from aftercast_cli.skip_corrections import warn_of_revisions
 
@@ -40,6 +41,7 @@ def scorecard(
     history: Annotated[
         bool, typer.Option("--history", help="Show the scorecard as it stood on each Friday.")
     ] = False,
+    limit: LimitOption = None,
 ) -> None:
     """Show which reasons for skipping cost you, and whether that is more than luck."""
     import pandas as pd
@@ -59,17 +61,20 @@ def scorecard(
     summed = read_scorecard(home, by, chosen)
     card, heading = summed.history() if history else summed.rows, by.replace("-", " ")
     notes = [*([] if history else summed.notes()), *summed.groups.cautions, *chosen.cautions]
+    cut = newest if history or summed.groups.dated else first
     if output is not Format.TABLE:
-        emit(card, output, table)
+        with cut(card, limit, output) as shown:
+            emit(shown, output, table)
     elif card.empty and len(summed.results):
         warn("No Friday has ended since the first of these skips. Leave out --history.")
     elif card.empty:
         warn(f"There are no skips from {since} on." if since else words.NO_SKIPS)
     else:
-        if history:
-            _show_history(card, heading)
-        else:
-            _show(pd.concat([card, summed.total]) if len(card) > 1 else card, heading)
+        with cut(card, limit, output) as shown:
+            if history:
+                _show_history(shown, heading)
+            else:
+                _show(pd.concat([shown, summed.total]) if len(card) > 1 else shown, heading)
         if doubtful := summed.total["doubtful"].sum():
             say(words.doubtful_text(doubtful))
         say(words.HOW_TO_READ)

@@ -19,6 +19,7 @@ from aftercast_cli.common import (
     confirm,
     open_home,
 )
+from aftercast_cli.limits import LimitOption, most_rows, say_left_out
 from aftercast_cli.output import Format, emit, say
 from aftercast_cli.read_options import DryRunOption, show_counts, show_reading, with_read_options
 from aftercast_cli.scorecard import scorecard
@@ -173,18 +174,23 @@ def list_(
     ctx: typer.Context,
     voided: Annotated[bool, typer.Option("--all", help="Include voided skips.")] = False,
     output: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
 ) -> None:
     """Show the skips as they stand."""
-    from aftercast.skips.records import list_skips
+    from aftercast.skips.records import count_skips, list_skips
 
-    skips = list_skips(open_home(ctx), voided=voided)
+    home, most = open_home(ctx), most_rows(limit, output)
+    skips = list_skips(home, voided=voided, newest=most)
+    drawn = skips if output is Format.TABLE else []
     # A column that says the same of every skip, and only the usual thing, is left out.
     columns = {
         name: heading
         for name, heading in _HEADINGS.items()
-        if name not in _USUAL or not skips or any(skip.get(name) != _USUAL[name] for skip in skips)
+        if name not in _USUAL or not drawn or any(skip.get(name) != _USUAL[name] for skip in drawn)
     }
     emit(skips, output, columns=columns, empty="No skips yet. Log one with `aftercast skip add`.")
+    if most:
+        say_left_out(len(skips), count_skips(home, voided))
 
 
 @app.command()

@@ -15,6 +15,7 @@ from aftercast_cli.common import (
     open_home,
     progress_bar,
 )
+from aftercast_cli.limits import LimitOption, newest
 from aftercast_cli.output import Format, emit, say, warn
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ def revisions(
     ] = False,
     yes: YesOption = False,
     output: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
 ) -> None:
     """List the final results that today's prices would change, or hold back."""
     from aftercast.plain import plain_rows
@@ -57,12 +59,14 @@ def revisions(
         final = read_final(conn)
     revised = find_revisions(home, final, home.now())
     if output is not Format.TABLE:
-        emit(plain_rows(revised[FIELDS]), output, columns=FIELDS)
+        with newest(revised[FIELDS], limit, output) as shown:
+            emit(plain_rows(shown), output, columns=FIELDS)
     elif revised.empty:
         say("No final result differs from what today's prices give.")
     else:
-        for skip_id, outcome_class, move, detail in revised[FIELDS].to_numpy():
-            say(f"{skip_id} stands as {outcome_class} ({move:+.2f}%), but {detail}.")
+        with newest(revised[FIELDS], limit, output) as shown:
+            for skip_id, outcome_class, move, detail in shown.to_numpy():
+                say(f"{skip_id} stands as {outcome_class} ({move:+.2f}%), but {detail}.")
     if rescore and len(revised):
         confirm(f"Replace {counted(len(revised), 'final result')}?", yes)
         reasons = dict(zip(revised["skip_id"], "revised: " + revised["detail"], strict=True))

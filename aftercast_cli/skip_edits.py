@@ -8,6 +8,7 @@ from aftercast.errors import UsageError
 from aftercast.market.series import Basis
 from aftercast.wording import counted, first_few, shortened
 from aftercast_cli.common import FormatOption, SkipArgument, SkipDate, YesOption, confirm, open_home
+from aftercast_cli.limits import LimitOption, newest
 from aftercast_cli.output import Format, emit, say, warn
 
 DateText = Annotated[
@@ -96,6 +97,7 @@ def history(
     skip: Annotated[str | None, SkipArgument] = None,
     day: SkipDate = None,
     output: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
 ) -> None:
     """Show the edits of one skip, or of all."""
     from aftercast.skips.history import list_edits
@@ -109,7 +111,8 @@ def history(
             row |= {"on": row["recorded_at"].date(), "late": "yes" * row["after_result"]}
     columns = {"on": "on", "skip_id": "skip", "field": "field", "old_value": "was"}
     columns |= {"new_value": "became", "late": "result known", "why": "why"}
-    emit(edits, output, SKIP_EDITS, columns, empty="Nothing has been edited.")
+    with newest(edits, limit, output) as shown:
+        emit(shown, output, SKIP_EDITS, columns, empty="Nothing has been edited.")
 
 
 def reasons(

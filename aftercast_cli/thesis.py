@@ -9,6 +9,7 @@ import typer
 
 from aftercast.wording import shortened
 from aftercast_cli.common import FormatOption, command_group, date_option, open_home
+from aftercast_cli.limits import LimitOption, first
 from aftercast_cli.output import WIDEST_CELL, Format, emit, say, warn
 from aftercast_cli.thesis_import import ask_unit, import_
 
@@ -107,7 +108,9 @@ def close(
 
 
 @app.command("list")
-def list_(ctx: typer.Context, output: FormatOption = Format.TABLE) -> None:
+def list_(
+    ctx: typer.Context, output: FormatOption = Format.TABLE, limit: LimitOption = None
+) -> None:
     """Show the holdings, by weight."""
     from aftercast.breakers.records.theses import list_theses
     from aftercast.breakers.schemas import THESES
@@ -118,7 +121,8 @@ def list_(ctx: typer.Context, output: FormatOption = Format.TABLE) -> None:
     columns = {name: name for name in ("ticker", "status", "pillar", "weight", "breakers")}
     columns |= {"fair_value": "fair value", "fair_value_date": "as of", "rationale": "rationale"}
     empty = "No holdings yet. Use `aftercast thesis set TICKER` or `aftercast thesis import FILE`."
-    emit(rows, output, THESES, columns, empty)
+    with first(rows, limit, output) as shown:
+        emit(shown, output, THESES, columns, empty)
 
 
 @app.command()

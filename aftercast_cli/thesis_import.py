@@ -59,8 +59,7 @@ def import_(
     beside = file.parent / "projections"
     if projections is None and file.suffix.lower() == ".json" and beside.is_dir():
         warn(f"For fair values, add --projections {beside}")
-    for problem in result.rejected:
-        warn(f"Rejected: {problem}")
+    warn(*(f"Rejected: {problem}" for problem in result.rejected))
     if (result.added or result.changed) and not dry_run:
         warn("`aftercast run` evaluates the breakers.")
     if result.rejected:

@@ -17,6 +17,7 @@ from aftercast_cli.common import (
     date_option,
     open_home,
 )
+from aftercast_cli.limits import LimitOption, newest
 from aftercast_cli.output import Format, emit, say, warn
 from aftercast_cli.read_options import DryRunOption, with_read_options
 from aftercast_cli.trade_options import AccountOption, FilesArgument, PriceOption, ShortsOption
@@ -164,6 +165,7 @@ def list_(
         bool, typer.Option("--all", help="Include voided fills, and what is no decision.")
     ] = False,
     output: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
 ) -> None:
     """Show the fills as they were recorded."""
     from aftercast.trades.fill_schema import FILLS
@@ -178,7 +180,8 @@ def list_(
     }
     for fill in fills if output is Format.TABLE else ():
         fill["side"] = "short" if fill["short"] else fill["side"]
-    emit(fills, output, FILLS, columns=columns, empty="No fills yet. See `aftercast trade import`.")
+    with newest(fills, limit, output) as shown:
+        emit(shown, output, FILLS, columns, "No fills yet. See `aftercast trade import`.")
 
 
 @app.command()

@@ -19,6 +19,7 @@ from aftercast.trades.schemas import (
 )
 from aftercast.wording import UNKNOWN, first_few, shortened, signed_pct
 from aftercast_cli.common import FormatOption, date_option, open_home
+from aftercast_cli.limits import LimitOption, first, newest
 from aftercast_cli.output import Format, emit, say, text_table, warn
 
 if TYPE_CHECKING:
@@ -57,13 +58,15 @@ def decisions(
         int | None, typer.Option(parser=_days, metavar="DAYS", help="30, 90 or 365. Default: all.")
     ] = None,
     output: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
 ) -> None:
     """Show each day's buying or selling of a stock, and its edge against the index."""
     from aftercast.trades import queries
 
     rows = queries.decisions(open_home(ctx), queries.Filter(ticker, account, since), horizon)
     if output is not Format.TABLE or rows.empty:
-        emit(rows, output, DECISIONS, empty=NO_TRADES)
+        with newest(rows, limit, output, "date") as latest:
+            emit(latest, output, DECISIONS, empty=NO_TRADES)
         return
     key = ["date", "account", "ticker", "side"]
     shown = rows.drop_duplicates(key).set_index(key)
@@ -72,7 +75,8 @@ def decisions(
         edge, status = own["edge_pct"], own["status"].replace("scored", UNKNOWN)
         shown[f"{days} days"] = edge.map(signed_pct).mask(edge.isna(), status)
         columns[f"{days} days"] = f"{days} days"
-    emit(shown.reset_index(), output, DECISIONS, columns | {"habits": "habits"})
+    with newest(shown.reset_index(), limit, output, "date") as latest:
+        emit(latest, output, DECISIONS, columns | {"habits": "habits"})
     say("\nUnder each horizon is what a buy gained against the benchmark, or what a sale saved.")
     _explain_gaps(rows.drop_duplicates([*key, "detail"]), "date")
 
@@ -83,6 +87,7 @@ def round_trips(
     account: AccountOption = None,
     since: SinceOption = None,
     output: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
 ) -> None:
     """Show each position from flat to flat, with its result and its best and worst price."""
     from aftercast.trades import queries
@@ -93,7 +98,8 @@ def round_trips(
     columns |= {"r_multiple": "R"} if rows["r_multiple"].notna().any() else {}
     if output is Format.TABLE:
         rows = _with_cents(rows, "cost", "pnl").round({"r_multiple": 2})
-    emit(rows, output, ROUND_TRIPS, columns, NO_TRADES)
+    with newest(rows, limit, output, "opened") as latest:
+        emit(latest, output, ROUND_TRIPS, columns, NO_TRADES)
     if output is Format.TABLE:
         _explain_gaps(rows, "opened")
 
@@ -102,6 +108,7 @@ def summary(
     ctx: typer.Context,
     by: Annotated[str, typer.Option(metavar="WHAT", help="year, account or ticker.")] = "all",
     output: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
 ) -> None:
     """Show what your trades gained, against the same money in the index."""
     from aftercast.trades import queries
@@ -110,7 +117,8 @@ def summary(
     answer = queries.summary(open_home(ctx), cast("SummaryGrouping", by))
     rows = answer.rows
     if output is not Format.TABLE or rows.empty:
-        emit(rows, output, SUMMARY, empty=NO_TRADES)
+        with first(rows, limit, output) as some:
+            emit(some, output, SUMMARY, empty=NO_TRADES)
     else:
         shown = _with_cents(rows, *_AMOUNTS)
         columns = {"group": "" if by == "all" else by, "as_of": "as of", "fills": "fills"}
@@ -118,7 +126,8 @@ def summary(
         columns |= _AMOUNTS | {"pgr": "gains taken", "plr": "losses taken"}
         for name in ("pgr", "plr"):
             shown[name] = rows[name].map("{:.0%}".format, na_action="ignore")
-        emit(shown, output, SUMMARY, columns)
+        with first(shown, limit, output) as some:
+            emit(some, output, SUMMARY, columns)
         ended = " Each year's fills end at its last close." * (by == "year")
         say(
             f"\nAmounts are in {rows['currency'].iloc[0]}, with dividends and after fees.{ended} "
@@ -147,6 +156,7 @@ def scorecard(
         bool, typer.Option("--against-skips", help="Compare each setup type with your skips of it.")
     ] = False,
     output: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
 ) -> None:
     """Show which decisions gain or lose against the index, and whether that is more than luck."""
     from aftercast.trades import queries
@@ -158,10 +168,13 @@ def scorecard(
         _show_against_skips(home, output, asked=True)
         return
     answer = queries.scorecard(home, by, horizon, queries.Filter(None, account, since))
+    cut = newest if by.strip().lower() in ("year", "month") else first
     if output is not Format.TABLE or answer.rows.empty:
-        emit(answer.rows, output, SCORECARD, empty=NO_TRADES)
+        with cut(answer.rows, limit, output) as rows:
+            emit(rows, output, SCORECARD, empty=NO_TRADES)
     else:
-        _show_scorecard(list(answer.rows.itertuples()), by, horizon)
+        with cut(answer.rows, limit, output) as rows:
+            _show_scorecard(list(rows.itertuples()), by, horizon)
         say(queries.HOW_TO_READ)
         if _is_setup_type(by) and not (account or since):
             _show_against_skips(home, output, asked=False)

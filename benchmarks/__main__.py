@@ -3,11 +3,13 @@
 import argparse
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from benchmarks import end_to_end, figures, in_memory, plans, trades, workload
 from benchmarks.daily_backtests import daily_backtests
 from benchmarks.end_to_end import Desk
+from benchmarks.listings import listing
 from benchmarks.meter import Meter
 from benchmarks.table import HEADING, Row, machine
 
@@ -27,6 +29,10 @@ ROWS: dict[str, Callable[[Desk], Row]] = {
     "idle": end_to_end.idle,
     "skip-add": end_to_end.skip_add,
     "help": end_to_end.help_text,
+    "results-screen": partial(listing, "counterfactuals", False),
+    "results-csv": partial(listing, "counterfactuals", True),
+    "skips-screen": partial(listing, "skip list", False),
+    "skips-csv": partial(listing, "skip list", True),
     "tenfold": end_to_end.tenfold,
 }
 

@@ -12,26 +12,24 @@ from markupsafe import Markup
 
 from aftercast.charts.shapes import Chart
 from aftercast.clock import readable_time
-from aftercast.wording import counted, money, shortened, signed, signed_pct
+from aftercast.wording import counted, money, shortened, signed, signed_pct, visible
 
 # Messages set a command or a setting between backticks.
 _QUOTED = re.compile(r"`([^`]+)`")
 # As data has it. The page writes every time one way.
 _TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d):\d\dZ")
 _DATE = re.compile(r"(?<![\w-])\d{4}-\d\d-\d\d\b")
-# XML refuses these, even escaped.
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # Enough for any sentence, and few enough that no record can make the page huge.
 LONGEST_TEXT = 400
 
 
 def render(template: str, **values: Any) -> str:
-    return _environment().get_template(template).render(values)
+    return visible(_environment().get_template(template).render(values))
 
 
 def as_markdown_image(chart: Chart, alt: str) -> str:
     """Draw a chart as an image inside Markdown, which is the form that Dagster's UI shows."""
-    svg = _CONTROL.sub(" ", render("picture.svg", chart=chart)).encode(errors="replace")
+    svg = render("picture.svg", chart=chart).encode(errors="replace")
     return f"![{alt}](data:image/svg+xml;base64,{base64.b64encode(svg).decode()})"
 
 

@@ -20,6 +20,7 @@ from aftercast.store.tables.hypotheses import (
     hypothesis_instruments,
     hypothesis_sources,
 )
+from aftercast.wording import one_line
 
 TOPIC = "hypotheses"
 FILE, COINGECKO, BINANCE = "file", "coingecko", "binance"
@@ -236,7 +237,7 @@ def _load(conn: sa.Connection, now: datetime) -> list[Hypothesis]:
     return [
         Hypothesis(
             hypothesis_id=(number := row["hypothesis_id"]),
-            text=row["text"],
+            text=one_line(row["text"]),
             theory=Theory.from_json(row["theory"]),
             since=row["since"],
             registered_at=row["recorded_at"],

@@ -101,8 +101,11 @@ def detect(content: InputFile) -> tuple[str, str]:
     """Decode bytes of an unknown encoding. Return the text as it is, and the encoding's name."""
     from charset_normalizer import from_bytes
 
+    # UTF-16 and 32 have a NUL in each line end. Any other text could be misread as Chinese in them.
+    wide = b"\0" in content.data
+    possible = [name for name in _ENCODINGS if wide or not name.startswith(("utf_16", "utf_32"))]
     match = from_bytes(
-        content.data, cp_isolation=[*_ENCODINGS], threshold=_MOST_NOISE, preemptive_behaviour=False
+        content.data, cp_isolation=possible, threshold=_MOST_NOISE, preemptive_behaviour=False
     ).best()
     if match is None:
         raise InputError(

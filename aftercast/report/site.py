@@ -25,7 +25,9 @@ class Site:
     _report: ReportPage | None = None
 
     def answer(self, url: str) -> tuple[HTTPStatus, bytes]:
-        path, query = urlsplit(url).path, parse_qs(urlsplit(url).query, keep_blank_values=True)
+        path, query = urlsplit(url).path, _query(url)
+        # A list's search form sends the list's own address.
+        query |= _query(query.get("of", [""])[0])
         try:
             if path == "/":
                 return HTTPStatus.OK, self._read().html(ServedLinks())
@@ -55,6 +57,10 @@ class Site:
         details = report.details.get(target.kind)
         detail = details.open([target.key]).get(target.key) if details else None
         return render_page("served_detail.html", detail=detail, **about) if detail else None
+
+
+def _query(url: str) -> dict[str, list[str]]:
+    return parse_qs(url.partition("?")[2], keep_blank_values=True)
 
 
 def _problem(title: str, problem: str) -> bytes:

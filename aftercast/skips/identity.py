@@ -7,6 +7,7 @@ from typing import Any
 
 from aftercast.labels import label_key
 from aftercast.skips.own_fields import field_name, read_own
+from aftercast.wording import visible
 
 Record = Mapping[Any, Any]
 # The old and the new value of each field that differs.
@@ -28,7 +29,7 @@ COLUMNS = (
 
 def identity(record: Record) -> tuple[str, str]:
     """Give what tells apart the skips of one instrument on one day."""
-    return record["side"], label_key(record["setup_type"] or "")
+    return record["side"], label_key(visible(record["setup_type"] or ""))
 
 
 def differences(old: Record, new: Record) -> Changes:
@@ -54,6 +55,7 @@ def _same(old: Any, new: Any) -> bool:
     if isinstance(old, int | float) and isinstance(new, int | float):
         return max(abs(old), abs(new)) < 1e300 and math.isclose(old, new, rel_tol=1e-9)
     texts = {
-        each if isinstance(each, str) else json.dumps(each, default=str) for each in (old, new)
+        visible(each) if isinstance(each, str) else json.dumps(each, default=str)
+        for each in (old, new)
     }
     return len(texts) == 1

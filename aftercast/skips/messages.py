@@ -9,7 +9,7 @@ import pandas as pd
 from aftercast.skips.plans.text import plan_text, r_text
 from aftercast.windows.outcomes import DODGED, MISSED
 from aftercast.windows.scoring import trade_side
-from aftercast.wording import counted, first_few
+from aftercast.wording import counted, first_few, one_line
 
 ALERT = "🪞 COUNTERFACTUAL ALERT"
 
@@ -66,20 +66,22 @@ def extreme_winner(skip: Any) -> str:
         f"{skip.start_price:.6g} {skip.currency}.\nIt closed at {skip.end_price:.6g} "
         f"({skip.end_move_pct:+.1f}%) by {skip.expiry:%Y-%m-%d}.\n"
         + (f"Your plan: {plan}.\n" if plan else "")
-        + f"Reason: {skip.reason}"
+        + f"Reason: {one_line(skip.reason)}"
     )
 
 
 def weekly_pattern(what: str, week: str, skips: Sequence[Any], out_of: int) -> str:
     moves = ", ".join(map(_move_and_plan, skips[:8]))
     count = counted(len(skips), _ONE[what], what)
+    reason = one_line(skips[0].reason)
     clusters = {(skip.cluster_name, skip.date) for skip in skips}
     if len(clusters) == 1 and isinstance(skips[0].cluster_name, str):
-        independence = f"They were one cluster ({skips[0].cluster_name}), so one decision."
+        cluster = one_line(skips[0].cluster_name)
+        independence = f"They were one cluster ({cluster}), so one decision."
     else:
         independence = "They were not one cluster."
     return (
-        f'{ALERT}\n{count} out of {counted(out_of, "skip")} for "{skips[0].reason}" that '
+        f'{ALERT}\n{count} out of {counted(out_of, "skip")} for "{reason}" that '
         f"expired in {week}: {moves}{', …' if len(skips) > 8 else ''}.\n{independence}"
     )
 

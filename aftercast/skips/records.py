@@ -93,23 +93,35 @@ def skip_name(record: Mapping[Any, Any]) -> str:
 
 
 def list_skips(
-    home: Home, skip_ids: Sequence[str] | None = None, voided: bool = False
+    home: Home,
+    skip_ids: Sequence[str] | None = None,
+    voided: bool = False,
+    newest: int | None = None,
 ) -> list[dict[str, Any]]:
     """List the skips, oldest first, with the user's own fields beside the usual ones."""
-    query = sa.select(skips, skip_voids.c.recorded_at.label("voided_at")).outerjoin(skip_voids)
+    shown = [column for column in skips.c if column.name != "instrument_id"]
+    query = sa.select(*shown, skip_voids.c.recorded_at.label("voided_at")).outerjoin(skip_voids)
     if skip_ids is not None:
         query = query.where(skips.c.skip_id.in_(skip_ids))
     if not voided:
         query = query.where(skip_voids.c.skip_id.is_(None))
+    query = query.order_by(skips.c.date.desc(), skips.c.skip_id.desc()).limit(newest)
     with home.ledger.read() as conn:
-        rows = conn.execute(query.order_by(skips.c.date, skips.c.skip_id)).mappings().all()
-    records = []
-    for row in rows:
-        record = {str(name): value for name, value in row.items() if name != "instrument_id"}
-        other = json.loads(record.pop("other_fields") or "{}")
-        record["name"] = skip_name(row)
-        records.append(record | {f"own_{n}" if n in record else n: other[n] for n in other})
+        result = conn.execute(query)
+        names = list(map(str, result.keys()))
+        records = [dict(zip(names, row, strict=True)) for row in reversed(result.all())]
+    for record in records:
+        other = record.pop("other_fields")
+        record["name"] = skip_name(record)
+        if other:
+            record |= {f"own_{n}" if n in record else n: v for n, v in json.loads(other).items()}
     return records
+
+
+def count_skips(home: Home, voided: bool = False) -> int:
+    query = sa.select(sa.func.count()).select_from(skips).where(sa.true() if voided else IS_LIVE)
+    with home.ledger.read() as conn:
+        return conn.scalar(query) or 0
 
 
 def find_skip(home: Home, reference: str, day: date | None = None) -> str:

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from aftercast.clock import as_utc
 from aftercast.store.ledger import batches
 from aftercast.store.tables.outbox import outbox
+from aftercast.wording import visible
 
 NEWS_FOR = timedelta(days=7)
 # The kind of alert for a final grade that later prices contradict, whichever grader made it.
@@ -51,7 +52,7 @@ def enqueue(conn: sa.Connection, alerts: Sequence[Alert], now: datetime) -> list
             "key": alert.key,
             "kind": alert.kind,
             "state": "muted" if alert.muted else "queued",
-            "text": alert.text,
+            "text": visible(alert.text),
             "raised_at": now,
         }
         for alert in new

@@ -13,7 +13,7 @@ from aftercast.store.locks import Busy
 from aftercast.store.outbox import Alert, enqueue
 from aftercast.trades.privacy import masked
 from aftercast.trades.resolving import unresolved
-from aftercast.wording import storable
+from aftercast.wording import one_line, storable
 
 IMPORTED, REJECTED = "imported", "rejected"
 
@@ -124,6 +124,7 @@ def _report(
     place = storable(str(note.relative_to(home.path)))
     where = place if "…" not in shown else f"a note beside it, in inbox/{target.parent.name}"
     lines = [f"📥 INBOX — {sentence}", *causes[:_CAUSES_IN_ALERT], f"The whole list is in {where}."]
+    lines = list(map(one_line, lines))
     key = hashlib.sha256(f"{place} {version}".encode()).hexdigest()[:16]
     with home.ledger.write() as conn:
         enqueue(conn, [Alert(f"inbox:{key}", "inbox", storable("\n".join(lines)))], home.now())

@@ -4,7 +4,9 @@ import logging
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from importlib.util import find_spec
 
+from aftercast.errors import AftercastError
 from aftercast.extras import require_extra
 from aftercast.home import Home
 from aftercast.mirror.ports import Database, Memory
@@ -19,9 +21,13 @@ class GraphitiConnection:
         self._home = home
 
     def database(self) -> AbstractContextManager[Database]:
-        require_extra(
-            "graphiti", _NEEDED_BY, "graphiti_core", str(self._home.settings.graphiti.backend)
-        )
+        require_extra("graphiti", _NEEDED_BY, "graphiti_core")
+        backend = str(self._home.settings.graphiti.backend)
+        if backend == "kuzu" and not find_spec(backend):
+            raise AftercastError(
+                "Kuzu is not installed. On macOS and Windows it needs Python 3.13 or older."
+            )
+        require_extra("graphiti", _NEEDED_BY, backend)
         _silence("graphiti_core", "neo4j")
         with _environment_kept():
             from resources.graphiti.database import open_database

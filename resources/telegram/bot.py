@@ -8,6 +8,7 @@ from aftercast.errors import AftercastError
 from aftercast.home import Home
 from aftercast.market.series import FeedDown
 from aftercast.store import dispatch
+from aftercast.wording import visible
 from resources.http import LONGEST_BAN_SECONDS, HttpClient, Patience, Reply
 from resources.redaction import redact
 
@@ -119,7 +120,7 @@ class Telegram:
 
     def send(self, text: str) -> None:
         """Send text of any length. With no `parse_mode`, nothing in it is read as markup."""
-        for part in split_message(text):
+        for part in split_message(visible(text)):
             self.call_chat(
                 "sendMessage", {"text": part, "link_preview_options": {"is_disabled": True}}
             )

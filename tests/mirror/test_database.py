@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 import pytest
 
 pytest.importorskip("graphiti_core", reason="the graphiti extra is not installed")
+pytest.importorskip("kuzu", reason="Kuzu has no wheel for this platform")
 
 from graphiti_core.edges import EntityEdge
 from graphiti_core.nodes import EntityNode, EpisodeType, EpisodicNode

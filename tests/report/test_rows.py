@@ -68,10 +68,8 @@ def test_the_house_view_has_the_dates_and_the_figures_of_attribute(report, demo,
     segments = {each["version_id"]: each["active_return_bps"] for each in told["segments"]}
     assert by_version == pytest.approx(segments, abs=1e-4)
     shown = text_of(demo.cli.home / "report.html", "attribution")
-    assert (
-        "From {start} to {end}, its portfolios made +91".format(**told["attribution_window"])
-        in shown
-    )
+    start, end = told["attribution_window"].values()
+    assert f"From {start} to {end}, its portfolios made +91" in shown
     assert f"All tilts {told['attribution_summary']['model_active_bps']:+.1f}" in shown
 
 

@@ -10,7 +10,7 @@ from aftercast.breakers.rules.definitions import PRICE, Breaker
 from aftercast.breakers.rules.holdings import Review, Watch
 from aftercast.breakers.rules.sentences import condition, value_text
 from aftercast.store.outbox import REVISED_KIND, Alert, is_history
-from aftercast.wording import counted
+from aftercast.wording import counted, shortened
 
 TRIGGERED = "breaker_triggered"
 REVIEW_DUE = "breaker_review_due"
@@ -75,7 +75,7 @@ def override_graded(
         f"⚖️ OVERRIDE GRADED — {ticker} {override['breaker_id']}\n"
         f"You held on {override['date']} although it was triggered. "
         f"{counted(days, 'day')} on, the price "
-        f"had moved {move:+z.1f}%.\nYou said: {override['rationale'][:_LONGEST_NOTE]}"
+        f"had moved {move:+z.1f}%.\nYou said: {shortened(override['rationale'], _LONGEST_NOTE)}"
     )
     return Alert(f"breaker-override:{override['override_id']}:{days}", OVERRIDE_GRADED, text, muted)
 
@@ -91,4 +91,4 @@ def override_revised(ticker: str, override: Mapping[Any, Any], days: int, note: 
 
 
 def _noted(note: str) -> str:
-    return f"\nYour note: {note[:_LONGEST_NOTE]}" if note else ""
+    return f"\nYour note: {shortened(note, _LONGEST_NOTE)}" if note else ""
