@@ -19,6 +19,11 @@ run_coordinator:
   module: dagster._core.run_coordinator
   class: DefaultRunCoordinator
 
+# A backfill is one run, so the UI's advice against the default launcher does not apply.
+run_launcher:
+  module: resources.dagster_instance.launcher
+  class: ProcessPerRunLauncher
+
 # Sensors tick all day, and nearly every tick finds nothing.
 retention:
   schedule:

@@ -10,6 +10,7 @@ from aftercast.engine.stages import Stage
 from aftercast.home import Home
 from aftercast.market.coverage import Need
 from aftercast.section import Content, Hint
+from aftercast.store.counting import RecordCount
 from aftercast.store.schema import Table
 from aftercast.weekly import WeekPart, WeekScope
 
@@ -65,6 +66,10 @@ class Grader(ABC):
     @abstractmethod
     def section(self, home: Home) -> Content:
         """Read what its part of the report page shows."""
+
+    @abstractmethod
+    def count_records(self, home: Home) -> RecordCount:
+        """Count its records, without the voided ones."""
 
     @abstractmethod
     def recompute(self, home: Home) -> Sequence[Difference]:

@@ -6,7 +6,7 @@ span its reading and its writing.
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any, TypedDict
 
 import dagster as dg
@@ -17,11 +17,15 @@ from aftercast.errors import AftercastError
 from aftercast.home import Home
 from aftercast.store.warehouse import SchemaViolation
 from assets import metadata
+from assets.checks import WarningCheck
+from assets.display import Display
+from assets.tallies import take_tallies
+from resources.dagster_instance.reporting import report_runless, set_partition_metadata
 from resources.failures import tracking_failure
 from resources.store import Store
 
 Compute = Callable[[Home, Work], Update]
-Results = Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]
+Results = Iterator[dg.MaterializeResult[None] | dg.AssetMaterialization | dg.AssetCheckResult]
 
 _FRESHNESS_GRACE = timedelta(hours=2)
 
@@ -39,6 +43,7 @@ class TableOptions(StageOptions):
     metadata: dict[str, Any]
     backfill_policy: dg.BackfillPolicy
     output_required: bool
+    check_specs: Sequence[dg.AssetCheckSpec]
 
 
 def stage_options(stage: Stage) -> StageOptions:
@@ -51,7 +56,7 @@ def stage_options(stage: Stage) -> StageOptions:
     return {"deps": [*stage.reads, *stage.samples], "freshness_policy": freshness}
 
 
-def table_options(stage: Stage) -> TableOptions:
+def table_options(stage: Stage, *checks: WarningCheck) -> TableOptions:
     """Give the options of an asset that is a table. `build_defs` adds the home's partitions."""
     # A table that it only samples is of the other cadence, whose partitions may start later.
     loosely = dg.TimeWindowPartitionMapping(allow_nonexistent_upstream_partitions=True)
@@ -64,19 +69,24 @@ def table_options(stage: Stage) -> TableOptions:
         "backfill_policy": dg.BackfillPolicy.single_run(),
         # A failed schema check comes without a materialization.
         "output_required": False,
+        "check_specs": [_schema_check(stage), *(check.spec(stage) for check in checks)],
     }
 
 
-def schema_check(stage: Stage) -> dg.AssetCheckSpec:
+def _schema_check(stage: Stage) -> dg.AssetCheckSpec:
     description = "The rows fit the table's pandera schema; otherwise none is written."
     return dg.AssetCheckSpec("schema", asset=stage.name, blocking=True, description=description)
 
 
 def materialize(
-    context: dg.AssetExecutionContext, store: Store, stage: Stage, compute: Compute
+    context: dg.AssetExecutionContext,
+    store: Store,
+    display: Display,
+    compute: Compute,
+    *checks: WarningCheck,
 ) -> Results:
-    """Compute and commit the run's partitions of a table, and report its schema check."""
-    window = context.partition_time_window
+    """Compute and commit the run's partitions of a table, then show and check it."""
+    stage, window = display.stage, context.partition_time_window
     with store.open() as home:
         try:
             update = commit_stage(
@@ -84,15 +94,50 @@ def materialize(
             )
         except dg.Failure as failure:
             if isinstance(failure.__context__, SchemaViolation):
-                yield dg.AssetCheckResult(passed=False, description=failure.description)
+                cause = {"cause": failure.description}
+                yield dg.AssetCheckResult(check_name="schema", passed=False, metadata=cause)
             raise
-        shared, latest = metadata.of_update(home, stage.table, update)
-    for warning in update.warnings:
-        context.log.warning(warning)
-    # A result's metadata is copied to every partition of a range, so the rest goes on one.
-    context.add_asset_metadata(latest, partition_key=context.partition_key_range.end)
-    checked = dg.AssetCheckResult(passed=True, metadata={"rows checked": len(update.rows)})
-    yield dg.MaterializeResult(metadata=shared, check_results=[checked])
+        for warning in update.warnings:
+            context.log.warning(warning)
+        results = [check.evaluate(home, update) for check in checks]
+        did, checked = metadata.of_run(update), {"rows checked": len(update.rows)}
+        del update  # In a backfill its rows are the whole history.
+        yield from _show(context, home, display, did)
+    yield dg.AssetCheckResult(check_name="schema", passed=True, metadata=checked)
+    yield from results
+
+
+def _show(
+    context: dg.AssetExecutionContext, home: Home, display: Display, did: metadata.Metadata
+) -> Results:
+    """Give a page to each partition of the run and to any other that changed, then the overview."""
+    asset, instance, window = context.asset_key, context.instance, context.partition_time_window
+    partitions = context.assets_def.partitions_def
+    assert isinstance(partitions, dg.TimeWindowPartitionsDefinition)
+    step = int(display.stage.cadence.step.total_seconds())
+    own = range(int(window.start.timestamp()), int(window.end.timestamp()), step)
+    try:
+        tallies = take_tallies(home, instance, display)
+        existing = range(int(partitions.start.timestamp()), int(home.now().timestamp()) + 1)
+        others = sorted(at for at in tallies.changed if at in existing and at not in own)
+        whole, pages = metadata.of_contents(home, display, tallies, [*others, *own])
+    except AftercastError as error:
+        # The update is committed. A damaged file that it did not need must not fail the run.
+        whole = {"not shown": str(error)}
+    else:
+        keys = {at: datetime.fromtimestamp(at, UTC).strftime(partitions.fmt) for at in pages}
+        set_partition_metadata(context, {keys[at]: pages[at] for at in own})
+        older = [dg.AssetMaterialization(asset, None, pages[at], keys[at]) for at in others]
+        report_runless(instance, older)
+        tallies.save(instance, display)
+    yield dg.MaterializeResult()
+    # An asset's overview shows its latest event, so the whole table gets one without a partition.
+    overview = dg.AssetMaterialization(asset, metadata=whole | did)
+    if "dagster/backfill" in context.run.tags:
+        # Dagster fails a backfill whose own run has such an event.
+        instance.report_runless_asset_event(overview)
+    else:
+        yield overview
 
 
 def commit_stage(

@@ -9,6 +9,7 @@ import dagster as dg
 
 from aftercast.home import Home
 from assets.metadata import SUMMARY, WARNINGS
+from assets.records import report_records
 from assets.stage import cause_of
 from pipelines.build import build_defs
 from pipelines.instance import explaining_history, open_instance
@@ -42,6 +43,7 @@ def execute(home: Home, report: RunReport, listener: Listener | None, verbose: b
     defs = build_defs(home) if verbose else dg.Definitions.merge(build_defs(home), quiet)
     config: dict[str, Any] = {} if verbose else {"loggers": {"console": {}}}
     with explaining_history(home), open_instance(home) as instance:
+        report_records(home, instance)
         if home.settings.storage.redis:
             from pipelines.cluster.runs import run_on_workers
 

@@ -1,5 +1,7 @@
 """The partitions of each cadence, in UTC, and the tags that ask one run for a range of them."""
 
+from datetime import datetime
+
 import dagster as dg
 
 from aftercast.clock import real_now
@@ -27,8 +29,19 @@ def partitions_of(home: Home, cadence: Cadence) -> dg.TimeWindowPartitionsDefini
     )
 
 
+def partition_key(cadence: Cadence, start: datetime) -> str:
+    return start.strftime(_KEY_FORMATS[cadence])
+
+
+def partition_starts(home: Home, cadence: Cadence) -> dict[str, datetime]:
+    """Give the start of each partition so far, by its key."""
+    first = first_partition(home, cadence)
+    starts = (first + n * cadence.step for n in range((home.now() - first) // cadence.step + 1))
+    return {partition_key(cadence, start): start for start in starts}
+
+
 def range_tags(plan: Plan) -> dict[str, str]:
     return {
-        "dagster/asset_partition_range_start": plan.start.strftime(_KEY_FORMATS[plan.cadence]),
-        "dagster/asset_partition_range_end": plan.end.strftime(_KEY_FORMATS[plan.cadence]),
+        "dagster/asset_partition_range_start": partition_key(plan.cadence, plan.start),
+        "dagster/asset_partition_range_end": partition_key(plan.cadence, plan.end),
     }

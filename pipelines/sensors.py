@@ -1,4 +1,4 @@
-"""The sensors. Only catching up launches a run; the rest is too small to be worth a process."""
+"""The sensors. Only catching up and upkeep launch runs; the rest is not worth a process."""
 
 import json
 import os
@@ -24,6 +24,7 @@ from pipelines.operations.delivery import deliver_on_tick
 from pipelines.operations.inbox import import_inbox
 from pipelines.operations.trouble import alert_on_dead_feeds, alert_on_failed_run
 from pipelines.schedules import left_to_schedules
+from pipelines.upkeep import ui_upkeep
 from resources.store import Store
 from resources.telegram.resource import TelegramResource
 
@@ -42,6 +43,7 @@ def build_sensors(home: Home, jobs: Mapping[Cadence, Any]) -> list[dg.SensorDefi
 
     return [
         dg.sensor(jobs=list(jobs.values()), description=catch_up.__doc__, **every(1))(catch_up),
+        dg.sensor(jobs=list(jobs.values()), description=ui_upkeep.__doc__, **every(1))(ui_upkeep),
         dg.sensor(description=inbox.__doc__, **every(1))(inbox),
         dg.sensor(description=deliver_alerts.__doc__, **every(1))(deliver_alerts),
         dg.sensor(description=feed_down.__doc__, **every(_SELDOM))(feed_down),

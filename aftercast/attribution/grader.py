@@ -1,15 +1,18 @@
 """How attribution plugs into the rest of Aftercast."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 
 from aftercast.attribution import schemas
+from aftercast.attribution.archive.folders import find_folders
 from aftercast.attribution.rules.records import TOPIC
 from aftercast.attribution.stages import SEGMENTS_STAGE
 from aftercast.grader import Difference, Grader, View
 from aftercast.home import Home
 from aftercast.market.coverage import Need
 from aftercast.section import Content, Hint
+from aftercast.store.counting import RecordCount, last_recorded
+from aftercast.store.tables import attribution as tables
 from aftercast.weekly import WeekPart, WeekScope
 
 
@@ -54,3 +57,12 @@ class AttributionGrader(Grader):
         from aftercast.attribution.loading import instruments
 
         return instruments.price_needs(home, now)
+
+    def count_records(self, home: Home) -> RecordCount:
+        folders = find_folders(home)
+        views, chains = folders.view_files(), folders.chain_files()
+        with home.ledger.read() as conn:
+            times = [last_recorded(conn, [tables.classifications])]
+        times += [datetime.fromtimestamp(file.modified / 1e9, UTC) for file in (*views, *chains)]
+        counts = {"versions of views": len(views), "portfolios": len(chains)}
+        return RecordCount(counts, max(filter(None, times), default=None))

@@ -64,7 +64,9 @@ def update_segments(home: Home, work: Work) -> Update:
         warnings += _warnings(subject, whole)
         if len(rows):
             new.append(rows)
-            charts[f"Cumulative contributions: {file_name(view_id)}"] = path_chart(whole)
+        later = old[old["date"] > pd.Timestamp(last or date.max)]
+        if len(history := pd.concat([whole, later])):
+            charts[f"Cumulative contributions: {file_name(view_id)}"] = path_chart(history)
 
     if gone := set(stored["view_id"]) - {subject.view.view_id for subject in subjects}:
         clears.append(Scope(first, last, {"view_id": sorted(gone)}))

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from aftercast.breakers import schemas
-from aftercast.breakers.records.holdings import THESES
+from aftercast.breakers.records.holdings import THESES, read_holdings
 from aftercast.breakers.stages import EVALUATIONS_STAGE, METRICS_STAGE
 from aftercast.grader import Difference, Grader, View
 from aftercast.home import Home
 from aftercast.market.coverage import Need
 from aftercast.section import Content, Hint
+from aftercast.store.counting import RecordCount, last_recorded
+from aftercast.store.tables import breakers as tables
 from aftercast.weekly import WeekPart, WeekScope
 
 
@@ -66,3 +68,12 @@ class BreakersGrader(Grader):
         from aftercast.breakers.evaluation import needs
 
         return needs.price_needs(home, now)
+
+    def count_records(self, home: Home) -> RecordCount:
+        held = [holding for holding in read_holdings(home).values() if holding.is_open]
+        of_theses = tables.thesis_facts, tables.fair_values
+        of_breakers = tables.breaker_versions, tables.breaker_reviews, tables.breaker_overrides
+        with home.ledger.read() as conn:
+            changed_at = last_recorded(conn, [*of_theses, *of_breakers])
+        counts = {"open holdings": len(held), "breakers": sum(len(h.current) for h in held)}
+        return RecordCount(counts, changed_at)

@@ -13,6 +13,8 @@ from aftercast.hypotheses.theory import STOCK_EXAMPLE
 from aftercast.market.coverage import Need
 from aftercast.market.schemas import PRICE_BARS
 from aftercast.section import Content, Hint
+from aftercast.store.counting import RecordCount, last_recorded
+from aftercast.store.tables import hypotheses as tables
 from aftercast.weekly import WeekPart, WeekScope
 
 
@@ -55,3 +57,10 @@ class HypothesesGrader(Grader):
         from aftercast.hypotheses import recompute
 
         return recompute.look_ahead(home, most_dates)
+
+    def count_records(self, home: Home) -> RecordCount:
+        states = [record.state for record in load_hypotheses(home)]
+        with home.ledger.read() as conn:
+            changed_at = last_recorded(conn, [tables.hypotheses, tables.hypothesis_endings])
+        counts = {"hypotheses": len(states), "being tested": states.count("testing")}
+        return RecordCount(counts, changed_at)

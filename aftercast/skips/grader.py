@@ -9,8 +9,10 @@ from aftercast.market.coverage import Need
 from aftercast.market.schemas import CRYPTO_BARS, PRICE_BARS
 from aftercast.section import Content, Hint
 from aftercast.skips import schemas
-from aftercast.skips.records import TOPIC
+from aftercast.skips.records import IS_LIVE, TOPIC
 from aftercast.skips.stages import COUNTERFACTUAL_STAGE, DUE_STAGE
+from aftercast.store.counting import RecordCount, count_rows, last_recorded
+from aftercast.store.tables import skips as tables
 from aftercast.weekly import WeekPart, WeekScope
 
 
@@ -55,3 +57,10 @@ class SkipsGrader(Grader):
         from aftercast.skips import selection
 
         return selection.price_needs(home, now)
+
+    def count_records(self, home: Home) -> RecordCount:
+        with home.ledger.read() as conn:
+            counts = {"skips": count_rows(conn, tables.skips, IS_LIVE)}
+            edits = tables.skip_edits, tables.skip_voids, tables.skip_confirmations
+            changed_at = last_recorded(conn, [tables.skips, tables.reason_merges, *edits])
+        return RecordCount(counts, changed_at)

@@ -9,9 +9,11 @@ from aftercast.market.coverage import Need
 from aftercast.market.schemas import PRICE_BARS
 from aftercast.positions import POSITIONS
 from aftercast.section import Content, Hint
+from aftercast.store.counting import RecordCount, count_rows, last_recorded
+from aftercast.store.tables import trades as tables
 from aftercast.trades import schemas
 from aftercast.trades.fill_schema import FILLS, fill_records
-from aftercast.trades.live import TOPIC
+from aftercast.trades.live import IS_LIVE, TOPIC
 from aftercast.trades.stages import STAGES
 from aftercast.weekly import WeekPart, WeekScope
 
@@ -61,3 +63,8 @@ class TradesGrader(Grader):
         from aftercast.trades import needs
 
         return needs.price_needs(home, now)
+
+    def count_records(self, home: Home) -> RecordCount:
+        with home.ledger.read() as conn:
+            counts = {"fills": count_rows(conn, tables.fills, IS_LIVE)}
+            return RecordCount(counts, last_recorded(conn, [tables.fills, tables.fill_voids]))

@@ -1,7 +1,7 @@
 """Forgetting old runs, whose charts and logs would add hundreds of megabytes a year.
 
 Dagster colours a partition by its latest materialization. So that one event stays, without its
-metadata, and belonging to no run.
+charts and previews, and belonging to no run.
 """
 
 import sqlite3
@@ -18,10 +18,12 @@ from dagster._core.storage.event_log.schema import SqlEventLogStorageTable as lo
 
 from aftercast.store.ledger import batches
 
-# Schedules make five runs a day. Counting runs bounds the size whatever the clock says.
+# Schedules and upkeep make six runs a day. Counting runs bounds the size whatever the clock says.
 KEPT_RUNS = 150
 # Old runs go this many at a time, so that most runs pay only for a count.
 SLACK = 25
+# Counts stay, and so does a sentence such as why a partition is empty.
+_LONGEST_KEPT = 300
 
 _MATERIALIZATION = dg.DagsterEventType.ASSET_MATERIALIZATION.value
 
@@ -45,11 +47,13 @@ def prune(instance: dg.DagsterInstance) -> None:
 def _delete_events(conn: sa.Connection, run_ids: Sequence[str]) -> None:
     """Delete these runs' events, except materializations that no later one has replaced."""
     later, is_result = log.alias(), log.c.dagster_event_type == _MATERIALIZATION
-    replaced = sa.exists().where(
+    newer = sa.exists().where(
         later.c.asset_key == log.c.asset_key,
         later.c.dagster_event_type == _MATERIALIZATION,
-        later.c.partition == log.c.partition,
         later.c.id > log.c.id,
+    )
+    replaced = newer.where(later.c.partition == log.c.partition) | (
+        log.c.partition.is_(None) & newer.where(later.c.partition.is_(None))
     )
     outdated = sa.and_(log.c.run_id.in_([*run_ids, RUNLESS_RUN_ID]), is_result, replaced)
     conn.execute(tags.delete().where(tags.c.event_id.in_(sa.select(log.c.id).where(outdated))))
@@ -71,7 +75,12 @@ def _strip_events(conn: sa.Connection, run_ids: Sequence[str]) -> None:
 def _stripped(stored: str) -> str:
     entry = dg.deserialize_value(stored, dg.EventLogEntry)
     old = entry.get_dagster_event().step_materialization_data.materialization
-    bare = dg.AssetMaterialization(old.asset_key, partition=old.partition, tags=old.tags)
+    brief = {
+        name: value
+        for name, value in old.metadata.items()
+        if isinstance(value.value, int | str) and len(str(value.value)) <= _LONGEST_KEPT
+    }
+    bare = dg.AssetMaterialization(old.asset_key, None, brief, old.partition, old.tags)
     event = dg.DagsterEvent(
         _MATERIALIZATION, RUNLESS_JOB_NAME, event_specific_data=StepMaterializationData(bare)
     )

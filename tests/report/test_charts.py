@@ -77,7 +77,8 @@ def test_a_breaker_is_shaded_on_the_days_it_was_triggered(journal):
         day_numbers(["2024-01-31", "2024-03-01"])
     )
     assert (threshold.y[0], line.y[-1]) == (-15, pytest.approx(100 * (50 / 65 - 1)))
-    counts = {layer.name: layer.y.sum() for layer in status_chart(rows).layers}
+    by_day = pd.crosstab(rows["date"], rows["status"])
+    counts = {layer.name: layer.y.sum() for layer in status_chart(by_day).layers}
     assert counts == pd.Series(rows["status"]).value_counts().to_dict()
 
 

@@ -32,7 +32,7 @@ def test_the_files_stop_growing_and_partitions_stay_green(home):
         assert colours(instance, bars) == colours(instance, grades) == (days(0, 16), [])
         old = [record for record in results(instance) if record.run_id not in runs]
         assert [record.partition_key for record in old] == days(0, 13)
-        assert not any(record.asset_materialization.metadata for record in old)
+        assert {tuple(record.asset_materialization.metadata) for record in old} == {("rows",)}
         assert results(instance)[-1].asset_materialization.metadata["chart"].value == CHART
         assert len(instance.get_event_tags_for_asset(bars.key)) == len(results(instance))
         with instance.run_storage.connect() as conn:

@@ -37,10 +37,8 @@ def metric_chart(history: pd.DataFrame, breaker: Breaker) -> Chart:
     return Chart(f"The path of {metric.label} against the threshold.", x, y, layers)
 
 
-def status_chart(evaluations: pd.DataFrame) -> Chart:
-    """Chart how many breakers had each status on each of the last 180 days."""
-    recent = evaluations[evaluations["date"] > evaluations["date"].max() - pd.Timedelta(days=180)]
-    counts = recent.groupby(["date", "status"], observed=True).size().unstack(fill_value=0)
+def status_chart(counts: pd.DataFrame) -> Chart:
+    """Chart how many breakers had each status, from a row for each day and a column for each."""
     days = day_numbers(counts.index)
     layers = [
         Layer(style, days, counts[status].to_numpy(float), name=status, dot=True)

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
-from aftercast.breakers.evaluation.charts import status_chart
 from aftercast.breakers.evaluation.evaluations import Evaluations, columns_read, evaluate
 from aftercast.breakers.evaluation.metrics import compute_metrics
 from aftercast.breakers.evaluation.outdated import outdated_from, outdated_metrics, passes
@@ -75,7 +74,6 @@ def update_evaluations(home: Home, work: Work) -> Update:
         warnings=[alert.text for alert in grades.revised],
         ledger=grades.store,
         summary=_summary(rows, watches),
-        charts={"Statuses by day": status_chart(rows)} if len(rows) else {},
     )
 
 
