@@ -80,6 +80,9 @@ def _cell(value: Any, name: str, kind: str) -> Any:
 def _names(home: Home, column: str) -> Mapping[int, str]:
     if column == "hypothesis_id":
         records = load_hypotheses(home, include_void=True)
-        return {each.hypothesis_id: f"{each.hypothesis_id}: {each.text}" for each in records}
+        return {
+            each.hypothesis_id: f"{', '.join(each.theory.symbols)} (#{each.hypothesis_id})"
+            for each in records
+        }
     with home.ledger.read() as conn:
         return {id: instrument.symbol for id, instrument in describe(conn).items()}

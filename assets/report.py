@@ -17,7 +17,11 @@ def report(store: Store) -> dg.MaterializeResult[None]:
     with store.open() as home:
         today = REPORT_STAGE.cadence.partition_of(home.now())
         update = commit_stage(home, REPORT_STAGE, as_utc(BEGINNING), today, update_report)
-    shown = {**update.metadata, "alerts raised": len(update.alerts)}
+    # The UI would run lines together.
+    shown = {
+        name: value.replace("\n", " · ") if isinstance(value, str) else value
+        for name, value in {**update.metadata, "alerts raised": len(update.alerts)}.items()
+    }
     if update.warnings:
         shown[metadata.WARNINGS] = "\n".join(update.warnings)
     return dg.MaterializeResult(metadata=shown)
