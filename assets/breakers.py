@@ -37,9 +37,7 @@ EVALUATIONS = Display(
 
 
 def _unknown(home: Home, _: Update) -> list[Problem]:
-    fix = (
-        "Supply what it lacks, such as a fair value. `aftercast doctor` tests the feeds."
-    )
+    fix = "Supply what it lacks, such as a fair value. `aftercast doctor` tests the feeds."
     return [Problem(cause, fix) for cause in unknown_breakers(home)]
 
 

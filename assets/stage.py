@@ -133,11 +133,12 @@ def _show(
     yield dg.MaterializeResult()
     # An asset's overview shows its latest event, so the whole table gets one without a partition.
     overview = dg.AssetMaterialization(asset, metadata=whole | did)
-    if "dagster/backfill" in context.run.tags:
-        # Dagster fails a backfill whose own run has such an event.
-        instance.report_runless_asset_event(overview)
-    else:
+    if "dagster/backfill" not in context.run.tags:
         yield overview
+    elif not context.has_partition_key:
+        # Dagster fails a backfill whose own run has such an event. After a lone partition,
+        # one from outside the run would hide the checks.
+        instance.report_runless_asset_event(overview)
 
 
 def commit_stage(

@@ -24,7 +24,7 @@ from pipelines.planner import Plan
 from resources.dagster_instance.reporting import report_runless
 from resources.store import Store
 
-NO_RECORDS = "No record calls for this asset."
+NO_RECORDS = "There was no record for this asset to work on."
 BEFORE_RECORDS = "It is before the first record."
 # A tick has a minute. The next one carries on.
 MOST_A_TICK = 15_000

@@ -205,7 +205,7 @@ def test_dagster_shows_each_assets_check_columns_row_count_and_preview(cli):
             assert check.evaluation.passed
             shown = instance.get_latest_materialization_event(key).asset_materialization.metadata
             assert shown["dagster/row_count"].value == (83 if name == "price_bars" else 1)
-        assert shown["preview"].records[0].data["skip_id"] == "ACME-2024-02-01"
+        assert shown["latest rows"].records[0].data["ticker"] == "ACME"
 
 
 def test_a_backfill_reaches_days_before_the_first_partition(cli):

@@ -9,18 +9,21 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import chromium
+from tests.assets.shown import warnings
 from tests.standins.server import DROP
-from tests.standins.telegram import TOKEN, TelegramStandIn
+from tests.standins.telegram import TelegramStandIn
 from tests.standins.yahoo import YahooStandIn
-from tests.unattended.running import Up, command
+from tests.unattended.running import SECRET, command, see, started
 from tests.unattended.scene import NO_WAITING, list_stocks, messages, skip
 from tests.waiting import PATIENCE, wait_for
 
 pytestmark = pytest.mark.xdist_group("daemon")
 
-SETTINGS = NO_WAITING + "[schedule]\ncheck_seconds = 4\ninbox_quiet_seconds = 1"
-SECRET = TOKEN.split(":")[1]
+SETTINGS = NO_WAITING.replace("[feeds]", "six_hourly_start = 2024-03-06\n[feeds]")
+SETTINGS += "[schedule]\ncheck_seconds = 4\ninbox_quiet_seconds = 1"
+_DAYS_DONE = """{assetNodeOrError(assetKey: {path: ["counterfactuals"]}) {
+    ... on AssetNode {partitionStats {numMaterialized}}}}"""
+MARKUP = "**late** [link](x) <b>tag</b>"
 
 
 @pytest.fixture(scope="module")
@@ -33,34 +36,17 @@ def up(new_cli):
     with YahooStandIn() as yahoo, TelegramStandIn() as telegram:
         list_stocks(yahoo)
         environment = os.environ | telegram.environment | {"AFTERCAST_YAHOO_URL": yahoo.url}
-        with subprocess.Popen(
-            command(cli, "up", "--port", "0"),
-            env=environment,
-            cwd=cli.home.parent,
-            stdout=subprocess.PIPE,
-            text=True,
-        ) as process:
+        with started(cli, environment, yahoo=yahoo, telegram=telegram) as running:
             try:
-                ready = re.search(r"http://127\.0\.0\.1:\d+", process.stdout.readline())
-                assert ready, (cli.home / "dagster/up.log").read_text()
-                yield Up(cli, process, ready[0], environment, yahoo, telegram)
+                yield running
             finally:
                 yahoo.gate.set()
-                process.terminate()
 
 
 @pytest.fixture(scope="module")
 def page(up):
-    with chromium() as browser:
-        page = browser.new_page(base_url=up.url, viewport={"width": 1500, "height": 900})
-        page.set_default_timeout(PATIENCE * 1000)
+    with up.browser() as page:
         yield page
-
-
-def see(page, *texts):
-    for text in texts:
-        expect(page.get_by_text(text).first).to_be_visible(timeout=PATIENCE * 1000)
-    assert SECRET not in page.content()
 
 
 def open_tab(page, name):
@@ -70,17 +56,14 @@ def open_tab(page, name):
 def materialize(page, partitions, button):
     page.get_by_role("button", name="Materialize").first.click()
     dialog = page.get_by_role("dialog")
-    custom, confirm = (page.get_by_role("button", name=name) for name in ("Custom", "Confirm"))
-    custom.or_(confirm).wait_for()
-    # It asks first if an asset upstream has never run, as that of hypotheses has not.
-    if confirm.count():
-        confirm.click()
-    custom.click()
+    dialog.get_by_role("button", name="Custom").click()
     # Partitions over 90 days old start out hidden.
     if (everything := dialog.get_by_role("button", name="Show all partitions")).count():
         everything.click()
     dialog.get_by_role("textbox").first.fill(partitions)
     dialog.get_by_role("textbox").first.press("Enter")
+    expect(dialog.get_by_role("button", name=button)).to_be_enabled()
+    assert not re.search(r"dagster\.yaml|warning", dialog.inner_text(), re.IGNORECASE)
     dialog.get_by_role("button", name=button).click()
 
 
@@ -89,12 +72,15 @@ def test_a_skip_that_became_a_big_winner_raises_one_alert_with_no_other_command(
     up.telegram.fail(DROP, times=1)
     skip(up.cli, "ACME")
     wait_for(lambda: messages(up.telegram, "ALERT"))
+    wait_for(
+        lambda: up.ask(_DAYS_DONE)["assetNodeOrError"]["partitionStats"]["numMaterialized"] == 12
+    )
     up.settle()
     [alert] = messages(up.telegram, "COUNTERFACTUAL ALERT")
     assert "ACME" in alert
     assert "+25.0%" in alert
     assert len(messages(up.telegram, "🪞 COUNTERFACTUALS")) == 1
-    assert [run["dagster/sensor_name"] for run in up.runs()] == ["catch_up"]
+    assert [run["dagster/sensor_name"] for run in up.runs()].count("catch_up") == 1
 
 
 def test_status_sees_it_and_a_second_one_is_refused(up):
@@ -106,14 +92,17 @@ def test_status_sees_it_and_a_second_one_is_refused(up):
 
 
 def test_run_started_while_the_daemon_works_on_an_inbox_file_waits_and_repeats_nothing(up):
-    before, asked = len(up.runs()), len(up.yahoo.asked())
+    def owed_runs():
+        return sum(run.get("dagster/sensor_name") != "ui_upkeep" for run in up.runs())
+
+    before, asked = owed_runs(), len(up.yahoo.asked())
     up.yahoo.gate.clear()
     scan = "ticker,date,price,reason,invalidation_window_days\nBOLT,2024-03-01,100,late,7\n"
     (up.cli.home / "inbox/scan.csv").write_text(scan)
     wait_for(lambda: len(up.yahoo.asked()) > asked)
     with subprocess.Popen(command(up.cli, "run"), env=up.environment) as run:
         try:
-            wait_for(lambda: len(up.runs()) == before + 2)
+            wait_for(lambda: owed_runs() == before + 2)
             assert run.poll() is None
         finally:
             up.yahoo.gate.set()
@@ -144,14 +133,38 @@ def test_the_ui_materializes_a_partition_and_backfills_in_one_run(up, page):
 
 def test_the_ui_shows_metadata_checks_and_lineage(page):
     page.goto("/assets/counterfactuals?view=partitions&partition=2024-03-08")
-    see(page, "Materialized (12)", "dagster/row_count", "ACME-2024-03-01")
+    see(page, "Materialized (12)", "dagster/partition_row_count", "missed_extreme_winner")
     open_tab(page, "Overview")
     see(page, "Row count", "Freshness policy", "outcome_class")
     open_tab(page, "Checks")
-    see(page, "Passed", "rows checked")
+    see(page, "Passed", "nothing_waiting", "schema")
     open_tab(page, "Lineage")
     see(page, "price_bars", "due_skips", "Materialize all (5)")
     page.goto("about:blank")
+
+
+def test_a_dead_feed_warns_with_its_cause_and_fix_and_users_text_stays_text(up, page):
+    up.yahoo.fail(503)
+    options = ["--price", 100, "--date", "2024-02-28", "--window", 7, "--reason", MARKUP]
+    up.cli("skip", "add", "CORE", *options)
+    wait_for(lambda: up.cli.json("status")["unscored_skips"].get("pending"))
+    up.settle()
+    page.goto("/assets/counterfactuals?view=checks&checkDetail=nothing_waiting")
+    see(page, "1 skip of CORE cannot be scored", "HTTP 503", "`aftercast doctor` tests the feeds")
+    open_tab(page, "Overview")
+    expect(page.locator(".BaseTag[style*=background-yellow]")).to_have_text(
+        "1", timeout=PATIENCE * 1000
+    )
+    page.goto("/assets/counterfactuals?view=partitions&partition=2024-03-06")
+    see(page, "pending", MARKUP)
+    page.goto("about:blank")
+    assert "No answer for CORE" in warnings(up.cli)["price_bars.prices_fresh"]
+    assert not messages(up.telegram, "RUN FAILED")
+
+    up.yahoo.recover()
+    list_stocks(up.yahoo, {"CORE": 100})
+    subprocess.run(command(up.cli, "run"), env=up.environment, check=True)
+    assert warnings(up.cli) == {}
 
 
 def test_a_failed_run_is_told_by_the_sensor(up):
