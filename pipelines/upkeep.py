@@ -14,7 +14,7 @@ from aftercast.engine.progress import take_snapshot
 from aftercast.engine.stages import Cadence, Stage
 from aftercast.home import Home
 from aftercast.registry import STAGES
-from assets.metadata import ROWS, WHY_EMPTY
+from assets.metadata import ROWS, WHY_EMPTY, Metadata
 from assets.records import report_records
 from pipelines import planner
 from pipelines.activity import is_running
@@ -52,7 +52,7 @@ def ui_upkeep(context: dg.SensorEvaluationContext, store: Store) -> dg.SensorRes
             }
             missing = {s: _missing(home, instance, s) for s in earliest if s.table.columns}
             for stage, starts in missing.items():
-                events = _empty_partitions(home, instance, stage, earliest[stage], starts)[:room]
+                events = _empty_partitions(stage, earliest[stage], starts)[:room]
                 report_runless(instance, events)
                 room -= len(events)
             if not room:
@@ -85,26 +85,17 @@ def _missing(home: Home, instance: dg.DagsterInstance, stage: Stage) -> list[dat
 
 
 def _empty_partitions(
-    home: Home,
-    instance: dg.DagsterInstance,
-    stage: Stage,
-    earliest: date | None,
-    missing: list[datetime],
+    stage: Stage, earliest: date | None, missing: list[datetime]
 ) -> list[dg.AssetMaterialization]:
     """Describe the missing partitions that no record reaches."""
-    if earliest:
-        why, first = BEFORE_RECORDS, stage.cadence.partition_of(earliest)
-        empty = [start for start in missing if start < first]
-    else:
-        why, empty = NO_RECORDS, missing
-        if not empty and _filled_last(instance, stage) is None:
-            # Its last record was voided. A newer event ends the warnings about that record.
-            empty = [stage.cadence.partition_of(home.now())]
-    metadata = {ROWS: dg.MetadataValue.int(0), WHY_EMPTY: dg.MetadataValue.text(why)}
+    first = earliest and stage.cadence.partition_of(earliest)
+    why = dg.MetadataValue.text(BEFORE_RECORDS if first else NO_RECORDS)
+    metadata: Metadata = {ROWS: 0, WHY_EMPTY: why}
     key = dg.AssetKey(stage.name)
     return [
         dg.AssetMaterialization(key, None, metadata, partition_key(stage.cadence, start))
-        for start in empty
+        for start in missing
+        if not first or start < first
     ]
 
 

@@ -19,9 +19,13 @@ def page(cli, asset, partition=None):
     with instance_of(cli) as instance:
         [record] = instance.fetch_materializations(wanted, limit=1).records
     return {
-        name: [row.data for row in entry.records] if hasattr(entry, "records") else entry.value
+        name: _rows(entry) if hasattr(entry, "records") else entry.value
         for name, entry in record.asset_materialization.metadata.items()
     }
+
+
+def _rows(table):
+    return [{c.name: row.data[c.name] for c in table.schema.columns} for row in table.records]
 
 
 def warnings(cli):

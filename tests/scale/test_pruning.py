@@ -62,3 +62,14 @@ def test_pruning_that_is_cut_short_fails_no_run_and_is_finished_later(home, monk
         run(instance, 4, 4)
         assert instance.get_runs_count() == 2
         assert colours(instance, grades) == (days(0, 4), [])
+
+
+def test_only_the_latest_event_without_a_partition_stays(home):
+    with open_instance(home) as instance:
+        for day in range(4):
+            instance.report_runless_asset_event(
+                dg.AssetMaterialization(bars.key, None, {"day": day})
+            )
+            run(instance, day, day)
+        [kept] = [each for each in results(instance) if each.partition_key is None]
+        assert kept.asset_materialization.metadata["day"].value == 3

@@ -9,7 +9,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.assets.shown import warnings
+from tests.assets import shown
 from tests.standins.server import DROP
 from tests.standins.telegram import TelegramStandIn
 from tests.standins.yahoo import YahooStandIn
@@ -75,6 +75,8 @@ def test_a_skip_that_became_a_big_winner_raises_one_alert_with_no_other_command(
     wait_for(
         lambda: up.ask(_DAYS_DONE)["assetNodeOrError"]["partitionStats"]["numMaterialized"] == 12
     )
+    # Filling the early days in may call for one more run, which ends with the overview.
+    wait_for(lambda: "all rows" in shown.page(up.cli, "counterfactuals"))
     up.settle()
     [alert] = messages(up.telegram, "COUNTERFACTUAL ALERT")
     assert "ACME" in alert
@@ -158,13 +160,13 @@ def test_a_dead_feed_warns_with_its_cause_and_fix_and_users_text_stays_text(up, 
     page.goto("/assets/counterfactuals?view=partitions&partition=2024-03-06")
     see(page, "pending", MARKUP)
     page.goto("about:blank")
-    assert "No answer for CORE" in warnings(up.cli)["price_bars.prices_fresh"]
+    assert "No answer for CORE" in shown.warnings(up.cli)["price_bars.prices_fresh"]
     assert not messages(up.telegram, "RUN FAILED")
 
     up.yahoo.recover()
     list_stocks(up.yahoo, {"CORE": 100})
     subprocess.run(command(up.cli, "run"), env=up.environment, check=True)
-    assert warnings(up.cli) == {}
+    assert shown.warnings(up.cli) == {}
 
 
 def test_a_failed_run_is_told_by_the_sensor(up):

@@ -31,7 +31,7 @@ from tests.waiting import PATIENCE, wait_for
 CHECKOUT = Path(__file__).parents[2]
 BY = "dagster/schedule_name"
 _TICKS = """{repositoriesOrError {... on RepositoryConnection {nodes {schedules {
-    name scheduleState {ticks {status runIds}}}}}}}"""
+    name scheduleState {ticks(dayRange: 2) {status runIds}}}}}}}"""
 
 
 def sleep_through_the_ticks(cli):

@@ -78,7 +78,3 @@ def test_early_days_and_a_new_day_are_filled_in_and_the_overview_stays(cli, tick
 
     cli.now = "2024-04-30T00:01Z"
     assert (tick(), missing(cli)) == ([["2024-04-30", "2024-04-30"]], 0)
-
-    cli("skip", "void", "ACME-2024-04-17", "--reason", "typo", "--yes")
-    assert tick() == []
-    assert page(cli, "counterfactuals")[WHY_EMPTY] == upkeep.NO_RECORDS
