@@ -32,7 +32,7 @@ def test_the_files_stop_growing_and_partitions_stay_green(home):
         assert colours(instance, bars) == colours(instance, grades) == (days(0, 16), [])
         old = [record for record in results(instance) if record.run_id not in runs]
         assert [record.partition_key for record in old] == days(0, 13)
-        assert not any(record.asset_materialization.metadata for record in old)
+        assert {tuple(record.asset_materialization.metadata) for record in old} == {("rows",)}
         assert results(instance)[-1].asset_materialization.metadata["chart"].value == CHART
         assert len(instance.get_event_tags_for_asset(bars.key)) == len(results(instance))
         with instance.run_storage.connect() as conn:
@@ -62,3 +62,14 @@ def test_pruning_that_is_cut_short_fails_no_run_and_is_finished_later(home, monk
         run(instance, 4, 4)
         assert instance.get_runs_count() == 2
         assert colours(instance, grades) == (days(0, 4), [])
+
+
+def test_only_the_latest_event_without_a_partition_stays(home):
+    with open_instance(home) as instance:
+        for day in range(4):
+            instance.report_runless_asset_event(
+                dg.AssetMaterialization(bars.key, None, {"day": day})
+            )
+            run(instance, day, day)
+        [kept] = [each for each in results(instance) if each.partition_key is None]
+        assert kept.asset_materialization.metadata["day"].value == 3
