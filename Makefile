@@ -29,7 +29,7 @@ lint: $(VENV)/.cluster
 	$(BIN)/lint-imports
 
 dev: $(VENV)/.base
-	PATH="$(BIN):$$PATH" dagster dev
+	$(BIN)/python -m pipelines.dagster_dev
 
 bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks $(if $(QUICK),--quick)

@@ -19,6 +19,8 @@ URL_VARIABLE = "AFTERCAST_DAEMON_UI"
 REPORT_VARIABLE = "AFTERCAST_DAEMON_REPORT"
 # Differs each time that `aftercast up` starts Dagster.
 START_VARIABLE = "AFTERCAST_DAEMON_START"
+# How `aftercast up` tells its runs how much to print.
+LOG_LEVEL_VARIABLE = "AFTERCAST_DAEMON_LOG_LEVEL"
 _REPORT_FILE = "report-url"
 _SLACK = timedelta(minutes=2)
 

@@ -18,6 +18,7 @@ _UNFINISHED = [
 # Seconds without an event, while no asset's lock is held. A second run does no harm, so
 # waiting for a silent one ends soon; writing it off can take its time.
 _WAIT_FOR_START, _WAIT_BETWEEN_STEPS, _WRITE_OFF_AFTER = 90, 30, 600
+_GONE = "Its process is gone. A later run does what it left undone."
 
 
 def is_running(home: Home, instance: dg.DagsterInstance, cadence: Cadence) -> bool:
@@ -39,9 +40,15 @@ def write_off_dead_runs(home: Home, instance: dg.DagsterInstance) -> None:
     silent = [record for record in unfinished if _silence(instance, record) > _WRITE_OFF_AFTER]
     if silent and not any(_holds_a_lock(home, cadence) for cadence in Cadence):
         for record in silent:
-            instance.report_run_canceled(
-                record.dagster_run, "Its process is gone. A later run does what it left undone."
-            )
+            instance.report_run_canceled(record.dagster_run, _GONE)
+
+
+def write_off_launched_runs(instance: dg.DagsterInstance) -> None:
+    """Mark as cancelled the runs that ended with the last daemon, so the next need not wait."""
+    for run in instance.get_runs(dg.RunsFilter(statuses=_UNFINISHED)):
+        # A command's own run has no origin, and may well be alive.
+        if run.remote_job_origin:
+            instance.report_run_canceled(run, _GONE)
 
 
 def _silence(instance: dg.DagsterInstance, record: dg.RunRecord) -> float:

@@ -1,29 +1,70 @@
-"""`dagster dev` as `aftercast up` starts it: it ends when its standard input does.
+"""Dagster's UI and daemon, as `aftercast up` and `make dev` start them.
 
-That happens even if `aftercast up` is killed outright, so nothing outlives it.
+Under `up` they end when their standard input does. That happens even if `up` is killed outright,
+so nothing outlives it.
 """
 
-import _thread
+import argparse
+import asyncio
 import os
-import runpy
 import signal
 import sys
 import threading
 import time
+from contextlib import closing, suppress
+
+import uvicorn
 
 from aftercast.home import Home
-from pipelines.instance import open_instance
+from pipelines.activity import write_off_launched_runs
+from pipelines.instance import open_instance, packaged_file
+from pipelines.loopback import HOST, listen
+from pipelines.serving import GRACE_SECONDS
+from pipelines.ui_guard import refusing_foreigners
+from resources.dagster_instance.services import Services, running_services
 
-GRACE_SECONDS = 10
+
+class _WebServer(uvicorn.Server):
+    def __init__(self, services: Services) -> None:
+        app = refusing_foreigners(services.ui)
+        super().__init__(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
+        self._services = services
+
+    async def main_loop(self) -> None:
+        """Wake once a second, where uvicorn does ten times, and see that the rest still runs."""
+        while not await self.on_tick(0):
+            await asyncio.sleep(1)
+            await asyncio.to_thread(self._services.check)
+
+
+def serve(port: int, log_level: str) -> None:
+    """Serve until interrupted."""
+    with (
+        listen(port, "DAGSTER_WEBSERVER_PORT") as listener,
+        running_services(packaged_file("workspace.yaml"), log_level) as services,
+        suppress(KeyboardInterrupt),
+    ):
+        print(f"Dagster's UI is at http://{HOST}:{listener.getsockname()[1]}", flush=True)
+        _WebServer(services).run([listener])
+
+
+def _serve_under_up(port: int, log_level: str) -> None:
+    threading.Thread(target=_stop_at_end_of_input, args=[os.dup(0)], daemon=True).start()
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    try:
+        # Makes Dagster's databases under the lock that a `run` started just now would also take.
+        with closing(Home.open()) as home, open_instance(home) as instance:
+            write_off_launched_runs(instance)
+        serve(port, log_level)
+    except Exception as error:
+        sys.excepthook(type(error), error, error.__traceback__)
+    finally:
+        _end_everything()
 
 
 def _stop_at_end_of_input(lifeline: int) -> None:
     os.read(lifeline, 1)
-    if sys.platform == "win32":
-        _thread.interrupt_main()
-    else:
-        # Only a real signal cuts Dagster's sleep short.
-        os.kill(os.getpid(), signal.SIGINT)
+    signal.raise_signal(signal.SIGINT)
     time.sleep(GRACE_SECONDS)
     _end_everything()
 
@@ -35,15 +76,12 @@ def _end_everything() -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--port", type=int, default=os.environ.get("DAGSTER_WEBSERVER_PORT", 3000))
+    parser.add_argument("--log-level", default="info")
+    parser.add_argument("--under-up", action="store_true", help="end when standard input does")
+    options = parser.parse_args()
     # A shell starts background jobs with interrupts ignored, and children inherit that.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    threading.Thread(target=_stop_at_end_of_input, args=[os.dup(0)], daemon=True).start()
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    try:
-        # Makes Dagster's databases under the lock that a `run` started just now would also take.
-        open_instance(Home.open()).dispose()
-        runpy.run_module("dagster", run_name="__main__")
-    except Exception as error:
-        sys.excepthook(type(error), error, error.__traceback__)
-    finally:
-        _end_everything()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    (_serve_under_up if options.under_up else serve)(options.port, options.log_level)

@@ -18,14 +18,15 @@ from aftercast.home import Home
 from aftercast.market.series import FeedDown
 from aftercast.store.layout import INSTANCE_FOLDER
 from aftercast.store.locks import Busy
-from pipelines.dagster_dev import GRACE_SECONDS
-from pipelines.instance import instance_folder, packaged_file
+from pipelines.instance import instance_folder
 from pipelines.loopback import HOST, listen
 from pipelines.operations.inbox import inbox_folder
 from pipelines.report_server import serving_report
 from resources.http import HttpClient
 
-_DAGSTER = [sys.executable, "-m", "pipelines.dagster_dev", "dev"]
+# How long Dagster has to stop in order.
+GRACE_SECONDS = 10
+_DAGSTER = [sys.executable, "-m", "pipelines.dagster_dev", "--under-up"]
 _START_SECONDS = 600
 _SILENT_SECONDS = 300
 _RESTART_PAUSE_SECONDS = 10
@@ -110,8 +111,7 @@ class Server:
     @contextmanager
     def _dagster(self) -> Iterator["subprocess.Popen[bytes]"]:
         folder, level = instance_folder(self.home), "info" if self.verbose else "warning"
-        command = [*_DAGSTER, "--workspace", str(packaged_file("workspace.yaml"))]
-        command += ["--host", HOST, "--port", str(self.port), "--log-level", level]
+        command = [*_DAGSTER, "--port", str(self.port), "--log-level", level]
         with log_file(self.home).open("ab") as log:
             process = subprocess.Popen(
                 command,
@@ -136,6 +136,7 @@ class Server:
             "AFTERCAST_OFFLINE": "1" if self.home.offline else "",
             daemon.URL_VARIABLE: self.url,
             daemon.REPORT_VARIABLE: self.report_url,
+            daemon.LOG_LEVEL_VARIABLE: "DEBUG" if self.verbose else "INFO",
             daemon.START_VARIABLE: secrets.token_hex(8),
         }
 

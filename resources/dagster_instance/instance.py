@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from dagster._core.instance.ref import InstanceRef
 from dagster._serdes import ConfigurableClassData
 
+from aftercast.daemon import LOG_LEVEL_VARIABLE
 from aftercast.settings.reader import read_settings
 from aftercast.store.layout import INSTANCE_FOLDER, SETTINGS_FILE
 from aftercast.store.ownership import ID_FILE
@@ -61,6 +62,11 @@ class Instance(dg.DagsterInstance):
     @cached_property
     def _batch_size(self) -> int:
         return super()._get_event_batch_size() or (0 if _stock_is_wanted() else BATCH_SIZE)
+
+    @property
+    def python_log_level(self) -> str | None:
+        """Give the level from which a run prints. Its events are stored whatever the level."""
+        return super().python_log_level or os.environ.get(LOG_LEVEL_VARIABLE)
 
     def get_yaml_python_handlers(self) -> Sequence[logging.Handler]:
         # Dagster sets Python's logging up anew for each run and step, even with nothing to set.
