@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from aftercast.errors import DamageError
+from aftercast.errors import AftercastError, DamageError
 from aftercast.wording import counted, first_few
 from aftercast_cli.common import FormatOption, open_home, progress_bar
 from aftercast_cli.output import Format, emit, say, warn
@@ -85,10 +85,15 @@ def restore(
     """Unpack a backup into a new or empty home."""
     from aftercast.home import home_path
     from aftercast.integrity import restore
+    from pipelines.operations.restoring import restore_partitions
 
     folder = home_path(ctx.obj.home)
     damaged = restore.restore(file, folder)
     say(f"Restored {folder}. Put your secrets back in its .env, then `aftercast run` catches up.")
+    try:
+        restore_partitions(open_home(ctx))
+    except AftercastError as error:
+        warn(f"Dagster's partitions were not restored, which `aftercast up` makes good. {error}")
     _fail_if_lacking(damaged)
 
 

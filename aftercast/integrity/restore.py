@@ -16,13 +16,19 @@ from aftercast.files import sync_folder
 from aftercast.settings.reader import STARTER
 from aftercast.store.backup import LABEL, is_whole, listed_files
 from aftercast.store.format import FORMAT_VERSION
-from aftercast.store.layout import LEDGER_FILE, LEDGER_FILES, SETTINGS_FILE, WAREHOUSE_FOLDER
+from aftercast.store.layout import (
+    INSTANCE_FOLDER,
+    LEDGER_FILE,
+    LEDGER_FILES,
+    SETTINGS_FILE,
+    WAREHOUSE_FOLDER,
+)
 from aftercast.store.locks import Busy, Locks
 
 # While this folder exists, what lies beside it is from a restore that did not finish.
 STAGING = ".restoring"
-# What a home may have without holding any record. No backup has these, so they stay as they are.
-_KEPT = {".env", "locks", "dagster", "cache", "inbox", "lost+found", ".DS_Store"}
+# What a home may have without holding any record. No backup has these.
+_KEPT = {".env", "locks", INSTANCE_FOLDER, "cache", "inbox", "lost+found", ".DS_Store"}
 _UNREADABLE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -140,6 +146,8 @@ def _check_unpacked(archive: zipfile.ZipFile, staging: Path, damaged: list[str])
 
 def _move_in(staging: Path, folder: Path) -> None:
     (staging / LABEL).unlink()
+    # Dagster's history is of the ledger that was here before, and would show its partitions.
+    shutil.rmtree(folder / INSTANCE_FOLDER, ignore_errors=True)
     for name in LEDGER_FILES:
         (folder / name).unlink(missing_ok=True)
     for entry in sorted(staging.iterdir(), key=lambda entry: entry.name == LEDGER_FILE):
