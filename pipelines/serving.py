@@ -64,7 +64,7 @@ class Server:
             while not self.stop.is_set():
                 with self._dagster() as process:
                     trouble = self._await_start(process)
-                    if not trouble and not self.stop.is_set():
+                    if was_ready := not trouble and not self.stop.is_set():
                         started = True
                         daemon.beat(self.home.path, self.url)
                         on_ready(self.url)
@@ -73,7 +73,7 @@ class Server:
                     raise AftercastError(f"{trouble} Its log is {log_file(self.home)}.")
                 if trouble:
                     on_trouble(f"{trouble} Starting it again; its log is {log_file(self.home)}.")
-                    self.stop.wait(_RESTART_PAUSE_SECONDS)
+                    self.stop.wait(0 if was_ready else _RESTART_PAUSE_SECONDS)
 
     @contextmanager
     def _alone(self) -> Iterator[None]:

@@ -6,9 +6,11 @@ import signal
 import subprocess
 import sys
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
+from pipelines.loopback import FOREIGN_HOST
 from tests.assets import shown
 from tests.standins.server import DROP
 from tests.standins.telegram import TelegramStandIn
@@ -23,6 +25,7 @@ SETTINGS = NO_WAITING.replace("[feeds]", "six_hourly_start = 2024-03-06\n[feeds]
 SETTINGS += "[schedule]\ncheck_seconds = 4\ninbox_quiet_seconds = 1"
 _DAYS_DONE = """{assetNodeOrError(assetKey: {path: ["counterfactuals"]}) {
     ... on AssetNode {partitionStats {numMaterialized}}}}"""
+_STARTED = "{runsOrError(filter: {statuses: [STARTED]}) {... on Runs {results {runId}}}}"
 MARKUP = "**late** [link](x) <b>tag</b>"
 
 
@@ -91,6 +94,36 @@ def test_status_sees_it_and_a_second_one_is_refused(up):
     second = subprocess.run(command(up.cli, "up"), capture_output=True, text=True, check=False)
     assert second.returncode == 1
     assert f"already up on this home, at {up.url}" in second.stderr
+
+
+@pytest.mark.parametrize(
+    ("headers", "is_own"),
+    [
+        ({}, True),
+        # As through `ssh -L 8080:127.0.0.1:3000`.
+        ({"Host": "localhost:8080", "Origin": "http://localhost:8080"}, True),
+        ({"Host": "[::1]:8080"}, True),
+        ({"Host": "rebound.test:3000"}, False),
+        ({"Host": "localhost.rebound.test"}, False),
+        ({"Origin": "https://page.test"}, False),
+        ({"Origin": "http://127.0.0.1.page.test"}, False),
+        ({"Origin": "null"}, False),
+    ],
+)
+def test_the_ui_and_graphql_answer_only_this_machine(up, headers, is_own):
+    websocket = {
+        "Connection": "Upgrade",
+        "Upgrade": "websocket",
+        "Sec-WebSocket-Version": "13",
+        "Sec-WebSocket-Key": "MDEyMzQ1Njc4OWFiY2RlZg==",
+        "Sec-WebSocket-Protocol": "graphql-ws",
+    }
+    with httpx.Client(base_url=up.url, headers=headers, timeout=PATIENCE, verify=False) as client:
+        answers = [client.get("/"), client.post("/graphql", json={"query": "{version}"})]
+        with client.stream("GET", "/graphql", headers=websocket) as opened:
+            codes = [answer.status_code for answer in (*answers, opened)]
+    assert codes == ([200, 200, 101] if is_own else [403, 403, 403])
+    assert [answer.text == FOREIGN_HOST for answer in answers] == [not is_own] * 2
 
 
 def test_run_started_while_the_daemon_works_on_an_inbox_file_waits_and_repeats_nothing(up):
@@ -169,6 +202,19 @@ def test_a_dead_feed_warns_with_its_cause_and_fix_and_users_text_stays_text(up, 
     assert shown.warnings(up.cli) == {}
 
 
+def test_the_ui_terminates_a_run(up):
+    asked = len(up.yahoo.asked())
+    up.yahoo.gate.clear()
+    try:
+        skip(up.cli, "DUSK")
+        wait_for(lambda: len(up.yahoo.asked()) > asked)
+        [run, *_] = up.ask(_STARTED)["runsOrError"]["results"]
+        up.ask(f'mutation {{terminateRun(runId: "{run["runId"]}") {{__typename}}}}')
+    finally:
+        up.yahoo.gate.set()
+    wait_for(lambda: "CANCELED" in {run["status"] for run in up.runs()})
+
+
 def test_a_failed_run_is_told_by_the_sensor(up):
     for file in (up.cli.home / "warehouse/price_bars").rglob("*.parquet"):
         file.write_bytes(b"rubbish")
@@ -186,5 +232,6 @@ def test_sigterm_leaves_no_process_and_no_file_holds_the_token(up):
     # A process that has been killed takes a moment to go.
     wait_for(lambda: not up.processes(), seconds=5)
     assert not up.cli.json("status")["daemon"]["alive"]
+    assert "DEBUG" not in (up.cli.home / "dagster/up.log").read_text()
     files = [file for file in up.cli.home.rglob("*") if file.is_file()]
     assert [file for file in files if SECRET.encode() in file.read_bytes()] == []

@@ -94,6 +94,8 @@ def test_it_loads_both_schedules_fire_and_ctrl_c_leaves_nothing(cli, tmp_path):
         firsts = [schedule["scheduleState"]["ticks"][-1] for schedule in repository["schedules"]]
         assert [(tick["status"], len(tick["runIds"])) for tick in firsts] == [("SUCCESS", 1)] * 2
         assert [row["status"] for row in cli.json("counterfactuals")] == ["scored"]
+        foreign = httpx.get(dev.url, headers={"Host": "rebound.test"}, timeout=PATIENCE)
+        assert foreign.status_code == 403
         os.killpg(process.pid, signal.SIGINT)
         process.wait(PATIENCE)
         wait_for(lambda: not dev.processes(), "every process to end")

@@ -47,7 +47,6 @@ def test_a_first_start_that_fails_is_an_error_that_names_the_log(server, monkeyp
 
 def test_a_dagster_that_dies_later_is_started_again(server, monkeypatch):
     monkeypatch.setattr(serving, "_DAGSTER", [sys.executable, "-c", BRIEFLY])
-    monkeypatch.setattr(serving, "_RESTART_PAUSE_SECONDS", 0)
     heard = []
 
     def ready(url):
