@@ -9,11 +9,12 @@ from pathlib import Path
 from benchmarks import end_to_end, figures, in_memory, plans, trades, workload
 from benchmarks.daily_backtests import daily_backtests
 from benchmarks.end_to_end import Desk
+from benchmarks.idle_daemon import idle_cpu, idle_memory
 from benchmarks.listings import listing
 from benchmarks.meter import Meter
 from benchmarks.table import HEADING, Row, machine
 
-ROWS: dict[str, Callable[[Desk], Row]] = {
+ROWS: dict[str, Callable[[Desk], Row | str]] = {
     "scoring": lambda desk: in_memory.scoring(desk.size, desk.meter),
     "indicators": lambda desk: in_memory.indicators(desk.size, desk.meter),
     "backtests": lambda desk: in_memory.backtests(desk.size, desk.meter),
@@ -27,6 +28,8 @@ ROWS: dict[str, Callable[[Desk], Row]] = {
     "figures-evening": figures.evening,
     "backdated": end_to_end.backdated,
     "idle": end_to_end.idle,
+    "up-memory": idle_memory,
+    "up-cpu": idle_cpu,
     "skip-add": end_to_end.skip_add,
     "help": end_to_end.help_text,
     "results-screen": partial(listing, "counterfactuals", False),
