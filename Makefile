@@ -34,8 +34,8 @@ dev: $(VENV)/.base
 bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks $(if $(QUICK),--quick)
 
-drills: $(VENV)/.dev
-	$(BIN)/python -m tests.drills
+drills: $(VENV)/.cluster
+	$(BIN)/python -m tests.drills $(if $(ONLY),--only '$(ONLY)')
 
 docs: $(VENV)/.dev
 	$(BIN)/python -m tests.docs.reference

@@ -5,11 +5,11 @@ import time
 PATIENCE = 300
 
 
-def wait_for(condition, what="it", seconds=PATIENCE):
+def wait_for(condition, what="it", seconds=PATIENCE, longest_pause=1):
     """Asks less and less often, so that a costly question leaves the process its CPU."""
     deadline, pause = time.monotonic() + seconds, 0.05
     while not (found := condition()):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}."
         time.sleep(pause)
-        pause = min(1.2 * pause, 1)
+        pause = min(1.2 * pause, longest_pause)
     return found

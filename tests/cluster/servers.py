@@ -19,8 +19,17 @@ POSTGRES_PASSWORD, REDIS_PASSWORD = "pg/s3cret@%:x", "rd/s3cret@%:x"
 
 
 class Postgres:
-    def __init__(self, port):
+    def __init__(self, port, folder, started_again):
         self.port, self._numbers = port, count()
+        self._folder, self.started_again = folder, started_again
+
+    def kill(self):
+        """SIGKILL for the server and its sessions. `started_again` serves on the same port."""
+        server = int(Path(self._folder, "data/postmaster.pid").read_text().split()[0])
+        os.kill(server, signal.SIGSTOP)
+        for pid in [*Path(f"/proc/{server}/task/{server}/children").read_text().split(), server]:
+            os.kill(int(pid), signal.SIGKILL)
+        os.waitpid(server, 0)
 
     def connect(self, url="/postgres"):
         """A session on a database, apart from the product's."""
@@ -38,6 +47,10 @@ class Postgres:
         name = f"home{next(self._numbers)}"
         self.ask(f"CREATE DATABASE {name}")
         return f"postgresql://desk@127.0.0.1:{self.port}/{name}"
+
+
+def has_postgres():
+    return any(Path("/usr/lib/postgresql").glob("*/bin/initdb")) or bool(shutil.which("initdb"))
 
 
 @contextmanager
@@ -61,7 +74,7 @@ def postgres_server():
             return [programs / "postgres", "-FD", "data", "-k", "", "-h", "127.0.0.1", "-p", port]
 
         with _serving(command, folder, user) as port:
-            yield Postgres(port)
+            yield Postgres(port, folder, lambda: _serving(command, folder, user, port))
 
 
 @contextmanager
@@ -75,11 +88,11 @@ def redis_server():
 
 
 @contextmanager
-def _serving(command, folder, user):
+def _serving(command, folder, user, wanted=0):
     """Another process may take a free port before the server does, so it has a few tries."""
     log = Path(folder, "log")
     for _ in range(5):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
+        with socket.create_server(("127.0.0.1", wanted)) as probe:
             port = probe.getsockname()[1]
         with log.open("w") as output:
             server = subprocess.Popen(

@@ -9,16 +9,20 @@ import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from tests.drills import crowd, kills, machine, outages
+from tests.drills import crowd, daemon, kills, machine, outages
 from tests.drills.rig import Rig
 from tests.integrity.world import World, isolate
 
 
 def main():
     parser = argparse.ArgumentParser(description="Fault drills on a simulated home.")
-    parser.add_argument("--quick", action="store_true", help="one of each kind")
+    parser.add_argument("--quick", action="store_true", help="one of each kind that needs no `up`")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--only", default="", help="a pattern for the drills' names")
+    parser.add_argument(
+        "--only",
+        default="",
+        help="a pattern for the drills' names, such as kill, daemon or postgres",
+    )
     options = parser.parse_args()
     with (
         tempfile.TemporaryDirectory(prefix="aftercast-drills-") as scratch,
@@ -32,7 +36,7 @@ def main():
 
 def _drill(rig, options):
     tallies = defaultdict(Counter)
-    for module in (kills, crowd, machine, outages):
+    for module in (kills, crowd, machine, outages, daemon):
         for name, drill in module.drills(rig, options.quick):
             if re.search(options.only, name):
                 tally, rig.repeated_alerts = tallies[name.partition("/")[0]], 0

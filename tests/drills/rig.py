@@ -93,6 +93,9 @@ class Rig:
     def recover(self):
         """One more run, and everything that it leaves."""
         self.cli(*RUN)
+        return self.inspect()
+
+    def inspect(self):
         with closing(self.cli.open()) as home:
             assert not planner.outstanding(home), f"Still to do: {planner.outstanding(home)}"
             assert not ledger_findings(home) + list(damaged_files(home))
