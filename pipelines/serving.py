@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from aftercast import daemon
@@ -49,6 +49,7 @@ class Server:
     # None takes the one after `port`, or a free one if that is in use.
     report_port: int | None = None
     report_url: str = ""
+    _lock: ExitStack = field(default_factory=ExitStack, init=False)
 
     @property
     def url(self) -> str:
@@ -77,7 +78,7 @@ class Server:
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
-        with ExitStack() as held:
+        with self._lock as held:
             # `status` holds the lock for an instant, to see whether anyone else does.
             for _ in range(5):
                 with suppress(Busy):
@@ -89,6 +90,11 @@ class Server:
                 where = f", at {url}" if url else ""
                 raise AftercastError(f"Aftercast is already up on this home{where}.")
             yield
+
+    def _renew_lock(self) -> None:
+        """Take the lock again before letting it go. On Postgres it is lost with the connection."""
+        with self._lock.pop_all(), suppress(AftercastError):
+            self._lock.enter_context(self.home.lock(daemon.LOCK, wait=False))
 
     @contextmanager
     def _report(self) -> Iterator[None]:
@@ -166,7 +172,8 @@ class Server:
         while not self.stop.wait(1):
             if process.poll() is not None:
                 return "Dagster stopped."
-            beat = self._heartbeat()
+            if (beat := self._heartbeat()) != last:
+                self._renew_lock()
             silent_seconds, last = (silent_seconds + 1 if beat == last else 0), beat
             # Sensors that never spoke were turned off in the UI, which a restart cannot undo.
             if silent_seconds > patience and last != first:
