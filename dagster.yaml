@@ -3,7 +3,7 @@ instance_class:
   module: resources.dagster_instance
   class: Instance
 
-# Dagster's instance: read by `dagster dev` in this folder, and installed in each home.
+# Dagster's instance: read by `make dev` and `dagster dev` in this folder, and installed in each home.
 telemetry:
   enabled: false
 nux:

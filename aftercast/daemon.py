@@ -61,7 +61,7 @@ def read_daemon(home: Home) -> Daemon:
     except (OSError, ValueError, LookupError, TypeError):
         return Daemon(alive=False)
     expected_within = 2 * timedelta(seconds=home.settings.schedule.check_seconds) + _SLACK
-    # A plain `dagster dev` has no URL here and takes no lock, so only its silence tells.
+    # `make dev` has no URL here and takes no lock, so only its silence tells.
     alive = real_now() - seen_at < expected_within and (url is None or _is_up(home))
     return Daemon(alive, seen_at, url if alive else None)
 
