@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pytest
 
-from aftercast.daemon import REPORT_VARIABLE
 from aftercast.home import Home
 from tests.unattended.running import started
 from tests.unattended.scene import NO_WAITING, list_stocks
@@ -45,6 +44,5 @@ def quick_home(tmp_path):
 def demo_up(demo, tmp_path_factory):
     """A real `aftercast up` on a copy of the demo."""
     home = shutil.copytree(demo.cli.home, tmp_path_factory.mktemp("demo-up") / "home")
-    environment = os.environ | {REPORT_VARIABLE: "http://127.0.0.1:3001"}
-    with started(replace(demo.cli, home=home), environment) as up:
+    with started(replace(demo.cli, home=home), dict(os.environ)) as up:
         yield up

@@ -1,9 +1,8 @@
-"""Dagster's UI on the demo, under a real `aftercast up`."""
+"""Dagster's UI and the report, on the demo, under a real `aftercast up`."""
 
 import pytest
 from playwright.sync_api import expect
 
-from aftercast.daemon import REPORT_VARIABLE
 from tests.unattended.running import see
 from tests.waiting import PATIENCE, wait_for
 
@@ -40,8 +39,27 @@ def test_every_asset_of_the_demo_is_green(demo_up, page):
     assert [result["status"] for result in results] == ["SUCCEEDED"] * 21
 
 
-def test_a_record_shows_its_count_and_links_to_the_report(demo_up, page):
+def test_a_record_shows_its_count_and_leads_to_the_report_a_figure_a_row_and_its_chart(demo_up, page):
     page.goto("/assets/theses")
     see(page, "open holdings", "2025-12-19 23:00 UTC")
+    report = demo_up.process.stdout.readline().split()[-1]
     link = page.get_by_role("link", name="See it in the report")
-    expect(link).to_have_attribute("href", f"{demo_up.environment[REPORT_VARIABLE]}/#breakers")
+    # Whether Dagster opens a link in a tab of its own is its affair.
+    link.evaluate("link => link.target = '_self'")
+    link.click()
+    see(page, "It triggered on 2025-07-31")
+    assert page.url == f"{report}/#breakers"
+
+    # The file has only the newest of these events, and a search of it would find none.
+    page.locator("a.phase", has_text="Backtest").first.click()
+    page.get_by_role("searchbox").fill("2023-")
+    page.get_by_label("Result").select_option("refuted")
+    page.wait_for_url("**is_result=refuted**")
+    page.get_by_role("link", name="Outcome").click()
+    page.wait_for_url("**sort=outcome_move_pct**")
+    worst = page.locator("tbody tr").first
+    when, result = worst.locator("td").all_inner_texts()[:2]
+    assert (when[:5], result) == ("2023-", "refuted")
+    worst.click()
+    see(page, f"triggered at {when}", "The prices used")
+    expect(page.get_by_role("img", name="SIMECHO-USD, by the hour")).to_be_visible()
