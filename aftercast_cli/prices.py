@@ -9,7 +9,7 @@ import typer
 
 from aftercast.errors import InputError, UsageError
 from aftercast.intake.options import ReadOptions, TradingDay
-from aftercast.market.series import Basis
+from aftercast.market.series import Basis, PriceSeries
 from aftercast.wording import first_few
 from aftercast_cli.common import (
     FormatOption,
@@ -32,7 +32,8 @@ events = command_group("Say what a step in the prices was.")
 
 app.add_typer(events, name="event")
 
-_IMPORT_COLUMNS = ("symbol", "bars", "first", "last", "added", "known", "replaced", "file")
+_COUNTS = ("added", "known", "replaced")
+_IMPORT_COLUMNS = ("symbol", "bars", "first", "last", *_COUNTS, "file")
 SymbolArgument = Annotated[str, typer.Argument(help="Such as NVDA, REL.L or BTC-USD.")]
 
 
@@ -68,13 +69,13 @@ def import_prices(
     reading: ReadOptions,
 ) -> None:
     """Store daily or hourly prices from exported files."""
-    from aftercast.intake.prices import PriceHints, price_files, read_prices
+    from aftercast.intake.file_names import price_files
+    from aftercast.intake.prices import PriceHints, read_prices
     from aftercast.market import importing
-    from aftercast.market.warnings import suspect_notes
 
     home = open_home(ctx)
     hints = PriceHints(symbol, currency, timezone, home.settings, trading_day)
-    files, failures = [], []
+    files, failures, suspects = [], [], list[str]()
     paths = list(price_files(paths))
     with progress_bar() as listener:
         show_progress = listener or (lambda name, done, total: None)
@@ -85,13 +86,14 @@ def import_prices(
             except InputError as error:
                 failures.append(str(error))
         show_progress("storing", len(paths), len(paths) + 1)
-        series = [each for file in files for each in file.series]
-        outcomes = importing.import_prices(home, series, basis, replace, dry_run)
+        rows = [_summary_row(file, series) for file in files for series in file.series]
+        # Handed over and not kept, so that their memory is free for writing.
+        series = (file.series.pop(0) for file in files for _ in range(len(file.series)))
+        outcomes = importing.import_prices(home, series, basis, replace, dry_run, suspects)
     _show_import_notes(files, outcomes)
-    changed = {o.symbol for o in outcomes if (o.added or o.replaced) and not o.hourly}
-    warn(*suspect_notes(home, () if dry_run else changed))
+    warn(*suspects)
     if files:
-        _summarise(files, outcomes, output, dry_run)
+        _summarise(rows, outcomes, sum(len(file.rejected) for file in files), output, dry_run)
     if not dry_run:
         warn_of_new_prices(home)
     failures += [
@@ -220,35 +222,35 @@ def _grouped(pairs: Iterable[tuple[Any, str]]) -> list[tuple[Any, str]]:
     return [(said, first_few(list(names), 4)) for said, names in groups.items()]
 
 
+def _summary_row(file: "PriceFile", series: PriceSeries) -> dict[str, Any]:
+    first, last = series.columns[series.stamp][[0, -1]].astype("datetime64[D]").tolist()
+    return {
+        "file": file.origin,
+        "symbol": series.symbol,
+        "bars": "hourly" if series.hourly else "daily",
+        "first": first,
+        "last": last,
+        **dict.fromkeys(_COUNTS, 0),
+        # A rejected row may not say whose it is: a file's count stands on its first symbol.
+        "rejected": len(file.rejected) if series is file.series[0] else 0,
+    }
+
+
 def _summarise(
-    files: Sequence["PriceFile"], outcomes: Sequence["ImportOutcome"], output: Format, dry_run: bool
+    rows: Sequence[dict[str, Any]],
+    outcomes: Sequence["ImportOutcome"],
+    rejected: int,
+    output: Format,
+    dry_run: bool,
 ) -> None:
-    rows = []
-    pairs = [(file, series) for file in files for series in file.series]
-    for (file, series), outcome in zip(pairs, outcomes, strict=True):
-        stamps = series.bars["time" if series.hourly else "date"]
-        rows.append(
-            {
-                "file": file.origin,
-                "symbol": series.symbol,
-                "bars": "hourly" if series.hourly else "daily",
-                "first": stamps.iloc[0].date(),
-                "last": stamps.iloc[-1].date(),
-                "added": outcome.added,
-                "known": outcome.known,
-                "replaced": outcome.replaced,
-                # A rejected row may not say whose it is: a file's count stands on its first symbol.
-                "rejected": len(file.rejected) if series is file.series[0] else 0,
-                "refused": outcome.refused,
-            }
-        )
+    for row, outcome in zip(rows, outcomes, strict=True):
+        row.update({name: getattr(outcome, name) for name in (*_COUNTS, "refused")})
     if output is not Format.TABLE:
         emit(rows, output, columns=_IMPORT_COLUMNS)
         return
     if stored := [row for row in rows if not row["refused"]]:
         emit(stored, output, columns=_IMPORT_COLUMNS)
-    added, known, replaced = (sum(row[name] for row in rows) for name in _IMPORT_COLUMNS[4:7])
-    rejected = sum(len(file.rejected) for file in files)
+    added, known, replaced = (sum(row[name] for row in rows) for name in _COUNTS)
     line = f"{added} added, {known} already known, {replaced} replaced, {rejected} rejected"
     if refused := len(rows) - len(stored):
         line += f"; {refused} series refused whole"

@@ -54,11 +54,7 @@ def _lines(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield "Unscored", "skips: " + ", ".join(f"{n} {state}" for state, n in unscored.items())
     yield from _holdings(found["holdings"])
     for feed in found["feeds"]:
-        down = (
-            feed["down_since"]
-            and f"down since {readable_time(feed['down_since'])}. {feed['problem']}"
-        )
-        yield "Feed", f"{feed['feed']}: {down or 'answered ' + readable_time(feed['checked_at'])}"
+        yield "Feed", f"{feed['feed']}: {_feed(feed)}"
     if found["inbox"]:
         yield "Inbox", ", ".join(found["inbox"])
     alerts = found["alerts"]
@@ -67,6 +63,20 @@ def _lines(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
     )
     problem = alerts["problem"] or ("" if alerts["telegram"] else "Telegram is not set up.")
     yield "Alerts", f"{counts}. {problem}".strip()
+
+
+def _feed(feed: dict[str, Any]) -> str:
+    from aftercast.store.health import unanswered_text
+
+    missed, asked = unanswered_text(feed["symbols"], feed["unanswered"]), feed["checked_at"]
+    if feed["down_since"]:
+        return f"down since {readable_time(feed['down_since'])}. {feed['problem']} {missed}".strip()
+    said = (
+        f"asked {readable_time(asked)}. {missed}" if missed else f"answered {readable_time(asked)}"
+    )
+    if until := feed["paused_until"]:
+        return f"{said.rstrip('.')}. It asked for a pause until {readable_time(until)}."
+    return said
 
 
 def _work(found: dict[str, Any]) -> Iterator[tuple[str, str]]:

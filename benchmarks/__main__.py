@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import end_to_end, figures, in_memory, plans, trades, workload
+from benchmarks import end_to_end, figures, in_memory, plans, prices, trades, workload
 from benchmarks.daily_backtests import daily_backtests
 from benchmarks.end_to_end import Desk
 from benchmarks.meter import Meter
@@ -24,6 +24,9 @@ ROWS: dict[str, Callable[[Desk], Row]] = {
     "figures": figures.backfill,
     "figures-evening": figures.evening,
     "backdated": end_to_end.backdated,
+    "import": prices.history,
+    "import-day": prices.one_more_day,
+    "fetching": prices.fetching_evening,
     "idle": end_to_end.idle,
     "skip-add": end_to_end.skip_add,
     "help": end_to_end.help_text,

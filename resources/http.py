@@ -18,7 +18,8 @@ import httpx
 
 from aftercast.clock import as_utc, backoff, real_now
 from aftercast.home import Home
-from aftercast.market.series import FeedDown
+from aftercast.market.series import FeedDown, FeedPaused
+from resources.rate_limit import RateLimit
 from resources.redaction import keep_secret
 
 MAX_BODY_BYTES = 32 * 2**20
@@ -56,13 +57,12 @@ class Outage:
     def __init__(self) -> None:
         self._problem, self._until = "", 0.0
 
-    def begin(self, problem: str, at_least: float = 0.0) -> None:
-        self._problem = problem
-        self._until = time.monotonic() + max(_OUTAGE_SECONDS, at_least)
+    def begin(self, problem: str) -> None:
+        self._problem, self._until = problem, time.monotonic() + _OUTAGE_SECONDS
 
     def raise_if_on(self) -> None:
         if time.monotonic() < self._until:
-            raise FeedDown(self._problem)
+            raise FeedPaused(self._problem)
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,8 @@ class Reply:
         if value.isdecimal():
             return min(float(value), LONGEST_BAN_SECONDS)
         try:
-            return max(0.0, (as_utc(parsedate_to_datetime(value)) - real_now()).total_seconds())
+            left = (as_utc(parsedate_to_datetime(value)) - real_now()).total_seconds()
+            return min(max(0.0, left), LONGEST_BAN_SECONDS)
         except (ValueError, OverflowError):
             return None
 
@@ -119,6 +120,7 @@ class HttpClient:
         secrets: Sequence[str] = (),
         patience: Patience | None = None,
         interval: float = 0.0,
+        limit: RateLimit | None = None,
     ) -> None:
         self.service = service
         self.patience = patience or Patience()
@@ -127,7 +129,7 @@ class HttpClient:
         self._headers = {"User-Agent": "aftercast", **(headers or {})}
         self._lock = threading.Lock()
         self._next_turn = 0.0
-        self._ban = Outage()
+        self._limit = limit or RateLimit()
         self._client: httpx.Client | None = None
         for secret in secrets:
             keep_secret(secret)
@@ -145,24 +147,27 @@ class HttpClient:
             client.close()
 
     def get(self, path: str, params: Mapping[str, Any] | None = None) -> Reply:
-        """Send a GET, retrying lost connections, 5xx and rate limits. Return any other status."""
+        """Send a GET, retrying lost connections and 5xx. Return any other status.
+
+        A rate limit ends the asking, unless its Retry-After is short enough to wait out.
+        """
         for attempt in range(1, self.patience.attempts + 1):
-            self._ban.raise_if_on()
-            pause = self.patience.pause_after(attempt)
+            self._limit.raise_if_on()
+            last, limited, asked_for = attempt == self.patience.attempts, False, None
             try:
                 reply = self.send("GET", path, params=params)
             except FeedDown as down:
                 problem = str(down)
             else:
-                if reply.status < 500 and reply.status not in _RATE_LIMITED:
+                limited, asked_for = reply.status in _RATE_LIMITED, reply.retry_after
+                if reply.status < 500 and not limited:
                     return reply
-                cause = "is limiting requests" if reply.status < 500 else "has a server error"
+                cause = "is limiting requests" if limited else "has a server error"
                 problem = f"{self.service} {cause} (HTTP {reply.status})."
-                pause = max(pause, reply.retry_after or 0.0)
-            if pause > self.patience.longest_wait:
-                self._ban.begin(problem, pause)
-                break
-            if attempt < self.patience.attempts:
+            pause = max(self.patience.pause_after(attempt), asked_for or 0.0)
+            if pause > self.patience.longest_wait or (limited and (last or asked_for is None)):
+                raise self._limit.met(problem, asked_for)
+            if not last:
                 time.sleep(pause)
         raise FeedDown(problem)
 

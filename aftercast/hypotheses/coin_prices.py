@@ -25,7 +25,8 @@ from aftercast.wording import counted
 _USUAL_LAG_CHECKS = 1
 _USUAL_LATE_START = timedelta(days=2)
 _OUT_OF_REACH = (
-    "CoinGecko reaches back only 365 days without a pro key; `--source binance` has more."
+    "CoinGecko reaches back only 365 days without a pro key, and two years on its Basic plan; "
+    "`--source binance` has more."
 )
 
 

@@ -1,6 +1,10 @@
-"""The symbol that a price file's name gives away, if it plainly does."""
+"""The price files in a folder, and the symbol that a file's name gives away, if it plainly does."""
 
 import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from aftercast.errors import InputError
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".ndjson", ".parquet")
 
@@ -18,6 +22,27 @@ _NOT_A_TICKER = re.compile(
     "stocks?|table|temp|tmp|untitled|binance|coinbase|kraken|nasdaq|oanda|stooq|yahoo)[0-9]*",
     re.IGNORECASE,
 )
+
+
+def price_files(paths: Iterable[str | Path]) -> Iterator[Path]:
+    """Yield the paths, with each folder replaced by the tables directly inside it."""
+    for path in map(Path, paths):
+        try:
+            inside = sorted(path.iterdir()) if str(path) != "-" and path.is_dir() else None
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        if inside is None:
+            yield path
+            continue
+        # Hidden files and Excel's lock files are nobody's data.
+        tables = [
+            each
+            for each in inside
+            if each.suffix.lower() in TABLE_SUFFIXES and not each.name.startswith((".", "~$"))
+        ]
+        if not tables:
+            raise InputError(f"{path} has no price files directly in it.")
+        yield from tables
 
 
 def symbol_in_name(name: str, trades_on_saturdays: bool) -> str | None:

@@ -9,6 +9,7 @@ import pandas as pd
 from aftercast.intake.fields import Rejected
 from aftercast.intake.price_layouts import NUMBERS
 from aftercast.intake.price_rows import EVENTS, REJECTED, PriceRows
+from aftercast.market.columns import Columns
 from aftercast.market.rejected import NOT_ABOVE_ZERO
 from aftercast.wording import counted
 
@@ -16,6 +17,21 @@ from aftercast.wording import counted
 _SAME_PRICE = 1e-5
 # An unreadable row between two days further apart than this says little about any one day.
 _LONGEST_GAP = timedelta(days=10)
+
+
+def is_faultless(columns: Columns) -> bool:
+    """Tell whether rows are one symbol's, under bare weekday dates in order, with sound numbers.
+
+    Nothing in such rows is rejected, blanked, joined or redated.
+    """
+    if "close" not in columns or columns.keys() - {"stamp", "offset", *NUMBERS}:
+        return False
+    stamps, days = columns["stamp"], columns["stamp"].astype("datetime64[D]")
+    dated = np.isnat(columns["offset"]) & (stamps == days) & np.is_busday(days)
+    if not (len(days) and dated.all() and (days[1:] > days[:-1]).all()):
+        return False
+    lowest = {name: columns[name].min() for name in NUMBERS if name in columns}
+    return all(low >= 0 if name in ("volume", *EVENTS) else low > 0 for name, low in lowest.items())
 
 
 def settle_numbers(rows: PriceRows) -> None:

@@ -4,6 +4,7 @@ import codecs
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,12 +20,13 @@ from aftercast.intake.header import Matcher, key
 from aftercast.intake.options import ReadOptions
 from aftercast.intake.price_layouts import FIELDS, NUMBERS, is_nasdaq, straighten
 from aftercast.intake.tables import header_notes, load_grid, read_grid
+from aftercast.market.columns import Columns
 from aftercast.parsing import limits
 from aftercast.parsing.text import InputFile, quote
 from aftercast.wording import counted
 
-_DAY = r"^(19|20|21)\d\d-\d\d-\d\d"
-_HOUR = _DAY + r"[T ]\d\d:\d\d:\d\d"
+_DAYS = np.array(["1900", "2200"], "datetime64[D]")
+_HOUR = r"^(19|20|21)\d\d-\d\d-\d\d[T ]\d\d:\d\d:\d\d"
 _PLAIN_NAME = r"^[A-Za-z0-9.=^-]{1,20}$"
 
 EVENTS = ("dividend", "split")
@@ -36,12 +38,12 @@ REJECTED = "rejected"
 class PriceRows:
     """A price file's rows, with an account of how they were read.
 
-    `frame` has `stamp` as written and its `offset` from UTC (NaT if it gives none), then whichever
-    number columns, `symbol` and `currency` the file has. `place` gives an index's line in the file.
+    `columns` are `stamp` as written and its `offset` from UTC (NaT if it gives none), then the
+    file's numbers, `symbol` and `currency`. `place` gives an index's line in the file.
     """
 
     origin: str
-    frame: pd.DataFrame
+    columns: Columns
     place: Callable[[int], str]
     headers: dict[str, str]
     notes: list[str]
@@ -52,6 +54,11 @@ class PriceRows:
     currencies: set[str] = field(default_factory=set)
     # How long a bar lasts, where the file says when each ends.
     bar_length: pd.Timedelta | None = None
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """Give the columns as a frame, which takes their place once rows are mended."""
+        return pd.DataFrame(self.columns)
 
 
 def read_rows(content: InputFile, options: ReadOptions) -> PriceRows:
@@ -75,21 +82,17 @@ def read_any(content: InputFile, options: ReadOptions) -> PriceRows:
         )
     undated = _keep_dated(table)
     stamps = table.columns["date"]
-    frame = pd.DataFrame(
-        {
-            "stamp": pd.Series([_wall_time(stamp) for stamp in stamps], dtype="datetime64[us]"),
-            "offset": pd.Series(
-                [stamp.utcoffset() if isinstance(stamp, datetime) else None for stamp in stamps],
-                dtype="timedelta64[us]",
-            ),
-        }
-    )
+    offsets = [stamp.utcoffset() if isinstance(stamp, datetime) else None for stamp in stamps]
+    columns: dict[str, Any] = {
+        "stamp": pd.Series(map(_wall_time, stamps), dtype="datetime64[us]").to_numpy(),
+        "offset": pd.Series(offsets, dtype="timedelta64[us]").to_numpy(),
+    }
     for name, column in table.columns.items():
         if name in NUMBERS:
-            frame[name] = np.array(column, dtype=float)
+            columns[name] = np.array(column, dtype=float)
         elif name in ("symbol", "currency", REJECTED):
-            frame[name] = pd.Series(column, dtype="str")
-    rows = PriceRows(content.name, frame, table.places.__getitem__, table.headers, table.notes)
+            columns[name] = pd.Series(column, dtype="str")
+    rows = PriceRows(content.name, columns, table.places.__getitem__, table.headers, table.notes)
     rows.rejected, rows.undated = table.rejected, undated
     rows.currencies = table.currencies.get("close", set())
     ends = table.columns.get("close_time")
@@ -154,16 +157,18 @@ def read_clean(content: InputFile, options: ReadOptions) -> PriceRows | None:
     ):
         return None
     limits.check_undecoded(content.name, data)
-    limits.check_shape(content.name, data.count(b"\n") - 1, len(names))
+    # `bytes.count` takes half as long as parsing does.
+    lines = np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+    limits.check_shape(content.name, int(lines) - 1, len(names))
     headers = {name: names[candidates[0]] for name, candidates in found.items()}
     try:
-        frame = _clean_frame(_read_arrow(data, headers))
+        columns = _clean_columns(_read_arrow(data, headers))
     except (pa.ArrowException, KeyError):
         return None
-    if frame is None:
+    if columns is None:
         return None
     notes = ["separated by commas", "UTF-8", *header_notes(headers)]
-    return PriceRows(content.name, frame, lambda at: f"line {at + 2}", headers, notes)
+    return PriceRows(content.name, columns, lambda at: f"line {at + 2}", headers, notes)
 
 
 def _read_arrow(data: bytes, headers: dict[str, str]) -> Any:
@@ -179,9 +184,11 @@ def _read_arrow(data: bytes, headers: dict[str, str]) -> Any:
     ).rename_columns(list(headers))
 
 
-def _clean_frame(table: Any) -> pd.DataFrame | None:
-    stamps = table["date"]
-    if _all_match(stamps, _DAY + "$") or _all_match(stamps, _HOUR + "$"):
+def _clean_columns(table: Any) -> Columns | None:
+    stamps, names = table["date"], table.column_names
+    if (days := _bare_days(stamps)) is not None:
+        stamps, zone = days, None
+    elif _all_match(stamps, _HOUR + "$"):
         zone = None
     elif _all_match(stamps, _HOUR + r"(Z|\+00:00)$"):
         zone = "UTC"
@@ -191,7 +198,7 @@ def _clean_frame(table: Any) -> pd.DataFrame | None:
         "stamp": stamps.cast(pa.timestamp("us", zone)).to_numpy(),
         "offset": np.full(len(table), 0 if zone else "NaT", "timedelta64[us]"),
     }
-    for name in (each.name for each in FIELDS[1:] if each.name in table.column_names):
+    for name in (each.name for each in FIELDS[1:] if each.name in names):
         if name in NUMBERS:
             columns[name] = table[name].to_numpy()
             if np.isinf(columns[name]).any():
@@ -200,7 +207,17 @@ def _clean_frame(table: Any) -> pd.DataFrame | None:
             columns[name] = table[name].to_pandas()
         else:
             return None
-    return pd.DataFrame(columns)
+    return columns
+
+
+def _bare_days(stamps: Any) -> Any:
+    """Read stamps that are all like 2024-01-31, or give None."""
+    try:
+        days = stamps.cast(pa.date32())
+    except pa.ArrowInvalid:
+        return None
+    known = days.to_numpy()
+    return days if len(known) and _DAYS[0] <= known.min() and known.max() < _DAYS[1] else None
 
 
 def _all_match(column: Any, pattern: str) -> bool:

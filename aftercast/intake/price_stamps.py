@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from aftercast.arrays import Days
 from aftercast.errors import InputError
 
 HOUR = pd.Timedelta(hours=1)
@@ -11,10 +12,12 @@ DAY = pd.Timedelta(days=1)
 _ENOUGH_FOR_A_PATTERN = 5
 
 
-def is_hourly(bars: pd.DataFrame, bar_length: pd.Timedelta | None, snapshots: bool) -> bool:
+def is_hourly(
+    stamps: Days, has_range: bool, bar_length: pd.Timedelta | None, snapshots: bool
+) -> bool:
     """Tell hourly bars from daily. Refuse others, whose closes would seem known too early."""
-    stamps = bars["stamp"].to_numpy()
-    gaps = np.diff(np.unique(stamps)) / np.timedelta64(1, "h")
+    gaps = np.diff(np.sort(stamps, kind="stable")) / np.timedelta64(1, "h")
+    gaps = gaps[gaps != 0]
     if bar_length is not None and bar_length > pd.Timedelta(0):
         hours = bar_length / HOUR
         # An exchange's session is a daily bar too.
@@ -23,7 +26,7 @@ def is_hourly(bars: pd.DataFrame, bar_length: pd.Timedelta | None, snapshots: bo
     elif not len(gaps):
         return False
     elif (stamps == stamps.astype("datetime64[D]")).all() or np.median(gaps) >= 20:
-        _refuse_longer_bars(gaps / 24, "high" in bars)
+        _refuse_longer_bars(gaps / 24, has_range)
         return False
     else:
         hours = float(np.sort(gaps)[(len(gaps) - 1) // 2])

@@ -1,17 +1,16 @@
-"""Price files and folders, read into one series per symbol. Storing them is the market's job."""
+"""Price files, read into one series per symbol. Storing them is the market's job."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
 import pandas as pd
 
+from aftercast.arrays import Days
 from aftercast.errors import InputError, UsageError
 from aftercast.intake import price_faults, price_stamps
 from aftercast.intake.fields import Rejected, in_file_order
-from aftercast.intake.file_names import TABLE_SUFFIXES, symbol_in_name
+from aftercast.intake.file_names import symbol_in_name
 from aftercast.intake.options import ReadOptions, TradingDay
 from aftercast.intake.price_faults import reject
 from aftercast.intake.price_layouts import NUMBERS, holds_snapshots, is_as_traded
@@ -59,33 +58,14 @@ class PriceFile:
     rejected: list[Rejected] = field(default_factory=list)
 
 
-def price_files(paths: Iterable[str | Path]) -> Iterator[Path]:
-    """Yield the paths, with each folder replaced by the tables directly inside it."""
-    for path in map(Path, paths):
-        try:
-            inside = sorted(path.iterdir()) if str(path) != "-" and path.is_dir() else None
-        except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-        if inside is None:
-            yield path
-            continue
-        # Hidden files and Excel's lock files are nobody's data.
-        tables = [
-            each
-            for each in inside
-            if each.suffix.lower() in TABLE_SUFFIXES and not each.name.startswith((".", "~$"))
-        ]
-        if not tables:
-            raise InputError(f"{path} has no price files directly in it.")
-        yield from tables
-
-
 def read_prices(
     source: Source, hints: PriceHints | None = None, options: ReadOptions | None = None
 ) -> PriceFile:
     """Read one file's series. A row without a close is no bar, and is kept only for its events."""
     hints = hints or PriceHints()
     rows = read_rows(load(source), options or ReadOptions())
+    if plain := _plain_series(rows, hints):
+        return PriceFile(rows.origin, [plain], list(dict.fromkeys(rows.notes)))
     price_faults.settle_numbers(rows)
     if rows.frame.empty:
         if not rows.rejected:
@@ -100,12 +80,30 @@ def read_prices(
     )
 
 
+def _plain_series(rows: PriceRows, hints: PriceHints) -> PriceSeries | None:
+    """Take faultless daily bars as they stand. Mending nothing costs pandas more than parsing."""
+    columns, redated = rows.columns, hints.trading_day or holds_snapshots(rows.headers)
+    if redated or rows.rejected or rows.bar_length or not price_faults.is_faultless(columns):
+        return None
+    given = hints.symbol and normalise(hints.symbol, hints.settings)
+    symbol = given or _symbol_from_name(rows, hints, saturdays=False)
+    _is_hourly(rows, columns["stamp"])  # It refuses weekly and monthly bars.
+    bars = {"date": columns["stamp"], **{n: columns[n] for n in NUMBERS if n in columns}}
+    return PriceSeries(
+        symbol,
+        bars,
+        currency=_noted_currency(rows, symbol, [], hints),
+        restated=not is_as_traded(rows.headers),
+        origin=rows.origin,
+    )
+
+
 def _by_symbol(rows: PriceRows, hints: PriceHints) -> list[tuple[str, pd.DataFrame]]:
     frame = rows.frame
     given = normalise(hints.symbol, hints.settings) if hints.symbol else None
     spellings = frame["symbol"].dropna().unique() if "symbol" in frame else []
     if len(spellings) == 0 or (given and len(spellings) == 1):
-        return [(given or _symbol_from_name(rows, hints), frame)]
+        return [(given or _symbol_from_name(rows, hints, _has_saturdays(frame)), frame)]
     frame = reject(rows, frame, frame["symbol"].isna(), "symbol is missing")
     symbols = {}
     for spelling in spellings:
@@ -119,8 +117,8 @@ def _by_symbol(rows: PriceRows, hints: PriceHints) -> list[tuple[str, pd.DataFra
     return [group for group in groups if given in (None, group[0])]
 
 
-def _symbol_from_name(rows: PriceRows, hints: PriceHints) -> str:
-    found = symbol_in_name(rows.origin, _has_saturdays(rows.frame))
+def _symbol_from_name(rows: PriceRows, hints: PriceHints, saturdays: bool) -> str:
+    found = symbol_in_name(rows.origin, saturdays)
     if not found:
         raise InputError(f"{rows.origin} does not say whose prices it holds. Pass --symbol.")
     return normalise(found, hints.settings)
@@ -133,13 +131,9 @@ def _has_saturdays(bars: pd.DataFrame) -> bool:
 
 def _series(rows: PriceRows, symbol: str, bars: pd.DataFrame, hints: PriceHints) -> PriceSeries:
     snapshots = holds_snapshots(rows.headers)
-    try:
-        hourly = price_stamps.is_hourly(bars, rows.bar_length, snapshots)
-    except InputError as error:
-        raise InputError(f"{rows.origin} {error}") from None
-    currency = _currency(rows, symbol, bars, hints)
-    if currency:
-        rows.notes.append(f"prices in {currency}")
+    hourly = _is_hourly(rows, bars["stamp"].to_numpy())
+    stated = list(bars["currency"].dropna().unique()) if "currency" in bars else []
+    currency = _noted_currency(rows, symbol, stated, hints)
     if market_of(symbol) is US and _has_saturdays(bars):
         rows.notes.append(f"{symbol} as a US listing, despite Saturdays (a coin is {symbol}-USD)")
     if hourly:
@@ -165,6 +159,14 @@ def _series(rows: PriceRows, symbol: str, bars: pd.DataFrame, hints: PriceHints)
         origin=rows.origin,
         rejected=rejected,
     )
+
+
+def _is_hourly(rows: PriceRows, stamps: Days) -> bool:
+    snapshots = holds_snapshots(rows.headers)
+    try:
+        return price_stamps.is_hourly(stamps, "high" in rows.columns, rows.bar_length, snapshots)
+    except InputError as error:
+        raise InputError(f"{rows.origin} {error}") from None
 
 
 def _stamp_hours(
@@ -201,10 +203,17 @@ def _stamp_days(
     return bars.assign(date=times.dt.normalize() - price_stamps.DAY)[at_midnight]
 
 
-def _currency(rows: PriceRows, symbol: str, bars: pd.DataFrame, hints: PriceHints) -> str | None:
+def _noted_currency(
+    rows: PriceRows, symbol: str, stated: list[str], hints: PriceHints
+) -> str | None:
+    if currency := _currency(rows, symbol, stated, hints):
+        rows.notes.append(f"prices in {currency}")
+    return currency
+
+
+def _currency(rows: PriceRows, symbol: str, stated: list[str], hints: PriceHints) -> str | None:
     if hints.currency:
         return currency_code(hints.currency)
-    stated = list(bars["currency"].dropna().unique()) if "currency" in bars else []
     if len(stated) > 1:
         both = " and ".join(map(quote, stated[:2]))
         raise InputError(f"{rows.origin} has {symbol} in both {both}. Keep one currency.")

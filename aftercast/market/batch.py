@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 import sqlalchemy as sa
 
 from aftercast.arrays import Days, Flags
@@ -14,8 +14,17 @@ from aftercast.home import Home
 from aftercast.market import basis as bases
 from aftercast.market import import_notes
 from aftercast.market.calendars import as_days, counts_at, trading_days
+from aftercast.market.columns import (
+    Columns,
+    by_instrument,
+    columns_of,
+    frame_of,
+    overlaid,
+    repeated,
+    rows_of,
+)
 from aftercast.market.events import Event, insert_events, read_events, splits_of
-from aftercast.market.instruments import set_currency
+from aftercast.market.instruments import set_currencies
 from aftercast.market.markets import can_split, currency_code, market_of
 from aftercast.market.merging import Merge, Policy, merge_bars
 from aftercast.market.payouts import DISTRIBUTION_SHARE, MISDATED_BARS
@@ -40,22 +49,28 @@ class BarBatch:
         with home.ledger.read() as conn:
             self.events, self._known_rejected = read_events(conn, ids), read_rejected(conn, ids)
             stored = home.warehouse.read(table, start, where=where, conn=conn)
-        self.stored = dict(iter(stored.groupby("instrument_id")))
-        self._where, self._nothing = where, table.empty()
-        self._rows: dict[int, pd.DataFrame] = {}
+        self._stored = by_instrument(stored)
+        self._where, self._nothing = where, columns_of(table.empty().drop(columns="instrument_id"))
+        self._rows: dict[int, Columns] = {}
         self._clears: list[Scope] = []
         self._changes: list[changes.Change] = []
         self._rejected: dict[tuple[int, date], str] = {}
-        self._series: list[tuple[int, PriceSeries, list[Event]]] = []
+        self._new_events: list[tuple[int, Event]] = []
+        self._currencies: list[tuple[int, str, str]] = []
 
-    def stored_bars(self, instrument_id: int) -> pd.DataFrame:
-        return self.stored.get(instrument_id, self._nothing)
+    def stored_bars(self, instrument_id: int) -> Columns:
+        """Give the instrument's bars as they will be once the update is stored."""
+        return overlaid(
+            self._stored.get(instrument_id, self._nothing),
+            self._rows.get(instrument_id, self._nothing),
+            self.stamp,
+        )
 
-    def load_all(self, instrument_id: int) -> pd.DataFrame:
+    def load_all(self, instrument_id: int) -> Columns:
         """Read one instrument's whole history, whatever the batch's start."""
         where = {**self._where, "instrument_id": [instrument_id]}
-        self.stored[instrument_id] = self.home.warehouse.read(self.table, where=where)
-        return self.stored[instrument_id]
+        self._stored.update(by_instrument(self.home.warehouse.read(self.table, where=where)))
+        return self.stored_bars(instrument_id)
 
     def compare(
         self,
@@ -71,23 +86,23 @@ class BarBatch:
 
         Nothing is restated for a split that came after it was saved.
         """
-        bars = bases.tidy(series.bars, self.stamp)
-        if len(bars) < len(series.bars):
-            lost = counted(len(series.bars) - len(bars), "row")
-            notes.append(f"{lost} had no close, or repeated a stamp.")
+        bars = bases.tidy(series.columns, self.stamp)
+        stamps = bars[self.stamp]
+        if lost := len(series.columns[self.stamp]) - len(stamps):
+            notes.append(f"{counted(lost, 'row')} had no close, or repeated a stamp.")
         derived = "dividend" not in bars
         if series.hourly:
-            bars["known_at"] = known_at = bars["time"] + pd.Timedelta(hours=1)
-            finished = known_at.to_numpy() <= np.datetime64(naive(finished_by))
+            bars["known_at"] = stamps + np.timedelta64(1, "h")
+            finished = bars["known_at"] <= np.datetime64(naive(finished_by))
         else:
             bars = self._as_traded(instrument_id, series, bars, restated, saved_before, notes)
-            bars["lists_splits"] = pd.Series("split" in series.bars, bars.index, "boolean")
-            finished = _finished(series.symbol, as_days(bars["date"]), finished_by)
+            bars["lists_splits"] = repeated("split" in series.columns, stamps)
+            finished = _finished(series.symbol, as_days(stamps), finished_by)
+        bars["source"] = repeated(series.source, stamps)
         if not finished.all():
             early = counted((~finished).sum(), "bar was", "bars were")
             notes.append(f"{early} not finished yet, and so left out.")
-            bars = bars[finished]
-        bars["source"] = series.source
+            bars = rows_of(bars, finished)
         return merge_bars(self.stored_bars(instrument_id), bars, self.stamp, policy, derived)
 
     def splits(self, instrument_id: int, series: PriceSeries) -> dict[date, float]:
@@ -96,47 +111,36 @@ class BarBatch:
 
     def accept(self, instrument_id: int, series: PriceSeries, merge: Merge) -> int:
         """Take a merge in, and return how many stored bars go for being on another basis."""
-        stored, stamps = self.stored_bars(instrument_id), series.bars[self.stamp]
-        gone = np.zeros(len(stored), dtype=bool)
-        tick = timedelta(microseconds=1)
-        where = {**self._where, "instrument_id": [instrument_id]}
-        if merge.other_basis_before and merge.replaced:
-            gone |= (stored[self.stamp] < stamps.min()).to_numpy()
-            self._clears.append(Scope(end=stamps.min().to_pydatetime() - tick, where=where))
-        if merge.other_basis_after and merge.replaced:
-            gone |= (stored[self.stamp] > stamps.max()).to_numpy()
-            self._clears.append(Scope(start=stamps.max().to_pydatetime() + tick, where=where))
-        rows = merge.rows.assign(instrument_id=instrument_id)
+        gone, rows = self._drop_other_basis(instrument_id, series, merge), merge.rows
         earlier = self._rows.get(instrument_id, self._nothing)
-        if gone.any():
-            earlier = earlier[~earlier[self.stamp].isin(stored.loc[gone, self.stamp])]
-            stored = stored[~gone]
-        self.stored[instrument_id] = self._overlaid(stored, rows)
-        self._rows[instrument_id] = self._overlaid(earlier, rows)
+        self._rows[instrument_id] = overlaid(earlier, rows, self.stamp)
 
         events = self.new_events(instrument_id, series)
         self.events[instrument_id] += events
-        self._series.append((instrument_id, series, events))
-        outdated = [event.outdates_from for event in events] + ([BEGINNING] if gone.any() else [])
+        self._new_events += [(instrument_id, event) for event in events]
+        if series.currency:
+            authority = "user" if series.source == "file" else "feed"
+            self._currencies.append((instrument_id, currency_code(series.currency), authority))
+        outdated = [event.outdates_from for event in events] + ([BEGINNING] if gone else [])
         outdated += self._note_rejected(instrument_id, series)
-        outdated += [rows[self.stamp].min().date()] if len(rows) else []
+        outdated += as_days(rows[self.stamp][:1]).tolist()
         if not series.hourly:
             # A large dividend can show that a fall some days earlier was that payout.
-            large = rows["dividend"].to_numpy() > DISTRIBUTION_SHARE / 2 * rows["close"].to_numpy()
-            outdated += (as_days(rows["date"])[large] - 2 * MISDATED_BARS).tolist()
+            large = rows["dividend"] > DISTRIBUTION_SHARE / 2 * rows["close"]
+            outdated += (as_days(rows["date"][large]) - 2 * MISDATED_BARS).tolist()
         if outdated:
             self._changes.append(changes.Change(self.table.name, instrument_id, min(outdated)))
         if outdated and series.hourly:
             # They stand in for the daily bars that a coin lacks.
             self._changes.append(changes.Change(PRICE_BARS.name, instrument_id, min(outdated)))
-        return int(gone.sum())
+        return gone
 
     def drop_misdated(self, instrument_id: int, series: PriceSeries) -> int:
         """Drop stored bars of days without trading, in the series' span and not in the series.
 
         They are left over from a file that was dated a day early. Return how many there were.
         """
-        stored, own = self.stored_bars(instrument_id), as_days(series.bars["date"])
+        stored, own = self.stored_bars(instrument_id), as_days(series.columns["date"])
         days, first, last = as_days(stored["date"]), own.min() - 1, own.max()
         stray = (days >= first) & (days <= last) & ~np.isin(days, own)
         if stray.any():
@@ -147,20 +151,43 @@ class BarBatch:
             where = {"instrument_id": [instrument_id], "date": days[stray].tolist()}
             self._clears.append(Scope(first.item(), last.item(), where))
             self._changes.append(changes.Change(self.table.name, instrument_id, first.item()))
-            self.stored[instrument_id] = stored[~stray]
+            self._forget(instrument_id, stored["date"][stray])
         return int(stray.sum())
 
     def update(self) -> Update:
-        parts = [rows for rows in self._rows.values() if len(rows)]
-        rows = pd.concat(parts, ignore_index=True) if parts else self.table.empty()
+        """Make the update, and let go of the bars, which storing it needs the memory of."""
+        rows = frame_of(self.table, self._rows)
+        del self._rows, self._stored
+        # Arrow would keep the memory that it parsed files into, where numpy cannot use it.
+        pa.default_memory_pool().release_unused()
         return Update(rows, self._clears, changes=self._changes, ledger=self._write_ledger)
+
+    def _drop_other_basis(self, instrument_id: int, series: PriceSeries, merge: Merge) -> int:
+        if not (merge.replaced and (merge.other_basis_before or merge.other_basis_after)):
+            return 0
+        stored, stamps = self.stored_bars(instrument_id)[self.stamp], series.bars[self.stamp]
+        gone, tick = np.zeros(len(stored), dtype=bool), timedelta(microseconds=1)
+        where = {**self._where, "instrument_id": [instrument_id]}
+        if merge.other_basis_before:
+            gone |= stored < stamps.min()
+            self._clears.append(Scope(end=stamps.min().to_pydatetime() - tick, where=where))
+        if merge.other_basis_after:
+            gone |= stored > stamps.max()
+            self._clears.append(Scope(start=stamps.max().to_pydatetime() + tick, where=where))
+        self._forget(instrument_id, stored[gone])
+        return int(gone.sum())
+
+    def _forget(self, instrument_id: int, stamps: Days) -> None:
+        for held in (self._stored, self._rows):
+            if bars := held.get(instrument_id):
+                held[instrument_id] = rows_of(bars, ~np.isin(bars[self.stamp], stamps))
 
     def _note_rejected(self, instrument_id: int, series: PriceSeries) -> list[date]:
         """Keep the trading days whose rows were rejected and that have no bar. Return the new."""
         if series.hourly:
             return []
-        negative = series.bars["close"].to_numpy() < 0
-        causes = dict.fromkeys(as_days(series.bars["date"])[negative].tolist(), NOT_ABOVE_ZERO)
+        negative = series.columns["date"][series.columns["close"] < 0]
+        causes = dict.fromkeys(as_days(negative).tolist(), NOT_ABOVE_ZERO)
         causes |= series.rejected
         if not causes:
             return []
@@ -172,29 +199,19 @@ class BarBatch:
 
     def _write_ledger(self, conn: sa.Connection) -> None:
         insert_rejected(conn, self._rejected)
-        for instrument_id, series, events in self._series:
-            for event in events:
-                conn.execute(
-                    price_events.delete()
-                    .filter_by(instrument_id=instrument_id, date=event.date, kind="split")
-                    .where(price_events.c.source != "user")
-                )
-            insert_events(self.home, conn, instrument_id, events)
-            authority = "user" if series.source == "file" else "feed"
-            if series.currency and set_currency(
-                conn, instrument_id, currency_code(series.currency), authority
-            ):
-                changes.note(conn, self.table.name, instrument_id, BEGINNING)
-
-    def _overlaid(self, under: pd.DataFrame, over: pd.DataFrame) -> pd.DataFrame:
-        if under.empty or over.empty:
-            return under if over.empty else over
-        both = pd.concat([under, over]).drop_duplicates(self.stamp, keep="last")
-        return both.sort_values(self.stamp, ignore_index=True)
+        for instrument_id, event in self._new_events:
+            conn.execute(
+                price_events.delete()
+                .filter_by(instrument_id=instrument_id, date=event.date, kind="split")
+                .where(price_events.c.source != "user")
+            )
+            insert_events(self.home, conn, instrument_id, [event])
+        for instrument_id in set_currencies(conn, self._currencies):
+            changes.note(conn, self.table.name, instrument_id, BEGINNING)
 
     def new_events(self, instrument_id: int, series: PriceSeries) -> list[Event]:
         known = {(e.date, e.value) for e in self.events[instrument_id] if e.source != "user"}
-        listed = {} if series.hourly else bases.listed_splits(series.bars)
+        listed = {} if series.hourly else bases.listed_splits(series.columns)
         return [
             Event(day, "split", ratio, series.source)
             for day, ratio in listed.items()
@@ -205,16 +222,16 @@ class BarBatch:
         self,
         instrument_id: int,
         series: PriceSeries,
-        bars: pd.DataFrame,
+        bars: Columns,
         restated: bool | None,
         saved_before: date,
         notes: list[str],
-    ) -> pd.DataFrame:
+    ) -> Columns:
         splits = self.splits(instrument_id, series)
-        first = bars["date"].iloc[0].date() if len(bars) else date.max
+        first = as_days(bars["date"][0]).item() if len(bars["date"]) else date.max
         later = {day: ratio for day, ratio in splits.items() if first < day < saved_before}
         undone = later if (series.restated if restated is None else restated) else {}
-        if restated is None and (shown := bases.splits_shown(bars, undone)):
+        if restated is None and undone and (shown := bases.splits_shown(bars, undone)):
             # Bars that step at one split were saved as traded, or before any later split.
             undone = {day: r for day, r in undone.items() if day < min(shown)}
             notes.append(f"The prices step at the split of {min(shown)}: taken as traded there.")

@@ -118,6 +118,13 @@ class PriceBook:
         keys = sort_keys(events["instrument_id"], events["date"])
         return np.append(running, 1.0)[_last_at_or_before(keys, sort_keys(ids, dates))]
 
+    def without_halts(self) -> "PriceBook":
+        halted = self.bars["untraded"] >= HALT_DAYS
+        if not halted.any():
+            return self
+        halted &= (self.bars["dividend"] == 0) & (self.bars["split"] == 1)
+        return replace(self, bars=self.bars[~halted].reset_index(drop=True))
+
     def why_suspect(self, row: int) -> str:
         """Say what is wrong with a bar that has any of the flags, and how to settle it."""
         bar = self.bars.iloc[row]
@@ -181,11 +188,7 @@ def load_book(
         coins = [one.id for one in instruments.values() if one.market.calendar == EVERY_DAY]
         bars = with_hourly_days(home, bars, coins, min(filter(None, groups), default=None), now)
     book = replace(build_book(bars, events, instruments, now), rejected=rejected)
-    halted = book.bars["untraded"] >= HALT_DAYS
-    if keep_halts or not halted.any():
-        return book
-    halted &= (book.bars["dividend"] == 0) & (book.bars["split"] == 1)
-    return replace(book, bars=book.bars[~halted].reset_index(drop=True))
+    return book if keep_halts else book.without_halts()
 
 
 def _with_last_trades(home: Home, bars: pd.DataFrame) -> pd.DataFrame:

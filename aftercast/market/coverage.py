@@ -1,6 +1,6 @@
 """Which days a source has answered for: it tells "no such data" from "could not ask"."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import lru_cache
@@ -11,6 +11,7 @@ from aftercast.clock import as_utc
 from aftercast.home import Home
 from aftercast.market.instruments import Instrument, describe
 from aftercast.market.markets import Market
+from aftercast.store.ledger import batches
 from aftercast.store.tables.market import coverage
 
 # Each request reaches back over stored bars, to catch revisions and a change of basis.
@@ -37,6 +38,7 @@ class Coverage:
     state: str
     problem: str | None
     checked_at: datetime
+    waiting_since: datetime | None = None
 
     def reaches_back_to(self, start: date) -> bool:
         return self.first is not None and self.first <= start
@@ -50,6 +52,13 @@ def read_coverage(conn: sa.Connection) -> dict[int, Coverage]:
     return {row["instrument_id"]: Coverage(**row) for row in rows}
 
 
+def write_coverage(conn: sa.Connection, covered: Sequence[Coverage]) -> None:
+    for batch in batches(covered):
+        ids = [each.instrument_id for each in batch]
+        conn.execute(coverage.delete().where(coverage.c.instrument_id.in_(ids)))
+        conn.execute(coverage.insert(), [vars(each) for each in batch])
+
+
 def requests_for(
     needs: Iterable[Need],
     known: Mapping[int, Coverage],
@@ -60,7 +69,7 @@ def requests_for(
     starts: dict[int, date] = {}
     for need in needs:
         instrument, have = instruments[need.instrument_id], known.get(need.instrument_id)
-        last_day, _ = _last_close(instrument.market, now, need.end)
+        last_day, _ = last_close(instrument.market, now, need.end)
         if not instrument.listed or last_day < need.start:
             continue
         if have and have.covers(need.start, last_day) and not need.refresh:
@@ -89,7 +98,7 @@ def unanswered(home: Home, needs: Iterable[Need], now: datetime | None = None) -
     reasons = {}
     for need in needs:
         instrument, have = instruments[need.instrument_id], known.get(need.instrument_id)
-        last_day, closed_at = _last_close(instrument.market, now, need.end)
+        last_day, closed_at = last_close(instrument.market, now, need.end)
         if not instrument.listed or last_day < need.start:
             continue
         if have is None:
@@ -108,7 +117,8 @@ def unanswered(home: Home, needs: Iterable[Need], now: datetime | None = None) -
 
 
 @lru_cache(maxsize=65_536)
-def _last_close(market: Market, now: datetime, through: date) -> tuple[date, datetime]:
+def last_close(market: Market, now: datetime, through: date) -> tuple[date, datetime]:
+    """Give the last trading day up to `through` whose bar counts by `now`, and from when."""
     from aftercast.market.calendars import counts_at, last_closed_day
 
     day = last_closed_day(market, now, through)

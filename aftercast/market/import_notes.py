@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from datetime import date
 
+import pandas as pd
+
 from aftercast.market.merging import Merge
 from aftercast.wording import counted
 
@@ -36,7 +38,7 @@ def other_currency(offered: str, stored: str) -> str:
 
 
 def conflict(merge: Merge, stamp: str, fits_as_traded: bool) -> str:
-    first = merge.conflicts.iloc[0]
+    first = pd.DataFrame(merge.conflicts).iloc[0]
     when = first[stamp].strftime("%Y-%m-%d" if stamp == "date" else "%Y-%m-%dT%H:%MZ")
     advice = "Use --replace to take the file's."
     if fits_as_traded:
@@ -47,17 +49,18 @@ def conflict(merge: Merge, stamp: str, fits_as_traded: bool) -> str:
     elif abs(math.log(first["close"] / first["stored_close"])) > _ANOTHER_BASIS:
         advice = f"That looks like a split, another unit or another company: see --basis. {advice}"
     return (
-        f"{len(merge.conflicts)} of {counted(merge.overlap, 'overlapping bar')} "
-        f"{'disagrees' if len(merge.conflicts) == 1 else 'disagree'} with the stored "
+        f"{merge.disagreeing} of {counted(merge.overlap, 'overlapping bar')} "
+        f"{'disagrees' if merge.disagreeing == 1 else 'disagree'} with the stored "
         f"ones, first on {when} (close {first['close']:.6g} against {first['stored_close']:.6g}). "
         f"{advice}"
     )
 
 
 def dividend_conflict(merge: Merge) -> str:
-    first = merge.dividend_conflicts.iloc[0]
+    conflicts = pd.DataFrame(merge.dividend_conflicts)
+    first = conflicts.iloc[0]
     return (
-        f"It disagrees with {counted(len(merge.dividend_conflicts), 'stored dividend')}, first on "
+        f"It disagrees with {counted(len(conflicts), 'stored dividend')}, first on "
         f"{first['date']:%Y-%m-%d} ({first['dividend']:.6g} against "
         f"{first['stored_dividend']:.6g}). Use --replace to take the file's."
     )

@@ -1,7 +1,7 @@
 """Which instrument a symbol means on a date. Tickers are renamed and reused; ids are not."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -11,7 +11,8 @@ import sqlalchemy as sa
 from aftercast.market.markets import Market, market_of
 from aftercast.store.tables.market import instruments, symbols
 
-_AUTHORITY = ("suffix", "user", "feed")
+_AUTHORITY = {"suffix": 0, "user": 1, "feed": 2}
+_NEW_INSTRUMENT, _NEW_SYMBOL = instruments.insert().returning(instruments.c.id), symbols.insert()
 
 
 @dataclass(frozen=True)
@@ -51,15 +52,15 @@ class Directory:
         if known is not None:
             return known
         made = new_instrument(self._conn, symbol)
-        self._conn.execute(symbols.insert().values(symbol=symbol, instrument_id=made))
+        self._conn.execute(_NEW_SYMBOL, {"symbol": symbol, "instrument_id": made})
         self._meanings[symbol].append((date.max, made))
         return made
 
 
 def new_instrument(conn: sa.Connection, symbol: str) -> int:
     """Add an instrument on the symbol's market. No symbol means it yet."""
-    new = instruments.insert().values(currency=market_of(symbol).currency, currency_source="suffix")
-    made: int = conn.execute(new.returning(instruments.c.id)).scalar_one()
+    new = {"currency": market_of(symbol).currency, "currency_source": "suffix"}
+    made: int = conn.execute(_NEW_INSTRUMENT, new).scalar_one()
     return made
 
 
@@ -83,11 +84,18 @@ def describe(conn: sa.Connection, ids: Collection[int] | None = None) -> dict[in
     }
 
 
-def set_currency(conn: sa.Connection, instrument_id: int, currency: str, source: str) -> bool:
-    """Take the currency unless a better source has named one, and say whether it changed."""
-    this = instruments.c.id == instrument_id
-    known = conn.execute(instruments.select().where(this)).one()
-    if _AUTHORITY.index(source) < _AUTHORITY.index(known.currency_source):
-        return False
-    conn.execute(instruments.update().where(this).values(currency=currency, currency_source=source))
-    return bool(currency != known.currency)
+def set_currencies(conn: sa.Connection, named: Iterable[tuple[int, str, str]]) -> list[int]:
+    """Take each instrument's currency from its source, unless a better source has named one.
+
+    Return the instruments whose currency changed.
+    """
+    known = {r.id: (r.currency, r.currency_source) for r in conn.execute(instruments.select())}
+    changed = []
+    for id, currency, source in named:
+        had, named_by = known[id]
+        if (currency, source) != known[id] and _AUTHORITY[source] >= _AUTHORITY[named_by]:
+            this = instruments.update().filter_by(id=id)
+            conn.execute(this.values(currency=currency, currency_source=source))
+            known[id] = currency, source
+            changed += [id] if currency != had else []
+    return changed

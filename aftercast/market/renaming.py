@@ -9,6 +9,7 @@ from aftercast.engine.commit import commit
 from aftercast.engine.stages import BEGINNING, Update
 from aftercast.errors import InputError
 from aftercast.home import Home
+from aftercast.market.columns import columns_of
 from aftercast.market.figures.schemas import COMPANY_FIGURES
 from aftercast.market.figures.storing import hand_over_figures
 from aftercast.market.instruments import lookup, new_instrument, resolve
@@ -128,8 +129,8 @@ def _bars_after(
 
 
 def _disagree(one: pd.DataFrame, other: pd.DataFrame) -> bool:
-    merge = merge_bars(one, other, "date", "keep")
-    return len(merge.conflicts) > merge.overlap / 2
+    merge = merge_bars(columns_of(one), columns_of(other), "date", "keep")
+    return merge.disagreeing > merge.overlap / 2
 
 
 def _release(

@@ -3,12 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from aftercast.errors import AftercastError
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from aftercast.market.columns import Columns
 
 # How prices are stated: as they traded, or restated for later splits.
 Basis = Literal["as-traded", "adjusted"]
@@ -25,7 +28,8 @@ class PriceSeries:
     """
 
     symbol: str
-    bars: "pd.DataFrame"
+    # The bars in either form. `bars` gives them as a frame, and `columns` as arrays.
+    data: "pd.DataFrame | Columns"
     hourly: bool = False
     currency: str | None = None
     source: str = "file"
@@ -36,6 +40,22 @@ class PriceSeries:
     # Days that the source has a row for, with why its prices could not be taken.
     rejected: Mapping[date, str] = field(default_factory=dict)
 
+    @cached_property
+    def bars(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.data)
+
+    @cached_property
+    def columns(self) -> "Columns":
+        from aftercast.market.columns import columns_of
+
+        return self.data if isinstance(self.data, dict) else columns_of(self.data)
+
+    @property
+    def stamp(self) -> str:
+        return "time" if self.hourly else "date"
+
 
 class NoSuchData(AftercastError):
     """The source answered, and has nothing for this symbol."""
@@ -43,6 +63,10 @@ class NoSuchData(AftercastError):
 
 class FeedDown(AftercastError):
     """The source could not answer. This says nothing about the symbol."""
+
+
+class FeedPaused(FeedDown):
+    """The source takes no requests for now, so this symbol has not had its turn."""
 
 
 class DailyFeed(Protocol):

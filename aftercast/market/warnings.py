@@ -7,18 +7,39 @@ import numpy as np
 
 from aftercast.errors import InputError
 from aftercast.home import Home
-from aftercast.market.book import load_book
-from aftercast.market.instruments import lookup
+from aftercast.market.batch import BarBatch
+from aftercast.market.book import PriceBook, build_book, load_book
+from aftercast.market.columns import frame_of
+from aftercast.market.instruments import describe, lookup
+from aftercast.market.schemas import PRICE_BARS
+from aftercast.store.ledger import batches
 
 # A step over a longer gap is no overnight step, and holds up nothing that a hole does not.
 _LONGEST_GAP = timedelta(days=30)
+# Screening takes several times the memory of the bars themselves.
+_SYMBOLS_AT_ONCE = 50
 
 
 def suspect_notes(home: Home, symbols: Collection[str], since: date | None = None) -> list[str]:
     """Describe each symbol's first suspect step or bar, and count the rest."""
     with home.ledger.read() as conn:
         ids = [known for symbol in symbols if (known := lookup(conn, symbol))]
-    book = load_book(home, ids, home.now(), since and since - _LONGEST_GAP)
+    return _suspects_in(load_book(home, ids, home.now(), since and since - _LONGEST_GAP), since)
+
+
+def suspects_imported(home: Home, batch: BarBatch, ids: Collection[int]) -> list[str]:
+    """Do as `suspect_notes` does, with the histories that a batch has in memory."""
+    with home.ledger.read() as conn:
+        instruments = describe(conn, ids)
+    notes = []
+    for some in batches(sorted(ids), _SYMBOLS_AT_ONCE):
+        bars = frame_of(PRICE_BARS, {id: batch.stored_bars(id) for id in some})
+        events = {id: batch.events[id] for id in some}
+        notes += _suspects_in(build_book(bars, events, instruments, home.now()).without_halts())
+    return notes
+
+
+def _suspects_in(book: PriceBook, since: date | None = None) -> list[str]:
     adjacent = np.diff(book.days, prepend=book.days[:1]) <= np.timedelta64(_LONGEST_GAP)
     suspect = book.bars["suspect_step"] & adjacent
     suspect |= book.bars["suspect_bar"] | book.bars["suspect_range"]

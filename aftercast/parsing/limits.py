@@ -42,7 +42,7 @@ def check_field(origin: str, characters: int) -> None:
 def check_undecoded(origin: str, data: bytes) -> None:
     """Check a text's rows and fields on its bytes, before decoding makes copies of them."""
     # Indented JSON has many lines to a row.
-    if not re.search(rb"[\[{]", data[:16]):
+    if len(data) > ROWS and not re.search(rb"[\[{]", data[:16]):
         check(origin, data.count(b"\n") - 1, ROWS, "rows")
     # No character takes more than four bytes.
     span = 4 * FIELD_CHARACTERS + 4

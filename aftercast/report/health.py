@@ -14,6 +14,7 @@ from aftercast.home import Home
 from aftercast.registry import GRADERS, PRICE_STAGE, REPORT_STAGE, STAGES
 from aftercast.section import MOST_LISTED, Content, Hint, Level, Notice, capped
 from aftercast.store import dispatch
+from aftercast.store.health import unanswered_text
 from aftercast.store.tables.core import feed_health
 from aftercast.store.tables.market import coverage, symbols
 from aftercast.store.tables.outbox import failures
@@ -66,6 +67,8 @@ def gather(home: Home) -> Content:
             since = readable_time(feed.down_since)
             detail = f"Since {since}. Results that need it are waiting. {feed.problem}"
             notices.append(Notice(Level.FAULT, f"The feed {feed.feed} is down", detail))
+        elif missed := unanswered_text(feed.symbols, feed.unanswered):
+            notices.append(Notice(Level.CHECK, f"The feed {feed.feed} answered in part", missed))
     if any(asset.state == BEHIND for asset in assets):
         detail = "There are days, records or prices that no run has seen. Run `aftercast run`."
         notices.append(Notice(Level.FAULT, f"Some results are {BEHIND}", detail))

@@ -176,13 +176,15 @@ def price_needs(home: Home, now: datetime) -> Sequence[Need]:
     lacking = lacking.where(LACKS_EXCESS, IS_LIVE, IS_FINAL).group_by(skip_results.c.benchmark)
     with home.ledger.write() as conn:
         waiting, again = conn.execute(unscored).all(), conn.execute(unscored.where(ask_again)).all()
+        due = conn.execute(unscored.where(skips.c.expiry <= now.date())).all()
         benchmarks: list[tuple[Any, date, date]] = [
             *((benchmark_of(row[1], home.settings), row[2], row[3]) for row in waiting),
             *((row[0], row[1], row[2]) for row in conn.execute(lacking)),
         ]
         directory = Directory(conn)
         return [
-            *(Need(row[0], row[2] - LEAD, row[3]) for row in waiting),
+            # Windows that have ended are listed apart too: under a rate limit they go first.
+            *(Need(row[0], row[2] - LEAD, row[3]) for row in (*waiting, *due)),
             *(Need(row[0], row[2] - LEAD, row[3], refresh=True) for row in again),
             *(
                 Need(directory.resolve(symbol), first - LEAD, last)

@@ -34,6 +34,7 @@ from aftercast.store.tables.core import manifest
 # A replaced file outlives any query that may still be reading it.
 SWEEP_AFTER_SECONDS = 3600
 _MANY_ROWS = 1_000_000
+_CHECKED_AT_ONCE = 300_000
 
 
 class SchemaViolation(AftercastError):
@@ -186,7 +187,7 @@ def _validated(table: Table, rows: pd.DataFrame) -> tuple[dict[str, Rows], pa.Ta
     if is_large:
         # The check for repeated keys takes much memory, and equal keys share a period.
         pa.default_memory_pool().release_unused()
-        parts, step = list(periods.values()), max(len(periods) * _MANY_ROWS // len(rows), 1)
+        parts, step = list(periods.values()), max(len(periods) * _CHECKED_AT_ONCE // len(rows), 1)
         for first in range(0, len(parts), step):
             _check(table, rows.iloc[np.concatenate(parts[first : first + step])])
     # In one chunk, or `take` would join the chunks again for each period.

@@ -41,9 +41,9 @@ def stored_ranges(home: Home, symbol: str) -> Ranges | None:
 
 
 def fetched_ranges(series: PriceSeries) -> Ranges | None:
-    splits = listed_splits(series.bars)
-    bars = as_traded(tidy(series.bars, "date"), splits, splits if series.restated else {})
-    return _ranges(series.currency or market_of(series.symbol).currency, bars)
+    splits = listed_splits(series.columns)
+    bars = as_traded(tidy(series.columns, "date"), splits, splits if series.restated else {})
+    return _ranges(series.currency or market_of(series.symbol).currency, pd.DataFrame(bars))
 
 
 def _ranges(currency: str, bars: pd.DataFrame) -> Ranges | None:

@@ -48,7 +48,9 @@ class Fetcher:
         bot_id = (self.home.secret(TOKEN_NAME) or "").partition(":")[0]
         offset: dict[str, int] = {}
         for _ in range(MOST_PAGES):
-            updates = self.bot.call("getUpdates", {"timeout": 0, **offset})
+            # Without `allowed_updates`, a bot keeps the filter that its last program set.
+            asked = {"timeout": 0, "allowed_updates": ["message"], **offset}
+            updates = self.bot.call("getUpdates", asked)
             if not isinstance(updates, list) or not all(map(_is_update, updates)):
                 raise TelegramDown("Telegram's reply was not a list of updates.")
             if not updates:

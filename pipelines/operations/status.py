@@ -11,6 +11,7 @@ from aftercast.engine.progress import Progress, read_progress
 from aftercast.home import Home
 from aftercast.registry import STAGES
 from aftercast.store import dispatch
+from aftercast.store.health import read_pauses
 from aftercast.store.tables.core import feed_health
 from aftercast.store.tables.skips import unscored_skips
 from pipelines import planner
@@ -24,6 +25,7 @@ def read_status(home: Home) -> dict[str, Any]:
     with home.ledger.read() as conn:
         done, failed = read_progress(conn), read_failures(conn)
         feeds = conn.execute(feed_health.select().order_by(feed_health.c.feed)).mappings().all()
+        pauses = {p.feed: p.until for p in read_pauses(conn).values() if p.holds(home.now())}
         unscored = conn.execute(sa.select(state, sa.func.count()).group_by(state)).all()
         alerts = {**dispatch.count_by_state(conn), "problem": dispatch.latest_problem(conn)}
     return {
@@ -43,7 +45,7 @@ def read_status(home: Home) -> dict[str, Any]:
         ],
         "unscored_skips": {row[0]: row[1] for row in unscored},
         "holdings": asdict(find_unwatched(home)),
-        "feeds": [dict(feed) for feed in feeds],
+        "feeds": [{**feed, "paused_until": pauses.get(feed["feed"])} for feed in feeds],
         "alerts": alerts | {"telegram": is_set_up(home)},
         "inbox": [shown_name(file) for file in waiting_files(home)],
     }

@@ -11,6 +11,7 @@ from aftercast.market.coins import split_pair
 from aftercast.market.series import FeedDown, NoSuchData
 from resources.feeds.hourly import bars_from
 from resources.http import HttpClient, Patience, is_loopback
+from resources.rate_limit import RateLimit
 
 _URL = "https://data-api.binance.vision"
 _ROWS_PER_REQUEST = 1000
@@ -30,16 +31,16 @@ class BinanceFeed:
     page = _ROWS_PER_REQUEST * _HOUR
     reach: datetime | None = None
 
-    def __init__(self, url: str | None, patience: Patience) -> None:
+    def __init__(self, url: str | None, patience: Patience, limit: RateLimit | None = None) -> None:
         url = (url or _URL).removesuffix("/api/v3")
         # A tenth of what Binance allows.
         interval = 0.0 if is_loopback(url) else 0.2
-        self._http = HttpClient("Binance", url, patience=patience, interval=interval)
+        self._http = HttpClient("Binance", url, patience=patience, interval=interval, limit=limit)
 
     @classmethod
     def of(cls, home: Home) -> Self:
         """Make the client from the home's settings."""
-        return cls(home.service_url(cls.name), Patience.of(home))
+        return cls(home.service_url(cls.name), Patience.of(home), RateLimit(home, cls.name))
 
     def close(self) -> None:
         self._http.close()

@@ -17,6 +17,7 @@ from aftercast.market.coins import COIN_ID, Coin, split_pair
 from aftercast.market.series import FeedDown, NoSuchData
 from resources.feeds.hourly import bars_from
 from resources.http import HttpClient, Patience, Reply, is_loopback
+from resources.rate_limit import RateLimit
 
 DEMO_KEY, PRO_KEY = "COINGECKO_API_KEY", "COINGECKO_PRO_API_KEY"
 
@@ -24,6 +25,8 @@ _URL = "https://api.coingecko.com/api/v3"
 _PRO_URL = "https://pro-api.coingecko.com/api/v3"
 # An hour short of the limit, which keeps moving while requests wait their turn.
 _FREE_REACH = timedelta(days=365, hours=-1)
+# That of Basic, the cheapest paid plan. A key does not say which plan it has.
+_BASIC_REACH = timedelta(days=730, hours=-1)
 _SHORTEST_HOURLY_SPAN = timedelta(days=2)
 _KEYLESS_CALLS_PER_MINUTE = 5
 _BEYOND_REACH = 10012
@@ -51,8 +54,10 @@ class CoinGeckoFeed:
         demo_key: str | None = None,
         pro_key: str | None = None,
         calls_per_minute: float | None = None,
+        limit: RateLimit | None = None,
     ) -> None:
         self.reach: datetime | None = None if pro_key else now - _FREE_REACH
+        self._reaches = [_BASIC_REACH, _FREE_REACH] if pro_key else [_FREE_REACH]
         url = url or (_PRO_URL if pro_key else _URL)
         key, plan, allowed = (pro_key, "pro", 250) if pro_key else (demo_key, "demo", 30)
         # CoinGecko's limits are not a local server's, unless the user says so.
@@ -63,6 +68,7 @@ class CoinGeckoFeed:
             headers={f"x-cg-{plan}-api-key": key} if key else {},
             secrets=[key or ""],
             patience=patience,
+            limit=limit,
             interval=60 / (calls_per_minute or (allowed if key else _KEYLESS_CALLS_PER_MINUTE))
             if paced
             else 0.0,
@@ -78,6 +84,7 @@ class CoinGeckoFeed:
             demo_key=home.secret(DEMO_KEY),
             pro_key=home.secret(PRO_KEY),
             calls_per_minute=home.settings.hypotheses.coingecko_calls_per_minute,
+            limit=RateLimit(home, cls.name),
         )
 
     @property
@@ -103,9 +110,9 @@ class CoinGeckoFeed:
     def prices(self, symbol: str, source: str, start: datetime, end: datetime) -> pd.DataFrame:
         coin_id = source.partition(":")[2]
         reply = self._range(coin_id, symbol, start, end)
-        if reply and _error_code(reply) == _BEYOND_REACH:
+        while reply and _error_code(reply) == _BEYOND_REACH and self._reaches:
             # The limit goes by the real date, whatever the clock is pinned to.
-            self.reach = real_now() - _FREE_REACH
+            self.reach = real_now() - self._reaches.pop(0)
             reply = self._range(coin_id, symbol, start, end)
         if reply and reply.status == 404 and "coin" in reply.text.lower() and _is_json(reply):
             raise NoSuchData(f"CoinGecko has no coin with the id {coin_id}.")

@@ -75,7 +75,8 @@ def _ask(home: Home, wanted: dict[int, date], waiting: Collection[Filer]) -> Upd
         assert update.ledger
         update.ledger(conn)
         if due:
-            report_feed(conn, FEED, home.now(), problem if len(failed) == len(due) else None)
+            outage = problem if len(failed) == len(due) else None
+            report_feed(conn, FEED, home.now(), outage, len(due), len(failed))
         elif waiting:
             conn.execute(feed_health.delete().filter_by(feed=FEED))
 

@@ -9,6 +9,7 @@ from aftercast.market.figures.filers import FEED
 from aftercast.market.figures.storing import Company
 from aftercast.market.series import FeedDown, NoSuchData
 from resources.http import HttpClient, Outage, Patience, Reply
+from resources.rate_limit import RateLimit
 
 _FACTS_URL, _TICKERS_URL = "https://data.sec.gov", "https://www.sec.gov"
 # Half of the 10 requests a second that the SEC allows.
@@ -20,7 +21,10 @@ _FAILURES_IN_AN_OUTAGE = 2
 class SecFeed:
     name = FEED
 
-    def __init__(self, contact: str, url: str | None, patience: Patience) -> None:
+    def __init__(
+        self, contact: str, url: str | None, patience: Patience, limit: RateLimit | None = None
+    ) -> None:
+        limit = limit or RateLimit()
         self._facts, self._tickers = (
             HttpClient(
                 "The SEC",
@@ -28,6 +32,7 @@ class SecFeed:
                 headers={"User-Agent": f"Aftercast {contact}"},
                 patience=patience,
                 interval=INTERVAL_SECONDS,
+                limit=limit,
             )
             for usual in (_FACTS_URL, _TICKERS_URL)
         )
@@ -39,7 +44,9 @@ class SecFeed:
         contact = home.settings.feeds.sec_contact
         if home.offline or not contact:
             return None
-        return cls(contact, home.service_url(cls.name), Patience.of(home))
+        return cls(
+            contact, home.service_url(cls.name), Patience.of(home), RateLimit(home, cls.name)
+        )
 
     def close(self) -> None:
         self._facts.close()

@@ -11,6 +11,7 @@ from aftercast.clock import real_now
 from aftercast.home import Home
 from aftercast.market.series import FeedDown, NoSuchData, PriceSeries
 from resources.http import HttpClient, Outage, Patience
+from resources.rate_limit import RateLimit
 
 KEY_NAME = "TIINGO_API_KEY"
 _URL = "https://api.tiingo.com"
@@ -39,13 +40,16 @@ class _Refused(FeedDown):
 class TiingoFeed:
     name = "tiingo"
 
-    def __init__(self, key: str, url: str | None, patience: Patience) -> None:
+    def __init__(
+        self, key: str, url: str | None, patience: Patience, limit: RateLimit | None = None
+    ) -> None:
         self._http = HttpClient(
             "Tiingo",
             url or _URL,
             headers={"Authorization": f"Token {key}"},
             secrets=[key],
             patience=patience,
+            limit=limit,
         )
         self._outage = Outage()
         self._failures_in_a_row = 0
@@ -54,7 +58,8 @@ class TiingoFeed:
     def of(cls, home: Home) -> Self | None:
         """Make the client, if a key is set."""
         key = home.secret(KEY_NAME)
-        return cls(key, home.service_url(cls.name), Patience.of(home)) if key else None
+        url, limit = home.service_url(cls.name), RateLimit(home, cls.name)
+        return cls(key, url, Patience.of(home), limit) if key else None
 
     def history(self, symbol: str, start: date) -> PriceSeries:
         if not _US_LISTING.fullmatch(symbol):

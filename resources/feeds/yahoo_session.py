@@ -7,6 +7,7 @@ is kept for `resources.feeds.yahoo` to judge.
 import logging
 import threading
 import time
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,13 +17,16 @@ import yfinance
 from curl_cffi import CurlOpt
 from curl_cffi.requests import Response, Session
 from curl_cffi.requests.exceptions import Timeout
+from yfinance.data import YfData
 
 from resources.http import MAX_BODY_BYTES, Reply, is_loopback
 
 _DATA_PATHS = ("/v8/finance/chart/", "/v10/finance/quoteSummary/", "/v1/finance/search")
 _COOKIE_REST_SECONDS = 300
+# yfinance meets any error with new cookies and a second request, which cannot help with these.
+_FINAL_STATUSES = (404, 429)
 
-# yfinance has one session for the whole process, so replies are told apart by thread.
+# The threads share one session, so replies are told apart by thread.
 _heard = threading.local()
 _set_up_lock = threading.Lock()
 
@@ -35,6 +39,27 @@ def last_reply() -> Reply | None:
 
 def forget_reply() -> None:
     _heard.reply = None
+
+
+class _Answered(Exception):
+    """Ends a request that yfinance would repeat. `last_reply` has the answer."""
+
+
+class Connection(YfData):  # type: ignore[misc]
+    """yfinance's requests, with cookies and a crumb, for which a bad cookie cache is an empty one.
+
+    It saves whatever cookies Yahoo set, and then fails on loading any that lack `A3`.
+    """
+
+    def _load_cookie_curlCffi(self) -> bool:
+        with suppress(Exception):
+            return bool(super()._load_cookie_curlCffi())
+        return False
+
+    def _save_cookie_curlCffi(self) -> bool:
+        with suppress(Exception):
+            return bool(super()._save_cookie_curlCffi())
+        return False
 
 
 class _YahooSession(Session[Response]):
@@ -56,7 +81,7 @@ class _YahooSession(Session[Response]):
             url = self._redirect_to.rstrip("/") + parts._replace(scheme="", netloc="").geturl()
         # Threads take the cookie steps in turn, so each would sit out a stall of its own.
         if not wants_data and time.monotonic() < self._no_cookies_until:
-            raise Timeout("The cookie service stalled a moment ago.")
+            raise Timeout("The cookie service stalled, or was limiting requests, a moment ago.")
         forget_reply()
         options["timeout"] = self._deadline
         try:
@@ -69,20 +94,27 @@ class _YahooSession(Session[Response]):
         if wants_data or any(path in urlsplit(response.url).path for path in _DATA_PATHS):
             headers = {name.lower(): value or "" for name, value in response.headers.items()}
             _heard.reply = Reply("Yahoo", response.status_code, headers, response.content)
+            if response.status_code in _FINAL_STATUSES:
+                raise _Answered
+        elif response.status_code == 429:
+            # Prices are often served without a crumb, so the request for them decides.
+            self._no_cookies_until = time.monotonic() + _COOKIE_REST_SECONDS
+            raise Timeout("The cookie service is limiting requests.")
         return response
 
 
-def open_session(base_url: str | None, timeout: float, cache_folder: Path) -> Session[Response]:
-    """Build the session to hand to every yfinance call, with yfinance set up around it."""
+def connect(base_url: str | None, timeout: float, cache_folder: Path) -> Connection:
+    """Set yfinance up, and give the connection that every request goes through."""
     with _set_up_lock:
-        return _session(base_url, timeout, cache_folder)
+        return _connection(base_url, timeout, cache_folder)
 
 
-# Kept for the process's life, as the crumb that yfinance remembers belongs to its cookies.
+# Kept for the process's life, with its cookies and their crumb.
 @cache
-def _session(base_url: str | None, timeout: float, cache_folder: Path) -> Session[Response]:
-    yfinance.config.debug.hide_exceptions = False
+def _connection(base_url: str | None, timeout: float, cache_folder: Path) -> Connection:
     yfinance.set_tz_cache_location(str(cache_folder))
     # Its warnings are about steps that it recovers from; what matters is raised.
     logging.getLogger("yfinance").setLevel(logging.CRITICAL)
-    return _YahooSession(base_url, timeout)
+    # Past its metaclass, which would hand one session's crumb to every other.
+    made: Connection = type.__call__(Connection, _YahooSession(base_url, timeout))
+    return made

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from aftercast.errors import InputError
-from aftercast.intake.file_names import symbol_in_name
+from aftercast.intake.file_names import price_files, symbol_in_name
 from aftercast.intake.options import ReadOptions
 from aftercast.intake.price_rows import read_any, read_clean
-from aftercast.intake.prices import PriceHints, price_files, read_prices
+from aftercast.intake.prices import PriceHints, read_prices
 from aftercast.parsing.text import InputFile, load
 
 

@@ -111,7 +111,7 @@ def test_an_interrupted_import_leaves_nothing(cli, monkeypatch):
 
     # Coverage is noted last, once the bars' files are on disk and the splits inserted.
     with monkeypatch.context() as patch:
-        patch.setattr(importing, "upsert", interrupt)
+        patch.setattr(importing, "write_coverage", interrupt)
         assert take(cli, WITH_SPLIT, code=None).exit_code != 0
     take(cli, RESTATED)
     assert stored(cli) == [50, 51]

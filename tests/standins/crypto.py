@@ -27,6 +27,7 @@ class CoinGecko(StandIn):
     def __init__(self, prices, now, listed=()):
         super().__init__()
         self.prices, self.now = prices, now
+        self.pro_days = 10_000  # how far back a pro key's plan reaches
         self.listed = list(listed)  # (id, symbol, name, rank)
 
     def answer(self, request):
@@ -40,7 +41,8 @@ class CoinGecko(StandIn):
             return Response.of({"error": "coin not found"}, 404)
         start, end = (int(request.query[name]) * 1000 for name in ("from", "to"))
         now = _milliseconds(self.now)
-        if "x-cg-pro-api-key" not in request.headers and start < now - 365 * DAY_MS:
+        reach = self.pro_days if "x-cg-pro-api-key" in request.headers else 365
+        if start < now - reach * DAY_MS:
             return Response.of({"error": {"status": {"error_code": 10012}}}, 401)
         stamps, prices = _columns(self.prices[coin])
         if end - start > 90 * DAY_MS:

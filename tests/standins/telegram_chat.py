@@ -15,6 +15,7 @@ class ChatStandIn(TelegramStandIn):
         super().__init__()
         self.unconfirmed = []
         self.page_size = 100
+        self.allowed = []  # the kinds of update that the bot last asked for; none means all
         self._ids = count(7_000)
 
     def hear(self, text, user=OWNER, chat=None, at=None, kind="message", **more):
@@ -27,9 +28,11 @@ class ChatStandIn(TelegramStandIn):
             **({} if text is None else {"text": text}),
             **more,
         }
-        self.unconfirmed.append({"update_id": next(self._ids), kind: message})
+        if kind in (self.allowed or [kind]):
+            self.unconfirmed.append({"update_id": next(self._ids), kind: message})
 
     def on_getUpdates(self, params):
+        self.allowed = params.get("allowed_updates", self.allowed)
         offset = params.get("offset", 0)
         self.unconfirmed = [one for one in self.unconfirmed if one["update_id"] >= offset]
         return self.unconfirmed[: self.page_size]

@@ -6,10 +6,11 @@ with YahooStandIn(market / "daily", as_of=date(2022, 6, 1)) as yahoo:
 """
 
 import csv
+import itertools
 import math
 import threading
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
 from zoneinfo import ZoneInfo
 
@@ -18,6 +19,8 @@ from tests.standins.server import Response, StandIn
 CHART = "/v8/finance/chart/"
 PROFILE = "/v10/finance/quoteSummary/"
 SEARCH = "/v1/finance/search"
+_CRUMB = "crumb"
+_UNAUTHORIZED = {"finance": {"result": None, "error": {"code": "Unauthorized"}}}
 _NOT_FOUND = {"code": "Not Found", "description": "No data found, symbol may be delisted"}
 # A symbol's ending, then its currency, its zone and the time of day that its bars are stamped.
 _MARKETS = [
@@ -66,7 +69,11 @@ def read_bars(path):
 
 
 class YahooStandIn(StandIn):
-    """Change `as_of` to let days pass. Set `unfinished` to serve that day's bar mid-session."""
+    """Change `as_of` to let days pass. Set `unfinished` to serve that day's bar mid-session.
+
+    As at Yahoo, `/` sets a cookie with its 404, a crumb takes that cookie, and a profile takes
+    both. Prices take neither.
+    """
 
     def __init__(self, folder=None, as_of=None):
         super().__init__()
@@ -77,8 +84,25 @@ class YahooStandIn(StandIn):
         self.isins = {}  # ISIN -> symbols
         self.gate = threading.Event()  # while it is cleared, requests for prices are kept waiting
         self.gate.set()
+        self.cookie = "A3"  # the name of the one that it sets
         self._bars = {}
         self._replies = {}
+
+    @property
+    def named_url(self):
+        """Its address under a name with `yahoo` in it: yfinance caches no other host's cookies.
+
+        curl takes any name that ends in `.localhost` for loopback, and looks nothing up.
+        """
+        return self.url.replace("127.0.0.1", "query.yahoo.localhost")
+
+    def limit(self, allowed, retry_after=None):
+        """From now on, answer so many requests for prices and meet all others with 429."""
+        self.recover()
+        turns = itertools.count()
+        headers = {} if retry_after is None else {"Retry-After": retry_after}
+        refusal = Response.of("Too Many Requests", 429, headers)
+        self.fail(refusal, match=lambda request: CHART in request.path and next(turns) >= allowed)
 
     def serve(self, folder):
         """Serve these price files, and nothing that was added."""
@@ -114,13 +138,20 @@ class YahooStandIn(StandIn):
         if request.path.startswith(CHART):
             self.gate.wait()
             return self._chart(request.path.removeprefix(CHART), request.query)
+        has_cookie = f"{self.cookie}=" in request.headers.get("cookie", "")
         if request.path.startswith(PROFILE):
+            if not has_cookie or request.query.get("crumb") != _CRUMB:
+                return Response.of(_UNAUTHORIZED, 401)
             return self._profile(request.path.removeprefix(PROFILE))
         if request.path == SEARCH:
             symbols = self.isins.get(request.query["q"], ())
             return Response.of({"quotes": [{"symbol": symbol} for symbol in symbols], "news": []})
         if request.path == "/v1/test/getcrumb":
-            return Response.of("crumb")
+            return Response.of(_CRUMB) if has_cookie else Response.of(_UNAUTHORIZED, 401)
+        if request.path == "/":
+            domain = "; Domain=.yahoo.localhost" * ("yahoo" in request.headers["host"])
+            cookie = f"{self.cookie}=d=made-up; Max-Age=31557600{domain}; Path=/; HttpOnly"
+            return Response.of("<html></html>", 404, {"Set-Cookie": cookie})
         if request.path == "/v7/finance/quote":
             return Response.of({"quoteResponse": {"result": [], "error": None}})
         return Response.of("<html></html>", 200 if request.path == "/consent" else 404)
@@ -147,10 +178,11 @@ class YahooStandIn(StandIn):
         if symbol.endswith("=X"):
             bars = as_yahoo_has_rates(bars, today)
         unsplit = math.prod(bar.split for bar in bars if bar.day > today and bar.split)
+        earliest = date(1970, 1, 1) + timedelta(int(query.get("period1", -9e9)) // 86_400 - 1)
         stamped = {
             int(datetime.combine(bar.day, opening, ZoneInfo(zone)).timestamp()): bar
             for bar in bars
-            if bar.day <= today
+            if earliest <= bar.day <= today
         }
         first, last = max(stamped, default=0), math.inf
         if "period1" in query:

@@ -45,6 +45,20 @@ feed_health = sa.Table(
     metadata,
     sa.Column("feed", sa.Text, primary_key=True),
     sa.Column("checked_at", UtcTime, nullable=False),
+    # Both null if it answered for any symbol.
     sa.Column("down_since", UtcTime),
     sa.Column("problem", sa.Text),
+    # How many symbols were wanted of it, and for how many of them it gave no answer.
+    sa.Column("symbols", sa.Integer),
+    sa.Column("unanswered", sa.Integer),
+)
+
+# The last Retry-After of each feed: when it ends by Aftercast's clock, and by the real one.
+feed_pauses = sa.Table(
+    "feed_pauses",
+    metadata,
+    sa.Column("feed", sa.Text, primary_key=True),
+    sa.Column("until", UtcTime, nullable=False),
+    sa.Column("real_until", UtcTime, nullable=False),
+    sa.Column("problem", sa.Text, nullable=False),
 )

@@ -67,6 +67,8 @@ coverage = sa.Table(
     sa.Column("state", sa.Text, nullable=False),
     sa.Column("problem", sa.Text),
     sa.Column("checked_at", UtcTime, nullable=False),
+    # Since when it has gone without a turn, as the feed took no more requests.
+    sa.Column("waiting_since", UtcTime),
 )
 
 # The company behind an instrument, at the SEC. Its figures are in the warehouse.
