@@ -189,11 +189,14 @@ def rename(
     day: Annotated[
         date | None, date_option("--date", help="The first day as NEW. Default: tomorrow.")
     ] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Undo the rename of OLD to NEW.")] = False,
 ) -> None:
     """Follow a ticker's change of name, such as FB to META."""
     from aftercast.market.renaming import rename
+    from aftercast.market.undoing.undo import undo_rename
 
-    say(rename(open_home(ctx), old, new, day))
+    home = open_home(ctx)
+    say(undo_rename(home, old, new) if undo else rename(home, old, new, day))
 
 
 def _ratio(text: str) -> float:

@@ -75,9 +75,9 @@ def read_any(content: InputFile, options: ReadOptions) -> PriceRows:
         cause = f": {table.rejected[0]}" if table.rejected else ""
         raise InputError(f"{content.name} holds no prices{cause}.")
     if not {"close", "adj_close"} & set(table.columns):
-        columns = ", ".join(map(quote, [*table.headers.values(), *table.extra][:12]))
+        listed = ", ".join(map(quote, [*table.headers.values(), *table.extra][:12]))
         raise InputError(
-            f"{content.name} has no column for close. Its columns are {columns}. "
+            f"{content.name} has no column for close. Its columns are {listed}. "
             'Name the right one with --map "COLUMN=close".'
         )
     undated = _keep_dated(table)

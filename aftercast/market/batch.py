@@ -24,7 +24,7 @@ from aftercast.market.columns import (
     rows_of,
 )
 from aftercast.market.events import Event, insert_events, read_events, splits_of
-from aftercast.market.instruments import set_currencies
+from aftercast.market.instruments import describe, set_currencies
 from aftercast.market.markets import can_split, currency_code, market_of
 from aftercast.market.merging import Merge, Policy, merge_bars
 from aftercast.market.payouts import DISTRIBUTION_SHARE, MISDATED_BARS
@@ -33,7 +33,7 @@ from aftercast.market.schemas import CRYPTO_BARS, PRICE_BARS
 from aftercast.market.series import PriceSeries
 from aftercast.store import changes
 from aftercast.store.schema import Scope, Table
-from aftercast.store.tables.market import price_events
+from aftercast.store.tables.market import former_name_imports, price_events
 from aftercast.wording import counted
 
 
@@ -47,6 +47,7 @@ class BarBatch:
         if table is CRYPTO_BARS:
             where["source"] = ["file"]
         with home.ledger.read() as conn:
+            self.instruments = describe(conn, ids)
             self.events, self._known_rejected = read_events(conn, ids), read_rejected(conn, ids)
             stored = home.warehouse.read(table, start, where=where, conn=conn)
         self._stored = by_instrument(stored)
@@ -56,6 +57,7 @@ class BarBatch:
         self._changes: list[changes.Change] = []
         self._rejected: dict[tuple[int, date], str] = {}
         self._new_events: list[tuple[int, Event]] = []
+        self._former_names: list[dict[str, object]] = []
         self._currencies: list[tuple[int, str, str]] = []
 
     def stored_bars(self, instrument_id: int) -> Columns:
@@ -118,6 +120,11 @@ class BarBatch:
         events = self.new_events(instrument_id, series)
         self.events[instrument_id] += events
         self._new_events += [(instrument_id, event) for event in events]
+        known = self.instruments.get(instrument_id)
+        if known and known.symbol != series.symbol and len(days := as_days(rows[self.stamp])):
+            self._former_names.append(
+                {"symbol": series.symbol, "first": days[0].item(), "last": days[-1].item()}
+            )
         if series.currency:
             authority = "user" if series.source == "file" else "feed"
             self._currencies.append((instrument_id, currency_code(series.currency), authority))
@@ -206,6 +213,8 @@ class BarBatch:
                 .where(price_events.c.source != "user")
             )
             insert_events(self.home, conn, instrument_id, [event])
+        for span in self._former_names:
+            conn.execute(former_name_imports.insert().values(**span, **self.home.stamps()))
         for instrument_id in set_currencies(conn, self._currencies):
             changes.note(conn, self.table.name, instrument_id, BEGINNING)
 
@@ -228,7 +237,7 @@ class BarBatch:
         notes: list[str],
     ) -> Columns:
         splits = self.splits(instrument_id, series)
-        first = as_days(bars["date"][0]).item() if len(bars["date"]) else date.max
+        first = min(as_days(bars["date"][:1]).tolist(), default=date.max)
         later = {day: ratio for day, ratio in splits.items() if first < day < saved_before}
         undone = later if (series.restated if restated is None else restated) else {}
         if restated is None and undone and (shown := bases.splits_shown(bars, undone)):

@@ -27,7 +27,7 @@ def by_instrument(frame: pd.DataFrame) -> dict[int, Columns]:
     """Take a frame that is sorted by instrument apart, without copying its numbers."""
     columns = columns_of(frame)
     ids = columns.pop("instrument_id")
-    edges = np.flatnonzero(np.diff(ids, prepend=-1, append=-1)) if len(ids) else []
+    edges = np.flatnonzero(np.diff(ids, prepend=-1, append=-1))
     return {int(ids[a]): rows_of(columns, slice(a, b)) for a, b in pairwise(edges)}
 
 

@@ -16,7 +16,7 @@ from aftercast.market import import_notes
 from aftercast.market.batch import BarBatch
 from aftercast.market.calendars import as_days
 from aftercast.market.coverage import Coverage, read_coverage, write_coverage
-from aftercast.market.instruments import Directory, describe
+from aftercast.market.instruments import Directory
 from aftercast.market.markets import UNKNOWN_CURRENCY, currency_code
 from aftercast.market.merging import Merge, Policy
 from aftercast.market.schemas import CRYPTO_BARS, PRICE_BARS
@@ -87,8 +87,7 @@ def _gather(
     batch = BarBatch(home, table, ids, start=None)
     # The file was saved in real time, whatever the clock is pinned to.
     finished_by = max(real_now(), home.now())
-    with home.ledger.read() as conn:
-        currencies = {known.id: known.currency for known in describe(conn, ids).values()}
+    currencies = {known.id: known.currency for known in batch.instruments.values()}
     # Files that list splits go first, latest first: the others are restated for those too.
     work = sorted(
         zip(ids, pairs, strict=True), key=lambda job: _last_split(job[1][0]), reverse=True

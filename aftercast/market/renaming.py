@@ -16,13 +16,12 @@ from aftercast.market.instruments import lookup, new_instrument, resolve
 from aftercast.market.merging import merge_bars
 from aftercast.market.schemas import CRYPTO_BARS, PRICE_BARS
 from aftercast.market.symbols import normalise
+from aftercast.market.undoing.snapshots import RenameSnapshot, linked_tables
 from aftercast.store import changes
 from aftercast.store.schema import Scope
-from aftercast.store.tables import metadata
 from aftercast.store.tables.market import (
     coverage,
     filers,
-    instruments,
     price_events,
     renames,
     symbols,
@@ -58,6 +57,7 @@ def rename(home: Home, old: str, new: str, day: date | None = None) -> str:
                 "company's. Give the first day under the new name with --date."
             )
 
+        before = RenameSnapshot.take(home, [moved] if other is None else [moved, other])
         if other is not None and not reused:
             hand_over_figures(home, other, moved)
         heir = None
@@ -82,9 +82,9 @@ def rename(home: Home, old: str, new: str, day: date | None = None) -> str:
             # What the feed said of either symbol no longer tells what it has for the instrument.
             conn.execute(coverage.delete().filter_by(instrument_id=moved))
             conn.execute(filers.delete().filter_by(instrument_id=moved, name=None))
-            conn.execute(
-                renames.insert().values(old_symbol=old, new_symbol=new, date=day, **home.stamps())
-            )
+            sides = {"old_symbol": old, "new_symbol": new, "old_id": moved, "new_id": other}
+            made = renames.insert().values(date=day, **sides, **home.stamps())
+            before.store(conn, conn.execute(made.returning(renames.c.id)).scalar_one())
             changes.note(conn, changes.EVERYTHING, None, BEGINNING)
 
         commit(home, PRICE_BARS, update, relink)
@@ -142,10 +142,9 @@ def _release(
         conn.execute(
             symbols.update().filter_by(symbol=symbol, instrument_id=other).values(until=day)
         )
-    for table in metadata.sorted_tables:
-        for link in (key.parent for key in table.foreign_keys if key.references(instruments)):
-            rows = table.update().where(link == other).values({link.name: moved})
-            if not reused:
-                conn.execute(rows)
-            elif "date" in table.c:
-                conn.execute(rows.where(table.c.date >= day))
+    for table in linked_tables():
+        rows = table.update().filter_by(instrument_id=other).values(instrument_id=moved)
+        if not reused:
+            conn.execute(rows)
+        elif "date" in table.c:
+            conn.execute(rows.where(table.c.date >= day))

@@ -10,7 +10,7 @@ from aftercast.home import Home
 from aftercast.market.batch import BarBatch
 from aftercast.market.book import PriceBook, build_book, load_book
 from aftercast.market.columns import frame_of
-from aftercast.market.instruments import describe, lookup
+from aftercast.market.instruments import lookup
 from aftercast.market.schemas import PRICE_BARS
 from aftercast.store.ledger import batches
 
@@ -29,13 +29,13 @@ def suspect_notes(home: Home, symbols: Collection[str], since: date | None = Non
 
 def suspects_imported(home: Home, batch: BarBatch, ids: Collection[int]) -> list[str]:
     """Do as `suspect_notes` does, with the histories that a batch has in memory."""
-    with home.ledger.read() as conn:
-        instruments = describe(conn, ids)
     notes = []
     for some in batches(sorted(ids), _SYMBOLS_AT_ONCE):
         bars = frame_of(PRICE_BARS, {id: batch.stored_bars(id) for id in some})
         events = {id: batch.events[id] for id in some}
-        notes += _suspects_in(build_book(bars, events, instruments, home.now()).without_halts())
+        notes += _suspects_in(
+            build_book(bars, events, batch.instruments, home.now()).without_halts()
+        )
     return notes
 
 

@@ -212,7 +212,7 @@ def _compared(
     merge = batch.compare(instrument.id, answer.series, "revise", finished_by, [])
     if not _is_other_basis(merge):
         return answer, merge
-    first = as_days(batch.load_all(instrument.id)["date"][0]).item()
+    first = as_days(batch.load_all(instrument.id)["date"]).tolist()[0]
     answer = _ask(feeds, instrument, max(min(first, answer.start), BEGINNING))
     if answer.series is None:
         return answer, None
@@ -235,7 +235,7 @@ def _covered(
         days = batch.stored_bars(instrument.id)["date"]
         # A vendor can be days late with a bar, so a recent day without one stays open.
         settled = last_closed_day(instrument.market, now) - OVERLAP - timedelta(days=1)
-        latest = as_days(days[-1]).item() if len(days) else settled
+        latest: date = as_days(days[-1:]).tolist()[0] if len(days) else settled
         final = min(latest, last_closed_day(instrument.market, now - QUOTE_DELAY))
         first = min(first or answer.start, answer.start)
         through = max(through or settled, settled, final)

@@ -57,6 +57,8 @@ class Connection(YfData):  # type: ignore[misc]
         return False
 
     def _save_cookie_curlCffi(self) -> bool:
+        # Or, until one loads from the cache, it would fetch a cookie before every request.
+        self._cookie = True
         with suppress(Exception):
             return bool(super()._save_cookie_curlCffi())
         return False

@@ -18,6 +18,13 @@ from tests.standins.telegram import TOKEN, flood, refusal
 SKIP = "skip NVDA 120.50 chased price"
 
 
+def test_a_filter_that_another_program_left_on_the_bot_is_replaced(bot, telegram):
+    telegram.allowed = ["callback_query"]
+    bot.tick()
+    telegram.hear("help")
+    assert bot.tick() == [HELP]
+
+
 class Crash(BaseException):
     """Nothing catches it, so only what was committed is left."""
 

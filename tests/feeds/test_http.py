@@ -59,6 +59,15 @@ def test_a_long_ban_is_neither_slept_through_nor_ignored(echo, pauses):
     assert (echo.count(), pauses) == (1, [])
 
 
+def test_a_limit_that_names_no_pause_is_not_asked_again(echo, pauses):
+    echo.fail(429)
+    with HttpClient("Echo", echo.url) as client:
+        for _ in range(2):
+            with pytest.raises(FeedDown, match="limiting"):
+                client.get("")
+    assert (echo.count(), pauses) == (1, [])
+
+
 def test_requests_are_paced(echo, pauses):
     with HttpClient("Echo", echo.url, interval=1000) as client:
         for _ in range(3):

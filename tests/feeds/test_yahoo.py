@@ -1,14 +1,15 @@
 """The real yfinance, over its real transport, against the stand-in."""
 
-import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
 import pandas as pd
 import pytest
+from yfinance.cache import get_cookie_cache
 
-from aftercast.market.series import FeedDown, NoSuchData
+from aftercast.market.series import FeedDown, FeedPaused, NoSuchData
 from resources.feeds.yahoo import Profile, YahooFeed
+from resources.feeds.yahoo_chart import chart_bars
 from resources.http import Patience
 from tests.standins.server import DROP, ENORMOUS, GARBAGE, STALL, TRICKLE, Response
 from tests.standins.yahoo import CHART, Bar
@@ -153,21 +154,55 @@ def test_a_stall_ends(yahoo, connect, fault):
         connect(timeout=0.3).history("ACME", MONDAY)
 
 
-@pytest.mark.parametrize("fault", [429, 503, DROP])
+@pytest.mark.parametrize("fault", [503, DROP])
 def test_a_passing_fault_is_retried(yahoo, feed, fault):
     # yfinance itself asks twice on an error status.
     yahoo.fail(fault, times=1 if fault == DROP else 2, match=CHART)
     assert len(feed.history("ACME", MONDAY).bars) == 2
 
 
-def test_a_rate_limit_that_one_symbol_meets_holds_back_the_others(yahoo, tmp_path, monkeypatch):
-    pauses = []
-    monkeypatch.setattr(time, "sleep", lambda seconds: seconds and pauses.append(seconds))
-    feed = YahooFeed(yahoo.url, tmp_path, Patience(30, 2, 0.0, 5000))
-    yahoo.fail(Response.of("", 429, {"Retry-After": "1000"}), times=2, match=CHART)
-    feed.history("ACME", MONDAY)
-    feed.history("SPY", MONDAY)
-    assert pauses == pytest.approx([1000, 1000], abs=100)
+@pytest.mark.parametrize(("match", "requests"), [(CHART, 3), ("", 2)])
+def test_the_first_429_for_prices_ends_the_asking(yahoo, feed, match, requests):
+    yahoo.fail(429, match=match)
+    for symbol in ("ACME", "SPY"):
+        with pytest.raises(FeedPaused, match="429"):
+            feed.history(symbol, MONDAY)
+    assert (yahoo.count(CHART), yahoo.count()) == (1, requests)
+
+
+def test_prices_are_fetched_although_the_crumb_is_limited(yahoo, feed):
+    yahoo.fail(429, match="getcrumb")
+    assert [len(feed.history(symbol, MONDAY).bars) for symbol in ("ACME", "SPY")] == [2, 2]
+    assert yahoo.count("getcrumb") == 1
+
+
+def test_a_cookie_is_cached_and_one_without_a3_is_not_in_the_way(yahoo, tmp_path):
+    def in_a_new_process(name):
+        # Connections are kept by their cache folder, while yfinance keeps to its first cache.
+        yahoo.requests.clear()
+        feed = YahooFeed(yahoo.named_url, tmp_path / name, Patience(30, 1))
+        assert feed.profile("ACME").sector == "Energy"
+        return [request.path for request in yahoo.requests].count("/")
+
+    yahoo.profiles["ACME"], yahoo.cookie = ("Energy", None), "A1S"
+    try:
+        assert in_a_new_process("first") == 1
+        [paths] = get_cookie_cache().lookup("curlCffi")["cookie"].values()
+        assert list(paths["/"]) == ["A1S"]
+        yahoo.cookie = "A3"
+        assert [in_a_new_process("second"), in_a_new_process("third")] == [1, 0]
+    finally:
+        get_cookie_cache().store("curlCffi", None)
+
+
+def test_a_day_that_is_stamped_early_or_sent_twice_is_one_bar_of_that_day():
+    times = ["03-03 23:00", "03-05 10:00", "03-05 11:00", "03-06 10:00", "03-06 15:31"]
+    stamps = [int(pd.Timestamp(f"2024-{t}", tz="America/Sao_Paulo").timestamp()) for t in times]
+    quote = {name: [1, 2, 3, 4, 5] for name in ("open", "high", "low", "close", "volume")}
+    meta = {"exchangeTimezoneName": "America/Sao_Paulo"}
+    bars = chart_bars({"meta": meta, "timestamp": stamps, "indicators": {"quote": [quote]}}, None)
+    assert bars["date"].astype("datetime64[D]").tolist() == [MONDAY, TUESDAY, WEDNESDAY]
+    assert bars["close"].tolist() == [1, 2, 5]
 
 
 def test_once_yahoo_is_down_the_rest_of_a_batch_asks_nothing(yahoo, feed):

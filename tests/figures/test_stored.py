@@ -79,6 +79,10 @@ def test_figures_follow_a_rename(cli, home, old, new):
         ["NEW", 1],
         ["NEW", 2],
     ]
+    cli("prices", "rename", "OLD", "NEW", "--undo")
+    assert company_figures(home)[["symbol", "net_margin_pct"]].to_numpy().tolist() == [
+        [symbol, margin] for symbol, own in (("NEW", new), ("OLD", old)) for margin in own
+    ]
 
 
 def test_a_backup_keeps_them_and_a_repair_leaves_no_part_of_them(cli, home, tmp_path):

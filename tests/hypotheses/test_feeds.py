@@ -123,6 +123,18 @@ def test_coingeckos_irregular_stamps_are_kept_and_never_read_early(online, gecko
     assert events["entry_price"].tolist() == earlier.tolist()
 
 
+@pytest.mark.parametrize(("plan_days", "days"), [(10_000, 800), (730, 730), (365, 365)])
+def test_a_pro_key_reaches_as_far_back_as_its_plan(online, gecko, monkeypatch, plan_days, days):
+    now, gecko.pro_days = online.now(), plan_days
+    gecko.prices["near"] = closes(2, "2022-01-01")
+    monkeypatch.setenv(coingecko_client.PRO_KEY, "a-key-for-tests")
+    monkeypatch.setattr(coingecko_client, "real_now", lambda: now)
+    start, feed = now - 800 * DAY, CoinGeckoFeed.of(online)
+    pages = [(start + n * 80 * DAY, start + (n + 1) * 80 * DAY) for n in range(6)]
+    times = pd.concat([feed.prices("NEAR-USD", "x:near", *page) for page in pages])["time"]
+    assert (now.replace(tzinfo=None) - times.min()) / DAY == pytest.approx(days, abs=0.1)
+
+
 def test_coingecko_is_paged_to_stay_hourly_and_asked_for_no_more_than_a_year(online, gecko):
     add(online, since="2023-02-01")
     bars = check(online)[0]

@@ -1,9 +1,13 @@
 """Reading price files. The prices written here are made up; the `market` ones are real."""
 
 import io
+from unittest.mock import patch
 
+import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from aftercast.errors import InputError
 from aftercast.intake.file_names import price_files, symbol_in_name
@@ -55,6 +59,28 @@ def test_the_fast_and_the_general_reader_agree(market, name):
     fast, general = read_clean(content, ReadOptions()), read_any(content, ReadOptions())
     pd.testing.assert_frame_equal(fast.frame, general.frame, check_exact=True)
     assert (fast.notes, fast.place(9)) == (general.notes, general.place(9))
+
+
+CELLS = st.sampled_from(["10", "10.5", "11", "9", "3"] * 8 + ["0", "-1", ""])
+
+
+@settings(max_examples=40)
+@given(st.lists(st.tuples(st.sampled_from([1] * 6 + [0, 7, -3]), *[CELLS] * 4), max_size=6))
+def test_taking_faultless_rows_as_they_stand_changes_nothing(rows):
+    days = np.datetime64("2024-01-01") + np.cumsum([row[0] for row in rows], dtype=int)
+    lines = [",".join([str(day), *row[1:]]) for day, row in zip(days, rows, strict=True)]
+    text = "\n".join(["Date,High,Close,Adj Close,Dividends", *lines])
+
+    def read():
+        try:
+            file = read_prices(InputFile("ACME.csv", text.encode()))
+        except InputError as error:
+            return str(error)
+        return [(s.bars.to_csv(), s.rejected) for s in file.series], file.notes, file.rejected
+
+    with patch("aftercast.intake.price_faults.is_faultless", return_value=False):
+        mended = read()
+    assert read() == mended
 
 
 DAYS = {"2024-01-02": 11.5, "2024-01-03": 12.5}

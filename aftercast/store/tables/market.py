@@ -32,6 +32,31 @@ renames = sa.Table(
     sa.Column("new_symbol", sa.Text, nullable=False),
     sa.Column("date", sa.Date, nullable=False),
     *stamp_columns(),
+    # The instrument that was renamed, and the one that had the new symbol, if any did. Both are
+    # null in a rename from before format 5. No foreign keys, which a later rename would follow.
+    sa.Column("old_id", sa.Integer),
+    sa.Column("new_id", sa.Integer),
+    sa.Column("undone_at", UtcTime),
+)
+
+# The rows that a rename's two instruments had in each table just before it.
+rename_snapshots = sa.Table(
+    "rename_snapshots",
+    metadata,
+    sa.Column("rename_id", sa.Integer, sa.ForeignKey("renames.id"), primary_key=True),
+    sa.Column("table_name", sa.Text, primary_key=True),
+    sa.Column("parquet", sa.LargeBinary, nullable=False),
+)
+
+# Price files that were imported under a symbol after it was renamed. Bars do not keep a symbol.
+former_name_imports = sa.Table(
+    "former_name_imports",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("symbol", sa.Text, nullable=False),
+    sa.Column("first", sa.Date, nullable=False),
+    sa.Column("last", sa.Date, nullable=False),
+    *stamp_columns(),
 )
 
 price_events = sa.Table(
