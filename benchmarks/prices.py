@@ -9,10 +9,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from numpy.testing import assert_allclose, assert_equal
+from pandas.testing import assert_frame_equal
 
 from aftercast.clock import format_time
 from aftercast.market.instruments import describe
 from aftercast.market.schemas import PRICE_BARS
+from aftercast.registry import GRADERS
 from benchmarks import homes, workload
 from benchmarks.end_to_end import Desk, assert_agree
 from benchmarks.meter import AFTERCAST, Cost
@@ -35,6 +37,7 @@ for file in Path(sys.argv[1]).iterdir():
     bars["Volume"] /= later
     bars.to_parquet(Path(sys.argv[2]) / f"{file.stem}.parquet")
 """
+_RESULTS = [stage.table for grader in GRADERS for stage in grader.stages if stage.table.columns]
 _PRICES = ["Open", "High", "Low", "Close"]
 _NUMBERS = [*_PRICES, "Dividends", "Volume"]
 _HEADINGS = {name.lower().removesuffix("s"): name for name in ("Date", *_NUMBERS)}
@@ -90,7 +93,8 @@ def fetching_evening(desk: Desk) -> Row:
         ours, theirs = desk.meter.best(online, offline)
         asked = Counter(r.path.removeprefix(CHART) for r in yahoo.requests if CHART in r.path)
     assert_equal(dict(asked), dict.fromkeys([*small.size.tickers, workload.INDEX], 1), "requests")
-    assert_agree(theirs.result, ours.result)
+    assert_agree(theirs.result, ours.result, _RESULTS)
+    assert_frame_equal(_closes(ours.result), _closes(theirs.result), check_exact=True)
     what = f"An evening run that fetches {len(asked)} symbols, with one request each"
     return Row(what, "the same evening offline", ours, theirs, at_most=1.5)
 
@@ -106,6 +110,11 @@ def assert_stored(folder: Path, traded: dict[str, pd.DataFrame], rtol: float = 1
         own = stored[symbol][["open", "high", "low", "close", "dividend", "volume"]]
         assert_allclose(own, file[_NUMBERS], rtol, err_msg=symbol)
     return len(bars)
+
+
+def _closes(folder: Path) -> pd.DataFrame:
+    with homes.opened(folder, EVENING) as home:
+        return home.warehouse.read(PRICE_BARS, columns=["instrument_id", "date", "close"])
 
 
 def _later_splits(listed: pd.Series) -> pd.Series:
