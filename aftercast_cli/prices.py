@@ -21,7 +21,7 @@ from aftercast_cli.common import (
 )
 from aftercast_cli.limits import LimitOption, newest
 from aftercast_cli.output import Format, emit, say, warn
-from aftercast_cli.read_options import DryRunOption, show_counts, show_reading, with_read_options
+from aftercast_cli.read_options import DryRunOption, reading_lines, show_counts, with_read_options
 from aftercast_cli.skip_corrections import warn_of_new_prices
 
 if TYPE_CHECKING:
@@ -100,8 +100,7 @@ def import_prices(
     failures += [
         f"{o.origin} was refused for {o.symbol}: {o.refused}" for o in outcomes if o.refused
     ]
-    for failure in failures:
-        warn(f"Error: {failure}")
+    warn(*(f"Error: {failure}" for failure in failures))
     if failures or any(file.rejected for file in files):
         raise typer.Exit(1)
 
@@ -213,12 +212,11 @@ def _ratio(text: str) -> float:
 
 def _show_import_notes(files: Sequence["PriceFile"], outcomes: Sequence["ImportOutcome"]) -> None:
     """Print each note once, however many files it holds for."""
-    for notes, names in _grouped((tuple(file.notes), file.origin) for file in files):
-        show_reading(names, notes, ())
-    for file in files:
-        show_reading(file.origin, (), file.rejected)
-    for note, symbols in _grouped((note, o.symbol) for o in outcomes for note in o.notes):
-        warn(f"{symbols}: {note}")
+    readings = _grouped((tuple(file.notes), file.origin) for file in files)
+    warn(*(line for notes, names in readings for line in reading_lines(names, notes, ())))
+    warn(*(line for file in files for line in reading_lines(file.origin, (), file.rejected)))
+    notes = _grouped((note, o.symbol) for o in outcomes for note in o.notes)
+    warn(*(f"{symbols}: {note}" for note, symbols in notes))
 
 
 def _grouped(pairs: Iterable[tuple[Any, str]]) -> list[tuple[Any, str]]:

@@ -79,9 +79,12 @@ def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def show_reading(origin: str, notes: Sequence[str], rejected: Iterable[object]) -> None:
     """Say on stderr how a file was read, and name each rejected row with its cause."""
-    if notes:
-        warn(f"Read {origin}: {'; '.join(notes)}.")
-    warn(*(f"Rejected {origin}, {row}" for row in rejected))
+    warn(*reading_lines(origin, notes, rejected))
+
+
+def reading_lines(origin: str, notes: Sequence[str], rejected: Iterable[object]) -> list[str]:
+    read = [f"Read {origin}: {'; '.join(notes)}."] if notes else []
+    return read + [f"Rejected {origin}, {row}" for row in rejected]
 
 
 def show_counts(what: str, counts: str, dry_run: bool) -> None:

@@ -12,7 +12,7 @@ from aftercast.store.tables import metadata
 from aftercast.store.tables.core import store_format
 
 # Alembic's revision for format N is named N.
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 

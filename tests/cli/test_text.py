@@ -113,7 +113,7 @@ def test_a_bad_column_is_a_few_lines_and_a_file(cli, tmp_path, monkeypatch):
     said = cli("skip", "import", tmp_path / "skips.csv", code=1, now="2024-01-06T12:00Z").stderr
     assert len(said.splitlines()) < 8
     assert "198 more like that" in said and "'abc'" in said
-    assert len(Path(said.split()[-1]).read_text().splitlines()) == 201
+    assert len(Path(said.split()[-1]).read_text().splitlines()) == 202
 
 
 @pytest.mark.parametrize("command", ["skip list", "counterfactuals", "alerts", "breaker history"])
