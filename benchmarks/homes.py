@@ -25,7 +25,9 @@ from aftercast.market.instruments import Directory
 from aftercast.market.series import PriceSeries
 from aftercast.skips.drafts import SkipDraft
 from aftercast.skips.records import add_skips
+from aftercast.store.frames import insert_frame
 from aftercast.store.layout import SETTINGS_FILE
+from aftercast.store.tables.trades import fills as stored_fills
 from benchmarks import workload
 from benchmarks.workload import BACKFILLED, EVENING, Size
 
@@ -67,10 +69,29 @@ def enter(folder: Path, size: Size) -> None:
                 raise ValueError(rejected[0])
         _enter_holdings(home, size)
         _enter_view(home, size)
+        enter_fills(home, workload.fills(size))
     # Registered a week ago, so that each hypothesis has a live phase too.
     with opened(folder, BACKFILLED - timedelta(days=7)) as home:
         for text in workload.hypotheses(size):
             register(home, text, read_sentence(text).theory, since=size.first_coin_day)
+        for text in workload.daily_hypotheses(size):
+            register(home, text, read_sentence(text).theory, since=size.first_day)
+
+
+def enter_fills(home: Home, fills: pd.DataFrame) -> None:
+    with home.ledger.write() as conn:
+        directory, now = Directory(conn), naive(home.now())
+        ids = {ticker: directory.resolve(ticker) for ticker in fills["ticker"].unique()}
+        fills = fills.assign(
+            fill_id=fills.index.astype("str"),
+            instrument_id=fills["ticker"].map(ids),
+            sequence=fills.index,
+            nature="trade",
+            short=False,
+            recorded_at=now,
+            entered_at=now,
+        )
+        insert_frame(conn, stored_fills, fills)
 
 
 def import_next_day(folder: Path, size: Size) -> None:

@@ -4,21 +4,16 @@
 """
 
 import json
-import shutil
 import sys
 import time
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 from numpy.testing import assert_allclose, assert_array_equal
 
 from aftercast.home import Home
-from aftercast.market.instruments import Directory
-from aftercast.store.frames import insert_frame
-from aftercast.store.tables.trades import fills as stored
 from aftercast.trades import grading
 from aftercast.trades.journal import load_journal
 from aftercast.trades.summary import summarise, valued_fills
@@ -31,32 +26,7 @@ from tests.trades import plain
 if TYPE_CHECKING:
     from benchmarks.end_to_end import Desk
 
-ACCOUNTS, SAMPLED = 4, "account 0"
-FILLS_PER_SYMBOL_YEAR = 20
-
-
-def fills_of(size: Size, times: int = 1) -> pd.DataFrame:
-    """Simulate each symbol's fills, inside their day's range. Half the sales close a position."""
-    rows = []
-    for number, ticker in enumerate(size.tickers):
-        bars = workload.daily_bars(size, number).iloc[:-1]
-        random = np.random.default_rng([7, number])
-        count = round(FILLS_PER_SYMBOL_YEAR * size.years) * times
-        own = bars.assign(shares=bars["split"].cumprod())
-        own = own.iloc[np.sort(random.integers(len(bars), size=count))]
-        prices = random.uniform(own["low"], own["high"]).round(2)
-        draws = (random.integers(top, size=count).tolist() for top in (ACCOUNTS, 4, 100))
-        held = [0.0] * ACCOUNTS
-        for day, shares, price, account, action, lot in zip(
-            own["date"].tolist(), own["shares"].tolist(), prices.tolist(), *draws, strict=True
-        ):
-            has = held[account] * shares
-            change = lot + 1 if action < 2 or not has else -has / (action - 1)
-            held[account] += change / shares
-            side = "buy" if change > 0 else "sell"
-            rows.append((f"account {account}", ticker, day, side, abs(change), price, 1.0))
-    columns = ["account", "ticker", "date", "side", "quantity", "price", "fees"]
-    return pd.DataFrame(rows, columns=columns)
+SAMPLED = "account 0"
 
 
 def grade(home: Home) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
@@ -68,13 +38,13 @@ def grade(home: Home) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
 
 
 def against_a_loop(desk: "Desk") -> Row:
-    size, fills = desk.size, fills_of(desk.size)
+    size, fills = desk.size, workload.fills(desk.size)
     bars = {t: workload.daily_bars(size, n).iloc[:-1] for n, t in enumerate(size.tickers)}
     index = workload.index_bars(size).iloc[:-1].assign(dividend=0.0, split=1.0)
     # Accounts are graded apart, so the loop does one and its time is scaled up.
     sample = fills[fills["account"] == SAMPLED]
     loop = desk.meter.call(lambda: plain.grade(sample, bars, index))
-    with homes.opened(_home(desk.folder, size, 1), BACKFILLED) as home:
+    with homes.opened(_home(desk.entered, size, 1), BACKFILLED) as home:
         decisions, trips, summary = grade(home)
     own = (rows[rows["account"] == SAMPLED] for rows in (decisions, trips))
     plain.assert_same((*own, summary[summary["group"] == SAMPLED]), loop.result)
@@ -93,7 +63,7 @@ def tenfold(desk: "Desk") -> Row:
 
 def _timed(desk: "Desk", times: int) -> Cost:
     """Grade in a process of its own, for its memory. The time leaves out its imports."""
-    folder, meter = _home(desk.folder, desk.size, times), desk.meter
+    folder, meter = _home(desk.entered, desk.size, times), desk.meter
 
     def measure() -> Cost:
         whole = meter.command(sys.executable, "-m", "benchmarks.trades", folder)
@@ -104,25 +74,14 @@ def _timed(desk: "Desk", times: int) -> Cost:
 
 
 @cache
-def _home(scratch: Path, size: Size, times: int) -> Path:
-    priced, folder = scratch / "trades-prices", scratch / f"trades-{times}"
-    if not priced.exists():
-        homes.enter_prices(priced, size)
-    shutil.copytree(priced, folder)
-    fills = fills_of(size, times)
-    with homes.opened(folder, BACKFILLED) as home, home.ledger.write() as conn:
-        directory, now = Directory(conn), BACKFILLED.replace(tzinfo=None)
-        ids = {ticker: directory.resolve(ticker) for ticker in size.tickers}
-        fills = fills.assign(
-            fill_id=fills.index.astype("str"),
-            instrument_id=fills["ticker"].map(ids),
-            sequence=fills.index,
-            nature="trade",
-            short=False,
-            recorded_at=now,
-            entered_at=now,
-        )
-        insert_frame(conn, stored, fills)
+def _home(entered: Path, size: Size, times: int) -> Path:
+    """Give the desk's own home, or one with its prices and so many times the fills."""
+    if times == 1:
+        return entered
+    folder = entered.with_name(f"trades-{times}")
+    homes.enter_prices(folder, size)
+    with homes.opened(folder, BACKFILLED) as home:
+        homes.enter_fills(home, workload.fills(size, times))
     return folder
 
 

@@ -22,6 +22,7 @@ from aftercast.market.markets import US
 BACKFILLED = datetime(2025, 12, 17, 22, 30, tzinfo=UTC)
 EVENING = BACKFILLED + timedelta(days=1)
 INDEX = "SIMIDX"
+ACCOUNTS = 4
 REASONS = ("chased price", "earnings too close", "sector cap", "thesis too weak", "no cash", "gut")
 
 _YEAR = 365.25
@@ -33,7 +34,8 @@ class Size:
     symbols: int = 500
     years: float = 10
     skips_per_symbol_year: int = 20
-    # Each has three breakers.
+    fills_per_symbol_year: int = 20
+    # Each has three breakers, and the fills are in these.
     holdings: int = 500
     hypotheses: int = 100
     coins: int = 20
@@ -123,6 +125,31 @@ def skips(size: Size, number: int, bars: pd.DataFrame) -> pd.DataFrame:
     )
     drawn = _since(size.first_day, drawn)
     return drawn.assign(price=bars["close"].to_numpy()[bars["date"].searchsorted(drawn["date"])])
+
+
+def fills(size: Size, times: int = 1) -> pd.DataFrame:
+    """Simulate each holding's fills, inside their day's range. Half the sales close a position."""
+    rows = []
+    for number, ticker in enumerate(size.tickers[: size.holdings]):
+        bars = daily_bars(DESK, number).iloc[:-1]
+        random = np.random.default_rng([7, number])
+        count = round(size.fills_per_symbol_year * DESK.years) * times
+        own = bars.assign(shares=bars["split"].cumprod())
+        own = own.iloc[np.sort(random.integers(len(bars), size=count))]
+        prices = random.uniform(own["low"], own["high"]).round(2)
+        draws = (random.integers(top, size=count).tolist() for top in (ACCOUNTS, 4, 100))
+        held = [0.0] * ACCOUNTS
+        for day, shares, price, account, action, lot in zip(
+            own["date"].tolist(), own["shares"].tolist(), prices.tolist(), *draws, strict=True
+        ):
+            has = held[account] * shares
+            change = lot + 1 if action < 2 or not has else -has / (action - 1)
+            held[account] += change / shares
+            side = "buy" if change > 0 else "sell"
+            rows.append((f"account {account}", ticker, day, side, abs(change), price, 1.0))
+    columns = ["account", "ticker", "date", "side", "quantity", "price", "fees"]
+    drawn = pd.DataFrame(rows, columns=columns)
+    return drawn[drawn["date"] >= pd.Timestamp(size.first_day)].reset_index(drop=True)
 
 
 def breakers(number: int) -> list[tuple[str, str, str]]:
