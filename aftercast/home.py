@@ -3,11 +3,11 @@
 import io
 import os
 from contextlib import AbstractContextManager, closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from aftercast.clock import as_utc, parse_time, real_now
 from aftercast.errors import HOW_TO_RESTORE, AftercastError, DamageError, InputError
@@ -36,6 +36,8 @@ class Home:
     # The time that the clock is pinned to, if it is.
     pinned: datetime | None = None
     offline: bool = False
+    # In a run, the large reads that its steps share through `engine.sharing`.
+    run_reads: dict[str, Any] | None = field(default=None, repr=False, compare=False)
 
     @classmethod
     def open(

@@ -4,14 +4,24 @@ import dagster as dg
 
 from aftercast.clock import as_utc
 from aftercast.engine.stages import BEGINNING
-from aftercast.registry import REPORT_STAGE
+from aftercast.registry import REPORT_STAGE, STAGES
 from aftercast.report.update import update_report
 from assets import metadata
 from assets.stage import commit_stage, stage_options
 from resources.store import Store
 
 
-@dg.asset(group_name="report", kinds={"html"}, **stage_options(REPORT_STAGE))
+# By default it would depend on every partition, and Dagster would list them all in every run.
+_OPTIONS = stage_options(REPORT_STAGE)
+_OPTIONS["deps"] = [
+    dg.AssetDep(name, partition_mapping=dg.LastPartitionMapping())
+    if name in {stage.name for stage in STAGES}
+    else name
+    for name in (*REPORT_STAGE.reads, *REPORT_STAGE.samples)
+]
+
+
+@dg.asset(group_name="report", kinds={"html"}, **_OPTIONS)
 def report(store: Store) -> dg.MaterializeResult[None]:
     """Write the page `report.html` in the home, and raise the Friday digest."""
     with store.open() as home:

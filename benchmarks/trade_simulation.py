@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from aftercast.arrays import Days, Floats
-from aftercast.evidence.gains import gains_in_parts
+from aftercast.evidence.gains import gains_over
 from aftercast.market.book import PriceBook
 from aftercast.settings.report import ScorecardSettings
 from aftercast.stats import percent_move, wilson_interval
@@ -127,7 +127,7 @@ def _evidence(
         excess_move_pct=excess,
     )
     counts, sign = np.ones(len(made), bool), made["sign"].to_numpy()
-    gains = gains_in_parts(windows, counts, sign, book)
+    gains = gains_over(horizon, windows, counts, sign, book)
     planted = trader.planted_pct * made["habits"].str.contains("chased", na=False).to_numpy()
     gains = replace(gains, values=gains.values - (planted / horizon).repeat(horizon))
     return Evidence(made.assign(edge_pct=sign * excess - planted), horizon, counts, gains)

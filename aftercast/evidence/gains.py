@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from aftercast.arrays import Flags, Floats, Ints
 from aftercast.evidence.portfolio import DailyGains, runs
@@ -10,7 +12,8 @@ from aftercast.market.calendars import as_days
 
 # A benchmark whose move has been revised by more points than this is no longer the one used.
 REVISION_LIMIT_PCT = 1.0
-_DAYS_AT_ONCE = 500_000
+# So few that they stay in the processor's cache.
+_WINDOWS_AT_ONCE = 500
 
 
 def window_lengths(dates: "pd.Series[pd.Timestamp]", expiries: "pd.Series[pd.Timestamp]") -> Ints:
@@ -52,13 +55,60 @@ def daily_gains(final: pd.DataFrame, stocks: PriceBook, benchmarks: PriceBook) -
     return gains
 
 
-def gains_in_parts(windows: pd.DataFrame, counts: Flags, sign: Ints, book: PriceBook) -> DailyGains:
-    """Work out the daily gains, times `sign`, of the windows that count. One book has all bars."""
-    days = window_lengths(windows["date"], windows["expiry"])
-    stored = days * counts
-    position, values = stored.cumsum() - stored, np.empty(stored.sum(), np.float32)
-    wanted = np.flatnonzero(counts)
-    for rows in np.array_split(wanted, len(values) // _DAYS_AT_ONCE + 1) if len(wanted) else ():
-        gains = daily_gains(windows.iloc[rows], book, book) * sign[rows].repeat(days[rows])
-        values[position[rows[0]] :][: len(gains)] = gains
-    return DailyGains(as_days(windows["date"]), days, position, values)
+def gains_over(
+    horizon: int, windows: pd.DataFrame, counts: Flags, sign: Ints, book: PriceBook
+) -> DailyGains:
+    """Do as `daily_gains` does, times `sign`, for those that count of windows of one length.
+
+    Each is then a slice of its stock's steps and of its benchmark's, so no day is looked up.
+    """
+    dates, own, sign = as_days(windows["date"]), windows[counts], sign[counts]
+    values = np.empty((len(own), horizon), np.float32)
+    if len(own):
+        date, each = dates[counts], np.arange(len(own))
+        ids, benchmark_ids = (own[name].to_numpy() for name in ("instrument_id", "benchmark_id"))
+        start = own["start_price"].to_numpy() * book.factor_at(ids, date)
+        rows, last_rows = book.last_row(ids, date), book.last_row(ids, date + horizon)
+        stock = np.where(last_rows > rows, book.adjusted("close", last_rows) / start - 1, 0) * 100
+        index_start, index_end = (
+            book.adjusted("close", book.last_row(benchmark_ids, on))
+            for on in (date, date + horizon)
+        )
+        index, excess = (index_end / index_start - 1) * 100, own["excess_move_pct"].to_numpy()
+        as_used = np.abs(stock - index - excess) <= REVISION_LIMIT_PCT
+
+        steps = _steps(book, date.min(), date.max() + horizon, horizon)
+        line, column = np.array(sorted(book.instruments)), (date - date.min()).astype(np.intp)
+        stocks, benchmarks = line.searchsorted(ids), line.searchsorted(benchmark_ids)
+        per_step = np.array([1 / start, np.where(as_used, 1 / index_start, 0)]) * sign * 100
+        per_stock, per_index = per_step.astype(np.float32)[:, :, None]
+        for first in range(0, len(own), _WINDOWS_AT_ONCE):
+            at = slice(first, first + _WINDOWS_AT_ONCE)
+            np.multiply(steps[stocks[at], column[at]], per_stock[at], out=values[at])
+            values[at] -= steps[benchmarks[at], column[at]] * per_index[at]
+
+        # The first step runs from the start price, and the last makes the days add up.
+        at = each[last_rows > rows]
+        next_rows = np.where(rows >= 0, rows + 1, book.ids.searchsorted(ids))[at]
+        lead = (np.nan_to_num(book.adjusted("close", rows)) / start - 1) * 100 * sign
+        values[at, (book.days[next_rows] - date[at]).astype(np.intp) - 1] += lead[at]
+        values[:, -1] += (excess - stock + np.where(as_used, index, 0)) * sign
+    days = np.full(len(windows), horizon)
+    return DailyGains(dates, days, (counts.cumsum() - counts) * horizon, values.ravel())
+
+
+def _steps(
+    book: PriceBook, first: np.datetime64, last: np.datetime64, horizon: int
+) -> NDArray[np.float32]:
+    """Give each instrument's changes of close in the `horizon` days after each day from `first`.
+
+    Instruments are in order of their ids. A first bar changes the close from zero.
+    """
+    close, is_first = book.adjusted("close")[:-1], np.diff(book.ids, prepend=-1) != 0
+    change = np.where(is_first, close, np.diff(close, prepend=0))
+    line = np.searchsorted(sorted(book.instruments), book.ids[is_first])[is_first.cumsum() - 1]
+    # The bars outside those days go to a column at either end.
+    width = int((last - first).astype(int)) + 2
+    grid = np.zeros((len(book.instruments), width), np.float32)
+    grid[line, (book.days - first).astype(np.intp).clip(0, width - 1)] = change
+    return sliding_window_view(grid[:, 1:-1], horizon, axis=1)

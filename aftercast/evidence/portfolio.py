@@ -9,6 +9,7 @@ the interval for the mean of n decisions is (S ± bound) / n.
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from aftercast.arrays import Days, Flags, Floats, Ints, Rows
@@ -20,7 +21,7 @@ TUNED_FOR_DECISIONS = 25
 TYPICAL_DAILY_VARIANCE = 2.0
 # A row tested alone would spend the whole false-alarm rate, and leave none for later rows.
 FEWEST_SHARES = 4
-_DECISIONS_AT_ONCE = 5_000
+_DECISIONS_AT_ONCE = 1_000
 
 
 @dataclass(frozen=True)
@@ -138,9 +139,16 @@ def _added_at_each_look(gains: DailyGains, scored: Looks) -> tuple[Rows, Rows, I
     spans = stop - first
     place = (spans.cumsum() - spans - first)[cell] + start
     added = np.zeros(spans.sum())
-    for part in np.array_split(np.arange(len(at)), len(at) // _DECISIONS_AT_ONCE + 1):
-        values = gains.values[runs(position[part], days[part])].astype(np.float64)
-        np.add.at(added, runs(place[part], days[part]), values)
+    # Windows of one length that share their place are added up first, as lines of a matrix.
+    order = np.argsort(days * len(added) + place, kind="stable")
+    ends = np.union1d(
+        np.flatnonzero(np.diff(days[order])) + 1, np.arange(0, len(at), _DECISIONS_AT_ONCE)
+    )
+    for part in np.split(order, ends[1:]):
+        length, firsts = days[part[0]], np.flatnonzero(np.diff(place[part], prepend=-1))
+        lines = sliding_window_view(gains.values, length)[position[part]]
+        summed = np.add.reduceat(lines, firsts, dtype=np.float64)
+        np.add.at(added, (place[part][firsts, None] + np.arange(length)).ravel(), summed.ravel())
     moved = np.flatnonzero(added)
     owner = np.searchsorted(spans.cumsum(), moved, side="right")
     day = moved - (spans.cumsum() - spans - first)[owner]

@@ -109,14 +109,21 @@ class PriceBook:
 
     def factor_at(self, ids: Any, dates: Any, splits_only: bool = False) -> Floats:
         """Give the running product of splits through each date, whether or not it has a bar."""
-        events = self.adjustments
-        if events.empty:
+        if self.adjustments.empty:
             return np.ones(sort_keys(ids, dates).shape)
-        if splits_only:
-            events = events[events["kind"] == "split"]
-        running = events.groupby("instrument_id")["ratio"].cumprod().to_numpy(dtype=float)
-        keys = sort_keys(events["instrument_id"], events["date"])
-        return np.append(running, 1.0)[_last_at_or_before(keys, sort_keys(ids, dates))]
+        keys, running = self._factors[splits_only]
+        return running[_last_at_or_before(keys, sort_keys(ids, dates))]
+
+    @cached_property
+    def _factors(self) -> list[tuple[NDArray[np.int64], Floats]]:
+        """Give the keys and running products of all adjustments, and then of the splits alone."""
+        factors = []
+        for events in (self.adjustments, self.adjustments[self.adjustments["kind"] == "split"]):
+            running = events.groupby("instrument_id")["ratio"].cumprod().to_numpy(dtype=float)
+            factors.append(
+                (sort_keys(events["instrument_id"], events["date"]), np.append(running, 1))
+            )
+        return factors
 
     def why_suspect(self, row: int) -> str:
         """Say what is wrong with a bar that has any of the flags, and how to settle it."""

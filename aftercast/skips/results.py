@@ -9,13 +9,14 @@ import sqlalchemy as sa
 from aftercast.arrays import Flags
 from aftercast.clock import naive
 from aftercast.engine.progress import ran_after_now
+from aftercast.engine.sharing import shared
 from aftercast.errors import UsageError
 from aftercast.home import Home
 from aftercast.market.calendars import as_days
 from aftercast.market.instruments import describe
 from aftercast.skips.history import IS_EDITED, list_edits
 from aftercast.skips.reasons import matching, read_merges
-from aftercast.skips.records import IS_LIVE, is_of_ticker
+from aftercast.skips.records import IS_LIVE, TOPIC, is_of_ticker
 from aftercast.skips.schemas import COUNTERFACTUALS, DUE_SKIPS, PLAN, SKIP_EDITS, SKIPS
 from aftercast.skips.selection import (
     IS_UNSCORED,
@@ -56,6 +57,26 @@ def counterfactuals(
     for value, choices in ((outcome_class, CLASSES), (status, STATUSES)):
         if value is not None and value not in choices:
             raise UsageError(f"{value!r} is not one of {', '.join(choices)}.")
+    topics = (TOPIC, COUNTERFACTUALS.name)
+    rows = shared(home, f"skips since {since}", topics, home.now(), lambda: _read(home, since))
+    with home.ledger.read() as conn:
+        merges = read_merges(conn)
+        named = read_live(conn, is_of_ticker(home, conn, ticker)) if ticker else None
+    if reason is not None:
+        rows = rows[
+            rows["skip_reason"].isin(matching(rows["skip_reason"].unique(), reason, merges))
+        ]
+    if named is not None:
+        rows = rows[is_among(rows["skip_id"], named["skip_id"])]
+    if due_since:
+        rows = rows[(rows["expiry"] >= pd.Timestamp(due_since)) & (rows["status"] != "open")]
+    for column, wanted in (("outcome_class", outcome_class), ("status", status)):
+        if wanted is not None:
+            rows = rows[rows[column] == wanted]
+    return rows.reset_index(drop=True)
+
+
+def _read(home: Home, since: date | None) -> pd.DataFrame:
     with home.ledger.read() as conn:
         stored = home.warehouse.read(COUNTERFACTUALS, start=since, conn=conn)
         stored = _with_edits(conn, stored)
@@ -64,8 +85,6 @@ def counterfactuals(
         settled, records = _split_off_final(conn, stored, since, home.now())
         unscored = read_unscored(conn)
         instruments, confirmed = describe(conn), read_confirmed(conn)
-        merges = read_merges(conn)
-        named = read_live(conn, is_of_ticker(home, conn, ticker)) if ticker else None
     settled_rows, stored = stored[settled], stored[~settled]
 
     ids = records["instrument_id"]
@@ -86,17 +105,6 @@ def counterfactuals(
 
     rows = pd.concat([settled_rows, stored, COUNTERFACTUALS.conform(renamed(unseen))])
     rows = _without_settled_doubts(rows, confirmed)
-    if reason is not None:
-        rows = rows[
-            rows["skip_reason"].isin(matching(rows["skip_reason"].unique(), reason, merges))
-        ]
-    if named is not None:
-        rows = rows[is_among(rows["skip_id"], named["skip_id"])]
-    if due_since:
-        rows = rows[(rows["expiry"] >= pd.Timestamp(due_since)) & (rows["status"] != "open")]
-    for column, wanted in (("outcome_class", outcome_class), ("status", status)):
-        if wanted is not None:
-            rows = rows[rows[column] == wanted]
     return rows.sort_values(["skip_date", "skip_id"], ignore_index=True)
 
 

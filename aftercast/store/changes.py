@@ -46,6 +46,12 @@ def after(conn: sa.Connection, change_id: int, topics: Collection[str]) -> list[
     return [Change(*row) for row in conn.execute(query)]
 
 
+def none_after(conn: sa.Connection, change_id: int, topics: Collection[str]) -> bool:
+    """Tell whether it is certain that these topics have not changed: none was noted, or pruned."""
+    oldest = conn.scalar(sa.select(sa.func.min(changes.c.id))) or 0
+    return oldest <= change_id + 1 and not after(conn, change_id, topics)
+
+
 def prune(conn: sa.Connection) -> None:
     """Forget what every stage has seen. A stage that has yet to run computes everything anyway."""
     seen_by_all = sa.select(sa.func.min(progress.c.change_id)).scalar_subquery()

@@ -8,14 +8,16 @@ import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
+from aftercast.engine.sharing import shared
 from aftercast.home import Home
 from aftercast.market.book import PriceBook, load_book
 from aftercast.market.calendars import as_days
 from aftercast.market.conversion import ExchangeRates, Pair, load_rates
 from aftercast.market.instruments import Directory, describe
+from aftercast.market.schemas import PRICE_BARS
 from aftercast.store.frames import read_frame
 from aftercast.store.tables.trades import fills as stored
-from aftercast.trades.live import IS_LIVE
+from aftercast.trades.live import IS_LIVE, TOPIC
 from aftercast.trades.needs import WARM_UP
 from aftercast.trades.rules.decisions import gather_decisions
 from aftercast.trades.rules.positions import follow_positions
@@ -65,7 +67,14 @@ class Journal:
 
 
 def load_journal(home: Home, now: datetime) -> Journal:
-    """Load the live fills whose symbol is known, and the bars and rates that they need."""
+    """Load the live fills whose symbol is known, and the bars and rates that they need.
+
+    The page sums up every fill, so a run loads them all, once, for it and the three stages.
+    """
+    return shared(home, "journal", (TOPIC, PRICE_BARS.name), now, lambda: _load(home, now))
+
+
+def _load(home: Home, now: datetime) -> Journal:
     query = sa.select(*stored.c[_READ]).where(IS_LIVE, stored.c.instrument_id.is_not(None))
     with home.ledger.read() as conn:
         fills, instruments, directory = read_frame(conn, query), describe(conn), Directory(conn)

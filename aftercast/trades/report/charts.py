@@ -59,7 +59,7 @@ def path_chart(evidence: Evidence) -> Chart | None:
         Layer(
             style,
             days,
-            sign * np.append(0, gains[own].mean(axis=0, dtype=np.float64).cumsum()),
+            sign * np.append(0, gains.mean(0, np.float64, where=own[:, None]).cumsum()),
             name=f"What you {verb} ({own.sum():,})",
             dot=True,
         )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from aftercast.arrays import Flags, Floats, Rows
-from aftercast.evidence.gains import gains_in_parts
+from aftercast.evidence.gains import gains_over
 from aftercast.evidence.looks import Looks
 from aftercast.evidence.portfolio import DailyGains
 from aftercast.evidence.rows import Figures, against_benchmark, range_text
@@ -38,7 +38,7 @@ def evidence_of(decisions: pd.DataFrame, horizon: int, journal: Journal) -> Evid
         start_price=rows["price"], benchmark_id=rows["instrument_id"].map(journal.benchmark_ids)
     )
     sign = np.where(rows["side"] == "buy", 1, -1)
-    return Evidence(rows, horizon, counts, gains_in_parts(windows, counts, sign, journal.book))
+    return Evidence(rows, horizon, counts, gains_over(horizon, windows, counts, sign, journal.book))
 
 
 def tally(evidence: Evidence, field: str, rules: ScorecardSettings) -> pd.DataFrame:
