@@ -10,7 +10,6 @@ from assets import metadata
 from assets.stage import commit_stage, stage_options
 from resources.store import Store
 
-
 # By default it would depend on every partition, and Dagster would list them all in every run.
 _OPTIONS = stage_options(REPORT_STAGE)
 _OPTIONS["deps"] = [

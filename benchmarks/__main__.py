@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import end_to_end, figures, in_memory, plans, trades, workload
+from benchmarks import end_to_end, figures, in_memory, plans, trades, workers, workload
 from benchmarks.daily_backtests import daily_backtests
 from benchmarks.end_to_end import Desk
 from benchmarks.meter import Meter
@@ -28,6 +28,7 @@ ROWS: dict[str, Callable[[Desk], Row]] = {
     "skip-add": end_to_end.skip_add,
     "help": end_to_end.help_text,
     "tenfold": end_to_end.tenfold,
+    "workers": workers.two_against_one,
 }
 
 

@@ -17,6 +17,10 @@ _STOPWATCH = str(Path(__file__).with_name("stopwatch.py"))
 _WITHHELD = ("AFTERCAST_", "DAGSTER_", "PARALLAX_", "TELEGRAM_", "PYTHONDONTWRITEBYTECODE")
 
 
+def environment() -> dict[str, str]:
+    return {name: text for name, text in os.environ.items() if not name.startswith(_WITHHELD)}
+
+
 @dataclass(frozen=True)
 class Cost:
     seconds: float
@@ -43,11 +47,10 @@ class Meter:
         return Cost(clock() - began, result=result)
 
     def command(self, *words: object, **variables: str) -> Cost:
-        kept = {name: text for name, text in os.environ.items() if not name.startswith(_WITHHELD)}
         line = [sys.executable, "-I", "-S", _STOPWATCH, *map(str, words)]
         # Or the command's first fsync would pay for writing out the home that was just copied.
         os.sync()
-        done = subprocess.run(line, env=kept | variables, capture_output=True, text=True)
+        done = subprocess.run(line, env=environment() | variables, capture_output=True, text=True)
         if done.returncode:
             raise RuntimeError(done.stderr)
         report = json.loads(done.stdout)

@@ -35,7 +35,7 @@ def copy_tables(source: sa.Connection, target: sa.Connection, names: Collection[
         original, sent = originals.tables[table.name], 0
         columns = original.c.keys()
         for rows in _rows(source, original, columns):
-            target.execute(table.insert(), [dict(zip(columns, row, strict=True)) for row in rows])
+            _append(target, table, columns, rows)
             sent += _checksum(rows)
             count += len(rows)
         if sent != sum(map(_checksum, _rows(target, table, columns))):
@@ -43,6 +43,19 @@ def copy_tables(source: sa.Connection, target: sa.Connection, names: Collection[
         if last := _last_id(source, original):
             _continue_ids(target, table, last)
     return count
+
+
+def _append(
+    conn: sa.Connection, table: sa.Table, columns: Sequence[str], rows: Sequence[Any]
+) -> None:
+    if conn.dialect.name == "sqlite":
+        conn.execute(table.insert(), [dict(zip(columns, row, strict=True)) for row in rows])
+        return
+    import pyarrow as pa
+
+    from aftercast.store.postgres_copy import copy_rows
+
+    copy_rows(conn, table, pa.table(list(map(pa.array, zip(*rows, strict=True))), list(columns)))
 
 
 def _reflect(conn: sa.Connection, names: Collection[str]) -> sa.MetaData:

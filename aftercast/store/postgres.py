@@ -86,6 +86,7 @@ class PostgresLedger(Ledger):
         engine = create_engine(self.url)
         engine.dialect.ddl_compiler = _BytewiseText
         sa.event.listen(engine, "before_cursor_execute", _with_plain_values, retval=True)
+        sa.event.listen(engine, "do_execute", _copy_if_asked)
         return engine
 
     def _connect(self, writing: bool) -> AbstractContextManager[sa.Connection]:
@@ -135,13 +136,20 @@ class _BytewiseText(PGDDLCompiler):
         return specification.replace(" TEXT", ' TEXT COLLATE "C"', 1)
 
 
+def _copy_if_asked(cursor: Any, statement: str, _: Any, context: Any) -> bool:
+    """Feed a COPY from inside SQLAlchemy, so that its errors are told as any statement's are."""
+    if content := context.execution_options.get("copy_from"):
+        cursor.copy_expert(statement, content, 1 << 18)
+    return bool(content)
+
+
 def _with_plain_values(_: Any, __: Any, statement: str, values: Any, *___: Any) -> tuple[str, Any]:
     if isinstance(values, dict):
-        return statement, _plain(values)
-    return statement, [_plain(row) for row in values] if isinstance(values, list) else values
+        return statement, plain_values(values)
+    return statement, [plain_values(row) for row in values] if isinstance(values, list) else values
 
 
-def _plain(row: dict[str, Any]) -> dict[str, Any]:
+def plain_values(row: dict[str, Any]) -> dict[str, Any]:
     """Convert values as SQLite does: numpy's floats are floats, and NaN is null."""
     plain = dict(row)
     for name, value in row.items():

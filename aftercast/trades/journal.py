@@ -1,7 +1,7 @@
 """Loading the fills with their prices, in the form that the rules take."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 
 import numpy as np
@@ -71,7 +71,9 @@ def load_journal(home: Home, now: datetime) -> Journal:
 
     The page sums up every fill, so a run loads them all, once, for it and the three stages.
     """
-    return shared(home, "journal", (TOPIC, PRICE_BARS.name), now, lambda: _load(home, now))
+    # A Friday's digest is of the week's end, and must not push the present's journal out.
+    name = "journal" if home.now() - now < timedelta(minutes=1) else "earlier journal"
+    return shared(home, name, (TOPIC, PRICE_BARS.name), now, lambda: _load(home, now))
 
 
 def _load(home: Home, now: datetime) -> Journal:

@@ -26,8 +26,7 @@ from aftercast.skips.kept_bars import read_kept
 from aftercast.skips.records import IS_FINAL, IS_LIVE, TOPIC
 from aftercast.skips.schemas import COUNTERFACTUALS
 from aftercast.skips.selection import read_final
-from aftercast.store.bulk import insert_columns
-from aftercast.store.frames import ROWS_AT_ONCE
+from aftercast.store.frames import ROWS_AT_ONCE, insert_frame
 from aftercast.store.ledger import batches
 from aftercast.store.tables.skips import skip_gains, skip_results, skips
 from aftercast.windows.bars import LOOKBACK
@@ -47,9 +46,8 @@ def keep_gains(home: Home) -> None:
             scored = query.where(skip_results.c.scored_at <= naive(home.now()))
             skip_ids = conn.scalars(scored).all()
         for final in _compute_gains(home, skip_ids):
-            columns = {"result_id": final["id"].tolist(), "gains": final["gains"].tolist()}
             with home.ledger.write() as conn:
-                insert_columns(conn, skip_gains, columns)
+                insert_frame(conn, skip_gains, final.rename(columns={"id": "result_id"}))
 
 
 def read_gains(home: Home, results: pd.DataFrame) -> DailyGains:
