@@ -42,6 +42,12 @@ def _today_if_any_record(home: Home) -> date | None:
     return home.now().date() if any(stage.earliest(home) for stage in _GRADER_STAGES) else None
 
 
+def _assist_report(home: Home) -> None:
+    from aftercast.skips.scorecard.kept_gains import keep_gains
+
+    keep_gains(home, finish=False)
+
+
 def _shown(cadence: Cadence) -> tuple[str, ...]:
     """List the tables of this cadence that the page reads."""
     cadences = {stage.name: stage.cadence for stage in (PRICE_STAGE, *_GRADER_STAGES)}
@@ -65,6 +71,7 @@ REPORT_STAGE = Stage(
     fingerprint=lambda home: (home.settings.report, home.settings.timezone),
     # The page is rewritten once a day and for new records, not for each hourly price.
     samples=_shown(Cadence.SIX_HOURLY),
+    assist=_assist_report,
 )
 
 STAGES = (PRICE_STAGE, FIGURES_STAGE, *_GRADER_STAGES, MIRROR_STAGE, REPORT_STAGE)

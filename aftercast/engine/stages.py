@@ -58,6 +58,8 @@ class Stage:
     fingerprint: "Callable[[Home], object]" = lambda home: None
     # Tables that it reads as they stand, and that change too often to outdate it each time.
     samples: tuple[str, ...] = ()
+    # Does some of its work beside it, on another worker. The stage does whatever that leaves.
+    assist: "Callable[[Home], None] | None" = None
 
     @property
     def name(self) -> str:

@@ -8,13 +8,16 @@ from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 import redis
 from celery import Celery
 from kombu.exceptions import OperationalError
+from kombu.transport.redis import Channel
 
 from aftercast.errors import AftercastError
 from aftercast.home import Home
 from aftercast.settings.storage import REDIS_PASSWORD
 from aftercast.store.ownership import home_id
 
-TASK = "aftercast.step"
+TASK, ASSISTING = "aftercast.step", "aftercast.assist"
+# Celery keeps a list for each priority, and takes from the lower number's first.
+URGENT, USUAL = 0, 3
 # A worker that has been silent for so long is taken to be gone.
 SILENCE_SECONDS = 30
 _TIMEOUTS = {"socket_timeout": 20, "socket_connect_timeout": 5}
@@ -52,13 +55,13 @@ class Broker:
         )
         return app
 
-    def send(self, order: dict[str, Any]) -> None:
+    def send(self, order: dict[str, Any], task: str = TASK, priority: int = USUAL) -> None:
         with self._explaining(), self.celery() as app:
-            app.send_task(TASK, kwargs=order, retry=False)
+            app.send_task(task, kwargs=order, priority=priority, retry=False)
 
     def queued(self) -> int:
         with self._explaining():
-            return self._client.llen(self.queue)
+            return sum(map(self._client.llen, (self.queue, f"{self.queue}{Channel.sep}{USUAL}")))
 
     def workers(self) -> dict[str, str]:
         """Map each live worker's name to the asset that it is working on, or to ""."""

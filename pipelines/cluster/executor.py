@@ -13,10 +13,11 @@ import dagster as dg
 from celery.exceptions import TaskRevokedError
 
 from aftercast.home import Home
+from aftercast.skips.stages import COUNTERFACTUAL_STAGE
 from aftercast.store.locks import Busy
 from assets.metadata import WARNINGS
 from pipelines.cluster import steps
-from pipelines.cluster.broker import Broker, BrokerDown
+from pipelines.cluster.broker import ASSISTING, URGENT, USUAL, Broker, BrokerDown
 from pipelines.cluster.steps import DECLINED, WORKER, History, Order
 from resources.dagster_instance.execution import ReadyStep, delegating_executor, execute_step
 from resources.store import Store
@@ -26,6 +27,8 @@ MOST_DEATHS = 3
 # An order that has left the queue and is not begun within this time is sent again.
 RESEND_SECONDS = 15
 _MOST_SENDINGS = 6
+# Skips far outnumber other records, so a large run ends no sooner than these, which go first.
+_LONGEST_CHAIN = {COUNTERFACTUAL_STAGE.name, *COUNTERFACTUAL_STAGE.reads}
 # Runs side by side take turns at whatever this process must compute itself.
 _computing_here = threading.Lock()
 
@@ -93,13 +96,21 @@ class _Delegated:
                 why = "No worker answers. `aftercast cluster worker` starts one."
             else:
                 if died or not self._sent_at or self._has_gone_astray():
-                    self._broker.send(vars(self._order))
-                    self._sent_at.append(time.monotonic())
+                    self._send()
                 return
         except BrokerDown as error:
             why = str(error)
         self._warn(f"{why} This machine does the work instead.")
         self._do_it_here()
+
+    def _send(self) -> None:
+        """Queue the step and, if it can be split, ask every other worker to assist."""
+        order, broker = self._order, self._broker
+        broker.send(vars(order), priority=URGENT if order.step in _LONGEST_CHAIN else USUAL)
+        self._sent_at.append(time.monotonic())
+        if order.step in steps.ASSISTS:
+            for _ in range(len(broker.workers()) - 1):
+                broker.send(vars(order), ASSISTING)
 
     def _has_gone_astray(self) -> bool:
         return time.monotonic() - self._sent_at[-1] > RESEND_SECONDS and not self._broker.queued()

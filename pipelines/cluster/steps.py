@@ -17,6 +17,7 @@ from resources.dagster_instance.execution import report_receipt
 
 # The metadata of the event with which a step is begun, or turned down: by whom.
 WORKER, DECLINED = "worker", "declined by"
+ASSISTS = {stage.name: stage.assist for stage in STAGES if stage.assist}
 
 _Type = dg.DagsterEventType
 _ENDINGS = {_Type.STEP_SUCCESS, _Type.STEP_FAILURE, _Type.STEP_SKIPPED}
@@ -77,7 +78,7 @@ def fingerprint(home: Home, step: str) -> str:
 
 
 def is_wanted(home: Home, order: Order, instance: dg.DagsterInstance) -> bool:
-    """Tell whether an order's run is alive and its step not yet done. Hold the order's lock."""
+    """Tell whether an order's run is alive and its step not yet done."""
     try:
         with home.lock(run_lock(order.run_id), wait=False):
             return False

@@ -6,7 +6,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from typing import Any
 
 import dagster as dg
@@ -16,7 +16,7 @@ from aftercast.errors import AftercastError
 from aftercast.home import Home
 from pipelines.build import build_defs
 from pipelines.cluster import steps
-from pipelines.cluster.broker import SILENCE_SECONDS, TASK, Broker, BrokerDown
+from pipelines.cluster.broker import ASSISTING, SILENCE_SECONDS, TASK, Broker, BrokerDown
 from pipelines.cluster.steps import DECLINED, WORKER, Order
 from pipelines.instance import open_instance
 from resources.dagster_instance.execution import execute_step
@@ -42,18 +42,26 @@ class Worker:
             def step(**order: Any) -> None:
                 aside.submit(self._take, Order(**order), instance).result()
 
+            def assist(**order: Any) -> None:
+                aside.submit(self._take, Order(**order), instance, assisting=True).result()
+
             app.task(step, name=TASK)
+            app.task(assist, name=ASSISTING)
             self._tell(f"Worker {self.name} is ready. Ctrl-C stops it.")
             options = {"without_mingle": True, "without_gossip": True, "without_heartbeat": True}
             # The solo pool takes no order that it cannot begin, and leaves no child if killed.
             app.Worker(pool="solo", concurrency=1, quiet=True, **options).start()
 
-    def _take(self, order: Order, instance: dg.DagsterInstance) -> None:
+    def _take(self, order: Order, instance: dg.DagsterInstance, assisting: bool = False) -> None:
         try:
             # Opened afresh, so that changed settings are seen.
             home = Home.open(self._home.path, order.now, order.offline or self._home.offline)
-            with closing(home), home.lock(order.lock):
-                if steps.is_wanted(home, order, instance):
+            with closing(home), nullcontext() if assisting else home.lock(order.lock):
+                if not steps.is_wanted(home, order, instance):
+                    return
+                if assisting:
+                    self._assist(home, order)
+                else:
                     self._work(home, order, instance)
         except AftercastError as error:
             self._tell(f"{order.step} was not done: {error}")
@@ -77,6 +85,12 @@ class Worker:
         self._tell(f"Began {label}.")
         execute_step(instance, order.run_id, order.step, order.known_state, job)
         self._tell(f"Ended {label}.")
+
+    def _assist(self, home: Home, order: Order) -> None:
+        """Do parts of a step that another worker answers for."""
+        if steps.fingerprint(home, order.step) == order.fingerprint:
+            self._announce(f"{order.step} (assisting)")
+            steps.ASSISTS[order.step](home)
 
     def _announce(self, asset: str | None = None) -> None:
         with self._announcing, suppress(BrokerDown):

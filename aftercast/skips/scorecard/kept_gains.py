@@ -4,7 +4,8 @@ Keeping them spares a scorecard from reading years of bars, and keeps later revi
 benchmark out of it. Those that no run has kept yet are worked out when they are read.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from itertools import compress
 
 import numpy as np
@@ -25,29 +26,42 @@ from aftercast.market.instruments import Directory
 from aftercast.skips.kept_bars import read_kept
 from aftercast.skips.records import IS_FINAL, IS_LIVE, TOPIC
 from aftercast.skips.schemas import COUNTERFACTUALS
-from aftercast.skips.selection import read_final
-from aftercast.store.frames import ROWS_AT_ONCE, insert_frame
+from aftercast.skips.selection import Condition
+from aftercast.store.frames import ROWS_AT_ONCE, insert_frame, read_frame
 from aftercast.store.ledger import batches
+from aftercast.store.locks import Busy
 from aftercast.store.tables.skips import skip_gains, skip_results, skips
 from aftercast.windows.bars import LOOKBACK
 
+RESULTS_IN_A_PART = 20_000
 _STORED = np.dtype("<f4")
 _HAS_EXCESS = skip_results.c.excess_move_pct.is_not(None)
+_NEEDED = sa.select(
+    *skips.c["skip_id", "instrument_id", "date", "expiry"],
+    *skip_results.c["id", "start_price", "benchmark", "excess_move_pct", "evidence_id"],
+).join_from(skip_results, skips)
 
 
-def keep_gains(home: Home) -> None:
-    """Store the daily gains of the final results that have an excess move and none yet."""
-    other = skip_results.alias()
-    lacking = sa.select(other.c.id).where(other.c.id.not_in(sa.select(skip_gains.c.result_id)))
-    query = sa.select(skip_results.c.skip_id).join_from(skip_results, skips)
-    query = query.where(skip_results.c.id.in_(lacking), _HAS_EXCESS, IS_LIVE, IS_FINAL)
-    with home.lock(skip_gains.name):
+def keep_gains(home: Home, finish: bool = True) -> None:
+    """Store the daily gains of the final results that have an excess move and none yet.
+
+    They are stored in parts, each under its own lock, so that several processes can share the
+    work. One that must `finish` then waits for the others' parts, and does any that they left.
+    """
+    # Results are numbered symbol by symbol, so a part has the bars of few.
+    numbers = sa.select(skip_results.c.id // RESULTS_IN_A_PART).join_from(skip_results, skips)
+    unkept = ~sa.exists().where(skip_gains.c.result_id == skip_results.c.id)
+    lacking = (unkept, _HAS_EXCESS, skip_results.c.scored_at <= naive(home.now()))
+    for wait in (False, True) if finish else (False,):
         with home.ledger.read() as conn:
-            scored = query.where(skip_results.c.scored_at <= naive(home.now()))
-            skip_ids = conn.scalars(scored).all()
-        for final in _compute_gains(home, skip_ids):
-            with home.ledger.write() as conn:
-                insert_frame(conn, skip_gains, final.rename(columns={"id": "result_id"}))
+            parts = sorted(conn.scalars(numbers.where(IS_LIVE, IS_FINAL, *lacking).distinct()))
+        for part in parts:
+            first = part * RESULTS_IN_A_PART
+            own = skip_results.c.id.between(first, first + RESULTS_IN_A_PART - 1)
+            with suppress(Busy), home.lock(f"{skip_gains.name} {part}", wait):
+                if len(final := _with_gains(home, own, *lacking)):
+                    with home.ledger.write() as conn:
+                        insert_frame(conn, skip_gains, final.rename(columns={"id": "result_id"}))
 
 
 def read_gains(home: Home, results: pd.DataFrame) -> DailyGains:
@@ -76,7 +90,8 @@ def read_gains(home: Home, results: pd.DataFrame) -> DailyGains:
         take(pc.index_in(owners, pa.array(results["skip_id"])).fill_null(-1).to_numpy(), stored)
     if lacking.any():
         skip_ids = pd.Index(results["skip_id"])
-        for final in _compute_gains(home, skip_ids[lacking].tolist()):
+        for batch in batches(sorted(skip_ids[lacking])):
+            final = _with_gains(home, skips.c.skip_id.in_(batch), _HAS_EXCESS)
             take(skip_ids.get_indexer(pd.Index(final["skip_id"])), final["gains"].tolist())
         # Any that are left were voided or reopened this very moment. Each counts as one step.
         rest = np.flatnonzero(lacking)
@@ -98,22 +113,19 @@ def _read_stored(home: Home) -> tuple[pa.ChunkedArray, list[bytes]]:
     return pa.chunked_array(owners, pa.large_string()), packed
 
 
-def _compute_gains(home: Home, skip_ids: Sequence[str]) -> Iterator[pd.DataFrame]:
-    """Yield these skips' final results with their `gains`, a few instruments at a time."""
-    for batch in batches(sorted(skip_ids)):
-        with home.ledger.read() as conn:
-            final = read_final(conn, skips.c.skip_id.in_(batch), _HAS_EXCESS)
-            if final.empty:
-                continue
-            final, stocks = read_kept(conn, final)
-            directory = Directory(conn)
-        symbols = final["benchmark"].dropna().unique()
-        ids = {symbol: known for symbol in symbols if (known := directory.lookup(symbol))}
-        final["benchmark_id"] = final["benchmark"].map(ids).fillna(-1).astype("int64")
-        first = (final["date"].min() - LOOKBACK).date()
-        benchmarks = load_book(home, ids.values(), home.now(), first, hourly=True)
-        gains = daily_gains(final, stocks, benchmarks)
-        content = gains.astype(_STORED).tobytes()
-        ends = (window_lengths(final["date"], final["expiry"]).cumsum() * _STORED.itemsize).tolist()
-        packed = [content[start:end] for start, end in zip([0, *ends], ends, strict=False)]
-        yield final.assign(gains=packed)
+def _with_gains(home: Home, *conditions: Condition) -> pd.DataFrame:
+    """Read the final results that meet the conditions, and work out their `gains`."""
+    with home.ledger.read() as conn:
+        final = read_frame(conn, _NEEDED.where(IS_LIVE, IS_FINAL, *conditions))
+        if final.empty:
+            return final.assign(gains=b"")
+        final, stocks = read_kept(conn, final)
+        directory = Directory(conn)
+    symbols = final["benchmark"].dropna().unique()
+    ids = {symbol: known for symbol in symbols if (known := directory.lookup(symbol))}
+    final["benchmark_id"] = final["benchmark"].map(ids).fillna(-1).astype("int64")
+    first = (final["date"].min() - LOOKBACK).date()
+    benchmarks = load_book(home, ids.values(), home.now(), first, hourly=True)
+    content = daily_gains(final, stocks, benchmarks).astype(_STORED).tobytes()
+    ends = (window_lengths(final["date"], final["expiry"]).cumsum() * _STORED.itemsize).tolist()
+    return final.assign(gains=[content[a:b] for a, b in zip([0, *ends], ends, strict=False)])
