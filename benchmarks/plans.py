@@ -12,7 +12,6 @@ from aftercast.skips.schemas import COUNTERFACTUALS, PLAN
 from aftercast.store.tables.skips import skips
 from benchmarks import homes
 from benchmarks.end_to_end import Desk
-from benchmarks.meter import Cost
 from benchmarks.table import Row
 from benchmarks.workload import BACKFILLED
 
@@ -21,13 +20,7 @@ def plans(desk: Desk) -> Row:
     planned = desk.copy(desk.entered, "planned")
     _write_plans(planned)
 
-    def backfill(source: Path, name: str) -> Cost:
-        home = desk.copy(source, name)
-        return replace(desk.command(home, BACKFILLED, "run"), result=home)
-
-    ours, theirs = desk.meter.best(
-        lambda: backfill(planned, "with plans"), lambda: backfill(desk.entered, "without plans")
-    )
+    ours, theirs = replace(desk.command(planned, BACKFILLED, "run"), result=planned), desk.backfill
     tables = []
     for folder in (ours.result, theirs.result):
         with homes.opened(folder, BACKFILLED) as home:

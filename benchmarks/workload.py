@@ -44,6 +44,8 @@ class Size:
     coin_years: float = 3
     # There is one chain a month.
     chain_holdings: int = 200
+    # The years of the longer workload whose last fills it has, if it is cut from one.
+    cut_from: float | None = None
 
     @property
     def first_day(self) -> date:
@@ -59,7 +61,9 @@ class Size:
 
     def last_tenth(self) -> Self:
         years = self.years / 10
-        return replace(self, years=years, coin_years=min(years, self.coin_years))
+        return replace(
+            self, years=years, coin_years=min(years, self.coin_years), cut_from=self.years
+        )
 
     def tenfold(self) -> Self:
         return replace(self, symbols=10 * self.symbols)
@@ -129,11 +133,11 @@ def skips(size: Size, number: int, bars: pd.DataFrame) -> pd.DataFrame:
 
 def fills(size: Size, times: int = 1) -> pd.DataFrame:
     """Simulate each holding's fills, inside their day's range. Half the sales close a position."""
-    rows = []
+    rows, whole = [], replace(size, years=size.cut_from or size.years)
     for number, ticker in enumerate(size.tickers[: size.holdings]):
-        bars = daily_bars(DESK, number).iloc[:-1]
+        bars = daily_bars(whole, number).iloc[:-1]
         random = np.random.default_rng([7, number])
-        count = round(size.fills_per_symbol_year * DESK.years) * times
+        count = round(size.fills_per_symbol_year * whole.years) * times
         own = bars.assign(shares=bars["split"].cumprod())
         own = own.iloc[np.sort(random.integers(len(bars), size=count))]
         prices = random.uniform(own["low"], own["high"]).round(2)

@@ -58,57 +58,61 @@ def daily_gains(final: pd.DataFrame, stocks: PriceBook, benchmarks: PriceBook) -
 def gains_over(
     horizon: int, windows: pd.DataFrame, counts: Flags, sign: Ints, book: PriceBook
 ) -> DailyGains:
-    """Do as `daily_gains` does, times `sign`, for those that count of windows of one length.
+    """Do as `daily_gains` does, times `sign`, for those that count of windows of one length."""
+    values = np.empty((0, horizon), np.float32)
+    if counts.any():
+        values = _gains_by_line(horizon, windows[counts], sign[counts], book)
+    days, position = np.full(len(windows), horizon), (counts.cumsum() - counts) * horizon
+    return DailyGains(as_days(windows["date"]), days, position, values.ravel())
 
-    Each is then a slice of its stock's steps and of its benchmark's, so no day is looked up.
-    """
-    dates, own, sign = as_days(windows["date"]), windows[counts], sign[counts]
-    values = np.empty((len(own), horizon), np.float32)
-    if len(own):
-        date, each = dates[counts], np.arange(len(own))
-        ids, benchmark_ids = (own[name].to_numpy() for name in ("instrument_id", "benchmark_id"))
-        start = own["start_price"].to_numpy() * book.factor_at(ids, date)
-        rows, last_rows = book.last_row(ids, date), book.last_row(ids, date + horizon)
-        stock = np.where(last_rows > rows, book.adjusted("close", last_rows) / start - 1, 0) * 100
-        index_start, index_end = (
-            book.adjusted("close", book.last_row(benchmark_ids, on))
-            for on in (date, date + horizon)
-        )
-        index, excess = (index_end / index_start - 1) * 100, own["excess_move_pct"].to_numpy()
-        as_used = np.abs(stock - index - excess) <= REVISION_LIMIT_PCT
 
-        steps = _steps(book, date.min(), date.max() + horizon, horizon)
-        line, column = np.array(sorted(book.instruments)), (date - date.min()).astype(np.intp)
-        stocks, benchmarks = line.searchsorted(ids), line.searchsorted(benchmark_ids)
-        per_step = np.array([1 / start, np.where(as_used, 1 / index_start, 0)]) * sign * 100
-        per_stock, per_index = per_step.astype(np.float32)[:, :, None]
-        for first in range(0, len(own), _WINDOWS_AT_ONCE):
-            at = slice(first, first + _WINDOWS_AT_ONCE)
-            np.multiply(steps[stocks[at], column[at]], per_stock[at], out=values[at])
-            values[at] -= steps[benchmarks[at], column[at]] * per_index[at]
+def _gains_by_line(
+    horizon: int, windows: pd.DataFrame, sign: Ints, book: PriceBook
+) -> NDArray[np.float32]:
+    """Cut each window's gains out of its stock's steps and its benchmark's, with no search."""
+    date, excess = as_days(windows["date"]), windows["excess_move_pct"].to_numpy()
+    ids, benchmark_ids = (windows[name].to_numpy() for name in ("instrument_id", "benchmark_id"))
+    start = windows["start_price"].to_numpy() * book.factor_at(ids, date)
+    rows, last_rows = book.last_row(ids, date), book.last_row(ids, date + horizon)
+    has_traded = last_rows > rows
+    stock = np.where(has_traded, book.adjusted("close", last_rows) / start - 1, 0) * 100
+    index_start, index_end = (
+        book.adjusted("close", book.last_row(benchmark_ids, on)) for on in (date, date + horizon)
+    )
+    index = (index_end / index_start - 1) * 100
+    as_used = np.abs(stock - index - excess) <= REVISION_LIMIT_PCT
 
-        # The first step runs from the start price, and the last makes the days add up.
-        at = each[last_rows > rows]
-        next_rows = np.where(rows >= 0, rows + 1, book.ids.searchsorted(ids))[at]
-        lead = (np.nan_to_num(book.adjusted("close", rows)) / start - 1) * 100 * sign
-        values[at, (book.days[next_rows] - date[at]).astype(np.intp) - 1] += lead[at]
-        values[:, -1] += (excess - stock + np.where(as_used, index, 0)) * sign
-    days = np.full(len(windows), horizon)
-    return DailyGains(dates, days, (counts.cumsum() - counts) * horizon, values.ravel())
+    owners, steps = _steps(book, date.min(), date.max() + horizon, horizon)
+    stocks, benchmarks = owners.searchsorted([ids, benchmark_ids]).clip(max=len(owners) - 1)
+    column = (date - date.min()).astype(np.intp)
+    weights = np.array([has_traded / start, np.where(as_used, 1 / index_start, 0)]) * sign * 100
+    of_stock, of_index = weights.astype(np.float32)[:, :, None]
+    gains = np.empty((len(windows), horizon), np.float32)
+    for first in range(0, len(windows), _WINDOWS_AT_ONCE):
+        at = slice(first, first + _WINDOWS_AT_ONCE)
+        np.multiply(steps[stocks[at], column[at]], of_stock[at], out=gains[at])
+        gains[at] -= steps[benchmarks[at], column[at]] * of_index[at]
+
+    # The first step runs from the start price, and the last makes the days add up.
+    first_bar = np.where(rows >= 0, rows + 1, book.ids.searchsorted(ids))[has_traded]
+    first_day = (book.days[first_bar] - date[has_traded]).astype(np.intp) - 1
+    lead = (np.nan_to_num(book.adjusted("close", rows)) / start - 1) * 100 * sign
+    gains[has_traded, first_day] += lead[has_traded]
+    gains[:, -1] += (excess - stock + np.where(as_used, index, 0)) * sign
+    return gains
 
 
 def _steps(
     book: PriceBook, first: np.datetime64, last: np.datetime64, horizon: int
-) -> NDArray[np.float32]:
-    """Give each instrument's changes of close in the `horizon` days after each day from `first`.
+) -> tuple[Ints, NDArray[np.float32]]:
+    """List the instruments, and their changes of close in the `horizon` days after each day.
 
-    Instruments are in order of their ids. A first bar changes the close from zero.
+    The days begin with `first`. An instrument's first bar changes its close from zero.
     """
     close, is_first = book.adjusted("close")[:-1], np.diff(book.ids, prepend=-1) != 0
-    change = np.where(is_first, close, np.diff(close, prepend=0))
-    line = np.searchsorted(sorted(book.instruments), book.ids[is_first])[is_first.cumsum() - 1]
     # The bars outside those days go to a column at either end.
     width = int((last - first).astype(int)) + 2
-    grid = np.zeros((len(book.instruments), width), np.float32)
-    grid[line, (book.days - first).astype(np.intp).clip(0, width - 1)] = change
-    return sliding_window_view(grid[:, 1:-1], horizon, axis=1)
+    grid = np.zeros((is_first.sum(), width), np.float32)
+    cells = is_first.cumsum() - 1, (book.days - first).astype(np.intp).clip(0, width - 1)
+    grid[cells] = np.where(is_first, close, np.diff(close, prepend=0))
+    return book.ids[is_first], sliding_window_view(grid[:, 1:-1], horizon, axis=1)

@@ -116,6 +116,8 @@ def test_each_assets_deps_are_what_it_reads(behind, tmp_path, monkeypatch):
         note("house_views")
         return unwatched(self)
 
+    # Each step then reads for itself, as it does on a worker.
+    monkeypatch.setattr("resources.store.Store.setup_for_execution", lambda *_: None)
     monkeypatch.setattr(Folders, "view_files", watched_files)
     monkeypatch.setattr("assets.stage.run_stage", watched_stage)
     monkeypatch.setattr(Warehouse, "read", watched_read)

@@ -105,6 +105,27 @@ def test_a_worker_killed_in_a_commit_changes_no_result(desk, postgres, aside, on
     desk.cli("verify")
 
 
+def test_a_worker_killed_while_assisting_loses_no_gains(desk, postgres, aside, on_one_machine):
+    kept = "SELECT count(*) FROM aftercast.skip_gains"
+    postgres.ask("DELETE FROM aftercast.skip_gains", desk.database)
+    desk.start_workers(2)
+    with postgres.connect(desk.database) as conn, closing(desk.cli.open()) as home:
+        conn.execute(sa.text("LOCK TABLE aftercast.skip_gains IN EXCLUSIVE MODE"))
+        # The step itself waits for this lock, so it is the other worker that takes the part.
+        with home.lock("report"):
+            report = aside(desk.cli, run_backfill, FIRST, LAST)
+            wait_for(lambda: is_blocked(postgres), "the part's commit")
+            victim = desk.working_on()["report (assisting)"]
+        os.kill(victim, signal.SIGKILL)
+        desk.processes[victim][0].wait()
+        assert postgres.ask(kept, desk.database) == [(0,)]
+    assert report.result(240).failures == []
+    owed = "SELECT count(excess_move_pct) FROM aftercast.skip_results"
+    assert postgres.ask(kept, desk.database) == postgres.ask(owed, desk.database) != [(0,)]
+    desk.cli("run")
+    assert graded(desk.cli) == on_one_machine[0]
+
+
 def test_a_step_that_kills_its_workers_fails_and_is_owed(desk, postgres, aside, monkeypatch):
     monkeypatch.setattr("pipelines.cluster.executor.MOST_DEATHS", 1)
     desk.start_workers(1)

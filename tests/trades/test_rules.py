@@ -17,15 +17,15 @@ from aftercast.trades.report.review import read_review
 from aftercast.trades.report.sentences import five_sentences
 from aftercast.trades.rules.same_money import gains_by_day
 from aftercast.trades.summary import valued_fills
-from benchmarks import homes, trades, workload
+from benchmarks import homes, workload
 from tests.made_up import bars, store
 from tests.trades import plain
 from tests.trades.journals import decisions, enter, fill, total, trips
 
 
 def test_the_rules_equal_a_plain_loop_on_generated_fills(tmp_path):
-    size = replace(workload.QUICK, years=1.6, symbols=11, coins=0)
-    fills = trades.fills_of(size)
+    size = replace(workload.QUICK, years=1.6, symbols=11, holdings=11, coins=0)
+    fills = workload.fills(size)
     prices = {t: workload.daily_bars(size, n).iloc[:-1] for n, t in enumerate(size.tickers)}
     index = workload.index_bars(size).iloc[:-1].assign(dividend=0.0, split=1.0)
     homes.enter_prices(tmp_path / "home", size)
