@@ -51,6 +51,8 @@ def run_stage(
         if from_the_first and (earliest := stage.earliest(home)):
             start = min(start, stage.cadence.partition_of(earliest))
         work = snapshot.work(start, end, home.now())
+        if work.everything and home.run_reads:
+            home.run_reads.clear()  # Computing a whole history needs the memory.
         update = compute(work)
         launched = work.start if from_the_first else start
 

@@ -90,8 +90,8 @@ def _weekly_patterns(
     neither makes a pattern nor tells of one twice.
     """
     scored = pd.concat([new.assign(new=True), earlier.assign(new=False)], ignore_index=True)
-    week = scored["expiry"].dt.isocalendar()
-    scored["week"] = week["year"].astype("str") + "-W" + week["week"].astype("str").str.zfill(2)
+    day, days = pd.factorize(scored["expiry"])
+    scored["week"] = pd.DatetimeIndex(days).strftime("%G-W%V").array.take(day)
     if former := before_hindsight(conn, "reason"):
         scored["reason"] = scored["skip_id"].map(former).fillna(scored["reason"])
     merges = read_merges(conn)
@@ -100,9 +100,14 @@ def _weekly_patterns(
     scored["out_of"] = scored.groupby(["week", "key"])["new"].transform("size")
     for what, classes in _PATTERNS.items():
         alike = scored[scored["outcome_class"].isin(classes)]
-        groups = alike.groupby(["week", "key"])["new"]
-        alike = alike[(groups.transform("size") >= enough) & groups.transform("any")]
-        rows = _rows(alike.sort_values(["week", "key", "expiry", "skip_id"]))
+        groups = alike.groupby(["week", "key"])
+        decisions = groups[["cluster_name", "date"]].transform("nunique", dropna=False)
+        alike = alike.assign(
+            alike=groups["new"].transform("size"), decided_together=(decisions == 1).all(axis=1)
+        )
+        alike = alike[(alike["alike"] >= enough) & groups["new"].transform("any")]
+        in_order = alike.sort_values(["week", "key", "expiry", "skip_id"])
+        rows = _rows(in_order.groupby(["week", "key"]).head(max(enough, messages.MOST_NAMED)))
         prefix = f"{KIND}:{what.split()[0]}"
         told = _told(conn, prefix, scored["week"].min())
         for (name, reason), members in groupby(rows, lambda skip: (skip.week, skip.key)):
@@ -113,7 +118,7 @@ def _weekly_patterns(
             # The pattern arose with its first few skips, however many a backfill sees at once.
             entered = max(skip.recorded_at for skip in found[:enough])
             muted = is_history(found[enough - 1].expiry.date(), entered)
-            text = messages.weekly_pattern(what, name, found, found[0].out_of)
+            text = messages.weekly_pattern(what, name, found)
             yield Alert(f"{prefix}:{name}:{reason}", KIND, text, muted)
 
 

@@ -22,6 +22,7 @@ HOW_TO_RESCORE = (
     "or `aftercast skip revisions --rescore` for all that `aftercast skip revisions` lists."
 )
 MOST_CAUSES = 4
+MOST_NAMED = 8
 _ONE = {"missed winners": "missed winner", "dodged losses": "dodged loss"}
 
 
@@ -70,19 +71,20 @@ def extreme_winner(skip: Any) -> str:
     )
 
 
-def weekly_pattern(what: str, week: str, skips: Sequence[Any], out_of: int) -> str:
-    moves = ", ".join(map(_move_and_plan, skips[:8]))
-    count = counted(len(skips), _ONE[what], what)
+def weekly_pattern(what: str, week: str, skips: Sequence[Any]) -> str:
+    """Tell of a pattern by its first skips. Each says how many are `alike`, and `out_of` what."""
+    moves = ", ".join(map(_move_and_plan, skips[:MOST_NAMED]))
+    moves += ", …" if skips[0].alike > MOST_NAMED else ""
+    count, out_of = counted(skips[0].alike, _ONE[what], what), skips[0].out_of
     reason = one_line(skips[0].reason)
-    clusters = {(skip.cluster_name, skip.date) for skip in skips}
-    if len(clusters) == 1 and isinstance(skips[0].cluster_name, str):
+    if skips[0].decided_together and isinstance(skips[0].cluster_name, str):
         cluster = one_line(skips[0].cluster_name)
         independence = f"They were one cluster ({cluster}), so one decision."
     else:
         independence = "They were not one cluster."
     return (
         f'{ALERT}\n{count} out of {counted(out_of, "skip")} for "{reason}" that '
-        f"expired in {week}: {moves}{', …' if len(skips) > 8 else ''}.\n{independence}"
+        f"expired in {week}: {moves}.\n{independence}"
     )
 
 

@@ -18,6 +18,8 @@ from aftercast.store.tables.skips import skip_evidence, skip_results, unscored_s
 # What a final result may get later.
 EXCESS = ["benchmark_start", "benchmark_end", "excess_move_pct"]
 PLAN = list(FIELDS)
+# Each may hold ten years of bars.
+_EVIDENCE_AT_ONCE = 200
 
 
 def table_rows(
@@ -38,17 +40,18 @@ def save_results(
     conn: sa.Connection, home: Home, now: datetime, scored: pd.DataFrame, bars: dict[str, bytes]
 ) -> None:
     """Make the scored skips' results final, with the bars that they used."""
-    for ids in batches(list(bars)):
+    for ids in batches(list(bars), _EVIDENCE_AT_ONCE):
         stored = sa.select(skip_evidence.c.evidence_id).where(skip_evidence.c.evidence_id.in_(ids))
         kept = set(conn.scalars(stored))
         if new := [{"evidence_id": key, "bars": bars[key]} for key in ids if key not in kept]:
-            conn.execute(skip_evidence.insert(), new)
+            insert_frame(conn, skip_evidence, pd.DataFrame(new))
     limits = home.settings.skips.thresholds.model_dump_json()
     results = scored.assign(thresholds=limits, scored_at=naive(now), price_doubt=scored["detail"])
     results = results.drop(columns=[name for name in PLAN if results[name].isna().all()])
+    last = conn.scalar(sa.select(sa.func.max(skip_results.c.id))) or 0
     insert_frame(conn, skip_results, results.astype({"window_days": int, "outcome_class": "str"}))
-    for ids in batches(scored["skip_id"].tolist()):
-        conn.execute(unscored_skips.delete().where(unscored_skips.c.skip_id.in_(ids)))
+    final = sa.select(skip_results.c.skip_id).where(skip_results.c.id > last)
+    conn.execute(unscored_skips.delete().where(unscored_skips.c.skip_id.in_(final)))
 
 
 def save_statuses(conn: sa.Connection, rest: pd.DataFrame) -> None:

@@ -16,7 +16,6 @@ import sqlalchemy as sa
 
 from aftercast.arrays import Rows
 from aftercast.clock import naive
-from aftercast.engine.sharing import shared
 from aftercast.evidence.gains import daily_gains, window_lengths
 from aftercast.evidence.portfolio import DailyGains
 from aftercast.home import Home
@@ -24,8 +23,7 @@ from aftercast.market.book import load_book
 from aftercast.market.calendars import as_days
 from aftercast.market.instruments import Directory
 from aftercast.skips.kept_bars import read_kept
-from aftercast.skips.records import IS_FINAL, IS_LIVE, TOPIC
-from aftercast.skips.schemas import COUNTERFACTUALS
+from aftercast.skips.records import IS_FINAL, IS_LIVE
 from aftercast.skips.selection import Condition
 from aftercast.store.frames import ROWS_AT_ONCE, insert_frame, read_frame
 from aftercast.store.ledger import batches
@@ -83,11 +81,7 @@ def read_gains(home: Home, results: pd.DataFrame) -> DailyGains:
         parts.append(values * sign[rows].repeat(days[rows]))
 
     if lacking.any():
-        topics = (TOPIC, COUNTERFACTUALS.name)
-        owners, stored = shared(
-            home, skip_gains.name, topics, home.now(), lambda: _read_stored(home)
-        )
-        take(pc.index_in(owners, pa.array(results["skip_id"])).fill_null(-1).to_numpy(), stored)
+        take(*_read_stored(home, results["skip_id"]))
     if lacking.any():
         skip_ids = pd.Index(results["skip_id"])
         for batch in batches(sorted(skip_ids[lacking])):
@@ -100,8 +94,8 @@ def read_gains(home: Home, results: pd.DataFrame) -> DailyGains:
     return DailyGains(as_days(results["skip_date"]), days, position, np.concatenate(parts))
 
 
-def _read_stored(home: Home) -> tuple[pa.ChunkedArray, list[bytes]]:
-    """Read every final result's skip id and gains."""
+def _read_stored(home: Home, skip_ids: "pd.Series[str]") -> tuple[Rows, list[bytes]]:
+    """Read every final result's gains, with its place among these skips, or -1."""
     query = sa.select(skip_results.c.skip_id, skip_gains.c.gains)
     query = query.join_from(skip_gains, skip_results).where(IS_FINAL)
     owners, packed = [], list[bytes]()
@@ -110,7 +104,8 @@ def _read_stored(home: Home) -> tuple[pa.ChunkedArray, list[bytes]]:
         while rows := result.cursor.fetchmany(ROWS_AT_ONCE):
             owners.append(pa.array([row[0] for row in rows], pa.large_string()))
             packed += [row[1] for row in rows]
-    return pa.chunked_array(owners, pa.large_string()), packed
+    found = pc.index_in(pa.chunked_array(owners, pa.large_string()), pa.array(skip_ids))
+    return found.fill_null(-1).to_numpy(), packed
 
 
 def _with_gains(home: Home, *conditions: Condition) -> pd.DataFrame:
