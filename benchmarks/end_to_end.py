@@ -22,6 +22,7 @@ from aftercast.skips.records import add_skip
 from aftercast.skips.schemas import COUNTERFACTUALS
 from aftercast.store.frames import is_among
 from aftercast.store.schema import Table
+from aftercast.trades.recompute import recompute
 from benchmarks import homes, peers, workload
 from benchmarks.in_memory import assert_same_scores
 from benchmarks.meter import AFTERCAST, Cost, Meter
@@ -122,6 +123,8 @@ def evening(desk: Desk) -> Row:
     for home in (ours.result, theirs.result):
         today = _read(home, HOLDING_METRICS, start=EVENING.date())
         assert_equal(today["rsi"].count(), desk.size.holdings, "holdings with that day's RSI")
+        with homes.opened(home, EVENING) as opened:
+            assert_equal(recompute(opened), [], "trades' results against fresh ones")
     assert_agree(theirs.result, ours.result, [COUNTERFACTUALS])
     what = f"An evening run on {_years(desk.size.years)} of history"
     return Row(what, f"the same on {_years(young.size.years)}", ours, theirs, at_most=1.5)
