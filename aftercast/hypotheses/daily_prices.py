@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
+from functools import partial
 
 import numpy as np
 
 from aftercast.clock import DAY, as_utc
+from aftercast.engine.sharing import shared
 from aftercast.home import Home
 from aftercast.hypotheses.coverage import daily_needs
 from aftercast.hypotheses.records import UNREGISTERED, Hypothesis
@@ -16,6 +18,7 @@ from aftercast.hypotheses.theory import Gap
 from aftercast.market.book import load_book
 from aftercast.market.calendars import last_closed_day
 from aftercast.market.coverage import NOT_FETCHED, Need, unanswered
+from aftercast.market.schemas import CRYPTO_BARS, PRICE_BARS
 from aftercast.wording import counted, first_few
 
 # Long enough to hold a trading day.
@@ -33,7 +36,9 @@ class DailyPrices:
         needs = [need for record in records for need in daily_needs(record, now).values()]
         # Outages first: prices fetched between the two reads can then only be understated.
         self._outages = unanswered(home, [*needs, *map(_first_days, needs)], now)
-        self.book = load_book(home, [need.instrument_id for need in needs], now, hourly=True)
+        ids = sorted({need.instrument_id for need in needs})
+        load = partial(load_book, home, ids, now, hourly=True)
+        self.book = shared(home, f"closes of {ids}", (PRICE_BARS.name, CRYPTO_BARS.name), now, load)
         self._closes = {number: closes_of(self.book, number) for number in self.book.instruments}
 
     def checks(self, record: Hypothesis, phase: str) -> tuple[DailyChecks, list[str]]:

@@ -50,16 +50,22 @@ def keep_gains(home: Home, finish: bool = True) -> None:
     numbers = sa.select(skip_results.c.id // RESULTS_IN_A_PART).join_from(skip_results, skips)
     unkept = ~sa.exists().where(skip_gains.c.result_id == skip_results.c.id)
     lacking = (unkept, _HAS_EXCESS, skip_results.c.scored_at <= naive(home.now()))
-    for wait in (False, True) if finish else (False,):
-        with home.ledger.read() as conn:
-            parts = sorted(conn.scalars(numbers.where(IS_LIVE, IS_FINAL, *lacking).distinct()))
-        for part in parts:
-            first = part * RESULTS_IN_A_PART
-            own = skip_results.c.id.between(first, first + RESULTS_IN_A_PART - 1)
-            with suppress(Busy), home.lock(f"{skip_gains.name} {part}", wait):
-                if len(final := _with_gains(home, own, *lacking)):
-                    with home.ledger.write() as conn:
-                        insert_frame(conn, skip_gains, final.rename(columns={"id": "result_id"}))
+    with home.ledger.read() as conn:
+        parts = sorted(conn.scalars(numbers.where(IS_LIVE, IS_FINAL, *lacking).distinct()))
+
+    def keep(part: int, wait: bool) -> bool:
+        first = part * RESULTS_IN_A_PART
+        own = skip_results.c.id.between(first, first + RESULTS_IN_A_PART - 1)
+        with suppress(Busy), home.lock(f"{skip_gains.name} {part}", wait):
+            if len(final := _with_gains(home, own, *lacking)):
+                with home.ledger.write() as conn:
+                    insert_frame(conn, skip_gains, final.rename(columns={"id": "result_id"}))
+            return True
+        return False
+
+    taken = [part for part in parts if not keep(part, wait=False)]
+    for part in taken if finish else ():
+        keep(part, wait=True)
 
 
 def read_gains(home: Home, results: pd.DataFrame) -> DailyGains:
