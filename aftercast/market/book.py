@@ -126,6 +126,13 @@ class PriceBook:
     def _running_splits(self) -> tuple[NDArray[np.int64], Floats]:
         return _running_products(self.adjustments[self.adjustments["kind"] == "split"])
 
+    def without_halts(self) -> "PriceBook":
+        halted = self.bars["untraded"] >= HALT_DAYS
+        if not halted.any():
+            return self
+        halted &= (self.bars["dividend"] == 0) & (self.bars["split"] == 1)
+        return replace(self, bars=self.bars[~halted].reset_index(drop=True))
+
     def why_suspect(self, row: int) -> str:
         """Say what is wrong with a bar that has any of the flags, and how to settle it."""
         bar = self.bars.iloc[row]
@@ -189,11 +196,7 @@ def load_book(
         coins = [one.id for one in instruments.values() if one.market.calendar == EVERY_DAY]
         bars = with_hourly_days(home, bars, coins, min(filter(None, groups), default=None), now)
     book = replace(build_book(bars, events, instruments, now), rejected=rejected)
-    halted = book.bars["untraded"] >= HALT_DAYS
-    if keep_halts or not halted.any():
-        return book
-    halted &= (book.bars["dividend"] == 0) & (book.bars["split"] == 1)
-    return replace(book, bars=book.bars[~halted].reset_index(drop=True))
+    return book if keep_halts else book.without_halts()
 
 
 def _with_last_trades(home: Home, bars: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,11 @@
+import os
+import shutil
+from dataclasses import replace
+
 import pytest
 
 from aftercast.home import Home
+from tests.unattended.running import started
 from tests.unattended.scene import NO_WAITING, list_stocks
 
 
@@ -33,3 +38,11 @@ def quick_home(tmp_path):
     yield open_home
     for home in opened:
         home.close()
+
+
+@pytest.fixture(scope="module")
+def demo_up(demo, tmp_path_factory):
+    """A real `aftercast up` on a copy of the demo."""
+    home = shutil.copytree(demo.cli.home, tmp_path_factory.mktemp("demo-up") / "home")
+    with started(replace(demo.cli, home=home), dict(os.environ)) as up:
+        yield up
