@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmarks import end_to_end, figures, in_memory, plans, prices, trades, workload
+from benchmarks import end_to_end, figures, in_memory, plans, prices, trades, workers, workload
 from benchmarks.daily_backtests import daily_backtests
 from benchmarks.end_to_end import Desk
 from benchmarks.listings import listing
@@ -37,6 +37,7 @@ ROWS: dict[str, Callable[[Desk], Row]] = {
     "skips-screen": partial(listing, "skip list", False),
     "skips-csv": partial(listing, "skip list", True),
     "tenfold": end_to_end.tenfold,
+    "workers": workers.two_against_one,
 }
 
 
