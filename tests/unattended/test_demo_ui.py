@@ -39,9 +39,7 @@ def test_every_asset_of_the_demo_is_green(demo_up, page):
     assert [result["status"] for result in results] == ["SUCCEEDED"] * 21
 
 
-def test_a_record_has_its_count_and_leads_to_a_figure_a_row_and_its_chart(
-    demo_up, page
-):
+def test_a_record_has_its_count_and_leads_to_a_figure_a_row_and_its_chart(demo_up, page):
     page.goto("/assets/theses")
     see(page, "open holdings", "2025-12-19 23:00 UTC")
     report = demo_up.process.stdout.readline().split()[-1]
