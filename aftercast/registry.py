@@ -50,7 +50,9 @@ def _assist_report(home: Home) -> None:
 
 def _shown(cadence: Cadence) -> tuple[str, ...]:
     """List the tables of this cadence that the page reads."""
-    cadences = {stage.name: stage.cadence for stage in (PRICE_STAGE, *_GRADER_STAGES)}
+    cadences = {
+        stage.name: stage.cadence for stage in (PRICE_STAGE, FIGURES_STAGE, *_GRADER_STAGES)
+    }
     shown = dict.fromkeys(name for grader in GRADERS for name in grader.section_reads)
     return tuple(name for name in shown if cadences[name] is cadence)
 

@@ -1,5 +1,7 @@
 """`report`: the results as one page."""
 
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -28,7 +30,8 @@ def report(
     from aftercast.report.page import write_report
 
     home = open_home(ctx)
-    page = write_report(home, output and output.expanduser().absolute())
+    with closing(replace(home, run_reads={})) as reading:
+        page = write_report(reading, output and output.expanduser().absolute())
     say(str(page.path))
     if show:
         url = (None if output else report_url(home)) or page.path.absolute().as_uri()

@@ -5,10 +5,12 @@ from datetime import datetime
 
 from aftercast.breakers import schemas
 from aftercast.breakers.records.holdings import THESES, read_holdings
-from aftercast.breakers.stages import EVALUATIONS_STAGE, METRICS_STAGE
+from aftercast.breakers.stages import EVALUATIONS_STAGE, FIGURES_STAGE, METRICS_STAGE
 from aftercast.grader import Difference, Grader, View
 from aftercast.home import Home
 from aftercast.market.coverage import Need
+from aftercast.market.schemas import PRICE_BARS
+from aftercast.positions import POSITIONS
 from aftercast.section import Content, Hint
 from aftercast.store.counting import RecordCount, last_recorded
 from aftercast.store.tables import breakers as tables
@@ -20,7 +22,11 @@ class BreakersGrader(Grader):
     title = "Breakers"
     records = THESES
     stages = (METRICS_STAGE, EVALUATIONS_STAGE)
-    section_reads = (EVALUATIONS_STAGE.name,)
+    # A day's explanation goes back to what its value was worked out from.
+    section_reads = (
+        *(stage.name for stage in (FIGURES_STAGE, *stages)),
+        *(PRICE_BARS.name, POSITIONS.name),
+    )
     alert_kinds = (
         "breaker_triggered",
         "breaker_review_due",

@@ -1,7 +1,7 @@
 """The report as a site: its page, and any list or detail when it is asked for."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http import HTTPStatus
 from urllib.parse import parse_qs, urlsplit
 
@@ -43,7 +43,7 @@ class Site:
     def _read(self) -> ReportPage:
         if self._home:
             self._home.close()
-        self._report, self._home = None, self.open_home()
+        self._report, self._home = None, replace(self.open_home(), run_reads={})
         self._report = read_report(self._home)
         return self._report
 

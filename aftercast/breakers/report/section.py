@@ -47,7 +47,8 @@ def gather(home: Home) -> Content:
     for grading, bar in zip(shown.itertuples(), bars.rows, strict=True):
         overrides.setdefault(grading.override_id, []).append((grading, bar))
     charted, triggered_on = _charted_days(home, drawn), trigger_dates(home, statuses)
-    triggers = {name: _trigger_text(name, day, newest) for name, day in triggered_on.items()}
+    held = {(row.ticker, row.breaker_id): row.date for row in newest[::-1].itertuples()}
+    triggers = {name: _trigger_text(day, held.get(name)) for name, day in triggered_on.items()}
     gaps = {"No breaker": unwatched.without_breakers, "No prices": unwatched.without_prices}
     values = {
         "drawn": [
@@ -91,11 +92,10 @@ def _charted_days(home: Home, statuses: list[BreakerStatus]) -> dict[Name, pd.Da
     return {names[version]: rows.iloc[own[version]] for version in known}
 
 
-def _trigger_text(name: Name, day: date, newest: pd.DataFrame) -> str:
+def _trigger_text(day: date, last_held: Any) -> str:
     """Say when a breaker triggered, and whether it has been overridden since."""
-    own = (newest["ticker"] == name[0]) & (newest["breaker_id"] == name[1])
-    held = newest["date"][own & (newest["date"] >= pd.Timestamp(day))]
-    since = f"you overrode it on {held.iloc[0].date()}" if len(held) else "it is not overridden"
+    is_overridden = last_held is not None and last_held.date() >= day
+    since = f"you overrode it on {last_held.date()}" if is_overridden else "it is not overridden"
     return f"It triggered on {day}, and {since}."
 
 

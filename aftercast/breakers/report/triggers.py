@@ -8,12 +8,11 @@ from datetime import date, timedelta
 from itertools import takewhile
 
 import numpy as np
-import pandas as pd
 
 from aftercast.breakers.evaluation.latest_status import BreakerStatus
-from aftercast.breakers.rules.holdings import Version
 from aftercast.breakers.schemas import BREAKER_EVALUATIONS
 from aftercast.home import Home
+from aftercast.market.calendars import as_days
 
 Name = tuple[str, str]
 
@@ -31,33 +30,33 @@ def trigger_dates(home: Home, statuses: Sequence[BreakerStatus]) -> dict[Name, d
     left = [each for each in triggered if each.breaker.automatic]
     # Older files are opened only for those that were triggered all through the recent ones.
     for start in (home.now().date() - _RECENT, None):
-        versions = [v.version_id for each in left for v in _versions(each)]
+        needed = {
+            version.version_id: version.breaker.days
+            for each in left
+            for version in each.holding.versions
+            if version.breaker_id == each.breaker.id
+            and version.breaker
+            and version.breaker.automatic
+        }
         rows = home.warehouse.read(
-            BREAKER_EVALUATIONS, start, where={"version_id": versions}, columns=_READ
+            BREAKER_EVALUATIONS, start, where={"version_id": needed.keys()}, columns=_READ
         ).sort_values("date", kind="stable")
         own = rows.groupby(["instrument_id", "breaker_id"], observed=True).indices
+        days, known = as_days(rows["date"]), (rows["status"] != "UNKNOWN").to_numpy()
+        streaks = rows["streak"].to_numpy()
+        triggered_then = streaks >= rows["version_id"].map(needed).to_numpy()
         for each in left:
-            days = rows.iloc[own.get((each.holding.instrument_id, each.breaker.id), [])]
-            days = days[days["date"] <= pd.Timestamp(each.fields["date"])]
-            if (first := _start_of_last_run(days, each)) or (len(days) and start is None):
-                found[name_of(each)] = days["date"].iloc[first].date()
+            at = np.asarray(own.get((each.holding.instrument_id, each.breaker.id), []), np.intp)
+            at = at[days[at] <= np.datetime64(each.fields["date"])]
+            carries_on = triggered_then[at][:-1]
+            if not each.breaker.quarterly:
+                # A new threshold, or buying the stock again, starts a new streak.
+                carries_on &= np.diff(streaks[at]) == known[at][1:]
+            first = np.flatnonzero(np.append(True, ~carries_on))[-1]
+            if first or (len(at) and start is None):
+                found[name_of(each)] = days[at[first]].item()
         left = [each for each in left if name_of(each) not in found]
     return found
-
-
-def _versions(latest: BreakerStatus) -> list[Version]:
-    return [each for each in latest.holding.versions if each.breaker_id == latest.breaker.id]
-
-
-def _start_of_last_run(days: pd.DataFrame, latest: BreakerStatus) -> int:
-    """Find the place of the last day that is triggered and does not carry on the day before."""
-    needed = {each.version_id: each.breaker.days for each in _versions(latest) if each.breaker}
-    streak = days["streak"].to_numpy()
-    carries_on = (streak >= days["version_id"].map(needed).to_numpy())[:-1]
-    if not latest.breaker.quarterly:
-        # A new threshold, or buying the stock again, starts a new streak.
-        carries_on &= np.diff(streak) == (days["status"] != "UNKNOWN").to_numpy()[1:]
-    return int(np.flatnonzero(np.append(True, ~carries_on))[-1])
 
 
 def _reviewed(latest: BreakerStatus) -> date:
