@@ -63,5 +63,5 @@ $(VENV)/.cluster: $(SOURCES) | $(BIN)/uv
 	@touch $@
 
 $(VENV)/.bench: $(SOURCES) | $(BIN)/uv
-	$(INSTALL) -e . --group bench
+	$(INSTALL) -e ".[cluster]" --group bench
 	@touch $@

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmarks import end_to_end, figures, in_memory, plans, trades, workload
+from benchmarks import end_to_end, figures, in_memory, plans, prices, trades, workers, workload
 from benchmarks.daily_backtests import daily_backtests
 from benchmarks.end_to_end import Desk
 from benchmarks.idle_daemon import idle_cpu, idle_memory
@@ -27,6 +27,9 @@ ROWS: dict[str, Callable[[Desk], Row | str]] = {
     "figures": figures.backfill,
     "figures-evening": figures.evening,
     "backdated": end_to_end.backdated,
+    "import": prices.history,
+    "import-day": prices.one_more_day,
+    "fetching": prices.fetching_evening,
     "idle": end_to_end.idle,
     "up-memory": idle_memory,
     "up-cpu": idle_cpu,
@@ -37,6 +40,7 @@ ROWS: dict[str, Callable[[Desk], Row | str]] = {
     "skips-screen": partial(listing, "skip list", False),
     "skips-csv": partial(listing, "skip list", True),
     "tenfold": end_to_end.tenfold,
+    "workers": workers.two_against_one,
 }
 
 

@@ -22,6 +22,7 @@ from aftercast.skips.records import add_skip
 from aftercast.skips.schemas import COUNTERFACTUALS
 from aftercast.store.frames import is_among
 from aftercast.store.schema import Table
+from aftercast.trades.recompute import recompute
 from benchmarks import homes, peers, workload
 from benchmarks.in_memory import assert_same_scores
 from benchmarks.meter import AFTERCAST, Cost, Meter
@@ -86,6 +87,10 @@ class Desk:
                 add_skip(home, skip)
         return replace(self.command(folder, EVENING, "run"), result=folder)
 
+    @cached_property
+    def tenfold(self) -> "Desk":
+        return self.resized(self.size.tenfold(), "tenfold")
+
     def resized(self, size: Size, name: str) -> "Desk":
         return Desk(size, self.meter, self.folder / name)
 
@@ -118,6 +123,8 @@ def evening(desk: Desk) -> Row:
     for home in (ours.result, theirs.result):
         today = _read(home, HOLDING_METRICS, start=EVENING.date())
         assert_equal(today["rsi"].count(), desk.size.holdings, "holdings with that day's RSI")
+        with homes.opened(home, EVENING) as opened:
+            assert_equal(recompute(opened), [], "trades' results against fresh ones")
     assert_agree(theirs.result, ours.result, [COUNTERFACTUALS])
     what = f"An evening run on {_years(desk.size.years)} of history"
     return Row(what, f"the same on {_years(young.size.years)}", ours, theirs, at_most=1.5)
@@ -169,7 +176,7 @@ def help_text(desk: Desk) -> Row:
 
 
 def tenfold(desk: Desk) -> Row:
-    wide = desk.resized(desk.size.tenfold(), "tenfold")
+    wide = desk.tenfold
     assert_green(wide.graded, wide.entered)
     assert_agree(desk.graded, wide.graded)
     what = "The backfill of ten times the symbols and skips"
@@ -219,3 +226,14 @@ def assert_agree(smaller: Path, larger: Path, tables: Iterable[Table] = _TABLES.
             found = _read(larger, table, where={subject: wanted[subject].unique().tolist()})
         if not found.equals(wanted):
             assert_frame_equal(found, wanted, check_exact=True, obj=table.name)
+
+
+def assert_same(one: Path, other: Path) -> None:
+    """Check that two homes' tables are the same, byte for byte, and have rows."""
+    stored = []
+    for folder in (one, other):
+        with homes.opened(folder, BACKFILLED) as home:
+            files = [file for table in _TABLES.values() for file in home.warehouse.files(table)]
+        stored.append({f"{file.table_name} {file.period}": file.sha256 for file in files})
+    if not stored[0] or stored[0] != stored[1]:
+        raise AssertionError(f"These differ: {sorted(stored[0].items() ^ stored[1].items())}")

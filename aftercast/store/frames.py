@@ -56,5 +56,11 @@ def insert_frame(conn: sa.Connection, table: sa.Table, frame: pd.DataFrame) -> N
     for index, name in enumerate(names):
         if isinstance(table.c[name].type, sa.Date):
             arrow = arrow.set_column(index, name, arrow[name].cast(pa.date32()))
-    for batch in arrow.to_batches(ROWS_AT_ONCE):
-        insert_columns(conn, table, batch.to_pydict())
+    for first in range(0, arrow.num_rows, ROWS_AT_ONCE):
+        rows = arrow.slice(first, ROWS_AT_ONCE)
+        if conn.dialect.name == "sqlite":
+            insert_columns(conn, table, rows.to_pydict())
+        else:
+            from aftercast.store.postgres_copy import copy_rows
+
+            copy_rows(conn, table, rows)
