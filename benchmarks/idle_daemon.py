@@ -20,7 +20,7 @@ import dagster as dg
 from aftercast.clock import format_time
 from benchmarks import homes
 from benchmarks.end_to_end import Desk
-from benchmarks.meter import _WITHHELD
+from benchmarks.meter import environment
 from benchmarks.workload import BACKFILLED, DESK
 from pipelines.instance import open_instance
 
@@ -94,10 +94,9 @@ def _measure(graded: Path, seconds: int) -> list[Usage]:
 def _up(graded: Path, name: str, program: list[str]) -> Iterator[Path]:
     home = shutil.copytree(graded, graded.with_name(name))
     words = ["--offline", "--now", format_time(BACKFILLED), "up", "--port", "0"]
-    kept = {name: text for name, text in os.environ.items() if not name.startswith(_WITHHELD)}
     with subprocess.Popen(
         [sys.executable, *program, *words],
-        env=kept | {"AFTERCAST_HOME": str(home)},
+        env=environment() | {"AFTERCAST_HOME": str(home)},
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
     ) as process:

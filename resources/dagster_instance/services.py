@@ -23,7 +23,7 @@ from dagster._core.workspace.load_target import WorkspaceFileTarget
 from dagster._daemon.controller import DagsterDaemonController, create_daemon_of_type
 from dagster._daemon.freshness import FreshnessDaemon
 from dagster._grpc import client
-from dagster._grpc.server import GrpcServerCommand
+from dagster._grpc.constants import GrpcServerCommand
 from dagster._utils.log import configure_loggers
 from dagster_webserver.app import create_app_from_workspace_process_context
 from starlette.types import ASGIApp
@@ -77,7 +77,7 @@ def running_services(workspace_file: Path, log_level: str) -> Iterator[Services]
         stack.enter_context(workspace)
         daemons = [
             FreshnessDaemon(_FRESHNESS_SECONDS)
-            if kind == FreshnessDaemon.daemon_type()
+            if kind == "FRESHNESS_DAEMON"
             else create_daemon_of_type(kind, instance)
             for kind in instance.get_required_daemon_types()
         ]
