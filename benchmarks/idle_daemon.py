@@ -137,10 +137,10 @@ def _ticks(instance: dg.DagsterInstance, sensor: str) -> list:
 
 def _processes(home: Path) -> list[Path]:
     found = []
-    for environment in Path("/proc").glob("[0-9]*/environ"):
+    for file in Path("/proc").glob("[0-9]*/environ"):
         with suppress(OSError):
-            if f"AFTERCAST_HOME={home}\0".encode() in environment.read_bytes():
-                found.append(environment.parent)
+            if f"AFTERCAST_HOME={home}\0".encode() in file.read_bytes():
+                found.append(file.parent)
     return found
 
 
