@@ -71,7 +71,7 @@ def import_prices(
 ) -> None:
     """Store daily or hourly prices from exported files."""
     from aftercast.intake.file_names import price_files
-    from aftercast.intake.prices import PriceHints, read_prices
+    from aftercast.intake.prices import PriceHints, read_each
     from aftercast.market import importing
 
     home = open_home(ctx)
@@ -80,12 +80,12 @@ def import_prices(
     paths = list(price_files(paths))
     with progress_bar() as listener:
         show_progress = listener or (lambda name, done, total: None)
-        for done, path in enumerate(paths):
-            show_progress(f"reading {path.name}", done, len(paths) + 1)
-            try:
-                files.append(read_prices(path, hints, reading))
-            except InputError as error:
-                failures.append(str(error))
+        for done, file in enumerate(read_each(paths, hints, reading)):
+            show_progress(f"reading {paths[done].name}", done, len(paths) + 1)
+            if isinstance(file, InputError):
+                failures.append(str(file))
+            else:
+                files.append(file)
         show_progress("storing", len(paths), len(paths) + 1)
         rows = [_summary_row(file, series) for file in files for series in file.series]
         # Handed over and not kept, so that their memory is free for writing.

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from aftercast.errors import InputError
+from aftercast.parsing.limits import MEGABYTE
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".ndjson", ".parquet")
 
@@ -43,6 +44,14 @@ def price_files(paths: Iterable[str | Path]) -> Iterator[Path]:
         if not tables:
             raise InputError(f"{path} has no price files directly in it.")
         yield from tables
+
+
+def is_small_file(path: Path) -> bool:
+    """Tell whether it is a file, and no pipe, that is read in a moment."""
+    try:
+        return path.is_file() and path.stat().st_size < 5 * MEGABYTE
+    except OSError:
+        return False
 
 
 def symbol_in_name(name: str, trades_on_saturdays: bool) -> str | None:

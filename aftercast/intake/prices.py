@@ -1,6 +1,9 @@
 """Price files, read into one series per symbol. Storing them is the market's job."""
 
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
@@ -10,7 +13,7 @@ from aftercast.arrays import Days
 from aftercast.errors import InputError, UsageError
 from aftercast.intake import price_faults, price_stamps
 from aftercast.intake.fields import Rejected, in_file_order
-from aftercast.intake.file_names import symbol_in_name
+from aftercast.intake.file_names import is_small_file, symbol_in_name
 from aftercast.intake.options import ReadOptions, TradingDay
 from aftercast.intake.price_faults import reject
 from aftercast.intake.price_layouts import NUMBERS, holds_snapshots, is_as_traded
@@ -78,6 +81,22 @@ def read_prices(
         list(dict.fromkeys(rows.notes)),
         in_file_order(rows.rejected),
     )
+
+
+def read_each(
+    paths: Sequence[Path], hints: PriceHints, options: ReadOptions
+) -> Iterator[PriceFile | InputError]:
+    """Read files two at a time, as Arrow lets go of the interpreter. Yield them in order."""
+
+    def read(path: Path) -> PriceFile | InputError:
+        try:
+            return read_prices(path, hints, options)
+        except InputError as error:
+            return error.with_traceback(None)
+
+    # Ctrl-C cannot stop a thread, and two large files would take twice the memory.
+    with ThreadPoolExecutor(2) as pool:
+        yield from (pool.map if all(map(is_small_file, paths)) else map)(read, paths)
 
 
 def _plain_series(rows: PriceRows, hints: PriceHints) -> PriceSeries | None:

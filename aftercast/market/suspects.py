@@ -96,7 +96,7 @@ def widened(open_: Floats, high: Floats, low: Floats, close: Floats) -> tuple[Fl
     high = np.where(np.isnan(high), np.fmax(open_, close), high)
     low = np.where(np.isnan(low), np.fmin(open_, close), low)
     top, bottom = high, low
-    for price in (open_, close):
+    for price in (each for each in (open_, close) if outside_range(each, high, low).any()):
         near = _beyond(price, high, low) <= RANGE_TOLERANCE
         top = np.where(near, np.maximum(top, price), top)
         bottom = np.where(near, np.minimum(bottom, price), bottom)
