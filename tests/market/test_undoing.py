@@ -1,20 +1,24 @@
 """`prices rename --undo`: what was there goes back, and what came since is not lost."""
 
+from contextlib import closing
 from datetime import date
 
 import pytest
 
 from aftercast.errors import InputError
+from aftercast.hypotheses.records import load_hypotheses
 from aftercast.market.events import add_event
 from aftercast.market.instruments import describe, lookup
 from aftercast.market.renaming import rename
-from aftercast.market.schemas import PRICE_BARS
+from aftercast.market.schemas import CRYPTO_BARS, PRICE_BARS
 from aftercast.market.undoing.snapshots import linked_tables
 from aftercast.market.undoing.undo import undo_rename
 from aftercast.skips.drafts import SkipDraft
 from aftercast.skips.records import add_skip
 from aftercast.store.tables.market import price_events, renames, symbols
-from tests.made_up import store
+from resources.feeds.hourly_fetch import fetch_hourly
+from tests.integrity.world import EARLY, SETTINGS, World
+from tests.made_up import bars, store
 
 DAY = date(2024, 2, 15)
 SHAPES = {
@@ -88,6 +92,46 @@ def test_what_came_since_goes_to_the_symbol_it_came_under(cli, home):
     with home.ledger.read() as conn:
         events = {row.date.month: row.instrument_id for row in conn.execute(price_events.select())}
         assert events == {1: lookup(conn, "OLD"), 2: lookup(conn, "NEW")}
+
+
+def test_a_dividend_or_a_range_that_was_mended_since_stays_mended(home):
+    file = bars("OLD", last="2024-02-14").assign(dividend=0.0)
+    file.loc[10:, "open"] = None
+    store(home, "OLD", file)
+    rename(home, "OLD", "NEW", DAY)
+    file.loc[3, "dividend"], file.loc[5, "high"] = 0.5, 101.0
+    store(home, "OLD", file, replace=True)
+    assert "now OLD's: 2 bars." in undo_rename(home, "OLD", "NEW")
+    stored = home.warehouse.read(PRICE_BARS)
+    assert stored[["dividend", "high"]].equals(file[["dividend", "high"]])
+
+
+@pytest.mark.parametrize(("imported", "warned"), [("OLD", True), ("NEW", False)])
+def test_a_file_that_was_read_with_the_other_symbols_split_is_named(home, imported, warned):
+    store(home, "OLD", last="2024-01-31")
+    rename(home, "OLD", "NEW", DAY)
+    add_event(home, "NEW", date(2024, 3, 1), "split", 2)
+    store(home, imported, first="2024-02-01", last="2024-02-14", basis="adjusted")
+    said = undo_rename(home, "OLD", "NEW")
+    assert ("NEW's split of 2024-03-01" in said) == warned
+
+
+def test_hourly_prices_stay_with_the_symbol_that_they_were_fetched_for(cli, tmp_path, monkeypatch):
+    with World(tmp_path / "files") as world:
+        for name, value in world.environment.items():
+            monkeypatch.setenv(name, value)
+        cli.now = EARLY
+        cli.configure(SETTINGS)
+        theory = "when SIMA-USD rises 2% in 12h, SIMB-USD rises within 24h"
+        cli("hypothesis", "add", theory, "--since", "2025-02-01", "--source", "binance")
+        cli.offline = False
+        with closing(cli.open()) as home:
+            [record] = load_hypotheses(home)
+            rename(home, "SIMA-USD", "SIMZ-USD")
+            fetch_hourly(home, record)
+            fetched = home.warehouse.read(CRYPTO_BARS)
+            undo_rename(home, "SIMA-USD", "SIMZ-USD")
+            assert len(fetched) and home.warehouse.read(CRYPTO_BARS).equals(fetched)
 
 
 @pytest.mark.usefixtures("few_partitions")

@@ -25,6 +25,8 @@ from aftercast.store.tables.breakers import breaker_versions, thesis_facts
 from aftercast.store.tables.market import filers, price_events, rejected_bars
 
 Row = Mapping[str, Any]
+# A bar that differs in any of these from the one before the rename was stored since.
+_CONTENT = ("source", "open", "high", "low", "close", "dividend")
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class Owners:
     heirs: Collection[int]
     # The first and last day of each file that was imported under the old symbol since.
     old_imports: Sequence[tuple[date, date]]
+    # The hourly feeds of the hypotheses that name it by another symbol than the new one.
+    old_sources: Collection[str]
     # The renamed instrument's company at the SEC today.
     cik: int | None
 
@@ -64,7 +68,7 @@ class Owners:
     def stored_since(self, table: Table, current: pd.DataFrame) -> pd.DataFrame:
         """Select the warehouse rows that neither instrument had, each with its owner."""
         before = self.before.frame(table)
-        same = list(dict.fromkeys([*table.key[1:], *{"close", "source"} & {*table.names}]))
+        same = list(dict.fromkeys([*table.key[1:], *(n for n in _CONTENT if n in table.names)]))
         known = pd.MultiIndex.from_frame(current[same]).isin(pd.MultiIndex.from_frame(before[same]))
         since = current[~known]
         if table is COMPANY_FIGURES:
@@ -73,9 +77,8 @@ class Owners:
             is_file = (since["source"] == "file").to_numpy()
             stays = is_file & self._imported_as_old(since[str(table.period_column)])
             if table is CRYPTO_BARS:
-                # An hourly feed is asked for a coin's id, whatever its symbol.
-                series = before.loc[before["instrument_id"] == self.old, "source"].unique()
-                stays |= ~is_file & since["source"].isin(series).to_numpy()
+                # An hourly feed is asked for the coin that a hypothesis names, renamed or not.
+                stays |= ~is_file & since["source"].isin(self.old_sources).to_numpy()
         ids = since["instrument_id"]
         is_old = (stays & (ids == self.old)) | ids.isin(self.heirs)
         return since.assign(instrument_id=np.where(is_old, self.old, self.new))

@@ -1,8 +1,9 @@
 """Undoing a rename, in one transaction: each symbol gets its records, prices and results back."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack
+from itertools import permutations
 from typing import Any
 
 import pandas as pd
@@ -11,8 +12,10 @@ import sqlalchemy as sa
 from aftercast.engine.stages import BEGINNING
 from aftercast.errors import InputError
 from aftercast.home import Home
+from aftercast.market.events import read_events, splits_of
 from aftercast.market.figures.schemas import COMPANY_FIGURES
 from aftercast.market.instruments import Directory, new_instrument, set_currencies
+from aftercast.market.schemas import PRICE_BARS
 from aftercast.market.symbols import normalise
 from aftercast.market.undoing.owners import Owners, Row
 from aftercast.market.undoing.snapshots import (
@@ -26,6 +29,7 @@ from aftercast.store import changes
 from aftercast.store.ledger import upsert
 from aftercast.store.schema import Scope, Table
 from aftercast.store.tables.breakers import override_grades
+from aftercast.store.tables.hypotheses import hypothesis_instruments, hypothesis_sources
 from aftercast.store.tables.market import (
     coverage,
     filers,
@@ -61,6 +65,8 @@ def undo_rename(home: Home, old: str, new: str) -> str:
             since = owners.stored_since(table, home.warehouse.read(table, where=where))
             rows = _with_those_since(table, owners.before.frame(table), since)
             files.append(home.warehouse.prepare(table, rows, [Scope(where=where)]))
+            if table is PRICE_BARS:
+                imported = since[since["source"] == "file"]
             bars.update(() if table is COMPANY_FIGURES else since["instrument_id"].tolist())
         with home.ledger.write() as conn:
             for each in files:
@@ -69,6 +75,7 @@ def undo_rename(home: Home, old: str, new: str) -> str:
             reopened = _reopen_results(home, conn, owners, ids, rename)
             conn.execute(renames.update().filter_by(id=rename.id).values(undone_at=home.now()))
             changes.note(conn, changes.EVERYTHING, None, BEGINNING)
+            doubts = list(_split_doubts(conn, imported, {owners.old: old, owners.new: new}))
     said = [f"{old} and {new} are apart again, each with the records and prices that it had."]
     for id, symbol in ((owners.old, old), (owners.new, new)):
         added = (bars[id], "bar", "bars"), (entries[id], "entry", "entries")
@@ -76,7 +83,7 @@ def undo_rename(home: Home, old: str, new: str) -> str:
             said.append(f"Added since the rename, and now {symbol}'s: {' and '.join(listed)}.")
     if reopened:
         said.append(f"{counted(reopened, 'result')} made since will be graded again.")
-    return " ".join([*said, "`aftercast run` brings the results up to date."])
+    return " ".join([*said, *doubts, "`aftercast run` brings the results up to date."])
 
 
 def _undoable(conn: sa.Connection, old: str, new: str) -> sa.Row[Any]:
@@ -110,6 +117,13 @@ def _owners(conn: sa.Connection, rename: sa.Row[Any]) -> Owners:
     heirs = conn.scalars(named).all() if was_current else []
     spans = sa.select(*former_name_imports.c["first", "last"]).filter_by(symbol=old)
     spans = spans.where(former_name_imports.c.entered_at > rename.entered_at)
+    chosen, used = hypothesis_sources.c, hypothesis_instruments.c
+    sources = sa.select(chosen.source).where(
+        chosen.hypothesis_id == used.hypothesis_id,
+        chosen.symbol == used.symbol,
+        used.instrument_id == rename.old_id,
+        used.symbol != rename.new_symbol,
+    )
     return Owners(
         before,
         rename.date,
@@ -117,6 +131,7 @@ def _owners(conn: sa.Connection, rename: sa.Row[Any]) -> Owners:
         rename.new_id or new_instrument(conn, rename.new_symbol),
         heirs,
         [(first, last) for first, last in conn.execute(spans)],
+        conn.scalars(sources).all(),
         conn.scalar(sa.select(filers.c.cik).filter_by(instrument_id=rename.old_id)),
     )
 
@@ -126,6 +141,21 @@ def _with_those_since(table: Table, before: pd.DataFrame, since: pd.DataFrame) -
     imported = since[since["source"] == "file"] if "source" in since else since
     rows = pd.concat([since, before, imported], ignore_index=True)
     return rows.drop_duplicates(list(table.key), keep="last")
+
+
+def _split_doubts(
+    conn: sa.Connection, imported: pd.DataFrame, sides: dict[int, str]
+) -> Iterator[str]:
+    """Warn of files that may have been taken as restated for a split of the other symbol."""
+    events = read_events(conn, sides)
+    for own, other in permutations(sides):
+        first = imported.loc[imported["instrument_id"] == own, "date"].min()
+        foreign = splits_of(events[other]).keys() - splits_of(events[own]).keys()
+        if later := [day for day in foreign if first < pd.Timestamp(day)]:
+            yield (
+                f"The prices imported for {sides[own]} since may have been multiplied by "
+                f"{sides[other]}'s split of {min(later)}: import them again with --replace."
+            )
 
 
 def _restore_ledger(
