@@ -48,7 +48,9 @@ def _quotes(chart: dict[str, Any], zone: str) -> Columns:
         listed["adj_close"] = chart["indicators"]["adjclose"][0]["adjclose"]
     local = _local(chart["timestamp"], zone)
     # Around a change of the clocks, a midnight can be stamped one or two hours early.
-    early = np.isin(local % _DAY_SECONDS // 60, (22 * 60, 23 * 60))
+    early = np.isin(local % _DAY_SECONDS, (22 * _HOUR_SECONDS, 23 * _HOUR_SECONDS))
+    # The newest row can be stamped with its last trade, which may well be at such an hour.
+    early[-1] &= chart["timestamp"][-1] != chart["meta"].get("regularMarketTime")
     quotes = {"date": _days(local + early * 2 * _HOUR_SECONDS)}
     for name, values in listed.items():
         quotes[name] = np.array(values, float).reshape(local.shape)

@@ -205,6 +205,17 @@ def test_a_day_that_is_stamped_early_or_sent_twice_is_one_bar_of_that_day():
     assert bars["close"].tolist() == [1, 2, 5]
 
 
+@pytest.mark.parametrize("last_trade", ["22:00:00", "22:00:07"])
+def test_a_last_trade_late_in_the_evening_is_that_days_close(last_trade):
+    times = ["03-07 08:00", "03-08 08:00", f"03-08 {last_trade}"]
+    stamps = [int(pd.Timestamp(f"2024-{t}", tz="Europe/Berlin").timestamp()) for t in times]
+    quote = {name: [1, 2, 3] for name in ("open", "high", "low", "close", "volume")}
+    meta = {"exchangeTimezoneName": "Europe/Berlin", "regularMarketTime": stamps[-1]}
+    bars = chart_bars({"meta": meta, "timestamp": stamps, "indicators": {"quote": [quote]}}, None)
+    assert bars["date"].astype("datetime64[D]").tolist() == [date(2024, 3, 7), date(2024, 3, 8)]
+    assert bars["close"].tolist() == [1, 3]
+
+
 def test_once_yahoo_is_down_the_rest_of_a_batch_asks_nothing(yahoo, feed):
     yahoo.fail(503)
     with pytest.raises(FeedDown):
