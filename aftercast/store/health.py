@@ -17,9 +17,11 @@ class Pause:
     real_until: datetime
     problem: str
 
-    def holds(self, now: datetime) -> bool:
-        """Tell whether it has yet to end by both clocks. A pinned one may stand still, or leap."""
-        return now < self.until and real_now() < self.real_until
+    def holds_until(self, pinned: datetime | None) -> datetime | None:
+        """Give its end, if that is still to come. A pinned clock can end it sooner, never later."""
+        if real_now() >= self.real_until or (pinned and pinned >= self.until):
+            return None
+        return self.until if pinned else self.real_until
 
 
 def report_feed(

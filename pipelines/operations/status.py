@@ -25,7 +25,7 @@ def read_status(home: Home) -> dict[str, Any]:
     with home.ledger.read() as conn:
         done, failed = read_progress(conn), read_failures(conn)
         feeds = conn.execute(feed_health.select().order_by(feed_health.c.feed)).mappings().all()
-        pauses = {p.feed: p.until for p in read_pauses(conn).values() if p.holds(home.now())}
+        pauses = {p.feed: p.holds_until(home.pinned) for p in read_pauses(conn).values()}
         unscored = conn.execute(sa.select(state, sa.func.count()).group_by(state)).all()
         alerts = {**dispatch.count_by_state(conn), "problem": dispatch.latest_problem(conn)}
     return {

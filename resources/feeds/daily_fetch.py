@@ -30,7 +30,7 @@ from aftercast.market.series import DailyFeed, FeedDown, FeedPaused, NoSuchData,
 from aftercast.store.health import report_feed
 from aftercast.store.tables.core import feed_health
 from aftercast.wording import counted, first_few
-from resources.feeds.turns import in_turn
+from resources.feeds.turns import in_turn, with_blocker_last
 
 MOST_NAMED = 8
 _MOST_DIGITS = 100
@@ -105,9 +105,10 @@ def fetch_update(
         return _compared(batch, feeds, _ask(feeds, instruments[id], starts[id]), now)
 
     answers: list[FeedAnswer] = []
+    benchmarks, others = in_turn(starts, needs, known, instruments, home.settings, now)
     with ThreadPoolExecutor(home.settings.feeds.parallel_requests) as pool:
         # The others begin once the benchmarks are in, so that they cannot use a limit up first.
-        for group in in_turn(starts, needs, known, instruments, home.settings, now):
+        for group in (benchmarks, others):
             for answer, merge in pool.map(fetch, group):
                 answers.append(answer)
                 if answer.series and merge:
@@ -115,7 +116,7 @@ def fetch_update(
                 if listener:
                     listener(f"prices of {answer.instrument.symbol}", len(answers), len(starts))
     covered = [_covered(known.get(each.instrument.id), each, batch, now) for each in answers]
-    update = batch.update()
+    covered, update = with_blocker_last(covered, len(benchmarks), now), batch.update()
 
     def write(conn: sa.Connection) -> None:
         if update.ledger:

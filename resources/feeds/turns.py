@@ -1,6 +1,7 @@
 """The order in which symbols are fetched, so that under a rate limit each still gets its turn."""
 
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from aftercast.market.coverage import Coverage, Need, last_close
@@ -40,6 +41,18 @@ def in_turn(
     ordered = sorted(wanted, key=place)
     first = [id for id in ordered if instruments[id].symbol in benchmarks]
     return first, [id for id in ordered if id not in first]
+
+
+def with_blocker_last(covered: list[Coverage], benchmarks: int, now: datetime) -> list[Coverage]:
+    """Restart the wait of a symbol that was refused right after the benchmarks were answered.
+
+    The feed may refuse that symbol alone. It would then be first, and end the asking, for ever.
+    """
+    waits = [bool(each.waiting_since) for each in covered[: benchmarks + 1]]
+    if not benchmarks or waits != [False] * benchmarks + [True]:
+        return covered
+    blocker = replace(covered[benchmarks], waiting_since=now)
+    return [*covered[:benchmarks], blocker, *covered[benchmarks + 1 :]]
 
 
 def _is_due(need: Need, have: Coverage | None, instrument: Instrument, now: datetime) -> bool:

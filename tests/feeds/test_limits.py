@@ -20,6 +20,7 @@ from resources.feeds.coingecko import CoinGeckoFeed
 from resources.feeds.daily_fetch import fetch_missing, fetch_update
 from resources.feeds.sec import SecFeed
 from resources.feeds.tiingo import TiingoFeed
+from resources.rate_limit import RateLimit
 from tests.standins.server import Response, StandIn
 from tests.standins.yahoo import CHART
 
@@ -139,3 +140,29 @@ def test_every_feeds_pause_is_remembered(cli, monkeypatch, feed, ask):
             with closing(home), pytest.raises(FeedPaused, match="pause until"):
                 ask(feed.of(home), home.now())
             assert service.count() == requests
+
+
+def test_a_symbol_that_alone_is_refused_does_not_keep_the_others_waiting(cli, evening, yahoo):
+    skip(cli, *STOCKS[:3])
+    refusal = cli.home / "refusal.txt"
+    refusal.write_text("Too Many Requests")
+    yahoo.replay("SA", refusal, 429)
+    assert {symbol for now in EVENINGS[:3] for symbol in evening(now, allowed=9)} >= {"SB", "SC"}
+
+
+def test_a_pause_asked_of_a_replay_holds_on_the_real_clock_too(cli):
+    with closing(cli.open("2024-03-04T22:00Z")) as home:
+        RateLimit(home, "yahoo").met("Limited.", 3600)
+    with closing(cli.open()) as home, pytest.raises(FeedPaused, match="pause until") as raised:
+        RateLimit(home, "yahoo").raise_if_on()
+    assert "2024" not in str(raised.value)
+
+
+def test_a_shorter_pause_does_not_cut_a_longer_one_short(cli):
+    with closing(cli.open("2024-03-04T22:00Z")) as home:
+        limit = RateLimit(home, "yahoo")
+        for retry_after in (None, 3600, 5):
+            limit.met("Limited.", retry_after)
+    home = cli.open("2024-03-04T22:30Z")
+    with closing(home), pytest.raises(FeedPaused, match="until 2024-03-04 23:00"):
+        RateLimit(home, "yahoo").raise_if_on()
