@@ -66,6 +66,8 @@ class RowList:
     # The list's rows in the frame, in order. Many lists can then share one large frame.
     positions: "Rows | None" = None
     links: Sequence[tuple[str, Ref]] = ()
+    # Whether the command has no option that picks just these rows.
+    among_others: bool = False
 
     def __len__(self) -> int:
         return len(self.frame if self.positions is None else self.positions)

@@ -142,11 +142,15 @@ def _one_side(behind: Mapping[str, tuple[Evidence, pd.DataFrame]], key: Key) -> 
     taken, passed = behind[setup]
     if side == "taken":
         rows = decision_list(taken, f"Taken: {setup}", "")
-        return replace(rows, links=[("Those skipped", ref("setup", "skipped", setup))])
+        return replace(
+            rows, among_others=True, links=[("Those skipped", ref("setup", "skipped", setup))]
+        )
     about = f"The scored skips with a window of {taken.horizon} days, newest first."
     frame = skip_rows.shown(passed).iloc[::-1]
     fields, opens = skip_rows.FIELDS, skip_rows.skip_ref
-    return RowList(f"Skipped: {setup}", about, fields, frame, opens, "counterfactuals")
+    return RowList(
+        f"Skipped: {setup}", about, fields, frame, opens, "counterfactuals", among_others=True
+    )
 
 
 def _scored_skips(home: Home) -> pd.DataFrame:

@@ -42,6 +42,7 @@ def _rows(review: WeekReview, key: Key) -> RowList | None:
                     pd.DataFrame(map(vars, listing.items)),
                     attrgetter("opens"),
                     f"week {week.friday}",
+                    among_others=True,
                 )
     return None
 

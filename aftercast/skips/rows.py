@@ -45,6 +45,7 @@ _GROUPS = (
     ListField("verdict", "Verdict", "choice"),
     ListField("why", "Why", "text", minor=True),
 )
+_COUNTS = "status = 'scored' AND price_doubtful IS NOT TRUE"
 _ORDER = (
     "Those that count come first, newest first. Moves are those of the trade you passed on, so a "
     "plus is a gain that you missed."
@@ -100,11 +101,15 @@ class SkipLists:
     def _frame(self) -> pd.DataFrame:
         return shown(self.scorecards["reason"].results)
 
-    def _list(self, title: str, figure: str, among: Flags, command: str) -> RowList:
+    def _list(self, title: str, figure: str, among: Flags, command: str | None) -> RowList:
         newest = np.flatnonzero(among)[::-1]
         order = np.argsort(self._frame["move"].isna().to_numpy()[newest], kind="stable")
         about = f"{figure} {_ORDER}".strip()
-        return RowList(title, about, FIELDS, self._frame, skip_ref, command, newest[order])
+        return RowList(
+            *(title, about, FIELDS, self._frame, skip_ref, command or "counterfactuals"),
+            positions=newest[order],
+            among_others=command is None,
+        )
 
     def _skips(self, key: Key) -> RowList | None:
         result, every = self._frame["result"], np.ones(len(self._frame), bool)
@@ -114,13 +119,16 @@ class SkipLists:
                 return self._list("All skips", _figure(total), every, "counterfactuals")
             case ("missed",):
                 title, among = "Skips that missed a winner", result.isin(MISSED)
+                where = f"{_COUNTS} AND outcome_class IN {tuple(MISSED)}"
             case ("dodged",):
                 title, among = "Skips that dodged a loss", result.isin(DODGED)
+                where = f"{_COUNTS} AND outcome_class IN {tuple(DODGED)}"
             case ("uncounted",):
                 title, among = "Skips that count in no figure", self._frame["move"].isna()
+                where = f"NOT ({_COUNTS})"
             case _:
                 return None
-        return self._list(title, "", among.to_numpy(), "counterfactuals")
+        return self._list(title, "", among.to_numpy(), f'sql "FROM counterfactuals WHERE {where}"')
 
     def _group(self, key: Key) -> RowList | None:
         if len(key) != 2 or (card := self.scorecards.get(key[0])) is None:
@@ -134,7 +142,7 @@ class SkipLists:
             self._keys[by] = labels.map(label_key).astype("category")
         among = np.zeros(len(self._frame), bool)
         among[self._keys[by].index[self._keys[by] == label_key(group)]] = True
-        command = "counterfactuals" + f" --reason {shlex.quote(group)}" * (by == "reason")
+        command = f"counterfactuals --reason {shlex.quote(group)}" if by == "reason" else None
         title = f"Skips with the {by.replace('-', ' ')} “{group}”"
         return self._list(title, _figure(row), among, command)
 
@@ -153,7 +161,15 @@ class SkipLists:
     def _problems(self, key: Key) -> RowList:
         about = "They could not be scored, or something about them is in doubt."
         frame = self.problems[[each.column for each in _PROBLEMS]]
-        return RowList("Skips to look at", about, _PROBLEMS, frame, skip_ref, "counterfactuals")
+        return RowList(
+            "Skips to look at",
+            about,
+            _PROBLEMS,
+            frame,
+            skip_ref,
+            "counterfactuals",
+            among_others=True,
+        )
 
 
 def _figure(row: Any) -> str:

@@ -128,6 +128,42 @@ def test_the_site_has_all_that_any_link_leads_to(journal, demo):
         assert "The prices used" in pages and "are in this file" not in pages
 
 
+def test_a_lists_command_gives_just_its_rows_or_says_that_it_does_not(journal):
+    lists = read_report(journal.open()).lists
+    for kind, key, column, count in (
+        ("skips", ("missed",), "skip_id", 2),
+        ("skips", ("dodged",), "skip_id", 1),
+        ("skips", ("uncounted",), "skip_id", 3),
+        ("skip-group", ("reason", SCRIPT), "skip_id", 1),
+        ("breaker-chart", ("SPLT", "rich"), "status", 42),
+    ):
+        rows = lists[kind](key)
+        listed = [row[column] for row in journal.json(*shlex.split(rows.command))]
+        assert (len(listed), rows.among_others) == (count, False)
+        assert sorted(listed) == sorted(rows.first(count + 1)[column])
+    _, page = Site(journal.open).answer("/open/skip-problems")
+    assert "In a terminal, among other rows: aftercast counterfactuals" in words_in(page.decode())
+
+
+def test_an_override_leads_to_no_missing_page_after_a_sale_or_a_removal(own_journal):
+    own_journal("breaker", "review", "SPLT", "churn", "--status", "TRIGGERED")
+    own_journal("breaker", "override", "SPLT", "churn", "--rationale", "patience")
+    own_journal("breaker", "remove", "SPLT", "churn", "--yes")
+    own_journal("thesis", "close", "SPLT")
+    own_journal.now = "2024-03-04T23:00Z"
+    site = Site(own_journal.open)
+
+    def followed(url):
+        status, page = site.answer(url)
+        assert status == 200
+        return re.findall('href="(/open/breaker.*?)"', html.unescape(page.decode()))
+
+    (that_day,) = followed("/open/override?key=1")
+    (all_days,) = followed(that_day)
+    assert that_day in followed(all_days)
+    assert followed("/open/override?key=2") == []
+
+
 def test_an_address_that_names_nothing_is_not_found(report, demo):
     site = Site(demo.cli.open, demo.cli.open(), report)
     for kind in (*report.lists, *report.details, "nothing"):
@@ -164,3 +200,12 @@ def test_a_breakers_day_shows_nothing_from_after_it(report):
     detail = report.details["breaker"].open([key])[key]
     last = max(chart.layers[-1].x.max() for chart in detail.charts)
     assert pd.Timestamp(last, unit="D").date() == date(2025, 7, 31)
+
+
+def test_a_triggered_breaker_without_a_reading_says_so(own_journal):
+    own_journal("thesis", "set", "GONE", "--date", "2024-01-02")
+    above = ("--metric", "price", "--operator", ">", "--threshold", 50, "--horizon", 3)
+    own_journal("breaker", "add", "GONE", *above, "--since", "2024-01-02")
+    own_journal("run")
+    told = "It triggered on 2024-01-04, and it is not overridden. It has no reading now: there is"
+    assert told in text_of(own_journal.home / "report.html", "attention")

@@ -88,16 +88,28 @@ def override_details(home: Home, gradings: pd.DataFrame, keys: Sequence[Key]) ->
             for g in grades
         )
         steps, fields = list(map(_grading, grades)), record.dropna().to_dict()
+        holding, name = holdings[first.ticker], first.breaker_id
+        that_day = [("The breaker that day", ref("breaker", first.ticker, name, day))]
         details[str(number),] = Detail(
             title,
             Explanation(
                 title, {str(k): fields[k] for k in fields}, [], [], steps, " ".join(outcomes)
             ),
-            _price_charts(book, holdings[first.ticker], day - _LEAD, last.due, day),
-            f"breaker history {shlex.join([first.ticker, first.breaker_id])} --overrides",
-            [("The breaker that day", ref("breaker", first.ticker, first.breaker_id, day))],
+            _price_charts(book, holding, day - _LEAD, last.due, day),
+            f"breaker history {shlex.join([first.ticker, name])} --overrides",
+            that_day if _can_explain(holding, name, day) else [],
         )
     return details
+
+
+def _can_explain(holding: Holding, name: str, day: date) -> bool:
+    """Tell whether a past day still opens: not once its breaker is watched in the other way.
+
+    A removed breaker's evaluations still open, but not its reviews.
+    """
+    then = [v.breaker for v in holding.versions if v.breaker_id == name and v.since <= day]
+    was, now = next(filter(None, reversed(then)), None), holding.breakers.get(name)
+    return was is not None and was.automatic == (now is None or now.automatic)
 
 
 def _read_keys(

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
@@ -10,7 +10,9 @@ import pandas as pd
 
 from aftercast.breakers import results
 from aftercast.breakers.evaluation.latest_status import BreakerStatus
+from aftercast.breakers.records.holdings import read_holdings
 from aftercast.breakers.report.triggers import Name, name_of
+from aftercast.breakers.rules.definitions import Breaker
 from aftercast.breakers.rules.sentences import condition, describe
 from aftercast.drilldown import Key, ListField, MakeList, Ref, RowList, ref
 from aftercast.home import Home
@@ -80,13 +82,19 @@ class BreakerLists:
     def _charted_days(self, key: Key) -> RowList | None:
         if (latest := self._status(key)) is None or name_of(latest) not in self.charted:
             return None
-        every = [("All its days", Ref("breaker-days", key))]
-        return _days(latest, self.charted[name_of(latest)], "The days on its chart", every)
+        days = self.charted[name_of(latest)]
+        rows = _days(key, latest.breaker, days, "The days on its chart")
+        command = f"{rows.command} --since {days['date'].min():%Y-%m-%d}"
+        return replace(rows, command=command, links=[("All its days", Ref("breaker-days", key))])
 
     def _all_days(self, key: Key) -> RowList | None:
-        if (latest := self._status(key)) is None:
-            return None
-        return _days(latest, results.history(self.home, *name_of(latest)), "All its days", [])
+        """List a breaker's days, also if its holding is sold: an override still leads here."""
+        for holding in read_holdings(self.home).values():
+            for name, breaker in holding.breakers.items():
+                if (holding.ticker, name) == key:
+                    days = results.history(self.home, holding.ticker, name)
+                    return _days(key, breaker, days, "All its days")
+        return None
 
     def _overrides(self, key: Key) -> RowList:
         return RowList(
@@ -106,17 +114,15 @@ class BreakerLists:
         return RowList(key[0], about, _HOLDINGS, frame, lambda row: None, "status --format json")
 
 
-def _days(
-    latest: BreakerStatus, days: pd.DataFrame, which: str, links: Sequence[tuple[str, Ref]]
-) -> RowList:
+def _days(name: Key, breaker: Breaker, days: pd.DataFrame, which: str) -> RowList:
     changed = (days["status"] != days["status"].shift()).to_numpy(copy=True)
     changed[:1], changed[-1:] = False, True
     value = ListField("value", "Value", "number")
     if days["trend_state"].notna().any():
         value = ListField("trend_state", "Trend", "choice")
     return RowList(
-        " ".join(name_of(latest)),
-        f"{describe(latest.breaker)} {which}: the latest and each change of status, then the rest.",
+        " ".join(name),
+        f"{describe(breaker)} {which}: the latest and each change of status, then the rest.",
         (
             ListField("date", "Day", "day"),
             ListField("status", "Status", "choice"),
@@ -125,8 +131,7 @@ def _days(
             ListField("why", "Why it is unknown", "text", minor=True),
         )[: 4 + int(days["why"].notna().any())],
         days,
-        lambda row: ref("breaker", *name_of(latest), row.date),
-        f"breaker history {shlex.join(name_of(latest))}",
+        lambda row: ref("breaker", *name, row.date),
+        f"breaker history {shlex.join(name)}",
         len(days) - 1 - np.argsort(~changed[::-1], kind="stable"),
-        links,
     )

@@ -126,6 +126,8 @@ def _notices(
         name = f"“{each.breaker.id}” on {each.holding.ticker}"
         if each.triggered:
             detail = f"{what[0].upper()}{what[1:]}. {triggers[name_of(each)]}"
+            if each.status == "UNKNOWN":
+                detail += f" It has no reading now: {fields['why']}."
             triggered.append(Notice(Level.ALARM, f"The breaker {name} is triggered", detail, opens))
         elif fields["stale"]:
             detail = f"Check whether {what}. It has been due since {fields['review_due']}."

@@ -68,7 +68,7 @@ def decision_list(
 ) -> RowList:
     """List graded decisions, or those at some places among them."""
     rows, counts = evidence.decisions, evidence.counts
-    among = np.arange(len(rows)) if among is None else among
+    among, is_part = (np.arange(len(rows)), False) if among is None else (among, True)
     order = np.lexsort([rows["date"].to_numpy()[among], counts[among]])[::-1]
     status = rows["status"].mask(rows["price_doubtful"], "doubtful price")
     return RowList(
@@ -82,6 +82,7 @@ def decision_list(
         if evidence.horizon in HORIZONS
         else "trade decisions",
         among[order],
+        among_others=is_part or evidence.horizon not in HORIZONS,
     )
 
 
