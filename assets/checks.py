@@ -13,7 +13,7 @@ from aftercast.engine.progress import read_progress
 from aftercast.engine.stages import Stage, Update
 from aftercast.errors import AftercastError
 from aftercast.home import Home
-from aftercast.wording import first_few
+from aftercast.wording import first_few, visible
 
 _HELD_UP = re.compile(r"\bwait(s|ing)?\b|No prices for")
 RETRIED = (
@@ -52,7 +52,7 @@ class WarningCheck:
             check_name=self.name,
             passed=not problems,
             severity=dg.AssetCheckSeverity.WARN,
-            metadata=found if problems else None,
+            metadata={name: visible(text) for name, text in found.items()} if problems else None,
         )
 
 

@@ -13,6 +13,7 @@ from aftercast.charts.templating import as_markdown_image
 from aftercast.engine.stages import Update
 from aftercast.home import Home
 from aftercast.store.schema import Table
+from aftercast.wording import visible
 from assets.display import PREVIEW_ROWS, Display, preview_records, preview_schema
 from assets.tallies import Tallies, read_rows
 
@@ -43,9 +44,12 @@ def of_run(update: Update) -> Metadata:
     did = {"rows written": len(update.rows), "alerts raised": len(update.alerts), **update.metadata}
     said = {SUMMARY: update.summary, WARNINGS: "\n".join(update.warnings)}
     return {
-        **{name: text for name, text in said.items() if text},
+        **{name: visible(text) for name, text in said.items() if text},
         **{title: _image(chart, title) for title, chart in update.charts.items()},
-        **{f"this run: {name}": figure for name, figure in did.items()},
+        **{
+            f"this run: {name}": visible(figure) if isinstance(figure, str) else figure
+            for name, figure in did.items()
+        },
     }
 
 

@@ -16,7 +16,7 @@ from aftercast.skips.drafts import checked_reason
 from aftercast.skips.records import IS_LIVE, TOPIC
 from aftercast.store import changes
 from aftercast.store.tables.skips import reason_merges, skips
-from aftercast.wording import counted, shortened
+from aftercast.wording import counted, shortened, visible
 
 FIELDS = ("reason", "skips", "spellings", "merged", "similar_to")
 # Each reason is compared with so many of the commonest.
@@ -55,6 +55,8 @@ def matching(reasons: Iterable[str], wanted: str, merges: Merges) -> list[str]:
     """Pick the reasons that count as the wanted one or, if there is none, that contain it."""
     reasons, part = list(reasons), label_key(wanted)
     whole = [reason for reason in reasons if merges.key(reason) == merges.key(wanted)]
+    # A reason is copied from the screen as it is shown there.
+    whole = whole or [reason for reason in reasons if label_key(visible(reason)) == part]
     return whole or [r for r in reasons if part in label_key(r) or part in merges.key(r)]
 
 

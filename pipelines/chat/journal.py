@@ -15,6 +15,7 @@ from aftercast.skips.entry import logged_text, own_only, price_fields, typed_fie
 from aftercast.skips.own_fields import PLAN
 from aftercast.skips.reasons import merge_reasons
 from aftercast.skips.records import add_skip, find_skip, list_skips
+from aftercast.wording import one_line
 from pipelines.chat.commands import EDIT_EXAMPLE, MERGE_EXAMPLE, SKIP_EXAMPLE
 from pipelines.chat.queue import ChatMessage
 from pipelines.chat.skip_words import read_edit, read_skip
@@ -46,10 +47,11 @@ def log_skip(home: Home, text: str, message: ChatMessage) -> str:
     skip, new = add_skip(home, draft)
     # A sentence can be misread where flags cannot, so the reading is said back.
     at = "that day's close" if price is None else f"{price:.10g}"
-    lines = [logged_text(skip, new), f"Read as: {skip['side']}, at {at}, for: {skip['reason']}"]
+    reading = f"Read as: {skip['side']}, at {at}, for: {skip['reason']}"
     also = [f"#{tag}" for tag in words.tags]
     also += [f"{name}={value}" for name, value in words.fields.items() if name not in PLAN]
-    return "\n".join([*lines, f"With: {' '.join(also)}"] if also else lines)
+    said = [reading, f"With: {' '.join(also)}"] if also else [reading]
+    return "\n".join([logged_text(skip, new), *map(one_line, said)])
 
 
 def edit(home: Home, text: str, message: ChatMessage) -> str:

@@ -7,17 +7,23 @@ import sys
 import tempfile
 from datetime import UTC, date, datetime
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from aftercast.engine.stages import Update
 from aftercast.parsing.text import InputFile, decode
 from aftercast.plain import as_arrow, plain, plain_rows
+from aftercast.wording import one_line
 from aftercast_cli import limits
 from aftercast_cli.csv_output import arrow_cells, cell, cells, csv_text
 from aftercast_cli.output import Format
+from assets.checks import Problem, WarningCheck
+from assets.metadata import of_run
+from pipelines.chat.journal import log_skip
 from tests.conftest import FEW_PARTITIONS
 from tests.made_up import store
 
@@ -68,6 +74,28 @@ def test_no_output_acts_on_a_terminal_or_a_spreadsheet(nasty, command):
     head, *rows = csv.reader(io.StringIO(sheet, newline=""))
     assert {len(row) for row in rows} == {len(head)}
     assert not any(text.startswith("=") for row in rows for text in row)
+
+
+def test_a_reason_is_found_as_it_is_shown(nasty):
+    assert len(nasty.json("counterfactuals", "--reason", one_line(NASTY))) == 3
+
+
+def test_no_line_of_a_chat_reply_or_an_explanation_is_forged(cli):
+    cli.now = "2024-01-08T23:00Z"
+    reply = log_skip(cli.open(), f"UP 100 {NASTY}", SimpleNamespace(sent_at=cli.open().now()))
+    assert reply.splitlines()[1:] == [f"Read as: long, at 100, for: {one_line(NASTY)}"]
+    cli("thesis", "set", "UP")
+    churn = ("--metric", "churn", "--operator", ">", "--threshold", 5)
+    cli("breaker", "add", "UP", *churn, "--horizon", "a year\nFORGED")
+    assert "(a year FORGED); you review it" in cli("explain", "breaker", "UP", "churn").stdout
+
+
+def test_dagsters_metadata_has_no_override(cli):
+    update = Update(pd.DataFrame(), summary=NASTY, warnings=[NASTY], metadata={"page": NASTY})
+    check = WarningCheck("name", "", lambda home, update: [Problem(NASTY)])
+    cause = check.evaluate(cli.open(), update).metadata["cause"].value
+    texts = [text for text in (cause, *of_run(update).values()) if "FORGED" in str(text)]
+    assert len(texts) == 4 and not ACTS.search("".join(texts))
 
 
 def test_the_page_has_no_override_and_the_listing_imports_as_known(nasty, tmp_path):

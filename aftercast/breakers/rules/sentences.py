@@ -2,7 +2,7 @@
 
 from aftercast.breakers.rules.definitions import METRICS, Breaker, Level
 from aftercast.breakers.rules.typed import words_of
-from aftercast.wording import counted
+from aftercast.wording import counted, one_line
 
 OPERATOR_WORDS = {
     "<": "is below",
@@ -63,7 +63,7 @@ def describe(breaker: Breaker) -> str:
         once = "in any quarter" if breaker.quarterly else "on any day"
         run = once if breaker.days == 1 else f"for {breaker.days} {breaker.period}s in a row"
         return f"Triggers if {condition(breaker)} {run}; watched automatically."
-    period = f" ({breaker.horizon})" if breaker.horizon else ""
+    period = f" ({one_line(str(breaker.horizon))})" if breaker.horizon else ""
     cadence = counted(breaker.review_cadence_days or 0, "day")
     return f"Triggers if {condition(breaker)}{period}; you review it every {cadence}."
 
