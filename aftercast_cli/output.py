@@ -12,7 +12,7 @@ from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING, Any
 
 from aftercast.gathering import MOST_LINES, gathered
-from aftercast.wording import shortened, visible
+from aftercast.wording import UNKNOWN, shortened, visible
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -116,7 +116,7 @@ def text_table(rows: Sequence[Mapping[str, Any]], headings: Mapping[str, str]) -
         values, last = [row.get(name) for row in rows], position == len(headings)
         cells = [heading, *(_table_cell(name, value, whole=last) for value in values)]
         width = max(map(cell_len, cells))
-        numeric = any(map(_is_figure, values))
+        numeric = _are_figures(values)
         table.add_column(no_wrap=numeric, overflow="fold")
         columns.append([cell.rjust(width) for cell in cells] if numeric else cells)
         rules.append("─" * (width if numeric or not last else len(heading)))
@@ -142,8 +142,12 @@ def text_table(rows: Sequence[Mapping[str, Any]], headings: Mapping[str, str]) -
     return "\n".join(line.rstrip() for line in drawn.splitlines())
 
 
-def _is_figure(value: Any) -> bool:
-    return type(value) in (int, float) or (type(value) is str and bool(_WRITTEN.fullmatch(value)))
+def _are_figures(values: Sequence[Any]) -> bool:
+    """Tell a column of figures from one of text, in which a reason such as "-5%" may stand."""
+    if any(type(value) in (int, float) for value in values):
+        return True
+    texts = {value for value in values if type(value) is str} - {"", UNKNOWN}
+    return 2 * sum(bool(_WRITTEN.fullmatch(text)) for text in texts) > len(texts)
 
 
 def _table_cell(name: str, value: Any, whole: bool) -> str:

@@ -20,7 +20,7 @@ from aftercast.plain import as_arrow, plain, plain_rows
 from aftercast.wording import one_line
 from aftercast_cli import limits
 from aftercast_cli.csv_output import arrow_cells, cell, cells, csv_text
-from aftercast_cli.output import Format
+from aftercast_cli.output import Format, text_table
 from assets.checks import Problem, WarningCheck
 from assets.metadata import of_run
 from pipelines.chat.journal import log_skip
@@ -131,6 +131,12 @@ def test_dates_times_and_lists_are_written_as_in_json():
     assert cells(values) == [
         *("2024-01-02", "2024-01-02T00:00:00Z", '"[""a""]"', "True", "1", "1.0", "")
     ]
+
+
+def test_a_reason_that_looks_like_a_figure_leaves_its_column_as_text():
+    rows = [{"why": "-5%", "move": "+1.0%"}, {"why": "too late", "move": "–"}]
+    lines = text_table(rows, {"why": "why", "move": "move"}).splitlines()
+    assert lines[2:] == ["-5%       +1.0%", "too late      –"]
 
 
 def test_a_bad_column_is_a_few_lines_and_a_file(cli, tmp_path, monkeypatch):
