@@ -12,7 +12,7 @@ from aftercast.report.links import ServedLinks
 from aftercast.report.page import ReportPage, read_report, render_page
 from aftercast.report.searching import Search, find
 
-_GONE = "There is no such row or list. Its record may have changed since that page was read."
+_GONE = "There is no such row or list. Its record may have been changed, archived or removed."
 
 
 @dataclass

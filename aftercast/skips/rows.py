@@ -177,7 +177,10 @@ def _figure(row: Any) -> str:
     if not row.benchmarked:
         return str(row.why)
     interval = f" ({span})" if (span := words.interval_text(row)) else ""
+    skips = counted(row.scored, "scored skip")
+    if row.benchmarked < row.scored:
+        skips = f"the {row.benchmarked:,} of {skips} whose benchmark has prices"
     return (
-        f"Over {counted(row.benchmarked, 'scored skip')}, the mean against the benchmark is "
+        f"Over {skips}, the mean against the benchmark is "
         f"{signed_pct(row.mean_excess_pct)}{interval}: {row.verdict}."
     )

@@ -76,6 +76,11 @@ def test_no_output_acts_on_a_terminal_or_a_spreadsheet(nasty, command):
     assert not any(text.startswith("=") for row in rows for text in row)
 
 
+def test_an_export_keeps_an_override_as_an_escape(nasty):
+    exported = nasty("thesis", "export").stdout
+    assert "\\u202egnp.exe" in exported and not ACTS.search(exported)
+
+
 def test_a_reason_is_found_as_it_is_shown(nasty):
     assert len(nasty.json("counterfactuals", "--reason", one_line(NASTY))) == 3
 

@@ -21,6 +21,7 @@ from aftercast.skips.scorecard.cards import read_scorecard
 from aftercast.trades.report.review import read_review
 from aftercast_cli.main import app
 from pipelines.operations.attribution import attribute
+from tests.made_up import store
 from tests.report.conftest import IMAGE, SCRIPT
 from tests.report.pages import text_of, words_in
 
@@ -209,3 +210,11 @@ def test_a_triggered_breaker_without_a_reading_says_so(own_journal):
     own_journal("run")
     told = "It triggered on 2024-01-04, and it is not overridden. It has no reading now: there is"
     assert told in text_of(own_journal.home / "report.html", "attention")
+
+
+def test_a_list_says_when_its_mean_leaves_out_skips_without_a_benchmark(own_journal):
+    store(own_journal.open(), "REL.L")
+    own_journal("skip", "add", "REL.L", "--date", "2024-01-08", "--price", 100, "--reason", "r")
+    own_journal("run")
+    about = read_report(own_journal.open()).lists["skips"](("all",)).about
+    assert about.startswith("Over the 3 of 4 scored skips whose benchmark has prices, the mean")

@@ -28,6 +28,7 @@ from aftercast.files import write_output
 from aftercast.home import Home
 from aftercast.market.instruments import Directory
 from aftercast.parsing.documents import read_document
+from aftercast.wording import visible
 
 _MANUAL_ONLY = ("status", "statusSetAt", "statusSetBy", "reviewCadenceDays")
 
@@ -71,6 +72,8 @@ def export_theses(home: Home, path: Path | None = None) -> Exported:
         if holding.is_open and (last is None or role_of(last)):
             entries.append(_new_entry(holding, scale))
     text = json.dumps(document, indent=2, ensure_ascii=False, default=str) + "\n"
+    # JSON's own escapes keep such characters, and leave them nothing to do to a terminal.
+    text = "".join(c if visible(c) == c else json.dumps(c)[1:-1] for c in text)
     content = text.encode(errors="backslashreplace")
     if path:
         write_output(path, content)

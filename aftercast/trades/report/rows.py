@@ -158,8 +158,9 @@ class TradeLists:
                 gain=gain, index_gain=index_gain, ahead=ahead
             ),
             decision_ref,
-            "trade list",
+            "trade list --all",
             np.argsort(valued["date"].to_numpy(), kind="stable")[::-1],
+            among_others=True,
         )
 
     def _round_trips(self, key: Key) -> RowList:
