@@ -8,12 +8,14 @@ import typer
 from aftercast.clock import readable_time
 from aftercast.wording import counted
 from aftercast_cli.common import FormatOption, open_home
-from aftercast_cli.limits import LimitOption, newest
+from aftercast_cli.limits import LimitOption, most_rows, newest
 from aftercast_cli.output import Format, emit, say, warn
 
 if TYPE_CHECKING:
     from pipelines.operations.delivery import Delivery
 
+# Each takes several lines.
+_ALERTS_ON_A_TERMINAL = 10
 MOST_SHOWN = 10
 
 app = typer.Typer(rich_markup_mode=None)
@@ -38,6 +40,8 @@ def alerts(
     apply_mutes(home)
     with home.ledger.read() as conn:
         rows = dispatch.listed(conn, [state] if state else dispatch.STATES, kind)
+    if limit is None and most_rows(limit, output):
+        limit = _ALERTS_ON_A_TERMINAL
     with newest(rows, limit, output) as shown:
         if output is Format.TABLE and rows:
             _show(shown)

@@ -16,7 +16,7 @@ LimitOption = Annotated[
         "--limit",
         min=0,
         metavar="N",
-        help=f"Show N rows; 0 for all. Default: all, or {ON_A_TERMINAL} in a terminal's table.",
+        help="Show N rows; 0 for all. Default: all, or a screenful in a terminal's table.",
     ),
 ]
 
