@@ -1,7 +1,7 @@
 """Giving a restored home its partitions back. A backup holds results, but no Dagster history."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from importlib import import_module
 from pkgutil import iter_modules
@@ -10,9 +10,12 @@ import dagster as dg
 
 import assets
 from aftercast.engine.progress import Progress, read_progress
-from aftercast.errors import DamageError
+from aftercast.errors import AftercastError, DamageError
 from aftercast.home import Home
 from aftercast.registry import REPORT_STAGE
+from aftercast.store import format
+from aftercast.store.layout import LEDGER_FILE
+from aftercast.store.ledger import sqlite_ledger
 from assets import metadata
 from assets.display import Display
 from assets.records import report_records
@@ -26,6 +29,10 @@ _RESTORED = {metadata.SUMMARY: "Restored from a backup."}
 
 def restore_partitions(home: Home) -> None:
     """Show in Dagster each partition that was done, with what it holds. Nothing is computed."""
+    # Opening an older ledger would migrate it, and its own release may be about to use it.
+    with closing(sqlite_ledger(home.path / LEDGER_FILE)) as ledger:
+        if format.checked_version(ledger) < format.FORMAT_VERSION:
+            raise AftercastError("The backup is from an earlier release.")
     with home.ledger.read() as conn:
         progress = read_progress(conn)
     if not progress:
