@@ -36,7 +36,10 @@ RARER_RECORDS = [
     ("breaker", "override", "SIMDOWN", "cheap", "--rationale", "Holding on.",
      "--date", "2025-02-05"),
     ("prices", "event", "add", "SIMFILE", "2025-01-15", "--real-move"),
+    ("prices", "rename", "SIMFILE", "SIMSLIP", "--date", "2025-03-06"),
+    ("prices", "rename", "SIMFILE", "SIMSLIP", "--undo"),
     ("prices", "rename", "SIMFILE", "SIMNEW", "--date", "2025-03-06"),
+    ("prices", "import", "SIMFILE.csv", "--basis", "as-traded"),
 ]  # fmt: skip
 
 
