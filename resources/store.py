@@ -27,9 +27,6 @@ class Store(dg.ConfigurableResource["Store"]):
     def setup_for_execution(self, context: dg.InitResourceContext) -> None:
         self._reads = {}
 
-    def teardown_after_execution(self, context: dg.InitResourceContext) -> None:
-        self._reads = None
-
     def open(self) -> AbstractContextManager[Home]:
         """Open the home afresh, so that a running daemon sees changed settings."""
         return closing(replace(Home.open(self.home, self.now, self.offline), run_reads=self._reads))

@@ -29,6 +29,8 @@ _CHART_URL = "https://query2.finance.yahoo.com/v8/finance/chart/"
 _PROFILE_URL = "https://query2.finance.yahoo.com/v10/finance/quoteSummary/"
 _SEARCH_URL = "https://query2.finance.yahoo.com/v1/finance/search"
 _KNOWN_GOOD = ("SPY", "AAPL")
+# So many symbols may be missing, with no known one answering, before the asking stops.
+_MOST_UNWITNESSED = 3
 _DAILY = {"interval": "1d", "includePrePost": "false", "events": "div,splits,capitalGains"}
 # The furthest that an exchange's midnight comes before UTC's.
 _EARLIEST_ZONE = timedelta(hours=14)
@@ -63,7 +65,7 @@ class YahooFeed:
         self._connection = connect(url, patience.timeout, cache_folder)
         self._witness_lock = threading.Lock()
         self._last_good: str | None = None
-        self._outage = Outage()
+        self._outage, self._unwitnessed = Outage(), 0
         self._limit = limit or RateLimit()
 
     @classmethod
@@ -99,7 +101,10 @@ class YahooFeed:
                 break
             time.sleep(self._patience.pause_after(attempt))
         if not self._others_answer(symbol):
-            self._outage.begin(failure.problem)
+            self._unwitnessed += 1
+            # The benchmarks are asked first, and their absence must not stop the others.
+            if not failure.missing or self._unwitnessed > _MOST_UNWITNESSED:
+                self._outage.begin(failure.problem)
         elif failure.missing:
             raise NoSuchData(f"Yahoo has no data for {symbol}. It may be misspelt or delisted.")
         raise FeedDown(failure.problem)

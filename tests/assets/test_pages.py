@@ -50,7 +50,7 @@ def test_a_chart_covers_the_year_although_the_last_run_did_not(demo):
     shown = page(demo.cli, "breaker_evaluations")
     assert shown["dagster/row_count"] > 1000
     picture = base64.b64decode(shown["history"].partition("base64,")[2][:-1]).decode()
-    assert "Apr ’25" in picture
+    assert ">2025-04<" in picture
     assert "Oct ’25" in picture
 
 
