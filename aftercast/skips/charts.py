@@ -23,7 +23,7 @@ def skip_charts(skip: ExplainedSkip) -> list[Chart]:
     if len(days) and pd.notna(getattr(result, "excess_move_pct", None)):
         end = result.start_price * result.benchmark_end / result.benchmark_start
         name = f"{result.benchmark}, from that price"
-        layers.append(point("grey", skip.explanation.bars[-1]["date"], end, name))
+        layers.append(point("grey square", skip.explanation.bars[-1]["date"], end, name))
     if pd.notna(result.plan_exit_price):
         layers.append(point("blue", result.plan_exit_date, result.plan_exit_price, "Plan's exit"))
     return price_charts(
