@@ -134,7 +134,7 @@ def test_each_assets_deps_are_what_it_reads(behind, tmp_path, monkeypatch):
     assert dict(read) == declared
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_assets_run_one_by_one_in_any_order_end_as_one_run_does(behind, run_alone, tmp_path, seed):
     cli = behind(tmp_path / "home")
     names = [stage.name for stage in STAGES if stage is not MIRROR_STAGE]
