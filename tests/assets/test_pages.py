@@ -51,7 +51,7 @@ def test_a_chart_covers_the_year_although_the_last_run_did_not(demo):
     assert shown["dagster/row_count"] > 1000
     picture = base64.b64decode(shown["history"].partition("base64,")[2][:-1]).decode()
     assert ">2025-04<" in picture
-    assert "Oct ’25" in picture
+    assert ">2025-10<" in picture
 
 
 def test_a_plain_run_reports_every_kind_of_record(demo):
