@@ -7,7 +7,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 KUZU := $(INSTALL) --only-binary kuzu kuzu 2>/dev/null || echo "Kuzu has no wheel here: its tests will skip."
 SOURCES := pyproject.toml constraints.txt
 
-.PHONY: demo test test-cluster test-install lint dev bench drills docs constraints
+.PHONY: demo test test-cluster test-drills test-install lint dev bench drills docs constraints
 
 demo: $(VENV)/.base
 	$(BIN)/aftercast demo
@@ -18,6 +18,9 @@ test: $(VENV)/.dev
 # Also needs the Postgres and Redis servers installed. It starts its own, on loopback.
 test-cluster: $(VENV)/.cluster
 	$(BIN)/pytest -m cluster tests/cluster
+
+test-drills: $(VENV)/.cluster
+	$(BIN)/pytest -m drill tests/drills
 
 test-install: $(VENV)/.base
 	UV=$(BIN)/uv bash .ci/check-install

@@ -32,7 +32,7 @@ FEW_PARTITIONS = "[partitions]\ndaily_start = 2100-01-01\nsix_hourly_start = 210
 
 def pytest_collection_modifyitems(items):
     """Start the longest files first, so that no worker is left alone with one at the end."""
-    items.sort(key=lambda item: item.path.name not in ("test_daemon.py", "test_drills.py"))
+    items.sort(key=lambda item: item.path.name not in ("test_daemon.py", "test_graph.py"))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 
+@pytest.mark.drill
 @pytest.mark.skipif(sys.platform != "linux", reason="the drills use Linux's timers and tmpfs")
 def test_one_drill_of_each_kind_loses_nothing():
     """In a process of its own, as one that has run other tests has threads and cannot fork."""
