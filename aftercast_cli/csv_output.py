@@ -17,7 +17,7 @@ _FORMULA = re.compile(r"\s*[=+\-@]|\t")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?%?")
 _NEEDS_QUOTES = re.compile(r'[",\n]')
 # Text without these, which is nearly all, is written as it is.
-_ORDINARY = r"^(?:\w[ !#-+\--~]*)?$"
+_ORDINARY = re.compile(r"(?:\w[ !#-+\--~]*)?", re.ASCII)
 _LINES_AT_ONCE = 10_000
 
 
@@ -44,7 +44,7 @@ def cell(value: Any) -> str:
 def cells(values: Sequence[Any]) -> list[str]:
     """Write a column. Most repeat a few values, so each is written once."""
     kinds = set(map(type, values))
-    if kinds == {str} and all(map(re.compile(_ORDINARY, re.ASCII).fullmatch, values)):
+    if kinds == {str} and all(map(_ORDINARY.fullmatch, set(values))):
         return list(values)
     write: Callable[[Any], str] = (
         cell if kinds & {list, tuple, dict} else lru_cache(None, True)(cell)

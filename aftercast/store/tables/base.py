@@ -1,6 +1,7 @@
 """What every ledger table shares."""
 
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -17,6 +18,10 @@ metadata = sa.MetaData(
 )
 
 
+# The rows of one import share their stamps.
+_as_utc = lru_cache(256)(as_utc)
+
+
 class UtcTime(sa.TypeDecorator[datetime]):
     """Stored without a zone, as SQLite has none, and read back as aware UTC."""
 
@@ -27,7 +32,7 @@ class UtcTime(sa.TypeDecorator[datetime]):
         return None if value is None else naive(value)
 
     def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
-        return None if value is None else as_utc(value)
+        return None if value is None else _as_utc(value)
 
 
 def stamp_columns() -> list[sa.Column[Any]]:
