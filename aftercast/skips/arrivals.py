@@ -92,11 +92,11 @@ def classify(conn: sa.Connection, entries: Sequence[Entry], totals: AddedSkips) 
 
 def _read(conn: sa.Connection, dates: set[date]) -> _Journal:
     journal = _Journal(defaultdict(list), defaultdict(list), set())
-    query = sa.select(
-        skips,
-        skips.c.skip_id.not_in(sa.select(skip_voids.c.skip_id)).label("live"),
-        skips.c.skip_id.in_(sa.select(skip_edits.c.skip_id)).label("edited"),
+    voided, edited = (
+        sa.exists().where(table.c.skip_id == skips.c.skip_id).correlate(skips)
+        for table in (skip_voids, skip_edits)
     )
+    query = sa.select(skips, (~voided).label("live"), edited.label("edited"))
     for days in batches(sorted(dates)):
         for row in conn.execute(query.where(skips.c.date.in_(days))).mappings():
             journal.ids.add(row["skip_id"])

@@ -34,7 +34,7 @@ from aftercast.store.tables.skips import (
 TOPIC = "skips"
 _NAME = re.compile(r"(?i:SkippedSetup )?(\S+) (\d{4}-\d\d-\d\d)")
 IS_LIVE = ~sa.exists().where(skip_voids.c.skip_id == skips.c.skip_id)
-IS_CONFIRMED = skips.c.skip_id.in_(sa.select(skip_confirmations.c.skip_id))
+IS_CONFIRMED = sa.exists().where(skip_confirmations.c.skip_id == skips.c.skip_id)
 IS_FINAL = ~sa.exists().where(skip_rescores.c.result_id == skip_results.c.id)
 
 

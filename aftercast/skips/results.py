@@ -18,15 +18,9 @@ from aftercast.skips.history import IS_EDITED, list_edits
 from aftercast.skips.reasons import matching, read_merges
 from aftercast.skips.records import IS_LIVE, TOPIC, is_of_ticker
 from aftercast.skips.schemas import COUNTERFACTUALS, DUE_SKIPS, PLAN, SKIP_EDITS, SKIPS
-from aftercast.skips.selection import (
-    IS_UNSCORED,
-    read_confirmed,
-    read_final,
-    read_live,
-    read_unscored,
-)
+from aftercast.skips.selection import read_confirmed, read_final, read_live, read_unscored
 from aftercast.store.frames import is_among, read_frame
-from aftercast.store.tables.skips import skip_voids, skips
+from aftercast.store.tables.skips import skip_voids, skips, unscored_skips
 from aftercast.windows.bars import is_due
 from aftercast.windows.outcomes import CLASSES, STATUSES
 
@@ -139,10 +133,9 @@ def _split_off_final(
     Nearly all rows are such results, so the ledger is read only for a few.
     """
     asked = skips.c.date >= since if since else sa.true()
-    in_doubt = IS_UNSCORED | (skips.c.expiry >= now.date() - timedelta(days=1))
-    records = read_live(
-        conn, skips.c.skip_id.in_(sa.select(skips.c.skip_id).where(in_doubt)), asked
-    )
+    recent = sa.select(skips.c.skip_id).where(skips.c.expiry >= now.date() - timedelta(days=1))
+    in_doubt = recent.union(sa.select(unscored_skips.c.skip_id))
+    records = read_live(conn, skips.c.skip_id.in_(in_doubt), asked)
     voided = read_frame(conn, sa.select(skip_voids.c.skip_id))
     others = pd.concat([records["skip_id"], voided["skip_id"]])
     settled = (stored["status"] == "scored").to_numpy() & ~is_among(stored["skip_id"], others)

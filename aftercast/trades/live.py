@@ -9,7 +9,7 @@ from aftercast.store.tables.trades import fill_voids, fills
 
 # The asset that stands for the records, and the topic under which their changes are noted.
 TOPIC = "fills"
-IS_LIVE = fills.c.fill_id.not_in(sa.select(fill_voids.c.fill_id))
+IS_LIVE = ~sa.exists().where(fill_voids.c.fill_id == fills.c.fill_id)
 
 
 def first_date(home: Home) -> date | None:

@@ -225,8 +225,8 @@ def _reopen_results(
     made = made.where(
         skip_results.c.id > (last["id"] or 0),
         skips.c.instrument_id.in_(ids) | skip_results.c.benchmark.in_([old, new]),
-        skip_results.c.id.not_in(sa.select(skip_rescores.c.result_id)),
-        skips.c.skip_id.not_in(sa.select(skip_voids.c.skip_id)),
+        ~sa.exists().where(skip_rescores.c.result_id == skip_results.c.id),
+        ~sa.exists().where(skip_voids.c.skip_id == skips.c.skip_id),
     )
     results, why = conn.execute(made).all(), f"the rename of {old} to {new} was undone"
     for result in results:
