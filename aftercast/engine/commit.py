@@ -25,7 +25,10 @@ def commit(
     """
     with home.lock(table.name):
         files = home.warehouse.prepare(table, update.rows, update.clears)
-        with home.ledger.write() as conn:
+        with home.ledger.append() as conn:
+            if update.appends:
+                update.appends(conn)
+            home.ledger.take_turn(conn)
             files.publish(conn)
             if update.ledger:
                 update.ledger(conn)

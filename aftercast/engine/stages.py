@@ -110,6 +110,8 @@ class Update:
     alerts: Sequence[Alert] = ()
     # What this outdates downstream. If none is about its own table, any new row outdates it all.
     changes: Sequence[Change] = ()
+    # New rows for tables of the ledger that only this stage adds to. They are written first.
+    appends: "Callable[[sa.Connection], None] | None" = None
     # Any other writes to the ledger.
     ledger: "Callable[[sa.Connection], None] | None" = None
     # Sentences for the user: what was done, and what needs a look.

@@ -10,7 +10,7 @@ from aftercast.home import Home
 from aftercast.market.batch import BarBatch
 from aftercast.market.book import PriceBook, build_book, load_book
 from aftercast.market.columns import frame_of
-from aftercast.market.instruments import lookup
+from aftercast.market.instruments import Directory, lookup
 from aftercast.market.schemas import PRICE_BARS
 from aftercast.store.ledger import batches
 
@@ -23,7 +23,7 @@ _SYMBOLS_AT_ONCE = 50
 def suspect_notes(home: Home, symbols: Collection[str], since: date | None = None) -> list[str]:
     """Describe each symbol's first suspect step or bar, and count the rest."""
     with home.ledger.read() as conn:
-        ids = [known for symbol in symbols if (known := lookup(conn, symbol))]
+        ids = list(filter(None, map(Directory(conn).lookup, symbols)))
     return _suspects_in(load_book(home, ids, home.now(), since and since - _LONGEST_GAP), since)
 
 

@@ -38,7 +38,7 @@ def update_counterfactuals(home: Home, work: Work) -> Update:
             recheck = recheck.drop_duplicates("id", ignore_index=True)
         edited = selection.read_final(conn, *selection.newly_edited(work))
         unplanned = selection.read_final(conn, *selection.may_get_plan(work))
-        stale = selection.stale_rows(conn, work)
+        stale, last_result = selection.stale_rows(conn, work), writing.last_result(conn)
 
     revised = check_revisions(home, recheck, work.now)
     filled = with_excess(home, lacking, work.now, hourly=True) if len(lacking) else lacking
@@ -53,8 +53,7 @@ def update_counterfactuals(home: Home, work: Work) -> Update:
     raised += revised.alerts
 
     def write(conn: sa.Connection) -> None:
-        writing.save_results(conn, home, work.now, scored, bars)
-        writing.save_statuses(conn, rest)
+        writing.save_statuses(conn, rest, last_result)
         writing.save_additions(conn, filled, writing.EXCESS)
         writing.save_additions(conn, planned, writing.PLAN)
         revised.store(conn)
@@ -64,6 +63,7 @@ def update_counterfactuals(home: Home, work: Work) -> Update:
         writing.table_rows(scored, rest, [final, edited], filled, planned),
         stale,
         alerts=[*raised, *digest],
+        appends=lambda conn: writing.save_results(conn, home, work.now, scored, bars),
         ledger=write,
         summary=f"Scored {counted(len(scored), 'skip')}." if len(scored) else None,
         warnings=alerts.warnings(scored, rest, raised),

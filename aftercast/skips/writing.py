@@ -39,7 +39,7 @@ def table_rows(
 def save_results(
     conn: sa.Connection, home: Home, now: datetime, scored: pd.DataFrame, bars: dict[str, bytes]
 ) -> None:
-    """Make the scored skips' results final, with the bars that they used."""
+    """Add the scored skips' final results, with the bars that they used."""
     for ids in batches(list(bars), _EVIDENCE_AT_ONCE):
         stored = sa.select(skip_evidence.c.evidence_id).where(skip_evidence.c.evidence_id.in_(ids))
         kept = set(conn.scalars(stored))
@@ -48,13 +48,17 @@ def save_results(
     limits = home.settings.skips.thresholds.model_dump_json()
     results = scored.assign(thresholds=limits, scored_at=naive(now), price_doubt=scored["detail"])
     results = results.drop(columns=[name for name in PLAN if results[name].isna().all()])
-    last = conn.scalar(sa.select(sa.func.max(skip_results.c.id))) or 0
     insert_frame(conn, skip_results, results.astype({"window_days": int, "outcome_class": "str"}))
-    final = sa.select(skip_results.c.skip_id).where(skip_results.c.id > last)
+
+
+def last_result(conn: sa.Connection) -> int:
+    return conn.scalar(sa.select(sa.func.max(skip_results.c.id))) or 0
+
+
+def save_statuses(conn: sa.Connection, rest: pd.DataFrame, last_earlier_result: int) -> None:
+    """Take the skips with a newer result off the unscored, and store the statuses of the rest."""
+    final = sa.select(skip_results.c.skip_id).where(skip_results.c.id > last_earlier_result)
     conn.execute(unscored_skips.delete().where(unscored_skips.c.skip_id.in_(final)))
-
-
-def save_statuses(conn: sa.Connection, rest: pd.DataFrame) -> None:
     changed = rest[rest["status"].astype("str") != rest["last_status"]]
     for status, members in changed.groupby("status")["skip_id"]:
         for ids in batches(members.tolist()):

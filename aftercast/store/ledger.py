@@ -20,7 +20,7 @@ class Ledger:
     """On SQLite. `PostgresLedger` changes what differs."""
 
     is_sqlite = True
-    _BEGIN_READ, _BEGIN_WRITE = "BEGIN", "BEGIN IMMEDIATE"
+    _BEGIN_READ, _BEGIN_WRITE, _BEGIN_APPEND = "BEGIN", "BEGIN IMMEDIATE", "BEGIN IMMEDIATE"
 
     def __init__(self, url: str | sa.URL) -> None:
         self.url = sa.make_url(url)
@@ -36,6 +36,16 @@ class Ledger:
         Writers take turns, so reading and then writing inside one is safe.
         """
         return self._transaction(self._BEGIN_WRITE, writing=True)
+
+    def append(self) -> AbstractContextManager[sa.Connection]:
+        """Open a transaction for many new rows, in tables to which the caller alone may add.
+
+        On Postgres it keeps no other writer waiting. Call `take_turn` before any other write.
+        """
+        return self._transaction(self._BEGIN_APPEND, writing=True)
+
+    def take_turn(self, conn: sa.Connection) -> None:
+        """Make a transaction from `append` one like `write`'s. On SQLite it already is."""
 
     def use_write_ahead_log(self) -> None:
         """Let readers and a writer work at once. The file remembers it."""

@@ -57,6 +57,8 @@ class PostgresLedger(Ledger):
     _BEGIN_READ = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
     # Any fixed number will do: it names the lock that makes writers take turns.
     _BEGIN_WRITE = "SELECT pg_advisory_xact_lock(1106758231)"
+    # So that, once it has its turn, it sees what earlier writers committed.
+    _BEGIN_APPEND = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED"
 
     def __init__(self, setting: str, password: str | None) -> None:
         self._place = setting
@@ -78,6 +80,9 @@ class PostgresLedger(Ledger):
             finally:
                 with suppress(AftercastError):
                     self._ask(conn, sa.func.pg_advisory_unlock(key))
+
+    def take_turn(self, conn: sa.Connection) -> None:
+        conn.exec_driver_sql(self._BEGIN_WRITE).close()
 
     def use_write_ahead_log(self) -> None:
         """Do nothing: Postgres always uses one."""

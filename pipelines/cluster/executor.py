@@ -28,7 +28,11 @@ MOST_DEATHS = 3
 RESEND_SECONDS = 15
 _MOST_SENDINGS = 6
 # Skips far outnumber other records, so a large run ends no sooner than these, which go first.
-_LONGEST_CHAIN = {COUNTERFACTUAL_STAGE.name, *COUNTERFACTUAL_STAGE.reads}
+_LONGEST_CHAIN = {
+    COUNTERFACTUAL_STAGE.name,
+    *COUNTERFACTUAL_STAGE.reads,
+    *COUNTERFACTUAL_STAGE.samples,
+}
 # Runs side by side take turns at whatever this process must compute itself.
 _computing_here = threading.Lock()
 

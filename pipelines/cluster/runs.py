@@ -8,6 +8,7 @@ from typing import Any
 
 import dagster as dg
 
+from aftercast.engine.stages import Cadence
 from aftercast.registry import REPORT_STAGE
 from pipelines.jobs import JOB_NAMES
 from pipelines.partitions import range_tags
@@ -23,6 +24,8 @@ def run_on_workers(
 ) -> Iterator[tuple[str, list[dg.DagsterEvent]]]:
     """Run the plans side by side, and the report after them. Yield each run's id and events."""
     report, last = REPORT_STAGE.name, []
+    # Creating a run of years takes seconds, and the daily one has the longest chain of steps.
+    plans = sorted(plans, key=lambda plan: plan.cadence is not Cadence.DAILY)
     if len(plans) > 1:
         last = [replace(plan, assets=(report,)) for plan in plans if report in plan.assets]
         plans = [replace(p, assets=tuple(a for a in p.assets if a != report)) for p in plans]

@@ -16,6 +16,7 @@ import sqlalchemy as sa
 
 from aftercast.arrays import Rows
 from aftercast.clock import naive
+from aftercast.engine.sharing import shared
 from aftercast.evidence.gains import daily_gains, window_lengths
 from aftercast.evidence.portfolio import DailyGains
 from aftercast.home import Home
@@ -23,12 +24,13 @@ from aftercast.market.book import load_book
 from aftercast.market.calendars import as_days
 from aftercast.market.instruments import Directory
 from aftercast.skips.kept_bars import read_kept
-from aftercast.skips.records import IS_FINAL, IS_LIVE
+from aftercast.skips.records import IS_FINAL, IS_LIVE, TOPIC
+from aftercast.skips.schemas import COUNTERFACTUALS
 from aftercast.skips.selection import Condition
 from aftercast.store.frames import ROWS_AT_ONCE, insert_frame, read_frame
 from aftercast.store.ledger import batches
 from aftercast.store.locks import Busy
-from aftercast.store.tables.skips import skip_gains, skip_results, skips
+from aftercast.store.tables.skips import skip_gains, skip_results, skip_voids, skips
 from aftercast.windows.bars import LOOKBACK
 
 RESULTS_IN_A_PART = 20_000
@@ -47,23 +49,27 @@ def keep_gains(home: Home, finish: bool = True) -> None:
     work. One that must `finish` then waits for the others' parts, and does any that they left.
     """
     # Results are numbered symbol by symbol, so a part has the bars of few.
-    numbers = sa.select(skip_results.c.id // RESULTS_IN_A_PART).join_from(skip_results, skips)
+    numbers = sa.select(skip_results.c.id // RESULTS_IN_A_PART).distinct()
     unkept = ~sa.exists().where(skip_gains.c.result_id == skip_results.c.id)
+    live = ~sa.exists().where(skip_voids.c.skip_id == skip_results.c.skip_id)
     lacking = (unkept, _HAS_EXCESS, skip_results.c.scored_at <= naive(home.now()))
-    with home.ledger.read() as conn:
-        parts = sorted(conn.scalars(numbers.where(IS_LIVE, IS_FINAL, *lacking).distinct()))
+
+    def parts_left(*conditions: Condition) -> list[int]:
+        with home.ledger.read() as conn:
+            return sorted(conn.scalars(numbers.where(live, IS_FINAL, *lacking, *conditions)))
 
     def keep(part: int, wait: bool) -> bool:
         first = part * RESULTS_IN_A_PART
         own = skip_results.c.id.between(first, first + RESULTS_IN_A_PART - 1)
         with suppress(Busy), home.lock(f"{skip_gains.name} {part}", wait):
-            if len(final := _with_gains(home, own, *lacking)):
-                with home.ledger.write() as conn:
+            if parts_left(own):
+                final = _with_gains(home, own, *lacking)
+                with home.ledger.append() as conn:
                     insert_frame(conn, skip_gains, final.rename(columns={"id": "result_id"}))
             return True
         return False
 
-    taken = [part for part in parts if not keep(part, wait=False)]
+    taken = [part for part in parts_left() if not keep(part, wait=False)]
     for part in taken if finish else ():
         keep(part, wait=True)
 
@@ -87,7 +93,9 @@ def read_gains(home: Home, results: pd.DataFrame) -> DailyGains:
         parts.append(values * sign[rows].repeat(days[rows]))
 
     if lacking.any():
-        take(*_read_stored(home, results["skip_id"]))
+        topics = (TOPIC, COUNTERFACTUALS.name)
+        owners, packed = shared(home, "gains", topics, home.now(), lambda: _read_stored(home))
+        take(pc.index_in(owners, pa.array(results["skip_id"])).fill_null(-1).to_numpy(), packed)
     if lacking.any():
         skip_ids = pd.Index(results["skip_id"])
         for batch in batches(sorted(skip_ids[lacking])):
@@ -100,8 +108,8 @@ def read_gains(home: Home, results: pd.DataFrame) -> DailyGains:
     return DailyGains(as_days(results["skip_date"]), days, position, np.concatenate(parts))
 
 
-def _read_stored(home: Home, skip_ids: "pd.Series[str]") -> tuple[Rows, list[bytes]]:
-    """Read every final result's gains, with its place among these skips, or -1."""
+def _read_stored(home: Home) -> tuple[pa.ChunkedArray, list[bytes]]:
+    """Read the ids of the skips whose final result has its gains kept, and those gains."""
     query = sa.select(skip_results.c.skip_id, skip_gains.c.gains)
     query = query.join_from(skip_gains, skip_results).where(IS_FINAL)
     owners, packed = [], list[bytes]()
@@ -110,8 +118,7 @@ def _read_stored(home: Home, skip_ids: "pd.Series[str]") -> tuple[Rows, list[byt
         while rows := result.cursor.fetchmany(ROWS_AT_ONCE):
             owners.append(pa.array([row[0] for row in rows], pa.large_string()))
             packed += [row[1] for row in rows]
-    found = pc.index_in(pa.chunked_array(owners, pa.large_string()), pa.array(skip_ids))
-    return found.fill_null(-1).to_numpy(), packed
+    return pa.chunked_array(owners, pa.large_string()), packed
 
 
 def _with_gains(home: Home, *conditions: Condition) -> pd.DataFrame:
