@@ -60,6 +60,8 @@ class Stage:
     samples: tuple[str, ...] = ()
     # Does some of its work beside it, on another worker. The stage does whatever that leaves.
     assist: "Callable[[Home], None] | None" = None
+    # Whether there is such work yet.
+    has_parts: "Callable[[Home], bool]" = lambda home: True
 
     @property
     def name(self) -> str:

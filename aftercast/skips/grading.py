@@ -1,6 +1,5 @@
 """Grading skips: the rule for any window, and on top of it the prices that the user confirmed."""
 
-from collections.abc import Iterator
 from datetime import datetime
 
 import pandas as pd
@@ -26,13 +25,10 @@ def grade(home: Home, skips: pd.DataFrame, now: datetime) -> tuple[pd.DataFrame,
     return graded, book
 
 
-def grade_in_parts(
-    home: Home, skips: pd.DataFrame, now: datetime
-) -> Iterator[tuple[pd.DataFrame, PriceBook]]:
-    """Grade the skips a few instruments at a time. Scored ones get their excess move and plan."""
-    for part in grading.in_parts(skips):
-        graded, book = grade(home, part, now)
-        of = {one.id: benchmark_of(one.symbol, home.settings) for one in book.instruments.values()}
-        benchmark = graded["instrument_id"].map(of).astype("str")
-        graded["benchmark"] = benchmark.where(graded["status"] == "scored")
-        yield with_plans(grading.with_excess(home, graded, now, hourly=True), book), book
+def grade_in_full(home: Home, skips: pd.DataFrame, now: datetime) -> tuple[pd.DataFrame, PriceBook]:
+    """Grade a few instruments' skips, and give the scored ones their excess move and plan."""
+    graded, book = grade(home, skips, now)
+    of = {one.id: benchmark_of(one.symbol, home.settings) for one in book.instruments.values()}
+    benchmark = graded["instrument_id"].map(of).astype("str")
+    graded["benchmark"] = benchmark.where(graded["status"] == "scored")
+    return with_plans(grading.with_excess(home, graded, now, hourly=True), book), book

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -10,8 +9,10 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from aftercast.errors import DamageError
+from aftercast.home import Home
 from aftercast.market.book import PriceBook
 from aftercast.market.instruments import describe
+from aftercast.store.frames import insert_frame
 from aftercast.store.tables.skips import skip_evidence
 
 _COLUMNS = ["date", "open", "high", "low", "close", "factor", "source"]
@@ -19,24 +20,21 @@ _ADJUSTMENTS = ["date", "ratio", "kind", "source"]
 _OPTIONS = pa.ipc.IpcWriteOptions(compression=pa.Codec("zstd", 1))
 
 
-def keep_bars(
-    parts: Iterable[tuple[pd.DataFrame, PriceBook]],
-) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, bytes]]:
-    """Pack the bars that the scored skips used, while each part's book is still in memory.
+def keep_bars(home: Home, graded: pd.DataFrame, book: PriceBook) -> pd.DataFrame:
+    """Store the bars that the scored skips used, and give those skips their `evidence_id`.
 
-    Return the scored skips with their `evidence_id`, the other skips, and the bars by that id.
+    Bars are named by their checksum, so those of a run that then fails serve the next.
     """
-    scored_parts, other_parts, bars = [], [], dict[str, bytes]()
-    for graded, book in parts:
-        is_scored = graded["status"] == "scored"
-        scored = graded[is_scored]
-        packed = _pack(book, scored)
-        bars |= dict(packed.values())
-        keys = {instrument_id: key for instrument_id, (key, _) in packed.items()}
-        scored["evidence_id"] = scored["instrument_id"].map(keys).astype("str")
-        scored_parts.append(scored)
-        other_parts.append(graded[~is_scored])
-    return pd.concat(scored_parts), pd.concat(other_parts), bars
+    packed = _pack(book, graded[graded["status"] == "scored"])
+    if bars := dict(packed.values()):
+        with home.ledger.write() as conn:
+            stored = sa.select(skip_evidence.c.evidence_id)
+            for key in conn.scalars(stored.where(skip_evidence.c.evidence_id.in_(list(bars)))):
+                del bars[key]
+            new = pd.DataFrame({"evidence_id": bars.keys(), "bars": bars.values()})
+            insert_frame(conn, skip_evidence, new)
+    keys = graded["instrument_id"].map({id: key for id, (key, _) in packed.items()})
+    return graded.assign(evidence_id=keys.astype("str").where(graded["status"] == "scored"))
 
 
 def _pack(book: PriceBook, scored: pd.DataFrame) -> dict[int, tuple[str, bytes]]:

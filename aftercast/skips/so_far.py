@@ -6,10 +6,11 @@ from aftercast.clock import DAY, naive
 from aftercast.home import Home
 from aftercast.market.calendars import as_days
 from aftercast.market.instruments import describe
-from aftercast.skips.grading import grade_in_parts
+from aftercast.skips.grading import grade_in_full
 from aftercast.weekly import WeekScope
 from aftercast.windows.bars import is_due
 from aftercast.windows.causes import CAUSES
+from aftercast.windows.grading import in_parts
 
 _BARS_MISSING = "some of its bars since the skip are missing"
 _PROVISIONAL = ("end_move_pct", "excess_move_pct", "plan_result", "plan_r", "through")
@@ -50,7 +51,8 @@ def _scored_through(
 ) -> pd.DataFrame:
     cut = days.clip(lower=records["date"])
     parts = []
-    for graded, book in grade_in_parts(home, records.assign(expiry=cut, cut=cut), scope.end):
+    for part in in_parts(records.assign(expiry=cut, cut=cut)):
+        graded, book = grade_in_full(home, part, scope.end)
         last_bar = book.day_of(graded["stop_row"].to_numpy() - 1).astype("datetime64[us]")
         has_bar = graded["stop_row"] > graded["first_row"]
         parts.append(graded.assign(through=pd.Series(last_bar, graded.index).where(has_bar)))

@@ -1,17 +1,21 @@
 """The stages `due_skips` and `counterfactuals`."""
 
+from datetime import datetime
+
 import pandas as pd
 import sqlalchemy as sa
 
 from aftercast.clock import as_utc, naive
+from aftercast.engine.parts import compute_parts
 from aftercast.engine.stages import Update, Work
 from aftercast.home import Home
 from aftercast.skips import alerts, messages, selection, writing
-from aftercast.skips.grading import grade_in_parts
+from aftercast.skips.grading import grade_in_full
 from aftercast.skips.kept_bars import keep_bars
 from aftercast.skips.plans.grading import late_plans
 from aftercast.skips.revisions import check_revisions, read_affected
-from aftercast.windows.grading import with_excess
+from aftercast.skips.schemas import COUNTERFACTUALS
+from aftercast.windows.grading import in_parts, with_excess
 from aftercast.wording import counted
 
 
@@ -24,6 +28,11 @@ def update_due_skips(home: Home, work: Work) -> Update:
     wake_at = None if due.all() else as_utc(records.loc[~due, "due_at"].min().to_pydatetime())
     rows = records[due].drop(columns="instrument_id").rename(columns={"date": "skip_date"})
     return Update(rows, stale, wake_at=wake_at)
+
+
+def score_part(home: Home, skips: pd.DataFrame, now: datetime) -> pd.DataFrame:
+    """Grade a few instruments' skips, and keep the bars while they are still in memory."""
+    return keep_bars(home, *grade_in_full(home, skips, now))
 
 
 def update_counterfactuals(home: Home, work: Work) -> Update:
@@ -44,10 +53,10 @@ def update_counterfactuals(home: Home, work: Work) -> Update:
     filled = with_excess(home, lacking, work.now, hourly=True) if len(lacking) else lacking
     filled = filled.dropna(subset="excess_move_pct")
     planned = late_plans(home, unplanned)
-    parts = grade_in_parts(home, unscored, work.now)
-
-    scored, rest, bars = keep_bars(parts)
-    del unscored, recheck, unplanned  # In a backfill they are the whole history.
+    parts = compute_parts(home, COUNTERFACTUALS.name, in_parts(unscored), work.now, score_part)
+    scored = pd.concat(part[part["status"] == "scored"] for part in parts)
+    rest = pd.concat(part[part["status"] != "scored"] for part in parts)
+    del unscored, recheck, unplanned, parts  # In a backfill they are the whole history.
 
     raised, digest = alerts.new_alerts(home, work.now, scored, rest, confirmed)
     raised += revised.alerts
@@ -63,7 +72,7 @@ def update_counterfactuals(home: Home, work: Work) -> Update:
         writing.table_rows(scored, rest, [final, edited], filled, planned),
         stale,
         alerts=[*raised, *digest],
-        appends=lambda conn: writing.save_results(conn, home, work.now, scored, bars),
+        appends=lambda conn: writing.save_results(conn, home, work.now, scored),
         ledger=write,
         summary=f"Scored {counted(len(scored), 'skip')}." if len(scored) else None,
         warnings=alerts.warnings(scored, rest, raised),

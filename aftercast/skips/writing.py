@@ -13,13 +13,11 @@ from aftercast.skips.results import renamed
 from aftercast.skips.schemas import COUNTERFACTUALS
 from aftercast.store.frames import insert_frame
 from aftercast.store.ledger import batches
-from aftercast.store.tables.skips import skip_evidence, skip_results, unscored_skips
+from aftercast.store.tables.skips import skip_results, unscored_skips
 
 # What a final result may get later.
 EXCESS = ["benchmark_start", "benchmark_end", "excess_move_pct"]
 PLAN = list(FIELDS)
-# Each may hold ten years of bars.
-_EVIDENCE_AT_ONCE = 200
 
 
 def table_rows(
@@ -36,15 +34,7 @@ def table_rows(
     return pd.concat(map(_as_rows, [rest, scored, _as_scored(final)]), ignore_index=True)
 
 
-def save_results(
-    conn: sa.Connection, home: Home, now: datetime, scored: pd.DataFrame, bars: dict[str, bytes]
-) -> None:
-    """Add the scored skips' final results, with the bars that they used."""
-    for ids in batches(list(bars), _EVIDENCE_AT_ONCE):
-        stored = sa.select(skip_evidence.c.evidence_id).where(skip_evidence.c.evidence_id.in_(ids))
-        kept = set(conn.scalars(stored))
-        if new := [{"evidence_id": key, "bars": bars[key]} for key in ids if key not in kept]:
-            insert_frame(conn, skip_evidence, pd.DataFrame(new))
+def save_results(conn: sa.Connection, home: Home, now: datetime, scored: pd.DataFrame) -> None:
     limits = home.settings.skips.thresholds.model_dump_json()
     results = scored.assign(thresholds=limits, scored_at=naive(now), price_doubt=scored["detail"])
     results = results.drop(columns=[name for name in PLAN if results[name].isna().all()])

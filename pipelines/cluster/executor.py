@@ -61,8 +61,9 @@ class _Delegated:
     def __init__(self, home: Home, broker: Broker, step: ReadyStep, order: Order) -> None:
         self._home, self._broker, self._step, self._order = home, broker, step, order
         self._sent_at: list[float] = []
+        self._priority = URGENT if order.step in _LONGEST_CHAIN else USUAL
         self._deaths = 0
-        self._revoked = False
+        self._revoked = self._wants_help = False
         self.ready()
 
     def revoke(self) -> None:
@@ -74,6 +75,8 @@ class _Delegated:
             if history.has_ended or self._revoked:
                 return True
             self._follow_up(history)
+        with suppress(BrokerDown):
+            self._ask_for_help()
         return False
 
     def get(self) -> list[str]:
@@ -108,13 +111,16 @@ class _Delegated:
         self._do_it_here()
 
     def _send(self) -> None:
-        """Queue the step and, if it can be split, ask every other worker to assist."""
-        order, broker = self._order, self._broker
-        broker.send(vars(order), priority=URGENT if order.step in _LONGEST_CHAIN else USUAL)
+        self._broker.send(vars(self._order), priority=self._priority)
         self._sent_at.append(time.monotonic())
-        if order.step in steps.ASSISTS:
-            for _ in range(len(broker.workers()) - 1):
-                broker.send(vars(order), ASSISTING)
+        self._wants_help = self._order.step in steps.SPLIT
+
+    def _ask_for_help(self) -> None:
+        """Ask every other worker to assist, once a step that was sent has parts to give."""
+        if self._wants_help and steps.SPLIT[self._order.step].has_parts(self._home):
+            self._wants_help = False
+            for _ in range(len(self._broker.workers()) - 1):
+                self._broker.send(vars(self._order), ASSISTING, self._priority)
 
     def _has_gone_astray(self) -> bool:
         return time.monotonic() - self._sent_at[-1] > RESEND_SECONDS and not self._broker.queued()

@@ -17,7 +17,7 @@ from resources.dagster_instance.execution import report_receipt
 
 # The metadata of the event with which a step is begun, or turned down: by whom.
 WORKER, DECLINED = "worker", "declined by"
-ASSISTS = {stage.name: stage.assist for stage in STAGES if stage.assist}
+SPLIT = {stage.name: stage for stage in STAGES if stage.assist}
 
 _Type = dg.DagsterEventType
 _ENDINGS = {_Type.STEP_SUCCESS, _Type.STEP_FAILURE, _Type.STEP_SKIPPED}

@@ -88,9 +88,10 @@ class Worker:
 
     def _assist(self, home: Home, order: Order) -> None:
         """Do parts of a step that another worker answers for."""
-        if steps.fingerprint(home, order.step) == order.fingerprint:
+        assist = steps.SPLIT[order.step].assist
+        if assist and steps.fingerprint(home, order.step) == order.fingerprint:
             self._announce(f"{order.step} (assisting)")
-            steps.ASSISTS[order.step](home)
+            assist(home)
 
     def _announce(self, asset: str | None = None) -> None:
         with self._announcing, suppress(BrokerDown):

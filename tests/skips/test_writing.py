@@ -2,7 +2,7 @@
 
 import pytest
 
-from aftercast.skips.grading import grade_in_parts
+from aftercast.skips.grading import grade_in_full
 from aftercast.skips.schemas import COUNTERFACTUALS
 from aftercast.skips.selection import read_final, read_live
 from aftercast.skips.writing import table_rows
@@ -13,7 +13,7 @@ def test_a_missing_column_or_a_fraction_of_a_bar_is_refused(home, graded):
     store(home, "ACME")
     graded()
     with home.ledger.read() as conn:
-        [(scored, _)] = grade_in_parts(home, read_live(conn), home.now())
+        scored, _ = grade_in_full(home, read_live(conn), home.now())
         no_final = read_final(conn)
 
     def rows(results):
