@@ -5,14 +5,12 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from aftercast.arrays import Floats
 from aftercast.home import Home
 from aftercast.market.calendars import as_days
 from aftercast.positions import POSITIONS
 from aftercast.trades.journal import Journal
 from aftercast.trades.needs import outages
-from aftercast.trades.rules.habits import label_habits
-from aftercast.trades.rules.holdings import SaleDays, kept_moves
+from aftercast.trades.rules.holdings import SaleDays, kept_moves, long_spells
 from aftercast.trades.rules.positions import at_day_ends
 from aftercast.trades.rules.round_trips import find_round_trips
 from aftercast.trades.schemas import DECISIONS, HORIZONS, ROUND_TRIPS
@@ -37,11 +35,10 @@ def round_trips(home: Home, journal: Journal) -> pd.DataFrame:
 
 def decisions(home: Home, journal: Journal, first: date = date.min) -> pd.DataFrame:
     """Return the rows of `DECISIONS` from `first` on: each decision, graded over each horizon."""
-    made = journal.decisions
-    made = made.assign(habits=label_habits(made, _sizes(journal), journal.book))
+    made = journal.decisions.assign(habits=journal.habits)
     made = made[as_days(made["date"]) >= np.datetime64(first)].reset_index(drop=True)
     sales = made[made["sells_long"]]
-    days, silent = SaleDays(journal.fills, sales), list(outages(home, journal.now))
+    days, silent = SaleDays(long_spells(journal.fills), sales), list(outages(home, journal.now))
     grace_days = home.settings.skips.grace_days
 
     parts = []
@@ -77,14 +74,3 @@ def graded_over(home: Home, journal: Journal, made: pd.DataFrame, horizon: int) 
         value_added=(made["amount"] * excess * made["sign"] / 100).round(6) + 0.0,
         detail=detail.mask(graded["price_doubtful"] & detail.isna(), DOUBTFUL),
     )
-
-
-def _sizes(journal: Journal) -> Floats:
-    """Give the decisions' amounts in their account's first currency, which later fills keep."""
-    made, days = journal.decisions, as_days(journal.decisions["date"])
-    earliest = made.sort_values("date", kind="stable").drop_duplicates("account")
-    first = made["account"].map(earliest.set_index("account")["currency"]).astype("str")
-    own = journal.rates.of_rows(made["currency"], journal.base_currency, days)
-    usual = journal.rates.of_rows(first, journal.base_currency, days)
-    sizes: Floats = made["amount"].to_numpy() * np.where(made["currency"] == first, 1, own / usual)
-    return sizes

@@ -20,6 +20,7 @@ from aftercast.store.tables.trades import fills as stored
 from aftercast.trades.live import IS_LIVE, TOPIC
 from aftercast.trades.needs import WARM_UP
 from aftercast.trades.rules.decisions import gather_decisions
+from aftercast.trades.rules.habits import label_habits
 from aftercast.trades.rules.positions import follow_positions
 from aftercast.trades.rules.same_money import Growth
 from aftercast.windows.benchmark import benchmark_of
@@ -55,6 +56,17 @@ class Journal:
     @cached_property
     def decisions(self) -> pd.DataFrame:
         return gather_decisions(self.fills)
+
+    @cached_property
+    def habits(self) -> "pd.Series[str]":
+        """Label the decisions, sized in their account's first currency, which later fills keep."""
+        made, days = self.decisions, as_days(self.decisions["date"])
+        earliest = made[["account", "date", "currency"]].sort_values("date", kind="stable")
+        first = made["account"].map(earliest.groupby("account")["currency"].first()).astype("str")
+        own = self.rates.of_rows(made["currency"], self.base_currency, days)
+        usual = self.rates.of_rows(first, self.base_currency, days)
+        sizes = made["amount"].to_numpy() * np.where(made["currency"] == first, 1, own / usual)
+        return label_habits(made, sizes, self.book)
 
     @cached_property
     def benchmark_ids(self) -> "pd.Series[int]":

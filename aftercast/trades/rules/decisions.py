@@ -29,9 +29,9 @@ def gather_decisions(fills: pd.DataFrame) -> pd.DataFrame:
     begins = (before == 0) & (first["opening"].to_numpy() > 0)
     unmatched = total(before_history(trades)) > 0
     quantity, amount = total(trades["quantity"]), total(trades["amount"])
-    decisions = first[[*_FROM_FIRST, "sign", "minute", "benchmark"]].reset_index(drop=True)
+    decisions = first[[*_FROM_FIRST, "sign", "minute", "benchmark", "account_number"]]
     kinds = np.select([begins, before * sign > 0, closed_out], [0, 1, 3], 2)
-    decisions = decisions.assign(
+    decisions = decisions.reset_index(drop=True).assign(
         kind=pd.Series(["open", "add", "trim", "close"], dtype="str").array.take(kinds),
         fills=np.bincount(number, minlength=len(first)),
         quantity=quantity,

@@ -24,6 +24,13 @@ DISPOSITION_COUNTS = ("realised_gains", "paper_gains", "realised_losses", "paper
 _HOLDING = ["account_number", "position", "instrument_id", "date", "after", "cost_after"]
 
 
+def long_spells(fills: pd.DataFrame) -> pd.DataFrame:
+    """List each long as a day's fills left it, `until` the next day on which it was traded."""
+    ends = at_day_ends(fills[_HOLDING])
+    ends["until"] = ends.groupby("position")["date"].shift(-1).fillna(NEVER)
+    return ends[ends["after"] > 0]
+
+
 class SaleDays:
     """The days on which accounts sold a long, and the longs with which each such day began.
 
@@ -32,36 +39,37 @@ class SaleDays:
     its `quote`. That is a row of `quotes`, which lists each `instrument_id` and `date` once.
     """
 
-    def __init__(self, fills: pd.DataFrame, sales: pd.DataFrame) -> None:
-        account_of = fills.groupby("position")["account_number"].first()
-        keys = sort_keys(account_of[sales["position"]], sales["date"])
+    def __init__(self, spells: pd.DataFrame, sales: pd.DataFrame) -> None:
+        keys = sort_keys(sales["account_number"], sales["date"])
         days, one_sale, self.of_sale = np.unique(keys, return_index=True, return_inverse=True)
         self.dates = as_days(sales["date"])[one_sale]
 
-        ends = at_day_ends(fills[_HOLDING])
-        until = as_days(ends.groupby("position")["date"].shift(-1).fillna(NEVER))
-        is_long = ends["after"].to_numpy() > 0
-        longs, until = ends[is_long], until[is_long]
+        span = sales["date"].min(), sales["date"].max()
+        longs = spells[(spells["until"] >= span[0]) & (spells["date"] < span[1])]
         first, stop = (
-            np.searchsorted(days, sort_keys(longs["account_number"], day), side="right")
-            for day in (longs["date"], until)
+            np.searchsorted(days, sort_keys(longs["account_number"], longs[end]), side="right")
+            for end in ("date", "until")
         )
-        own, day = np.repeat(np.arange(len(longs)), stop - first), runs(first, stop - first)
+        count = stop - first
+        day, traded = runs(first, count), np.zeros(count.sum(), bool)
+        # Only the last of a spell's days can be the one that ended it.
+        last = count.cumsum()[count > 0] - 1
+        traded[last] = self.dates[day[last]] == as_days(longs["until"])[count > 0]
 
         # Accounts hold the same stocks on the same days, so each such price is looked up once.
         ids, id_code = np.unique(longs["instrument_id"], return_inverse=True)
         dates, date_code = np.unique(self.dates, return_inverse=True)
-        cell = id_code[own] * len(dates) + date_code[day]
+        cell = np.repeat(id_code * len(dates), count) + date_code[day]
         is_used = np.bincount(cell) > 0
         instrument, date = np.divmod(np.flatnonzero(is_used), max(len(dates), 1))
         self.quotes = pd.DataFrame(
-            {"instrument_id": ids[instrument], "date": dates[date].astype("datetime64[us]")}
+            {"instrument_id": ids[instrument], "date": dates.astype("datetime64[us]")[date]}
         )
         columns = {
             "day": day,
-            "position": longs["position"].to_numpy()[own],
-            "cost": longs["cost_after"].to_numpy()[own],
-            "traded": self.dates[day] == until[own],
+            "position": longs["position"].to_numpy().repeat(count),
+            "cost": longs["cost_after"].to_numpy().repeat(count),
+            "traded": traded,
             "quote": (is_used.cumsum() - 1)[cell],
         }
         self.held = pd.DataFrame(columns, copy=False)
@@ -106,40 +114,50 @@ def disposition(fills: pd.DataFrame, decisions: pd.DataFrame, book: PriceBook) -
     fills = fills[~fills["position"].isin(fills.loc[fills["problem"].notna(), "position"])]
     sales = decisions[decisions["sells_long"] & decisions["was_long"]]
     sales = sales[sales["position"].isin(fills["position"]) & _is_quoted(sales, book)]
-    days = SaleDays(fills, sales)
+    spells, bars = long_spells(fills), book.bars
+    is_sound = ~(bars["suspect_step"] | bars["suspect_range"]).to_numpy()
+    ranges = [np.append(np.where(is_sound, bars[name], np.nan), np.nan) for name in ("low", "high")]
+    # A year at a time, since ten years of a large account's days and longs are millions.
+    years = as_days(sales["date"]).astype("datetime64[Y]")
+    parts = [
+        _counts(spells, sales[years == year], book, *ranges).assign(date=year.astype("M8[us]"))
+        for year in np.unique(years)
+    ]
+    if not parts:
+        return pd.DataFrame(0, sales.index, DISPOSITION_COUNTS).join(sales[["position", "date"]])
+    return pd.concat(parts).rename_axis("position").reset_index()
+
+
+def _counts(
+    spells: pd.DataFrame, sales: pd.DataFrame, book: PriceBook, lows: Floats, highs: Floats
+) -> pd.DataFrame:
+    """Give `DISPOSITION_COUNTS` by position. `lows` and `highs` are NaN where they are unsound."""
+    days = SaleDays(spells, sales)
     day, position, cost, traded, quote = (days.held[name].to_numpy() for name in days.held)
+    ids, date = days.quotes["instrument_id"].to_numpy(), as_days(days.quotes["date"])
+    rows = book.last_row(ids, date)
+    age = date - book.day_of(rows)
+
     sold = sort_keys(sales["position"], sales["date"])
     unsold = ~traded
     unsold[traded] = ~np.isin(sort_keys(position[traded], days.dates[day[traded]]), sold)
-    unsold &= _is_quoted(days.quotes, book)[quote]
+    unsold &= ((rows >= 0) & (age <= np.timedelta64(STALE_DAYS, "D")))[quote]
+    # An unsold long is a second choice in itself, so only the sales need this.
     had_a_choice = days.total(days.of_sale) + days.total(day[unsold]) >= 2
-    unsold &= had_a_choice[day]
-
-    ids, date = days.quotes["instrument_id"].to_numpy(), as_days(days.quotes["date"])
-    rows = book.last_row(ids, date)
-    is_sound = ~np.append(book.bars["suspect_step"] | book.bars["suspect_range"], True)[rows]
-    rows = np.where(is_sound & (book.day_of(rows) == date), rows, -1)
-    splits = book.factor_at(ids, date, splits_only=True)
-    low, high = (np.append(book.bars[name], np.nan)[rows] * splits for name in ("low", "high"))
     gain = percent_move(sales["average_cost"].to_numpy(), sales["price"].to_numpy())
     gain[~had_a_choice[days.of_sale]] = 0
 
-    years, year = np.unique(days.dates.astype("datetime64[Y]"), return_inverse=True)
-    realised = sales["position"].to_numpy() * len(years) + year[days.of_sale]
-    paper = position * len(years) + year[day]
-    cells = (
+    rows[age != np.timedelta64(0, "D")] = -1
+    splits, realised = book.factor_at(ids, date, splits_only=True), sales["position"].to_numpy()
+    positions = (
         realised[gain > 0],
-        paper[unsold & (low[quote] > cost)],
+        position[unsold & ((lows[rows] * splits)[quote] > cost)],
         realised[gain < 0],
-        paper[unsold & (high[quote] < cost)],
+        position[unsold & ((highs[rows] * splits)[quote] < cost)],
     )
-    size = (fills["position"].to_numpy().max(initial=0) + 1) * len(years)
-    counts = np.column_stack([np.bincount(each, minlength=size) for each in cells])
-    used = np.flatnonzero(counts.any(axis=1))
-    position, year = np.divmod(used, max(len(years), 1))
-    return pd.DataFrame(counts[used], columns=DISPOSITION_COUNTS).assign(
-        position=position, date=years[year].astype("datetime64[us]")
-    )
+    size = max(position.max(initial=0), realised.max()) + 1
+    counts = np.column_stack([np.bincount(each, minlength=size) for each in positions])
+    return pd.DataFrame(counts, columns=DISPOSITION_COUNTS)[counts.any(axis=1)]
 
 
 def _is_quoted(rows: pd.DataFrame, book: PriceBook) -> Flags:
