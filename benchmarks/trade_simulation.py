@@ -74,6 +74,7 @@ def trade(trader: Trader, days: Days, closes: Floats, random: np.random.Generato
     return fills.assign(
         **dict.fromkeys(set(LABELS) - {"setup_type"}),
         account="",
+        account_number=0,
         currency="USD",
         nature="trade",
         short=False,

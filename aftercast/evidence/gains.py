@@ -107,12 +107,8 @@ def _steps(
 ) -> tuple[Ints, NDArray[np.float32]]:
     """List the instruments, and their changes of close in the `horizon` days after each day.
 
-    The days begin with `first`. An instrument's first bar changes its close from zero.
+    The days begin with `first`.
     """
-    close, is_first = book.adjusted("close")[:-1], np.diff(book.ids, prepend=-1) != 0
-    # The bars outside those days go to a column at either end.
-    width = int((last - first).astype(int)) + 2
-    grid = np.zeros((is_first.sum(), width), np.float32)
-    cells = is_first.cumsum() - 1, (book.days - first).astype(np.intp).clip(0, width - 1)
-    grid[cells] = np.where(is_first, close, np.diff(close, prepend=0))
-    return book.ids[is_first], sliding_window_view(grid[:, 1:-1], horizon, axis=1)
+    owners, day_zero, changes = book.daily_changes
+    columns = np.arange(first + 1 - day_zero, last + 1 - day_zero).astype(np.intp)
+    return owners, sliding_window_view(changes.take(columns, 1, mode="clip"), horizon, axis=1)

@@ -109,6 +109,18 @@ class PriceBook:
             values[-1] = np.nan
         return adjusted
 
+    @cached_property
+    def daily_changes(self) -> tuple[NDArray[np.int64], np.datetime64, NDArray[np.float32]]:
+        """Give the instruments, a first day, and their adjusted closes' change on each day from it.
+
+        A first bar changes its close from zero. The first and the last day are beyond every bar.
+        """
+        close, is_first = self.adjusted("close")[:-1], np.diff(self.ids, prepend=-1) != 0
+        column = (self.days - (self.days.min() - 1)).view(np.int64)
+        grid = np.zeros((is_first.sum(), column.max() + 2), np.float32)
+        grid[is_first.cumsum() - 1, column] = np.where(is_first, close, np.diff(close, prepend=0))
+        return self.ids[is_first], self.days.min() - 1, grid
+
     def last_row(self, ids: Any, dates: Any) -> Rows:
         """Find the row of each instrument's last bar on or before the date, or -1."""
         return _last_at_or_before(self.keys, sort_keys(ids, dates))
