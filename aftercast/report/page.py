@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -29,6 +29,7 @@ _SECTIONS = {
     "taken_or_skipped": ("Taken or skipped", None, taken_or_skipped.gather),
     "health": ("Data health", health.HINT, health.gather),
 }
+_USING_GAINS = ("skips", "taken_or_skipped")
 
 
 @dataclass(frozen=True)
@@ -65,11 +66,17 @@ class Written:
     problems: list[str]
 
 
-def read_report(home: Home) -> ReportPage:
-    """Read every section. One that cannot be read says so, and the others are still shown."""
+def read_report(home: Home, before_gains: Callable[[], None] = lambda: None) -> ReportPage:
+    """Read every section. One that cannot be read says so, and the others are still shown.
+
+    Those that use the skips' daily gains are read last, after a call of `before_gains`.
+    """
     home.ledger  # noqa: B018  A home that is refused whole, as a newer one is, keeps its page.
-    sections = [_section(home, name) for name in _SECTIONS]
-    sections = [each for each in sections if each.hint or each.content.values]
+    read = {name: _section(home, name) for name in _SECTIONS if name not in _USING_GAINS}
+    week = this_week.gather(home)
+    before_gains()
+    read |= {name: _section(home, name) for name in _USING_GAINS}
+    sections = [read[name] for name in _SECTIONS if read[name].hint or read[name].content.values]
     # Empty sections go below those with results, so that a first review opens on its trades.
     sections.sort(
         key=lambda each: (each.name == "health", not (each.content.values or each.problem))
@@ -79,7 +86,7 @@ def read_report(home: Home) -> ReportPage:
         key=lambda pair: pair[0].level,
     )
     contents = [section.content for section in sections]
-    week = this_week.gather(home) if any(each.values for each in contents) else Content()
+    week = week if any(each.values for each in contents) else Content()
     return ReportPage(
         home.now().astimezone(home.settings.zone),
         home.settings.report.note,
@@ -91,11 +98,13 @@ def read_report(home: Home) -> ReportPage:
     )
 
 
-def write_report(home: Home, path: Path | None = None) -> Written:
+def write_report(
+    home: Home, path: Path | None = None, before_gains: Callable[[], None] = lambda: None
+) -> Written:
     """Write the page, with as many of the rows behind its figures as fit."""
     if path and path.suffix.lower() not in (".html", ".htm") and _holds_something_else(path):
         raise InputError(f"{path} is not a report, so it is left alone. Name an .html file.")
-    report, links = read_report(home), FileLinks()
+    report, links = read_report(home, before_gains), FileLinks()
     # The first writing only finds out what the figures link to.
     report.html(links)
     panels = choose_panels(links.wanted, report.lists, report.details)

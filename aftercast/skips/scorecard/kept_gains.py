@@ -4,9 +4,8 @@ Keeping them spares a scorecard from reading years of bars, and keeps later revi
 benchmark out of it. Those that no run has kept yet are worked out when they are read.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import suppress
-from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -50,26 +49,30 @@ def keep_gains(home: Home, finish: bool = True) -> None:
     """
     # Results are numbered symbol by symbol, so a part has the bars of few.
     numbers = sa.select(skip_results.c.id // RESULTS_IN_A_PART).distinct()
-    unkept = ~sa.exists().where(skip_gains.c.result_id == skip_results.c.id)
+    kept = sa.exists().where(skip_gains.c.result_id == skip_results.c.id)
     live = ~sa.exists().where(skip_voids.c.skip_id == skip_results.c.skip_id)
-    lacking = (unkept, _HAS_EXCESS, skip_results.c.scored_at <= naive(home.now()))
-
-    def parts_left(*conditions: Condition) -> list[int]:
-        with home.ledger.read() as conn:
-            return sorted(conn.scalars(numbers.where(live, IS_FINAL, *lacking, *conditions)))
+    wanted = (live, IS_FINAL, _HAS_EXCESS, skip_results.c.scored_at <= naive(home.now()))
+    with home.ledger.read() as conn:
+        parts = sorted(conn.scalars(numbers.where(*wanted, ~kept)))
 
     def keep(part: int, wait: bool) -> bool:
-        first = part * RESULTS_IN_A_PART
-        own = skip_results.c.id.between(first, first + RESULTS_IN_A_PART - 1)
+        span = part * RESULTS_IN_A_PART, (part + 1) * RESULTS_IN_A_PART - 1
+        # Each table gets bounds of its own, or Postgres would read all of it for every part.
+        unkept = ~kept.where(skip_gains.c.result_id.between(*span))
+        lacking = (*wanted, unkept, skip_results.c.id.between(*span))
+        own = sa.select(skip_results.c.skip_id).where(*lacking)
         with suppress(Busy), home.lock(f"{skip_gains.name} {part}", wait):
-            if parts_left(own):
-                final = _with_gains(home, own, *lacking)
+            with home.ledger.read() as conn:
+                skip_ids = conn.scalars(own).all()
+            if skip_ids:
+                among = skips.c.skip_id.between(min(skip_ids), max(skip_ids))
+                final = _with_gains(home, *lacking, among)
                 with home.ledger.append() as conn:
                     insert_frame(conn, skip_gains, final.rename(columns={"id": "result_id"}))
             return True
         return False
 
-    taken = [part for part in parts_left() if not keep(part, wait=False)]
+    taken = [part for part in parts if not keep(part, wait=False)]
     for part in taken if finish else ():
         keep(part, wait=True)
 
@@ -82,11 +85,12 @@ def read_gains(home: Home, results: pd.DataFrame) -> DailyGains:
     lacking = (results["status"] == "scored").to_numpy() & ~np.isnan(excess)
     position, parts = np.zeros(len(results), dtype=np.intp), [np.empty(0, _STORED)]
 
-    def take(rows: Rows, packed: Sequence[bytes]) -> None:
+    def take(rows: Rows, packed: pa.LargeBinaryArray) -> None:
         """Use those that are wanted and fit their result: a day each, and its excess in all."""
-        sizes = np.fromiter(map(len, packed), np.int64)
+        sizes = pc.binary_length(packed).to_numpy()
         fits = (rows >= 0) & lacking[rows] & (sizes == days[rows] * _STORED.itemsize)
-        rows, values = rows[fits], np.frombuffer(b"".join(compress(packed, fits.tolist())), _STORED)
+        rows, content = rows[fits], packed.filter(fits).buffers()[-1] or b""
+        values = np.frombuffer(content, _STORED, days[rows].sum())
         first = days[rows].cumsum() - days[rows]
         position[rows] = first + sum(map(len, parts))
         lacking[rows] = ~np.isclose(np.add.reduceat(values, first), excess[rows], 1e-4, 1e-2)
@@ -100,25 +104,29 @@ def read_gains(home: Home, results: pd.DataFrame) -> DailyGains:
         skip_ids = pd.Index(results["skip_id"])
         for batch in batches(sorted(skip_ids[lacking])):
             final = _with_gains(home, skips.c.skip_id.in_(batch), _HAS_EXCESS)
-            take(skip_ids.get_indexer(pd.Index(final["skip_id"])), final["gains"].tolist())
+            take(skip_ids.get_indexer(pd.Index(final["skip_id"])), _packed(final["gains"]))
         # Any that are left were voided or reopened this very moment. Each counts as one step.
         rest = np.flatnonzero(lacking)
         steps = (np.append(np.zeros(days[row] - 1), excess[row]) for row in rest)
-        take(rest, [step.astype(_STORED).tobytes() for step in steps])
+        take(rest, _packed(step.astype(_STORED).tobytes() for step in steps))
     return DailyGains(as_days(results["skip_date"]), days, position, np.concatenate(parts))
 
 
-def _read_stored(home: Home) -> tuple[pa.ChunkedArray, list[bytes]]:
+def _packed(gains: Iterable[bytes]) -> pa.LargeBinaryArray:
+    return pa.array(list(gains), pa.large_binary())
+
+
+def _read_stored(home: Home) -> tuple[pa.ChunkedArray, pa.LargeBinaryArray]:
     """Read the ids of the skips whose final result has its gains kept, and those gains."""
     query = sa.select(skip_results.c.skip_id, skip_gains.c.gains)
     query = query.join_from(skip_gains, skip_results).where(IS_FINAL)
-    owners, packed = [], list[bytes]()
+    owners, packed = [], [_packed([])]
     with home.ledger.read() as conn, conn.execute(query) as result:
         # Straight from the driver, as `read_frame` does.
         while rows := result.cursor.fetchmany(ROWS_AT_ONCE):
             owners.append(pa.array([row[0] for row in rows], pa.large_string()))
-            packed += [row[1] for row in rows]
-    return pa.chunked_array(owners, pa.large_string()), packed
+            packed.append(_packed(row[1] for row in rows))
+    return pa.chunked_array(owners, pa.large_string()), pa.concat_arrays(packed)
 
 
 def _with_gains(home: Home, *conditions: Condition) -> pd.DataFrame:
