@@ -6,6 +6,7 @@ import pandas as pd
 
 from aftercast.home import Home
 from aftercast.market.book import PriceBook
+from aftercast.skips.kept_bars import keep_bars
 from aftercast.skips.messages import price_doubt
 from aftercast.skips.plans.grading import with_plans
 from aftercast.skips.selection import read_confirmed
@@ -32,3 +33,8 @@ def grade_in_full(home: Home, skips: pd.DataFrame, now: datetime) -> tuple[pd.Da
     benchmark = graded["instrument_id"].map(of).astype("str")
     graded["benchmark"] = benchmark.where(graded["status"] == "scored")
     return with_plans(grading.with_excess(home, graded, now, hourly=True), book), book
+
+
+def score_part(home: Home, skips: pd.DataFrame, now: datetime) -> pd.DataFrame:
+    """Grade a few instruments' skips, and keep the bars while they are still in memory."""
+    return keep_bars(home, *grade_in_full(home, skips, now))

@@ -15,7 +15,7 @@ def _has_parts(home: Home) -> bool:
 
 def _assist_scoring(home: Home) -> None:
     from aftercast.engine.parts import take_parts
-    from aftercast.skips.update import score_part
+    from aftercast.skips.grading import score_part
 
     take_parts(home, schemas.COUNTERFACTUALS.name, score_part)
 

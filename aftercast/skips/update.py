@@ -1,7 +1,5 @@
 """The stages `due_skips` and `counterfactuals`."""
 
-from datetime import datetime
-
 import pandas as pd
 import sqlalchemy as sa
 
@@ -10,8 +8,7 @@ from aftercast.engine.parts import compute_parts
 from aftercast.engine.stages import Update, Work
 from aftercast.home import Home
 from aftercast.skips import alerts, messages, selection, writing
-from aftercast.skips.grading import grade_in_full
-from aftercast.skips.kept_bars import keep_bars
+from aftercast.skips.grading import score_part
 from aftercast.skips.plans.grading import late_plans
 from aftercast.skips.revisions import check_revisions, read_affected
 from aftercast.skips.schemas import COUNTERFACTUALS
@@ -28,11 +25,6 @@ def update_due_skips(home: Home, work: Work) -> Update:
     wake_at = None if due.all() else as_utc(records.loc[~due, "due_at"].min().to_pydatetime())
     rows = records[due].drop(columns="instrument_id").rename(columns={"date": "skip_date"})
     return Update(rows, stale, wake_at=wake_at)
-
-
-def score_part(home: Home, skips: pd.DataFrame, now: datetime) -> pd.DataFrame:
-    """Grade a few instruments' skips, and keep the bars while they are still in memory."""
-    return keep_bars(home, *grade_in_full(home, skips, now))
 
 
 def update_counterfactuals(home: Home, work: Work) -> Update:

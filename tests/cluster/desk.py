@@ -34,17 +34,19 @@ class Desk:
         places = ("--postgres", self.database, "--redis", redis_url)
         cli("cluster", "move", *places, "--shared-folder", self.shared, "--yes")
 
-    def start(self, *words):
+    def start(self, *words, prelude=""):
         """The command in a process of its own. Returns it and the file that it prints to."""
         log = self.shared.with_name(f"{len(self.processes)}.log")
         with log.open("w") as output:
-            command = [sys.executable, "-m", "aftercast_cli", "--home", self.shared, *words]
+            program = f"{prelude}\nfrom aftercast_cli.main import main\nmain()"
+            command = [sys.executable, "-c", program, "--home", self.shared, *words]
             process = subprocess.Popen(command, stdout=output, stderr=output, env=os.environ)
         self.processes[process.pid] = process, log
         return process, log
 
-    def start_workers(self, count, *options):
-        for process, log in [self.start(*options, "cluster", "worker") for _ in range(count)]:
+    def start_workers(self, count, *options, prelude=""):
+        started = [self.start(*options, "cluster", "worker", prelude=prelude) for _ in range(count)]
+        for process, log in started:
             wait_for(lambda p=process, f=log: "ready" in f.read_text() or p.poll(), "a worker")
             assert process.poll() is None, log.read_text()
 

@@ -14,7 +14,7 @@ from pipelines.instance import open_instance
 from pipelines.runner import run_backfill, run_outstanding
 from tests.cluster.desk import Desk, graded, green
 from tests.cluster.servers import POSTGRES_PASSWORD, REDIS_PASSWORD
-from tests.integrity.world import LATE
+from tests.integrity.world import LATE, results
 from tests.waiting import wait_for
 
 pytestmark = pytest.mark.cluster
@@ -124,6 +124,18 @@ def test_a_worker_killed_while_assisting_loses_no_gains(desk, postgres, aside, o
     assert postgres.ask(kept, desk.database) == postgres.ask(owed, desk.database) != [(0,)]
     desk.cli("run")
     assert graded(desk.cli) == on_one_machine[0]
+
+
+def test_an_idle_worker_is_asked_to_score_parts(desk, postgres, aside, on_one_machine):
+    a_part_each = "from aftercast.windows import grading; grading.INSTRUMENTS_AT_ONCE = 1"
+    desk.start_workers(2, prelude=a_part_each)
+    with postgres.connect(desk.database) as conn:
+        conn.execute(sa.text("LOCK TABLE aftercast.skip_evidence IN EXCLUSIVE MODE"))
+        report = aside(desk.cli, run_outstanding, ["due_skips", "price_bars", "counterfactuals"])
+        wait_for(lambda: "counterfactuals (assisting)" in desk.working_on(), "the other worker")
+    assert report.result(240).failures == []
+    with closing(desk.cli.open()) as home:
+        assert results(home)["counterfactuals"] == on_one_machine[0]["counterfactuals"]
 
 
 def test_a_step_that_kills_its_workers_fails_and_is_owed(desk, postgres, aside, monkeypatch):

@@ -157,7 +157,8 @@ def _counts(
     )
     size = max(position.max(initial=0), realised.max()) + 1
     counts = np.column_stack([np.bincount(each, minlength=size) for each in positions])
-    return pd.DataFrame(counts, columns=DISPOSITION_COUNTS)[counts.any(axis=1)]
+    used = np.flatnonzero(counts.any(axis=1))
+    return pd.DataFrame(counts[used], used, DISPOSITION_COUNTS)
 
 
 def _is_quoted(rows: pd.DataFrame, book: PriceBook) -> Flags:
