@@ -179,7 +179,8 @@ def list_(
         if name in _ALWAYS or any(fill[name] not in _USUAL for fill in fills)
     }
     for fill in fills if output is Format.TABLE else ():
-        fill["side"] = "short" if fill["short"] else fill["side"]
+        # `--shorts` lets every sale of a file go short, also those that only close a long.
+        fill["side"] = "sell/short" if fill["short"] else fill["side"]
     with newest(fills, limit, output) as shown:
         emit(shown, output, FILLS, columns, "No fills yet. See `aftercast trade import`.")
 

@@ -167,6 +167,7 @@ def test_an_unknown_column_of_sides_is_asked_about_and_can_be_mapped(cli, home, 
     cli("trade", "import", file, "--price", "close", "--shorts", *maps)
     (fill,) = list_fills(home)
     assert [fill[name] for name in ("account", "short", "fees", "price")] == ["ISA", True, 2, None]
+    assert "sell/short" in cli("trade", "list").stdout
 
 
 def test_the_command_reports_each_file_and_a_dry_run_writes_nothing(cli, tmp_path):
