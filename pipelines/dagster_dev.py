@@ -34,7 +34,12 @@ class _WebServer(uvicorn.Server):
         """Wake once a second, where uvicorn does ten times, and see that the rest still runs."""
         while not await self.on_tick(0):
             await asyncio.sleep(1)
-            await asyncio.to_thread(self._services.check)
+            try:
+                await asyncio.to_thread(self._services.check)
+            except Exception:
+                # Ctrl-C reaches the code server too, which may be the first to end.
+                if not self.should_exit:
+                    raise
 
 
 def serve(port: int, log_level: str) -> None:

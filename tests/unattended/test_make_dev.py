@@ -1,5 +1,6 @@
 """`make dev` on a home whose machine slept through both schedules' last ticks."""
 
+import asyncio
 import os
 import shutil
 import signal
@@ -7,8 +8,9 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -21,6 +23,7 @@ from dagster._core.scheduler.instigation import (
 )
 
 from pipelines.build import build_defs
+from pipelines.dagster_dev import _WebServer
 from tests.assets.shown import instance_of
 from tests.conftest import FEW_PARTITIONS
 from tests.made_up import store
@@ -105,3 +108,16 @@ def test_it_loads_both_schedules_fire_and_ctrl_c_leaves_nothing(cli, tmp_path):
                 os.kill(int(pid), signal.SIGKILL)
     assert "Dagster services shut down" in log.read_text()
     assert "Traceback" not in log.read_text()
+
+
+@pytest.mark.parametrize("interrupted", [True, False])
+def test_a_code_server_that_has_ended_is_a_fault_unless_ctrl_c_ended_it(interrupted):
+    def check():
+        server.should_exit = interrupted
+        raise RuntimeError("It has ended.")
+
+    server = _WebServer(SimpleNamespace(ui=None, check=check))
+    server.config.load()
+    with nullcontext() if interrupted else pytest.raises(RuntimeError, match="has ended"):
+        asyncio.run(server.main_loop())
+    assert server.should_exit == interrupted
