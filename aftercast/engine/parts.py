@@ -1,7 +1,7 @@
 """Computing a stage's frames part by part, so that a cluster's idle workers can take some.
 
 The stage offers its parts as files in the home. Whoever holds a part's lock computes it, and an
-assistant leaves the result beside it. Nothing here outlives the step or counts as stored.
+assistant leaves the result beside it. The next offer removes what a killed step left.
 """
 
 import secrets

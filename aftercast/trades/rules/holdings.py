@@ -134,20 +134,18 @@ def _counts(
     """Give `DISPOSITION_COUNTS` by position. `lows` and `highs` are NaN where they are unsound."""
     days = SaleDays(spells, sales)
     day, position, cost, traded, quote = (days.held[name].to_numpy() for name in days.held)
-    ids, date = days.quotes["instrument_id"].to_numpy(), as_days(days.quotes["date"])
-    rows = book.last_row(ids, date)
-    age = date - book.day_of(rows)
-
     sold = sort_keys(sales["position"], sales["date"])
     unsold = ~traded
     unsold[traded] = ~np.isin(sort_keys(position[traded], days.dates[day[traded]]), sold)
-    unsold &= ((rows >= 0) & (age <= np.timedelta64(STALE_DAYS, "D")))[quote]
+    unsold &= _is_quoted(days.quotes, book)[quote]
     # An unsold long is a second choice in itself, so only the sales need this.
     had_a_choice = days.total(days.of_sale) + days.total(day[unsold]) >= 2
     gain = percent_move(sales["average_cost"].to_numpy(), sales["price"].to_numpy())
     gain[~had_a_choice[days.of_sale]] = 0
 
-    rows[age != np.timedelta64(0, "D")] = -1
+    ids, date = days.quotes["instrument_id"].to_numpy(), as_days(days.quotes["date"])
+    rows = book.last_row(ids, date)
+    rows[book.day_of(rows) != date] = -1
     splits, realised = book.factor_at(ids, date, splits_only=True), sales["position"].to_numpy()
     positions = (
         realised[gain > 0],
